@@ -1,0 +1,1 @@
+//! Makes assembly diffable.
