@@ -1,0 +1,99 @@
+//! Runs the git program in the current folder and environment.
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use super::error::{GitError, Result};
+
+pub(super) struct Git {
+    name: &'static str,
+    command: Command,
+    input: Vec<u8>,
+}
+
+impl Git {
+    /// `words` are a subcommand and its fixed arguments, separated by spaces.
+    pub fn new(words: &'static str) -> Self {
+        let mut command = Command::new("git");
+        // Reading must not rewrite the index, which a running commit may hold.
+        command.env("GIT_OPTIONAL_LOCKS", "0").args(words.split(' '));
+        Git { name: words.split(' ').next().unwrap_or(words), command, input: Vec::new() }
+    }
+
+    pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
+        self.args([arg])
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn input(self, input: Vec<u8>) -> Self {
+        Git { input, ..self }
+    }
+
+    /// The standard output of a run that must succeed.
+    pub fn output(mut self) -> Result<Vec<u8>> {
+        let output = self.run()?;
+        if output.status.success() { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
+    /// The same for a question, which git answers with exit status 1 when there is no such thing.
+    pub fn answer(mut self) -> Result<Option<Vec<u8>>> {
+        let output = self.run()?;
+        match output.status.code() {
+            Some(0) => Ok(Some(output.stdout)),
+            Some(1) => Ok(None),
+            _ => Err(self.failure(&output)),
+        }
+    }
+
+    /// The one path that the command prints.
+    pub fn path(self) -> Result<PathBuf> {
+        let line = self.output()?;
+        Ok(path_from(line.strip_suffix(b"\n").unwrap_or(&line)))
+    }
+
+    fn run(&mut self) -> Result<Output> {
+        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = self.command.spawn().map_err(GitError::Spawn)?;
+        std::thread::scope(|scope| {
+            if let Some(mut stdin) = child.stdin.take().filter(|_| !self.input.is_empty()) {
+                // git answers while it reads. If it stops early, its exit status says why.
+                let input = &self.input;
+                scope.spawn(move || stdin.write_all(input));
+            }
+            child.wait_with_output().map_err(GitError::Spawn)
+        })
+    }
+
+    fn failure(&self, output: &Output) -> GitError {
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let message = match errors.trim().trim_start_matches("fatal: ") {
+            "" => output.status.to_string(),
+            message => message.to_owned(),
+        };
+        GitError::Failed { command: self.name.to_owned(), message }
+    }
+}
+
+/// The fields of `-z` output, each of which ends in a NUL.
+pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split_inclusive(|&byte| byte == 0).map(|field| &field[..field.len() - 1])
+}
+
+pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
+}
+
+/// `word` as a shell must see it.
+pub(super) fn quoted(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path or argument holds one.
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}

@@ -1,0 +1,160 @@
+//! Reads a repository: its revisions, its index, and what differs between them.
+//!
+//! libgit2 answers first. Whatever it cannot read (reftable, SHA-256, a sparse or split index, a
+//! blob missing from a partial clone) is asked of the git program, question by question.
+
+mod library;
+mod program;
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::error::{GitError, Result, at};
+use library::Library;
+
+/// The repository that git would use here, with the index that git would use.
+pub(crate) struct Repository {
+    library: Option<Library>,
+    work_tree: Option<PathBuf>,
+}
+
+/// The hexadecimal name of an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ObjectId(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Plain,
+    Executable,
+    /// Its content is the path that it points to.
+    Symlink,
+    /// It has no content in this repository.
+    Submodule,
+}
+
+/// One version of one file.
+#[derive(Clone, Debug)]
+pub(crate) struct TrackedFile {
+    /// From the root of the repository.
+    pub path: PathBuf,
+    pub kind: FileKind,
+    /// `None` for the version in the work tree.
+    pub blob: Option<ObjectId>,
+}
+
+/// What to compare with what. The objects are trees.
+pub(crate) enum Span {
+    /// The index against the work tree.
+    Unstaged,
+    /// A tree against the index. `None` stands for HEAD, which may not exist yet.
+    Staged(Option<ObjectId>),
+    /// A tree against the work tree.
+    Since(ObjectId),
+    Between(ObjectId, ObjectId),
+}
+
+/// A file that differs. The paths differ after a rename.
+pub(crate) struct Change {
+    /// The later path, or the only one.
+    pub path: PathBuf,
+    pub before: Option<TrackedFile>,
+    pub after: Option<TrackedFile>,
+}
+
+impl Repository {
+    /// Honours GIT_DIR and GIT_INDEX_FILE, without which a hook sees nothing under `commit -a`.
+    pub fn from_env() -> Result<Self> {
+        let library = Library::from_env();
+        let work_tree = match &library {
+            Some(library) => library.work_tree(),
+            None => program::work_tree()?,
+        };
+        Ok(Repository { library, work_tree })
+    }
+
+    /// The root of the work tree, an absolute path.
+    pub fn work_tree(&self) -> Result<&Path> {
+        self.work_tree.as_deref().ok_or(GitError::NoWorkTree)
+    }
+
+    /// The tree of a revision, given in any of git's spellings.
+    pub fn tree(&self, revision: &str) -> Result<ObjectId> {
+        self.ask(|library| library.tree(revision), || program::tree(revision))
+    }
+
+    /// Every file of a tree, in git's order.
+    pub fn files(&self, tree: &ObjectId) -> Result<Vec<TrackedFile>> {
+        self.ask(|library| library.files(tree), || program::files(tree))
+    }
+
+    /// The files of the index that match `pathspecs`, or all. Unmerged ones are left out.
+    pub fn staged_files(&self, pathspecs: &[OsString]) -> Result<Vec<TrackedFile>> {
+        self.ask_about(pathspecs, Library::staged_files, || program::staged_files(pathspecs))
+    }
+
+    /// The changes that match `pathspecs`, or all, by path. An unmerged file has neither side.
+    pub fn changes(&self, span: &Span, pathspecs: &[OsString]) -> Result<Vec<Change>> {
+        let by_program = || program::changes(span, pathspecs);
+        let mut changes = self.ask_about(pathspecs, |library| library.changes(span), by_program)?;
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changes)
+    }
+
+    /// The content of a file, as stored: no textconv, no checkout filter.
+    pub fn read(&self, file: &TrackedFile) -> Result<Vec<u8>> {
+        let Some(blob) = &file.blob else {
+            let path = self.work_tree()?.join(&file.path);
+            return fs::read(&path).map_err(at(&path));
+        };
+        self.ask(|library| library.blob(blob), || program::blob(blob))
+    }
+
+    /// For each path from the root, the driver that its `diff` attribute names.
+    pub fn diff_drivers(&self, paths: &[&Path]) -> Result<Vec<Option<String>>> {
+        let by_program = || program::diff_drivers(self.work_tree.as_deref(), paths);
+        self.ask(|library| library.diff_drivers(paths), by_program)
+    }
+
+    /// When both fail, the error is git's, which users know.
+    fn ask<T>(
+        &self,
+        library: impl FnOnce(&Library) -> Option<T>,
+        program: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.library.as_ref().and_then(library).map_or_else(program, Ok)
+    }
+
+    /// libgit2 knows neither the magic of pathspecs nor the folder that they start from.
+    fn ask_about<T>(
+        &self,
+        pathspecs: &[OsString],
+        library: impl FnOnce(&Library) -> Option<T>,
+        program: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if pathspecs.is_empty() { self.ask(library, program) } else { program() }
+    }
+}
+
+impl FileKind {
+    /// `None` for a folder, and for the mode 0 of an absent file.
+    fn from_mode(mode: u32) -> Option<Self> {
+        match mode >> 12 {
+            0o10 if mode & 0o100 != 0 => Some(FileKind::Executable),
+            0o10 => Some(FileKind::Plain),
+            0o12 => Some(FileKind::Symlink),
+            0o16 => Some(FileKind::Submodule),
+            _ => None,
+        }
+    }
+
+    pub fn is_regular(self) -> bool {
+        matches!(self, FileKind::Plain | FileKind::Executable)
+    }
+}
+
+impl Span {
+    fn ends_in_work_tree(&self) -> bool {
+        matches!(self, Span::Unstaged | Span::Since(_))
+    }
+}
