@@ -1,1 +1,5 @@
-fn main() {}
+//! The `asmcanon` command.
+
+fn main() -> std::process::ExitCode {
+    asmcanon::cli::main()
+}

@@ -1,0 +1,179 @@
+# 32-bit ARM and Thumb-2 in unified syntax, with VFP and NEON.
+version: 1
+name: arm
+extends: gas
+description: 32-bit ARM and Thumb-2, with VFP and NEON
+
+detect:
+  lines: [.eabi_attribute, .syntax unified, '.fpu ', .thumb, .code 16, .code 32, .fnstart]
+  words: r# lr pc ip bx blx vldr* vstr* vmov.* vadd.* vmul.* it ite itt
+  priority: 1
+
+syntax:
+  comments: '@ //'
+  immediate_sigils: '#'
+  symbol_after: ': ='
+  register_suffixes: true
+  writeback: true
+
+registers:
+  integer:
+    dwarf: '{0..12} 14'
+    views: [{prefix: r, names: 'r{0..8} r9/sb r10/sl r11/fp r12/ip lr/r14'}]
+  # s0 and s1 make up d0; d0 and d1 make up q0.
+  vector:
+    packed: true
+    dwarf: '{64..95}'
+    views:
+      - {prefix: s, names: 's{0..31}', lanes: 1}
+      - {prefix: d, names: 'd{0..31}', lanes: 2}
+      - {prefix: q, names: 'q{0..15}', lanes: 4}
+fixed: sp/r13 pc/r15
+
+convention:
+  integers: r{0..3}
+  floats: d{0..7}
+  # Under soft float a double takes two integer registers.
+  float_slots: 2
+  results: r0 r1 d{0..7}
+  saved: r{4..11} d{8..15}
+  linker: r12
+  link: lr
+  stack: sp
+  frame: r7 r11
+
+functions:
+  - {names: __aeabi_idiv __aeabi_uidiv __aeabi_idivmod __aeabi_uidivmod __aeabi_l2d __aeabi_ul2d __aeabi_l2f __aeabi_ul2f __aeabi_d2lz __aeabi_d2ulz, integers: 2}
+  - {names: __aeabi_ldivmod __aeabi_uldivmod, integers: 4, writes: 'r{0..3} r12'}
+  - {names: __aeabi_read_tp, reads: '', writes: r0 r12}
+  # Their tables follow the call.
+  - {names: __gnu_thumb1_case_uqi __gnu_thumb1_case_sqi __gnu_thumb1_case_uhi __gnu_thumb1_case_shi __gnu_thumb1_case_si __chkstk, opaque: true}
+
+directives:
+  frames: .fnstart .fnend .save .vsave .pad .setfp .movsp .unwind_raw
+  function_end: .fnend
+  preamble: .thumb_func .arch .fpu .arch_extension
+  modes: [.thumb .arm .code, .syntax]
+
+sections:
+  handler_data: .handlerdata
+
+suffixes:
+  condition: {words: eq ne cs/hs cc/lo mi pl vs vc hi ls ge lt gt le, effect: conditional}
+  flags: {words: s, effect: sets_flags}
+  size: {words: b h sb sh t bt ht}
+  mode: {words: ia ib da db fd fa ed ea}
+  then: {words: t e tt te et ee ttt tte tet tee ett ete eet eee}
+  halves: {words: bb bt tb tt wb wt}
+  lanes: {words: 8 16}
+
+instructions:
+  # Control. Any write to pc is a jump.
+  - {names: bx, suffixes: condition, operands: 'k:lr', flow: return}
+  - {names: mov, suffixes: condition, operands: 'w:pc k:lr', flow: return}
+  - {names: pop, suffixes: condition, operands: 'w:pc', flow: return, traits: [ordered]}
+  - {names: ldm, suffixes: mode condition, operands: 'r:sp w:pc', flow: return, traits: [ordered]}
+  - {names: ldr, suffixes: condition, operands: 'w:pc r:sp r', flow: return}
+  - {names: ldm, suffixes: mode condition, operands: 'r w:pc', flow: jump, traits: [ordered]}
+  - {names: add, suffixes: condition, operands: 'w:pc r...', flow: switch}
+  - {names: mov ldr sub, suffixes: flags condition, operands: 'w:pc r...', flow: jump}
+  - {names: tbb tbh, suffixes: condition, operands: r, flow: switch}
+  - {names: bx, suffixes: condition, operands: r, flow: jump}
+  - {names: b, suffixes: condition, operands: x..., flow: jump}
+  - {names: cbz cbnz, operands: r x, flow: branch}
+  - {names: bl, suffixes: condition, operands: x..., flow: call}
+  - {names: blx, suffixes: condition, operands: 'r:reg | x...', flow: call}
+  - {names: udf trap, operands: r..., flow: stop}
+  - {names: .inst, operands: 'r:0xdeff | r:0xdefe | r:0xe7f000f0 | r:0xe7ffdefe', flow: stop}
+  - {names: svc swi, suffixes: condition, operands: r, passes: 'r{0..7}', writes: r0}
+  - {names: it, suffixes: then, operands: x}
+  - {names: nop yield wfe wfi sev dmb dsb isb clrex bkpt pld pldw pli mcr mcrr, suffixes: condition, operands: r...}
+  - {names: cmp cmn tst teq msr, suffixes: condition, operands: r..., traits: [sets_flags]}
+
+  # Loads and stores. `ldrd r4, [r0]` also writes r5.
+  - {names: adr, suffixes: condition, operands: w x}
+  - {names: ldr vldr, suffixes: size condition, operands: 'w r:mem r... | w x...', stem: ld}
+  - {names: ldrd ldrexd ldaexd, suffixes: condition, operands: 'w w:reg r... | w2 r...', stem: ld}
+  - {names: strd, suffixes: condition, operands: 'r r:reg r... | r2 r...'}
+  - {names: ldrex ldaex lda, suffixes: size condition, operands: w r, stem: ld}
+  - {names: strexd stlexd, suffixes: condition, operands: w r r r | w r2 r, stem: status}
+  - {names: strex stlex, suffixes: size condition, operands: w r r, stem: status}
+  - {names: str stl vstr, suffixes: size condition, operands: r...}
+  - {names: push vpush, suffixes: condition, operands: r, traits: [ordered]}
+  - {names: pop vpop, suffixes: condition, operands: w, stem: pop, traits: [ordered]}
+  - {names: stm vstm, suffixes: mode condition, operands: r r, traits: [ordered]}
+  - {names: ldm vldm, suffixes: mode condition, operands: r w, stem: ld, traits: [ordered]}
+
+  # Integers. With two operands, the destination is the first source.
+  - {names: mov, suffixes: flags condition, operands: 'w r:reg', traits: [copy]}
+  - {names: mov movw, suffixes: flags condition, operands: w r..., stem: ''}
+  - {names: movt bfi bfc, suffixes: condition, operands: rw r...}
+  - names: add addw adc sub subw sbc rsb rsc and orr orn eor bic lsl asl lsr asr ror mul sdiv udiv
+    suffixes: flags condition
+    operands: rw r | rw r r:lsl | rw r r:lsr | rw r r:asr | rw r r:ror | w r r r...
+  - {names: umull smull, suffixes: flags condition, operands: w w r r}
+  - {names: umlal smlal umaal smlald smlaldx smlsld, suffixes: halves flags condition, operands: rw rw r r}
+  - {names: mvn neg rrx mla, suffixes: flags condition, operands: w r...}
+  - names: >-
+      mls clz rbit rev rev16 revsh ubfx sbfx uxtb uxth sxtb sxth uxtb16 sxtb16 ssat usat ssat16 usat16
+      mrs smmla smmls smlad smladx smlsd usada8
+    suffixes: condition
+    operands: w r...
+  - names: >-
+      uxtab uxtah sxtab sxtah uxtab16 sxtab16 pkhbt pkhtb sel qadd qsub qdadd qdsub uqadd uqsub sadd uadd
+      ssub usub shadd uhadd shsub uhsub usad8 smmul smuad smuadx smusd smul smla crc32b crc32h crc32w
+      crc32cb crc32ch crc32cw
+    suffixes: halves lanes condition
+    operands: w r r r...
+  - {names: mrc, suffixes: condition, operands: x x w x...}
+  - {names: mrrc, suffixes: condition, operands: x x w w x}
+
+  # VFP and NEON
+  - {names: vmrs, suffixes: condition, operands: w x, traits: [sets_flags]}
+  - {names: vmsr vcmp vcmpe, suffixes: condition, operands: r...}
+  - {names: vmov, suffixes: condition, operands: 'w r:reg', stem: mov, traits: [copy]}
+  - {names: vmov, suffixes: condition, operands: w r | w w r r, stem: ''}
+  - {names: vmov, suffixes: condition, operands: 'w:vector r r | w w r', stem: mov, traits: [copy]}
+  - {names: vld1 vld2 vld3 vld4, suffixes: condition, operands: w r..., stem: ld}
+  - {names: vst1 vst2 vst3 vst4, suffixes: condition, operands: r...}
+  - {names: vswp vtrn vuzp vzip, suffixes: condition, operands: rw rw}
+  - names: >-
+      vmla vmls vnmla vnmls vfma vfms vfnma vfnms vmlal vmlsl vqdmlal vqdmlsl vaba vabal vpadal vsra
+      vrsra vsli vsri vbsl vbit vbif vtbx vcvtb vcvtt vsdot vudot aese aesd
+    suffixes: condition
+    operands: rw r...
+  - names: >-
+      vabs vneg vsqrt vmvn vdup vcvt vcvtr vcvta vcvtm vcvtn vcvtp vrinta vrintm vrintn vrintp vrintr
+      vrintx vrintz vmovl vmovn vqmovn vqmovun vcls vclz vcnt vrev16 vrev32 vrev64 vrecpe vrsqrte vpaddl
+      vqabs vqneg aesmc aesimc
+    suffixes: condition
+    operands: w r...
+  - names: >-
+      vadd vsub vmul vnmul vdiv vand vorr vorn veor vbic vmax vmin vmaxnm vminnm vabd vabdl vaddl vaddw
+      vsubl vsubw vaddhn vsubhn vraddhn vrsubhn vhadd vrhadd vhsub vqadd vqsub vmull vqdmull vqdmulh
+      vqrdmulh vpadd vpmax vpmin vrecps vrsqrts vshl vshll vshr vshrn vrshl vrshr vrshrn vqshl vqshlu
+      vqrshl vqshrn vqshrun vqrshrn vqrshrun vceq vcge vcgt vcle vclt vacge vacgt vtst vtbl vseleq vselge
+      vselgt vselvs
+    suffixes: condition
+    operands: rw r | w r r
+  - {names: vext, suffixes: condition, operands: rw r r | w r r r}
+
+examples:
+  - same: two opposite conditional writes make one new value
+    a: "f:\n ldr r2, [r0]\n cmp r2, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"
+    b: "f:\n ldr r3, [r0]\n cmp r3, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"
+  - differ: one conditional write keeps the old value
+    a: "f:\n ldr r2, [r0]\n cmp r2, #0\n it eq\n moveq r2, #4\n str r2, [r1]\n bx lr"
+    b: "f:\n ldr r3, [r0]\n cmp r3, #0\n it eq\n moveq r2, #4\n str r2, [r1]\n bx lr"
+  - differ: opposite conditions on different flags
+    a: "f:\n ldr r2, [r0]\n cmp r2, #0\n moveq r2, #4\n cmpeq r1, #0\n movne r2, #9\n str r2, [r1]\n bx lr"
+    b: "f:\n ldr r2, [r0]\n cmp r2, #0\n moveq r3, #4\n cmpeq r1, #0\n movne r2, #9\n str r2, [r1]\n bx lr"
+  - differ: a list is loaded in the order of the registers' numbers
+    a: "f:\n ldm r0, {r2, r3}\n sub r0, r2, r3\n bx lr"
+    b: "f:\n ldm r0, {r3, r2}\n sub r0, r3, r2\n bx lr"
+  - differ: the halves of a double register
+    a: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s30, [r1]\n bx lr"
+    b: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s31, [r1]\n bx lr"
+  - same: a pair that is spelled by its first register
+    a: "f:\n push {r4, r5}\n ldrd r4, [r0]\n sub r0, r4, r5\n pop {r4, r5}\n bx lr"
+    b: "f:\n push {r6-r7}\n ldrd r6, r7, [r0]\n sub r0, r6, r7\n pop {r6-r7}\n bx lr"

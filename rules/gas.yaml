@@ -1,0 +1,128 @@
+# What the CPU dialects share: the directives of the GNU assembler and of LLVM's, the labels that
+# compilers make, and the C library.
+version: 1
+name: gas
+extends: mangling
+description: 'Shared by the CPU dialects: directives, labels and the C library'
+
+syntax:
+  separator: ;
+  line_comments: '#'
+  ignore_case: true
+
+directives:
+  debug: .loc .loc_mark_labels .loc_label .cv_* .stabs .stabn .stabd .ln
+  frames: .cfi_* .seh_*
+  frame_registers: >-
+    .cfi_offset .cfi_rel_offset .cfi_restore .cfi_same_value .cfi_undefined .cfi_register
+    .cfi_def_cfa .cfi_def_cfa_register
+  banners: .file .ident
+  # These decide how exceptions are handled.
+  keep: .cfi_personality .cfi_lsda .cfi_signal_frame .seh_handler .seh_handlerdata
+  source: >-
+    .macro .altmacro .rept .rep .irp .irpc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
+    .ifnb .ifeq .ifne .ifgt .iflt #define #include #if #ifdef #ifndef
+  inline_start: APP
+  inline_end: NO_APP
+  strings: .string .ascii .asciz
+  data:
+    .byte .1byte: 1
+    .short .hword .2byte .value .half: 2
+    .long .int .4byte .word .rva .secrel32: 4
+    .quad .xword .dword .8byte: 8
+    .octa .zero .space .skip .fill .uleb128 .sleb128 .float .single .double .incbin .base64 .org: 0
+    .inst .inst.n .inst.w .insn: 4
+  preamble: >-
+    .globl .global .weak .local .hidden .internal .protected .type .align .p2align .p2alignl
+    .p2alignw .balign .prefalign .def .scl .endef .linkonce .private_extern .weak_definition
+    .weak_def_can_be_hidden .alt_entry .no_dead_strip .variant_pcs .variant_cc
+  function_start: '@function %function STT_FUNC @gnu_indirect_function %gnu_indirect_function .def'
+  function_end: .size .cfi_endproc .seh_endproc
+  export: .globl .global .private_extern
+  weak: .weak .weak_definition .weak_def_can_be_hidden
+  define: .set .equ .equiv .comm .lcomm
+
+sections:
+  switch: .section .subsection
+  named: .text .data .bss .rodata .cstring .const .const_data .literal4 .literal8 .literal16
+  push: .pushsection
+  pop: .popsection
+  previous: .previous
+  debug: .debug* .zdebug* .gnu.debuglto_* .stab* __DWARF,*
+  frames: .eh_frame __TEXT,__eh_frame
+  banners: .comment .GCC.command.line
+  exceptions: .gcc_except_table* .ARM.extab* __TEXT,__gcc_except_tab
+  handler_data: .seh_handlerdata
+
+labels:
+  local: .L* GCC_except_table# ..B#.# ..LN# ..___tag_value_* ..TXTST# $ehgcr_#_#
+  constants: .LC# .LCPI* .L.* .L_* .Lanon.* .Lswitch.* .Lstr* .Lconstinit* .Lalloc* .Lvtable* .Lreltable* .LDFCM#
+  pools: .LCPI*
+  anchors: .LANCHOR#
+  positions: .Lrtx# .LPIC# .LPC#_# .Lpcrel_hi# .L#$pb
+  parts: .cold .cold.#
+  functions: _Z* _R* *(* *$local
+  numeric: true
+
+# A signature narrows what a call may read. None of these takes a 64-bit integer by value, which
+# would need two registers on a 32-bit target.
+functions:
+  - {names: abort __stack_chk_fail __stack_chk_fail_local __cxa_rethrow _ZSt9terminatev, integers: 0, noreturn: true}
+  - names: _ZSt17__throw_bad_allocv _ZSt28__throw_bad_array_new_lengthv __cxa_throw_bad_array_new_length _ZSt16__throw_bad_castv _ZSt25__throw_bad_function_callv __cxa_bad_cast __cxa_bad_typeid
+    integers: 0
+    noreturn: true
+  - names: exit _exit _Exit quick_exit pthread_exit _Unwind_Resume __clang_call_terminate _ZSt20__throw_length_errorPKc _ZSt19__throw_logic_errorPKc _ZSt20__throw_out_of_rangePKc _ZSt20__throw_system_errori
+    integers: 1
+    noreturn: true
+  - {names: longjmp _longjmp siglongjmp __longjmp_chk, integers: 2, noreturn: true}
+  - {names: __cxa_throw, integers: 3, noreturn: true}
+  - {names: __assert_fail __assert_rtn, integers: 4, noreturn: true}
+  - {names: _ZSt24__throw_out_of_range_fmtPKcz, noreturn: true}
+  - names: __errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc localeconv rand random clock getchar getpid tmpfile __cxa_end_catch
+    integers: 0
+  - names: >-
+      free malloc strlen strdup strerror puts putchar fclose fflush feof ferror clearerr fgetc getc
+      getc_unlocked ftell fileno rewind flockfile funlockfile getenv atoi atol atof abs labs toupper
+      tolower isalpha isdigit isspace isalnum perror remove close time srand system _setjmp setjmp
+      pthread_mutex_lock pthread_mutex_unlock __uflow _Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv
+      __cxa_begin_catch __cxa_allocate_exception __cxa_free_exception __cxa_guard_acquire
+      __cxa_guard_release __cxa_guard_abort
+    integers: 1
+  - names: >-
+      calloc realloc aligned_alloc strcmp strcoll strcasecmp strcpy stpcpy strcat strchr strrchr
+      strstr strspn strcspn strpbrk strnlen strndup strtod strtof strtok fopen fopen64 fdopen fputs
+      fputc putc ungetc rename setlocale bzero _ZdlPvm _ZdaPvm _ZdlPvj
+    integers: 2
+  - names: >-
+      memcpy memmove memset memcmp bcmp memchr mempcpy strncmp strncasecmp strncpy strncat strtol
+      strtoul strtoll strtoull fgets freopen freopen64 fseek read write vfprintf vsprintf
+      posix_memalign __cxa_atexit __aeabi_memcpy __aeabi_memmove __aeabi_memset __aeabi_memclr
+    integers: 3
+  - {names: fread fwrite qsort vsnprintf setvbuf strftime __memcpy_chk __memmove_chk __memset_chk, integers: 4}
+  - names: >-
+      sqrt sqrtf cbrt sin sinf cos cosf tan tanf asin acos atan sinh cosh tanh tanhf exp expf exp2
+      exp2f expm1 log logf log2 log2f log10 log1p floor floorf ceil ceilf trunc truncf round roundf
+      rint fabs erf erff
+    floats: 1
+  - {names: pow powf fmod fmodf atan2 atan2f hypot fmin fmax fminf fmaxf copysign, floats: 2}
+  - {names: fma fmaf, floats: 3}
+  - {names: ldexp frexp modf scalbn, integers: 1, floats: 1}
+  - {names: sincos sincosf, integers: 2, floats: 1}
+  # Profilers' hooks keep the arguments of the function that calls them.
+  - {names: mcount _mcount __fentry__ __gnu_mcount_nc __morestack, opaque: true}
+
+variants:
+  - name: macho
+    detect:
+      lines: ['.section __TEXT,', '.section __DATA,', .build_version, .macosx_version_min, .subsections_via_symbols, LBB]
+    syntax: {symbol_prefix: _}
+    directives:
+      define: .zerofill .tbss
+    labels:
+      local: L* l_* l.* ltmp# lCPI* lJTI* lC#
+      constants: L_* l_* L.* l.* LCPI* lCPI* LC# lC#
+      pools: LCPI* lCPI*
+      positions: Lloh# LPC#_# L#$pb
+      functions: _*
+      prefix: L_
+      constant_prefix: LC_

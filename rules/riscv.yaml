@@ -1,0 +1,129 @@
+# RISC-V, 32- and 64-bit. A vector register can stand for a group of any size, so those stay.
+version: 1
+name: riscv
+extends: gas
+description: RISC-V, RV32 and RV64
+
+detect:
+  lines: ['.attribute arch, "rv', '.attribute 5, "rv', .option pic, .option nopic, .option push]
+  words: a# fa# ft# fs# t# ra zero addi addiw addw subw slli srli srai lui auipc li mv lw sw ld sd lbu beqz bnez jalr
+
+syntax:
+  comments: '#'
+  memory_bracket: (
+  symbol_after: '%*'
+
+registers:
+  integer:
+    dwarf: 1 {5..7} {28..31} {10..17} 8 9 {18..27}
+    views:
+      - prefix: x
+        names: >-
+          ra/x1 t0/x5 t1/x6 t2/x7 t3/x28 t4/x29 t5/x30 t6/x31 a0/x10 a1/x11 a2/x12 a3/x13 a4/x14 a5/x15
+          a6/x16 a7/x17 s0/x8/fp s1/x9 s2/x18 s3/x19 s4/x20 s5/x21 s6/x22 s7/x23 s8/x24 s9/x25 s10/x26
+          s11/x27
+  float:
+    dwarf: '{32..39} {60..63} {42..49} 40 41 {50..59}'
+    views:
+      - prefix: f
+        names: >-
+          ft0/f0 ft1/f1 ft2/f2 ft3/f3 ft4/f4 ft5/f5 ft6/f6 ft7/f7 ft8/f28 ft9/f29 ft10/f30 ft11/f31
+          fa0/f10 fa1/f11 fa2/f12 fa3/f13 fa4/f14 fa5/f15 fa6/f16 fa7/f17 fs0/f8 fs1/f9 fs2/f18 fs3/f19
+          fs4/f20 fs5/f21 fs6/f22 fs7/f23 fs8/f24 fs9/f25 fs10/f26 fs11/f27
+fixed: zero/x0 sp/x2 gp/x3 tp/x4 v{0..31}
+
+convention:
+  integers: a{0..7}
+  floats: fa{0..7}
+  float_slots: 2
+  chain: t2
+  results: a0 a1 fa0 fa1
+  saved: s{0..11} fs{0..11}
+  linker: t1 t3
+  link: ra
+  stack: sp
+  frame: s0
+
+functions:
+  - names: >-
+      __riscv_restore_0 __riscv_restore_1 __riscv_restore_2 __riscv_restore_3 __riscv_restore_4
+      __riscv_restore_5 __riscv_restore_6 __riscv_restore_7 __riscv_restore_8 __riscv_restore_9
+      __riscv_restore_10 __riscv_restore_11 __riscv_restore_12
+    opaque: true
+
+suffixes:
+  word: {words: w}
+  immediate: {words: i}
+  unsigned: {words: u}
+
+# `call t0, __riscv_save_4` and the cm.* instructions are left unknown: they fix every register.
+instructions:
+  - {names: ret, passes: ra, flow: return}
+  - {names: jr, operands: 'k:ra', flow: return}
+  - {names: jr, operands: r, flow: jump}
+  - {names: j, operands: x, flow: jump}
+  - {names: tail, operands: x..., clobbers: t1, flow: jump}
+  - {names: jump, operands: x w, flow: jump}
+  - {names: call jal, operands: 'x | x:ra x', flow: call}
+  - {names: jalr, operands: 'r | x:ra r', flow: call}
+  - {names: beq bne blt bge bgt ble, suffixes: unsigned, operands: r r x, flow: branch}
+  - {names: beqz bnez bltz bgez bgtz blez, operands: r x, flow: branch}
+  - {names: unimp, flow: stop}
+  - {names: ecall, passes: 'a{0..7}', writes: a0}
+  - {names: nop ebreak fence pause wfi csrw csrs csrc csrwi csrsi csrci prefetch, operands: r...}
+
+  # A global's name may stand for the address, with a register to build it in.
+  - {names: lb lh lw ld, suffixes: unsigned, operands: 'w r:mem | w x', stem: ld}
+  - {names: flh flw fld flq, operands: 'w r:mem | w x w', stem: ld}
+  - {names: sb sh sw sd fsh fsw fsd fsq, operands: 'r r:mem | r x w'}
+  - {names: la lla lga, operands: w x}
+  - {names: lr sc amoswap amoadd amoand amoor amoxor amomax amomin amomaxu amominu, operands: w r...}
+
+  - {names: mv fmv, operands: w r, traits: [copy]}
+  - {names: sext zext, operands: w r}
+  - {names: li, operands: w r, stem: ''}
+  - names: add sub and or xor sll srl sra slt sgt mul div rem rol ror neg clz ctz cpop bclr bset binv bext
+    suffixes: immediate unsigned word
+    operands: w r r...
+  - names: >-
+      lui auipc not seqz snez sltz sgtz mulh mulhu mulhsu andn orn xnor min max minu maxu rev8 orc sh1add
+      sh2add sh3add clmul clmulh clmulr pack packh packw brev8 czero csrr csrrw csrrs csrrc csrrwi csrrsi
+      csrrci rdcycle rdtime rdinstret frflags frrm frcsr fadd fsub fmul fdiv fsqrt fmadd fmsub fnmadd
+      fnmsub fmin fmax fneg fabs fsgnj fsgnjn fsgnjx fcvt fclass feq flt fle fgt fge fli fround
+    operands: w r...
+  - {names: fsflags fsrm fscsr fsflagsi fsrmi, operands: r | w r}
+
+  # Vectors. These write a scalar register; the rest only read them.
+  - {names: vsetvli vsetivli vsetvl vmv vfmv vcpop vfirst, operands: w r..., traits: [plain_name]}
+  - names: >-
+      vle8 vle16 vle32 vle64 vse8 vse16 vse32 vse64 vlse8 vlse16 vlse32 vlse64 vsse8 vsse16 vsse32 vsse64
+      vluxei8 vluxei16 vluxei32 vluxei64 vsuxei32 vsuxei64 vloxei32 vloxei64 vsoxei32 vsoxei64 vlm vsm
+      vl1r vl2r vl4r vl8r vl1re8 vl1re16 vl1re32 vl1re64 vl2re8 vl2re16 vl2re32 vl2re64 vl4re8 vl4re16
+      vl4re32 vl4re64 vl8re8 vl8re16 vl8re32 vl8re64 vs1r vs2r vs4r vs8r vlseg2e8 vlseg3e8 vlseg4e8
+      vlseg2e32 vlseg3e32 vlseg4e32 vlseg2e64 vsseg2e32 vsseg3e32 vsseg4e32 vmv1r vmv2r vmv4r vmv8r vadd vsub
+      vrsub vneg vand vor vxor vnot vsll vsrl vsra vnsrl vnsra vmin vminu vmax vmaxu vmul vmulh vmulhu vdiv
+      vdivu vrem vremu vmacc vmadd vnmsac vnmsub vwadd vwaddu vwsub vwsubu vwmul vwmulu vwmacc vwmaccu vsext
+      vzext vmerge vmseq vmsne vmslt vmsltu vmsle vmsleu vmsgt vmsgtu vmand vmandn vmor vmorn vmxor vmnot
+      vmnand vmset vmclr vid viota vrgather vrgatherei16 vcompress vslideup vslidedown vslide1up vslide1down
+      vredsum vredmax vredmaxu vredmin vredminu vredand vredor vredxor vwredsum vwredsumu vfadd vfsub vfrsub
+      vfmul vfdiv vfrdiv vfsqrt vfneg vfabs vfmin vfmax vfsgnj vfmacc vfmadd vfmsac vfmsub vfnmacc vfnmadd
+      vfnmsac vfnmsub vfmerge vfcvt vfwcvt vfncvt vmfeq vmfne vmflt vmfle vmfgt vmfge vfredusum vfredosum
+      vfredmax vfredmin vfslide1up vfslide1down
+    operands: r...
+
+examples:
+  - same: both spellings of the registers, and another temporary
+    a: "f:\n lw t0, 0(a0)\n add a0, a1, t0\n ret"
+    b: "f:\n lw x29, 0(x10)\n add x10, x11, x29\n ret"
+  - differ: the register in which a store builds its address
+    a: "f:\n li t0, 1\n sw a0, total, t1\n sw t0, 0(a1)\n ret"
+    b: "f:\n li t0, 1\n sw a0, total, t0\n sw t0, 0(a1)\n ret"
+  - differ: which pc-relative address is completed
+    a: "f:\n.Lpcrel_hi0:\n auipc t0, %pcrel_hi(x)\n.Lpcrel_hi1:\n auipc t1, %pcrel_hi(y)\n lw a0, %pcrel_lo(.Lpcrel_hi0)(t0)\n sw a0, %pcrel_lo(.Lpcrel_hi1)(t1)\n ret"
+    b: "f:\n.Lpcrel_hi0:\n auipc t0, %pcrel_hi(x)\n.Lpcrel_hi1:\n auipc t1, %pcrel_hi(y)\n lw a0, %pcrel_lo(.Lpcrel_hi1)(t0)\n sw a0, %pcrel_lo(.Lpcrel_hi0)(t1)\n ret"
+  - differ: globals named like registers
+    a: "f:\n lui a0, %hi(s1)\n lw a0, %lo(s1)(a0)\n ret"
+    b: "f:\n lui a0, %hi(s2)\n lw a0, %lo(s2)(a0)\n ret"
+  - differ: a member of a vector group
+    a: "f:\n vl2re32.v v8, (a0)\n vs1r.v v9, (a1)\n ret"
+    b: "f:\n vl2re32.v v10, (a0)\n vs1r.v v9, (a1)\n ret"

@@ -1,0 +1,412 @@
+# x86-64 and i386. Operands are listed destination first, for both syntaxes.
+version: 1
+name: x86
+extends: gas
+description: x86-64 and i386, in AT&T or Intel syntax
+
+detect:
+  lines: [.intel_syntax, .att_syntax, .code64]
+  words: >-
+    %r*x %e*x %rsi %rdi %esi %edi %rbp %rsp %ebp %esp %rip %r#d %r#w %r#b %r8 %r9 %al %bl %cl %dl
+    %*mm# %st rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp esp r#d xmm# ymm# zmm#
+    al cl ptr movq movl movb leaq leal pushq popq retq callq jmp jne je endbr64 addq subq cmpq
+
+syntax:
+  comments: '#'
+  destination_last: true
+  register_sigil: '%'
+  immediate_sigils: $
+  memory_bracket: (
+  prefixes: lock rep repe repz repne repnz notrack bnd data16 addr32 rex64 rex rex.* cs ds xacquire xrelease {*}
+  zeroing: z
+  keywords: ptr byte word dword qword tbyte xmmword ymmword zmmword offset flat rip z
+
+registers:
+  # Lanes: the low byte, the second byte, the rest.
+  integer:
+    lanes: 3
+    dwarf: 0 2 1 3 6 4 5 {8..15}
+    views:
+      - {prefix: r, names: 'rax rcx rdx rbx rbp rsi rdi r{8..15}'}
+      - {prefix: e, names: 'eax ecx edx ebx ebp esi edi r{8..15}d'}
+      - {prefix: w, names: 'ax cx dx bx bp si di r{8..15}w', lanes: 2}
+      - {prefix: b, names: 'al cl dl bl bpl sil dil r{8..15}b', lanes: 1}
+      - {prefix: h, names: ah ch dh bh, first: 1, lanes: 1}
+  # Lanes: the low 128 bits, the rest.
+  vector:
+    lanes: 2
+    dwarf: '{17..32}'
+    views:
+      - {prefix: z, names: 'zmm{0..31}'}
+      - {prefix: y, names: 'ymm{0..31}'}
+      - {prefix: x, names: 'xmm{0..31}', lanes: 1, clears: true}
+      - {prefix: upper, names: 'ymm{0..15}-upper', first: 1, lanes: 1}
+  mask:
+    views: [{prefix: k, names: 'k{0..7}'}]
+# MMX registers share their bits with the x87 stack, whose names are positions.
+fixed: rsp esp sp spl rip eip st cs ds es fs gs ss mm{0..7} tmm{0..7}
+
+convention:
+  integers: rdi rsi rdx rcx r8 r9
+  floats: zmm{0..7}
+  chain: r10
+  count: al
+  results: rax rdx zmm0 zmm1
+  saved: rbx rbp r{12..15}
+  linker: r11
+  stack: rsp esp
+  frame: rbp
+
+functions:
+  - {names: __tls_get_addr, integers: 1}
+  - {names: ___tls_get_addr, reads: eax ebx}
+  - {names: __chkstk ___chkstk_ms __rust_probestack, reads: rax, writes: r10 r11}
+  - {names: __x86.get_pc_thunk.ax, reads: '', writes: eax}
+  - {names: __x86.get_pc_thunk.bx, reads: '', writes: ebx}
+  - {names: __x86.get_pc_thunk.cx, reads: '', writes: ecx}
+  - {names: __x86.get_pc_thunk.dx, reads: '', writes: edx}
+  - {names: __x86.get_pc_thunk.si, reads: '', writes: esi}
+  - {names: __x86.get_pc_thunk.di, reads: '', writes: edi}
+  - {names: __x86.get_pc_thunk.bp, reads: '', writes: ebp}
+  - names: >-
+      __x86_indirect_thunk __x86_indirect_thunk_rax __x86_indirect_thunk_rbx __x86_indirect_thunk_rcx
+      __x86_indirect_thunk_rdx __x86_indirect_thunk_rsi __x86_indirect_thunk_rdi
+      __x86_indirect_thunk_rbp __x86_indirect_thunk_r8 __x86_indirect_thunk_r9
+      __x86_indirect_thunk_r10 __x86_indirect_thunk_r11 __x86_indirect_thunk_r12
+      __x86_indirect_thunk_r13 __x86_indirect_thunk_r14 __x86_indirect_thunk_r15 __x86_return_thunk
+      __llvm_retpoline_r11 __guard_dispatch_icall_fptr __alloca _alloca ____chkstk_darwin
+    opaque: true
+
+directives:
+  data: {.word: 2}
+  modes: [.intel_syntax .att_syntax, .code16 .code32 .code64]
+
+suffixes:
+  size: {words: b w l q}
+  extension: {words: bw bl bq wl wq lq x xd xb xw xl}
+  condition: {words: a ae b be c e g ge l le na nae nb nbe nc ne ng nge nl nle no np ns nz o p pe po s z}
+  float: {words: ps pd ss sd ph sh}
+  packed: {words: ps pd ph}
+  scalar: {words: ss sd sh}
+  element: {words: b w d q}
+  bits: {words: 8 16 32 64}
+  width: {words: x y z l q}
+  order: {words: 132 213 231}
+  shape: {words: 128 32x2 32x4 32x8 64x2 64x4}
+  predicate:
+    words: >-
+      eq lt le unord neq nlt nle ord eq_uq nge ngt false neq_oq ge gt true eq_os lt_oq le_oq unord_s
+      neq_us nlt_uq nle_uq ord_s eq_us nge_uq ngt_uq false_os neq_os ge_oq gt_oq true_us
+  unsigned: {words: u}
+  widening: {words: bw bd bq wd wq dq}
+  narrowing: {words: wb db dw qb qw qd}
+  x87: {words: s l t q ll p ps pl pt pq pll pp}
+
+instructions:
+  # Control
+  - {names: ret, suffixes: size, operands: '| r:const', flow: return}
+  - {names: call, suffixes: size, operands: 'r:TLSCALL', reads: rax, writes: rax}
+  - {names: call, suffixes: size, operands: 'r:reg | r:* | r:ptr | r:[ | x...', flow: call}
+  - {names: jmp, suffixes: size, operands: 'r:reg | r:* | r:ptr | r:[ | x...', flow: jump}
+  - {names: jrcxz jecxz, operands: x, reads: rcx, flow: branch}
+  - {names: j, suffixes: condition, operands: x..., flow: branch}
+  - {names: loop loope loopne loopz loopnz, operands: x, reads: rcx, writes: rcx, flow: branch}
+  - {names: xbegin, operands: x, reads: eax, writes: eax, flow: branch}
+  - {names: ud2 ud2a ud0 ud1 ud1l, operands: r..., flow: stop}
+  - names: >-
+      nop endbr64 endbr32 pause lfence sfence mfence cld std clc stc cmc int3 hlt cli sti lock rep repe
+      repz repne repnz rex64 data16 notrack emms femms wait fwait xend xtest xabort serialize pushf popf
+      prefetch prefetchw prefetcht0 prefetcht1 prefetcht2 prefetchnta clflush clflushopt clwb cldemote
+      ldmxcsr stmxcsr vldmxcsr vstmxcsr incsspq incsspd rstorssp saveprevssp fxsave fxrstor fxsave64 fxrstor64
+    suffixes: size
+    operands: r...
+  # Padding in the sequence that finds a thread's variable.
+  - {names: .value .word .byte, operands: 'r:0x6666 | r:0x66 | r:102'}
+
+  # Strings. With a prefix they count in rcx.
+  - {names: movs, suffixes: size, operands: '| r:mem r:mem', reads: rsi rdi rcx, writes: rsi rdi rcx}
+  - {names: cmps, suffixes: size, operands: '| r:mem r:mem', reads: rsi rdi rcx, writes: rsi rdi rcx}
+  - {names: movsd cmpsd, operands: '| r:mem r:mem', reads: rsi rdi rcx, writes: rsi rdi rcx}
+  - {names: stos stosd scas scasd, suffixes: size, operands: r..., reads: rax rdi rcx, writes: rdi rcx}
+  - {names: lods lodsd, suffixes: size, operands: '| rw r', reads: rax rsi rcx, writes: rax rsi rcx}
+
+  # Moves. The call that finds a Mach-O thread variable keeps every argument.
+  - {names: mov, suffixes: size, operands: 'w r:TLVP', passes: 'rsi rdx rcx r8 r9 zmm{0..7}', stem: tls, traits: [keeps_upper]}
+  - {names: mov movd, suffixes: size, operands: 'w r:reg', stem: mov, traits: [copy, keeps_upper]}
+  - {names: mov movd movbe movnti, suffixes: size, operands: 'w r:mem', stem: ld, traits: [keeps_upper]}
+  - {names: mov movd movabs, suffixes: size, operands: w r, stem: '', traits: [keeps_upper]}
+  - {names: movz movs, suffixes: extension, operands: 'w r:mem', stem: ld}
+  - {names: movz, suffixes: extension, operands: w r, stem: zext}
+  - {names: movs, suffixes: extension, operands: w r, stem: sext}
+  - {names: cmov, suffixes: condition size, operands: rw r}
+  - {names: set, suffixes: condition, operands: w, stem: <suffix>}
+  - {names: xchg xadd, suffixes: size, operands: rw rw}
+  - {names: push, suffixes: size, operands: r}
+  - {names: pop, suffixes: size, operands: w}
+  - {names: leave, suffixes: size, reads: rbp, writes: rbp}
+
+  # Integers
+  - {names: xor, suffixes: size, operands: rw r, stem: xor/zero, traits: [idiom]}
+  - {names: sbb, suffixes: size, operands: rw r, stem: sbb/borrow, traits: [idiom]}
+  - {names: or, suffixes: size, operands: 'w r:-1', stem: ''}
+  - {names: add adc sub and or bts btr btc bsf bsr adcx adox crc32, suffixes: size, operands: rw r}
+  - {names: shl shr sal sar rol ror rcl rcr, suffixes: size, operands: rw | rw r}
+  - {names: shld shrd, suffixes: size, operands: rw r r}
+  - {names: shld shrd, suffixes: size, operands: rw r, reads: cl}
+  - {names: inc dec neg not bswap rdsspq rdsspd, suffixes: size, operands: rw}
+  - {names: cmp test bt, suffixes: size, operands: r r}
+  - {names: imul, suffixes: size, operands: rw r | w r r}
+  - names: lea popcnt lzcnt tzcnt andn bextr blsi blsr blsmsk bzhi pdep pext rorx sarx shlx shrx movbe movnti
+    suffixes: size
+    operands: w r...
+  - {names: rdrand rdseed rdpid rdfsbase rdgsbase, suffixes: size, operands: w}
+  - {names: mulb imulb divb idivb, operands: r, reads: ax, writes: ax}
+  - {names: mull mulq imull imulq, operands: r, reads: rax, writes: rax rdx, stem: mul}
+  # Where the width is not in the name, it may be one that leaves part of rdx alone.
+  - {names: mul imul div idiv, suffixes: size, operands: r, reads: rax rdx, writes: rax rdx}
+  - {names: mulx, suffixes: size, operands: w w r, reads: rdx}
+  - {names: cltq cdqe cwtl cwde cbtw cbw, reads: rax, writes: rax, stem: sext}
+  - {names: cltd cdq cqto cqo, reads: rax, writes: rdx, stem: sign}
+  - {names: cwtd cwd, reads: ax, writes: dx, stem: sign}
+  - {names: cmpxchg, suffixes: size, operands: rw r, reads: rax, writes: rax}
+  - {names: cmpxchg8b cmpxchg16b, operands: r, reads: rax rdx rbx rcx, writes: rax rdx}
+  - {names: lahf, writes: ah}
+  - {names: sahf, reads: ah}
+  - {names: xlat xlatb, operands: r..., reads: al rbx, writes: al}
+
+  # System
+  - {names: syscall, reads: rax, passes: rdi rsi rdx r10 r8 r9, writes: rax rcx r11}
+  - {names: cpuid, reads: eax, passes: ecx, writes: eax ebx ecx edx}
+  - {names: rdtsc, writes: eax edx}
+  - {names: rdtscp, writes: eax edx ecx}
+  - {names: xgetbv rdpkru rdpmc, reads: ecx, writes: eax edx}
+  - {names: wrpkru, reads: eax ecx edx}
+  - {names: xsave xsavec xsaveopt xsave64 xsavec64, operands: r, reads: eax edx, passes: 'zmm{0..31} k{0..7}'}
+
+  # x87 names no register that we rename, but for the status word.
+  - {names: fnstsw fstsw, operands: w}
+  - names: >-
+      fld fst fild fist fistt fadd fsub fsubr fmul fdiv fdivr fiadd fisub fisubr fimul fidiv fidivr
+      fcom fucom fcomi fucomi fcompi fucompi ficom fxch fchs fabs fsqrt frndint fscale fprem fprem1
+      fxtract f2xm1 fyl2x fyl2xp1 fsin fcos fsincos fptan fpatan fxam ftst fld1 fldz fldpi fldl2e
+      fldl2t fldlg2 fldln2 fldcw fnstcw fstcw fldenv fnstenv fstenv fnclex fclex fninit finit ffree
+      fincstp fdecstp fcmovb fcmove fcmovbe fcmovu fcmovnb fcmovne fcmovnbe fcmovnu fnop
+    suffixes: x87
+    operands: r...
+
+  # SSE: two operands, and the upper lanes stay.
+  - {names: movss movsd, operands: 'w r:mem | w r:const', stem: ld, traits: [keeps_upper]}
+  - {names: movss movsd, operands: rw r, traits: [keeps_upper]}
+  - {names: movaps movapd movups movupd movdqa movdqu, operands: 'w r:reg', stem: mov, traits: [copy, keeps_upper]}
+  - {names: movaps movapd movups movupd movdqa movdqu lddqu movntdq movntdqa movntps movntpd movntq, operands: w r, stem: ld, traits: [keeps_upper]}
+  - {names: pxor xorps xorpd, operands: rw r, stem: xor/zero, traits: [idiom, keeps_upper]}
+  - {names: pcmpeq, suffixes: element, operands: rw r, stem: eq/ones, traits: [idiom, keeps_upper]}
+  - {names: comiss comisd ucomiss ucomisd ptest, operands: r r}
+  - {names: sqrt rsqrt rcp round movmsk, suffixes: packed, operands: w r..., traits: [keeps_upper]}
+  - {names: pabs, suffixes: element, operands: w r, traits: [keeps_upper]}
+  - {names: pmovsx pmovzx, suffixes: widening, operands: w r, traits: [keeps_upper]}
+  - names: >-
+      pshufd pshufhw pshuflw pshufw pmovmskb pextrb pextrw pextrd pextrq extractps movddup movshdup
+      movsldup phminposuw aesimc aeskeygenassist cvtdq2pd cvtdq2ps cvtpd2dq cvtpd2ps cvtps2dq cvtps2pd
+      cvttpd2dq cvttps2dq cvtsd2si cvtss2si cvttsd2si cvttss2si movq2dq movdq2q
+    suffixes: width
+    operands: w r...
+    traits: [keeps_upper]
+  - {names: pblendvb blendvps blendvpd sha256rnds2, operands: rw r, reads: xmm0, traits: [keeps_upper]}
+  - {names: pcmpistri vpcmpistri, operands: r r r, writes: ecx}
+  - {names: pcmpestri vpcmpestri, suffixes: size, operands: r r r, reads: rax rdx, writes: ecx}
+  - {names: pcmpistrm, operands: r r r, writes: xmm0, traits: [keeps_upper]}
+  - {names: pcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0, traits: [keeps_upper]}
+  - {names: vpcmpistrm, operands: r r r, writes: xmm0}
+  - {names: vpcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0}
+  - {names: maskmovdqu vmaskmovdqu, operands: r r, reads: rdi}
+  - {names: cmp, suffixes: predicate float, operands: rw r r..., traits: [keeps_upper]}
+  - names: add sub mul div min max sqrt rsqrt rcp round and andn or shuf unpckl unpckh blend blendv dp hadd hsub addsub movl movh movhl movlh insert
+    suffixes: float
+    operands: rw r r...
+    traits: [keeps_upper]
+  - names: >-
+      padd padds paddus psub psubs psubus pmull pmaxs pmaxu pmins pminu pavg pcmpgt psll psrl psra
+      psign pinsr phadd phadds phsub phsubs pblend
+    suffixes: element
+    operands: rw r...
+    traits: [keeps_upper]
+  - names: >-
+      pand pandn por pshufb palignr pslldq psrldq punpcklbw punpcklwd punpckldq punpcklqdq
+      punpckhbw punpckhwd punpckhdq punpckhqdq packsswb packssdw packuswb packusdw pmulhw pmulhuw
+      pmulhrsw pmuldq pmuludq pmaddwd pmaddubsw psadbw mpsadbw pblendvb pclmulqdq pclmullqlqdq
+      pclmulhqlqdq pclmullqhqdq pclmulhqhqdq aesenc aesenclast aesdec aesdeclast sha1msg1 sha1msg2
+      sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2 gf2p8mulb gf2p8affineqb gf2p8affineinvqb
+      cvtsi2sd cvtsi2ss cvtsd2ss cvtss2sd
+    suffixes: width
+    operands: rw r...
+    traits: [keeps_upper]
+
+  # AVX and AVX-512. A mask without {z} makes any destination merge.
+  - {names: vzeroupper, clobbers: 'ymm{0..15}-upper'}
+  - {names: vzeroall, clobbers: 'zmm{0..15}'}
+  - {names: vmovaps vmovapd vmovups vmovupd vmovdqa vmovdqu vmovd vmovq vmovw, suffixes: bits, operands: 'w r:reg', stem: mov, traits: [copy]}
+  - names: vmovaps vmovapd vmovups vmovupd vmovdqa vmovdqu vmovd vmovq vmovw vmovss vmovsd vmovsh vlddqu vmovntdq vmovntdqa vmovntps vmovntpd
+    suffixes: bits
+    operands: w r
+    stem: ld
+  - {names: vpxor vpxord vpxorq vxorps vxorpd kxorb kxorw kxord kxorq, operands: w r r, stem: xor/zero, traits: [idiom]}
+  - {names: vpcmpeqb vpcmpeqw vpcmpeqd vpcmpeqq kxnorb kxnorw kxnord kxnorq, operands: w r r, stem: eq/ones, traits: [idiom]}
+  - {names: vpternlogd vpternlogq, operands: 'rw r r r:255 | rw r r r:0xFF | rw r r r:0xff', stem: ternlog/ones, traits: [idiom]}
+  - {names: vcomi vucomi vtest, suffixes: float, operands: r...}
+  - {names: vptest kortest ktest, suffixes: element, operands: r r}
+  - names: vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq
+    operands: rw r rw | rw r
+    stem: gather
+    traits: [consumes_mask]
+  - names: vscatterdps vscatterdpd vscatterqps vscatterqpd vpscatterdd vpscatterdq vpscatterqd vpscatterqq
+    operands: r r
+    traits: [consumes_mask]
+  # AMD's form has four operands; in Intel's, the destination is a source.
+  - {names: vfmadd vfmsub vfnmadd vfnmsub vfmaddsub vfmsubadd, suffixes: float, operands: w r r r, stem: fma}
+  - {names: vfmadd vfmsub vfnmadd vfnmsub vfmaddsub vfmsubadd, suffixes: order float, operands: rw r..., stem: fma}
+  - {names: vpermi2 vpermt2 vfixupimm vdpbf16 vfmaddc vfcmaddc, suffixes: float, operands: rw r...}
+  - names: vpermi2 vpermt2 vpternlog vpshldv vpshrdv vpdpbusd vpdpbusds vpdpwssd vpdpwssds vpmadd52huq vpmadd52luq
+    suffixes: element
+    operands: rw r...
+  - {names: vcmp, suffixes: predicate float, operands: w r...}
+  - {names: vpcmp, suffixes: predicate unsigned element, operands: w r...}
+  - names: >-
+      vadd vsub vmul vdiv vmin vmax vsqrt vrsqrt vrcp vrsqrt14 vrcp14 vround vrndscale vand vandn vor
+      vxor vshuf vunpckl vunpckh vblend vblendv vblendm vdp vhadd vhsub vaddsub vmov vmovl vmovh vmovhl
+      vmovlh vmovmsk vinsert vextract vbroadcast vpermil vperm vmaskmov vcompress vexpand vgetexp
+      vgetmant vscalef vrange vreduce vfpclass
+    suffixes: float width
+    operands: w r...
+  - names: >-
+      vpadd vpadds vpaddus vpsub vpsubs vpsubus vpmull vpmaxs vpmaxu vpmins vpminu vpavg vpsll vpsrl
+      vpsra vpsllv vpsrlv vpsrav vprol vpror vprolv vprorv vpshld vpshrd vpsign vpinsr vpextr vphadd
+      vphadds vphsub vphsubs vpblend vpblendm vpblendv vpabs vpand vpandn vpor vpbroadcast vperm vpshuf
+      vpmaskmov vpcompress vpexpand vpconflict vplzcnt vpopcnt vptestm vptestnm valign vpmovm2 vpmovmsk
+      kmov kand kandn kor knot kadd kshiftl kshiftr
+    suffixes: element
+    operands: w r...
+  - {names: vpmovsx vpmovzx kunpck, suffixes: widening, operands: w r...}
+  - {names: vpmov vpmovs vpmovus, suffixes: narrowing, operands: w r}
+  - {names: vinserti vinsertf vextracti vextractf vbroadcasti vbroadcastf vperm2i vperm2f vshufi vshuff, suffixes: shape, operands: w r...}
+  - names: >-
+      vpalignr vpslldq vpsrldq vpshufhw vpshuflw vpunpcklbw vpunpcklwd vpunpckldq vpunpcklqdq
+      vpunpckhbw vpunpckhwd vpunpckhdq vpunpckhqdq vpacksswb vpackssdw vpackuswb vpackusdw vpmulhw
+      vpmulhuw vpmulhrsw vpmuldq vpmuludq vpmaddwd vpmaddubsw vpsadbw vmpsadbw vdbpsadbw vphminposuw
+      vmovddup vmovshdup vmovsldup vpmovb2m vpmovw2m vpmovd2m vpmovq2m vpbroadcastmb2q vpbroadcastmw2d
+      vpmultishiftqb vpshufbitqmb vpclmulqdq vaesenc vaesenclast vaesdec vaesdeclast vaesimc
+      vaeskeygenassist vgf2p8mulb vgf2p8affineqb vgf2p8affineinvqb
+    operands: w r...
+  - names: >-
+      vcvtdq2pd vcvtdq2ps vcvtpd2dq vcvtpd2ps vcvtps2dq vcvtps2pd vcvttpd2dq vcvttps2dq vcvtsd2si
+      vcvtss2si vcvttsd2si vcvttss2si vcvtsi2sd vcvtsi2ss vcvtsd2ss vcvtss2sd vcvtph2ps vcvtps2ph
+      vcvtudq2pd vcvtudq2ps vcvtqq2pd vcvtqq2ps vcvtuqq2pd vcvtuqq2ps vcvtpd2qq vcvtps2qq vcvtpd2udq
+      vcvtps2udq vcvtpd2uqq vcvtps2uqq vcvttpd2qq vcvttps2qq vcvttpd2udq vcvttps2udq vcvttpd2uqq
+      vcvttps2uqq vcvtusi2sd vcvtusi2ss vcvtsd2usi vcvtss2usi vcvttsd2usi vcvttss2usi vcvtsh2ss
+      vcvtss2sh vcvtsh2sd vcvtsd2sh vcvtne2ps2bf16 vcvtneps2bf16
+    suffixes: width
+    operands: w r...
+    stem: cvt
+
+variants:
+  - name: intel
+    detect:
+      words: rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp esp r#d xmm# ymm# zmm# al cl ptr
+      unless: '%r* %e* %*mm#'
+    syntax:
+      destination_last: false
+      register_sigil: ''
+      immediate_sigils: ''
+      memory_bracket: '['
+      symbol_after: 'rip offset OFFSET :'
+    examples:
+      - same: a temporary
+        a: "f:\n mov ecx, dword ptr [rdi]\n mov dword ptr [rsi], ecx\n ret"
+        b: "f:\n mov r9d, dword ptr [rdi]\n mov dword ptr [rsi], r9d\n ret"
+      - differ: globals named like registers
+        a: "f:\n mov eax, dword ptr [rip + rbx]\n ret"
+        b: "f:\n mov eax, dword ptr [rip + r12]\n ret"
+  - name: windows
+    detect:
+      lines: ['.def ', .seh_proc]
+      unless: '%esp esp'
+    convention:
+      integers: rcx rdx r8 r9
+      floats: zmm{0..5}
+      float_slots: 1
+      count: ''
+      chain: rax r10
+      results: rax zmm{0..3}
+      saved: rbx rbp rsi rdi r{12..15} xmm{6..15}
+    examples:
+      - same: rsi and rdi are callee-saved
+        a: "f:\n pushq %rsi\n movq %rcx, %rsi\n callq g\n movq %rsi, %rax\n popq %rsi\n retq"
+        b: "f:\n pushq %rbx\n movq %rcx, %rbx\n callq g\n movq %rbx, %rax\n popq %rbx\n retq"
+  - name: i386
+    detect:
+      words: '%esp esp pushl calll retl'
+      unless: '%rsp %rip %rbp %r*x %rsi %rdi rsp rip rbp rax rsi rdi'
+    registers:
+      integer:
+        lanes: 3
+        dwarf: 0 1 2 3 5 6 7
+        views:
+          - {prefix: e, names: eax/rax ecx/rcx edx/rdx ebx/rbx ebp/rbp esi/rsi edi/rdi r8 r9 r10 r11}
+          - {prefix: w, names: ax cx dx bx bp si di, lanes: 2}
+          - {prefix: b, names: al cl dl bl, lanes: 1}
+          - {prefix: h, names: ah ch dh bh, first: 1, lanes: 1}
+    # Arguments are on the stack, but for regparm, fastcall and vectors. The PLT needs ebx.
+    convention:
+      integers: ''
+      floats: ''
+      hidden: eax ecx edx zmm{0..3}
+      always: ebx
+      chain: ''
+      count: ''
+      results: eax edx zmm{0..3}
+      saved: ebx ebp esi edi
+      linker: ''
+    # On Windows, local labels have no dot.
+    labels:
+      local: LBB#_# LJTI#_# LCPI#_# Ltmp# Lfunc_* L_*
+      constants: LCPI* L_*
+      pools: LCPI*
+    examples:
+      - differ: an argument in a register
+        a: "f:\n movl 4(%esp), %ecx\n testl %ecx, %ecx\n jmp g"
+        b: "f:\n movl 4(%esp), %edx\n testl %edx, %edx\n jmp g"
+
+examples:
+  - same: one register for two values, or two
+    a: "f:\n movl (%rdi), %ecx\n movb %cl, (%rsi)\n movl 4(%rdi), %ecx\n movw %cx, 2(%rsi)\n ret"
+    b: "f:\n movl (%rdi), %r8d\n movb %r8b, (%rsi)\n movl 4(%rdi), %r11d\n movw %r11w, 2(%rsi)\n ret"
+  - differ: which argument is read
+    a: "f:\n leal 3(%rdx), %eax\n ret"
+    b: "f:\n leal 3(%rcx), %eax\n ret"
+  - differ: a value that is tested and may also be passed
+    a: "f:\n movq (%rdi), %rdx\n testq %rdx, %rdx\n jne g\n ret"
+    b: "f:\n movq (%rdi), %rcx\n testq %rcx, %rcx\n jne g\n ret"
+  - same: the same, where the callee is known to take one argument
+    a: "f:\n movq (%rdi), %rsi\n testq %rsi, %rsi\n jne free\n ret"
+    b: "f:\n movq (%rdi), %rcx\n testq %rcx, %rcx\n jne free\n ret"
+  - differ: the high and the low half of a product
+    a: "f:\n movq %rdi, %rax\n mulq %rsi\n movq %rdx, (%rcx)\n ret"
+    b: "f:\n movq %rdi, %rax\n mulq %rsi\n movq %rax, (%rcx)\n ret"
+  - differ: a byte written into a cleared register, or into another
+    a: "f:\n xorl %r8d, %r8d\n movl $-1, %r9d\n sete %r8b\n movl %r8d, (%rdi)\n movl %r9d, (%rsi)\n ret"
+    b: "f:\n xorl %r8d, %r8d\n movl $-1, %r9d\n sete %r9b\n movl %r8d, (%rdi)\n movl %r9d, (%rsi)\n ret"
+  - differ: a merge under a mask
+    a: "f:\n vmovaps (%rdi), %zmm8\n vmovaps %zmm8, (%rsi)\n vaddps %zmm0, %zmm1, %zmm8{%k1}\n vmovaps %zmm8, (%rdx)\n ret"
+    b: "f:\n vmovaps (%rdi), %zmm8\n vmovaps %zmm8, (%rsi)\n vaddps %zmm0, %zmm1, %zmm9{%k1}\n vmovaps %zmm9, (%rdx)\n ret"
+  - differ: a wide value across vzeroupper
+    a: "f:\n vmovaps (%rdi), %ymm16\n vzeroupper\n vmovaps %ymm16, (%rsi)\n ret"
+    b: "f:\n vmovaps (%rdi), %ymm15\n vzeroupper\n vmovaps %ymm15, (%rsi)\n ret"
+  - differ: a callee in the file overwrites an argument of the next call
+    a: "g:\n movl (%rdi), %r10d\n movl %r10d, 4(%rdi)\n ret\nf:\n call g\n jmp h"
+    b: "g:\n movl (%rdi), %esi\n movl %esi, 4(%rdi)\n ret\nf:\n call g\n jmp h"
+  - differ: a register that crosses a plain label
+    a: "f:\n movl $1, %ebx\n movl $2, %r12d\n jmp next\nnext:\n movl %ebx, %eax\n ret"
+    b: "f:\n movl $1, %ebx\n movl $2, %r12d\n jmp next\nnext:\n movl %r12d, %eax\n ret"
+  - same: numeric labels
+    a: "f:\n1: decl %edi\n jz 2f\n jmp 1b\n2: ret"
+    b: "f:\n7: decl %edi\n jz 7f\n jmp 7b\n7: ret"

@@ -1,0 +1,146 @@
+//! `asmcanon [PATH]...`: the filter.
+
+use super::options::{FilterOptions, LayoutOptions, is_standard_stream, open};
+use super::{Status, complain, tell_report};
+use crate::output::write_atomically;
+use crate::{Error, Options, Result, Rules, canonicalize};
+use clap::Args;
+use std::fs;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Files to read; - or none for standard input, folders with --out-dir
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write each file under this folder, mirroring the folders given
+    #[arg(long, value_name = "DIR", conflicts_with = "output", requires = "paths")]
+    out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    filter: FilterOptions,
+    #[command(flatten)]
+    layout: LayoutOptions,
+}
+
+struct Filter {
+    rules: Rules,
+    options: Options,
+    verbose: bool,
+}
+
+pub fn run(mut arguments: Arguments) -> Result<Status> {
+    if arguments.paths.is_empty() {
+        if io::stdin().is_terminal() {
+            return Err(Error::Usage("name a file, or - to read the terminal; see --help".into()));
+        }
+        arguments.paths.push("-".into());
+    }
+    let Arguments { paths, output, out_dir, filter, layout } = arguments;
+    let filter = Filter {
+        rules: filter.rules()?,
+        options: layout.applied_to(filter.options()),
+        verbose: filter.verbose,
+    };
+    if let Some(out_dir) = out_dir {
+        return filter.mirror(&paths, &out_dir);
+    }
+    if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
+        return Err(Error::Usage(format!("{}: a folder needs --out-dir", folder.display())));
+    }
+    if let Some(output) = output.filter(|output| !is_standard_stream(output)) {
+        refuse_overwriting(&paths, &[&output])?;
+        write_atomically(&output, |out| paths.iter().try_for_each(|path| filter.one(path, out)))?;
+        return Ok(Status::Fine);
+    }
+    let mut out = io::stdout().lock();
+    keep_going(paths.iter().map(|path| filter.one(path, &mut out)))
+}
+
+/// Reports each failure and goes on, unless it is the output that failed.
+fn keep_going(results: impl Iterator<Item = Result<()>>) -> Result<Status> {
+    let mut status = Status::Fine;
+    for result in results {
+        match result {
+            Ok(()) => {}
+            Err(error @ Error::Output(_)) => return Err(error),
+            Err(error) => status = complain(&error),
+        }
+    }
+    Ok(status)
+}
+
+fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Path>]) -> Result<()> {
+    let real = |path: &dyn AsRef<Path>| fs::canonicalize(path).ok().filter(|path| path.is_file());
+    let named =
+        |path: &&Path| if is_standard_stream(path) { real(&"/dev/stdin") } else { real(path) };
+    let inputs: std::collections::HashSet<PathBuf> =
+        inputs.iter().filter_map(|path| named(&path.as_ref())).collect();
+    match outputs.iter().find(|output| real(output).is_some_and(|output| inputs.contains(&output)))
+    {
+        Some(output) => Err(Error::Usage(format!(
+            "{}: is an input, and inputs are never modified",
+            output.as_ref().display()
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl Filter {
+    fn one(&self, path: &Path, out: &mut dyn Write) -> Result<()> {
+        let input = open(path)?;
+        let name = input.name().to_owned();
+        tell_report(&name, &canonicalize(&self.rules, &self.options, input, out)?, self.verbose);
+        Ok(())
+    }
+
+    fn mirror(&self, paths: &[PathBuf], out_dir: &Path) -> Result<Status> {
+        let mut status = Status::Fine;
+        let (mut sources, mut targets): (Vec<PathBuf>, Vec<PathBuf>) = (Vec::new(), Vec::new());
+        let real_out_dir = fs::canonicalize(out_dir).ok();
+        for root in paths {
+            let is_skipped = |entry: &walkdir::DirEntry| {
+                let is_output = || {
+                    real_out_dir.is_some() && fs::canonicalize(entry.path()).ok() == real_out_dir
+                };
+                entry.depth() > 0
+                    && entry.file_type().is_dir()
+                    && (entry.file_name() == ".git" || is_output())
+            };
+            for entry in WalkDir::new(root)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|entry| !is_skipped(entry))
+            {
+                match entry {
+                    Ok(entry) if entry.path().is_file() => {
+                        let inside =
+                            entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
+                        targets.push(out_dir.join(inside.unwrap_or(entry.file_name().as_ref())));
+                        sources.push(entry.into_path());
+                    }
+                    Ok(_) => {}
+                    Err(error) => status = complain(&Error::Usage(error.to_string())),
+                }
+            }
+        }
+        refuse_overwriting(&sources, &targets)?;
+        let mut distinct = std::collections::HashSet::new();
+        if let Some(target) = targets.iter().find(|target| !distinct.insert(*target)) {
+            return Err(Error::Usage(format!(
+                "{}: two inputs would both be written there",
+                target.display()
+            )));
+        }
+        let mirror_one = |(source, target): (&PathBuf, &PathBuf)| {
+            let folder = target.parent().unwrap_or(out_dir);
+            fs::create_dir_all(folder).map_err(Error::file(folder.display()))?;
+            write_atomically(target, |out| self.one(source, out))
+        };
+        Ok(status.max(keep_going(sources.iter().zip(&targets).map(mirror_one))?))
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line. It is no part of the library's supported interface.
+
+mod filter;
+mod options;
+mod rules;
+
+use crate::{Error, Report, Result};
+use clap::{Parser, Subcommand};
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Make assembly diffable: give registers, labels and temporaries canonical names
+#[derive(Parser)]
+#[command(
+    name = "asmcanon",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true
+)]
+#[command(
+    after_help = "Example:\n  diff <(asmcanon old.ptx) <(asmcanon new.ptx)\n\nExit status: 0, 1 for differences, 2 for trouble."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    filter: filter::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List, print and check rule files
+    #[command(subcommand)]
+    Rules(rules::Command),
+}
+
+/// How a command ended, as diff(1) has it. The worse of two is the greater.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+enum Status {
+    Fine = 0,
+    Different = 1,
+    Trouble = 2,
+}
+
+/// Runs the command that the process's arguments ask for.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command {
+        None => filter::run(cli.filter),
+        Some(Command::Rules(command)) => rules::run(command),
+    };
+    ExitCode::from(match result {
+        Ok(status) => status,
+        Err(error) if error.is_closed_pipe() => Status::Fine,
+        Err(error) => complain(&error),
+    } as u8)
+}
+
+/// A line on standard error. If that cannot be written, there is no one left to tell.
+fn tell(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "asmcanon: {message}");
+}
+
+fn complain(error: &Error) -> Status {
+    tell(error);
+    Status::Trouble
+}
+
+fn tell_report(name: &str, report: &Report, verbose: bool) {
+    let lines = if verbose { report.details() } else { report.warning().into_iter().collect() };
+    lines.iter().for_each(|line| tell(format_args!("{name}: {line}")));
+}
+
+fn print(text: impl Display) -> Result<()> {
+    write!(std::io::stdout(), "{text}").map_err(Error::Output)
+}

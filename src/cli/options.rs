@@ -1,0 +1,131 @@
+//! The flags that every command which makes text canonical shares.
+
+use crate::{Abi, Input, Keep, Options, Result, Rules};
+use clap::{Args, ValueEnum};
+use std::path::{Path, PathBuf};
+
+#[derive(Args, Clone, Default)]
+pub struct RuleFiles {
+    /// Add a rule file: a new dialect, or additions to a built-in one
+    #[arg(long = "rules", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl RuleFiles {
+    pub fn load(&self) -> Result<Rules> {
+        let mut rules = Rules::builtin();
+        self.files.iter().try_for_each(|file| rules.load(file))?;
+        Ok(rules)
+    }
+}
+
+/// What is read, and what counts as a difference.
+#[derive(Args, Clone, Default)]
+pub struct FilterOptions {
+    /// Read the input as this dialect, such as ptx or x86+intel [default: detected]
+    #[arg(long, value_name = "NAME")]
+    pub dialect: Option<String>,
+    #[command(flatten)]
+    pub rules: RuleFiles,
+    /// Only these functions, with their data; raw or demangled names, with * and ?
+    #[arg(short, long = "function", value_name = "PATTERN")]
+    pub functions: Vec<String>,
+    /// Demangle C++ and Rust symbols
+    #[arg(short = 'C', long)]
+    pub demangle: bool,
+    /// Keep what is dropped by default
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', hide_possible_values = false)]
+    keep: Vec<Kept>,
+    /// What calls and returns are taken to read; all but careful are lossy
+    #[arg(long, value_name = "MODE", default_value = "careful")]
+    abi: AbiMode,
+    /// Exit with 2 instead of leaving anything as written
+    #[arg(long)]
+    pub strict: bool,
+    /// Name the dialect, unknown instructions and functions left as written
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+/// How canonical text is laid out.
+#[derive(Args, Clone, Default)]
+pub struct LayoutOptions {
+    /// Write functions in the order of their names
+    #[arg(long)]
+    sort_functions: bool,
+    /// Keep each line on its number, for blame
+    #[arg(long, conflicts_with_all = ["sort_functions", "explain", "assemblable"])]
+    keep_lines: bool,
+    /// Show the original line beside each
+    #[arg(long)]
+    explain: bool,
+    /// Write PTX that ptxas accepts
+    #[arg(long, conflicts_with_all = ["demangle", "functions", "sort_functions"])]
+    assemblable: bool,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
+enum Kept {
+    Comments,
+    Debug,
+    Frames,
+    Banners,
+    Counts,
+    All,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum AbiMode {
+    #[default]
+    Careful,
+    Likely,
+    None,
+}
+
+impl FilterOptions {
+    pub fn rules(&self) -> Result<Rules> {
+        self.rules.load()
+    }
+
+    pub fn options(&self) -> Options {
+        let has = |kept: Kept| self.keep.contains(&kept) || self.keep.contains(&Kept::All);
+        Options {
+            dialect: self.dialect.clone(),
+            keep: Keep {
+                comments: has(Kept::Comments),
+                debug: has(Kept::Debug),
+                frames: has(Kept::Frames),
+                banners: has(Kept::Banners),
+                counts: has(Kept::Counts),
+            },
+            functions: self.functions.clone(),
+            demangle: self.demangle,
+            abi: match self.abi {
+                AbiMode::Careful => Abi::Careful,
+                AbiMode::Likely => Abi::Likely,
+                AbiMode::None => Abi::None,
+            },
+            strict: self.strict,
+            ..Options::default()
+        }
+    }
+}
+
+impl LayoutOptions {
+    pub fn applied_to(&self, options: Options) -> Options {
+        let LayoutOptions { sort_functions, keep_lines, explain, assemblable } = *self;
+        Options { sort_functions, keep_lines, explain, assemblable, ..options }
+    }
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn open(path: &Path) -> Result<Input> {
+    if is_standard_stream(path) {
+        Input::from_reader("standard input", std::io::stdin().lock())
+    } else {
+        Input::open(path)
+    }
+}

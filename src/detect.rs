@@ -1,0 +1,144 @@
+//! Which dialect a text is in, judged by a sample of its lines.
+//!
+//! A line that only one dialect has settles it. Failing that, the words of the code vote, and the
+//! file's extension breaks a tie. Variants are then chosen in the same way.
+
+use crate::rules::glob::Globs;
+use crate::rules::schema::Detect;
+use crate::rules::{Dialect, Rules};
+use crate::{Error, Input, Result};
+use rustc_hash::FxHashMap;
+use std::path::Path;
+
+const BLOCK_BYTES: u64 = 1 << 13;
+/// A file that starts with data is sampled further on, until some block has code.
+const MAX_BLOCKS: u64 = 64;
+
+/// What a sample of one or more inputs contains.
+#[derive(Default)]
+struct Evidence {
+    /// With white space folded to single spaces.
+    lines: Vec<Vec<u8>>,
+    /// In lower case, with how often each occurs in lines that look like instructions.
+    words: FxHashMap<Vec<u8>, usize>,
+    instructions: usize,
+    /// Lines that are neither directives, labels, comments nor shaped like instructions.
+    others: usize,
+}
+
+/// The dialect that all of `inputs` are read in. `wanted` may name it, or it and variants.
+pub(crate) fn dialect(
+    rules: &Rules,
+    wanted: Option<&str>,
+    inputs: &[&Input],
+) -> Result<Option<Dialect>> {
+    let mut evidence = Evidence::default();
+    for input in inputs {
+        evidence.sample(input)?;
+    }
+    let mut parts = wanted.into_iter().flat_map(|wanted| wanted.split('+'));
+    let Some(name) = parts.next().or_else(|| evidence.best(rules, inputs)) else { return Ok(None) };
+    if !rules.has(name) {
+        return Err(Error::Usage(format!("{name}: {}", rules.no_such_dialect())));
+    }
+    let file = rules.merged(name);
+    let known = || file.variants.iter().filter_map(|v| Some((v.name.as_deref()?, &v.detect)));
+    let mut chosen: Vec<String> = parts.map(str::to_owned).collect();
+    if let Some(unknown) = chosen.iter().find(|name| known().all(|(known, _)| known != *name)) {
+        return Err(Error::Usage(format!("{name} has no variant {unknown}; see `rules list`")));
+    }
+    let found =
+        known().filter(|(_, detect)| evidence.settles(detect) || evidence.votes(detect) > 0);
+    chosen.extend(found.map(|(variant, _)| variant.to_owned()));
+    chosen.sort();
+    chosen.dedup();
+    let chosen: Vec<&str> = chosen.iter().map(String::as_str).collect();
+    rules.dialect(name, file, &chosen).map(Some)
+}
+
+pub(crate) fn is_binary(input: &Input) -> Result<bool> {
+    Ok(memchr::memchr(0, &input.read(0..BLOCK_BYTES)?).is_some())
+}
+
+impl Evidence {
+    fn sample(&mut self, input: &Input) -> Result<()> {
+        let stride = BLOCK_BYTES.max(input.len() / MAX_BLOCKS);
+        let before = self.instructions;
+        for start in (0..input.len()).step_by(stride as usize) {
+            let block = input.read(start..start + BLOCK_BYTES)?;
+            let lines = block.split(|&byte| byte == b'\n').skip(usize::from(start > 0));
+            lines.for_each(|line| self.add_line(line));
+            if self.instructions >= before + 100 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_line(&mut self, line: &[u8]) {
+        let is_space = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0xC2 | 0xA0);
+        let mut folded = Vec::with_capacity(line.len().min(200));
+        for field in line[..line.len().min(200)].split(is_space).filter(|f| !f.is_empty()) {
+            folded.extend_from_slice(if folded.is_empty() { b"" } else { b" " });
+            folded.extend_from_slice(field);
+        }
+        let mut fields = folded.split(|&byte| byte == b' ').skip_while(|f| f.ends_with(b":"));
+        match fields.next() {
+            Some(first @ [b'a'..=b'z' | b'A'..=b'Z' | b'%' | b'@', ..]) if first != b"@" => {
+                let is_remark = |field: &[u8]| {
+                    matches!(field, b"#" | b"##" | b"@" | [b';' | b'"', ..] | [b'/', b'/', ..])
+                };
+                let code: Vec<&[u8]> = fields.take_while(|field| !is_remark(field)).collect();
+                let has_commas = code.iter().any(|field| field.contains(&b','));
+                let is_mnemonic = !first.iter().any(|byte| b"(=,".contains(byte));
+                if is_mnemonic && (code.len() <= 3 || has_commas) {
+                    self.instructions += 1;
+                    [first].into_iter().chain(code).for_each(|field| self.add_words(field));
+                } else if !folded.ends_with(b":") {
+                    self.others += 1;
+                }
+            }
+            Some([b'.' | b'#' | b'/' | b';' | b'@', ..] | []) | None => {}
+            Some(_) => self.others += 1,
+        }
+        self.lines.push(folded);
+    }
+
+    fn add_words(&mut self, field: &[u8]) {
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%.".contains(byte);
+        for word in field.split(|byte| !is_word(byte)).filter(|word| !word.is_empty()) {
+            *self.words.entry(word.to_ascii_lowercase()).or_default() += 1;
+        }
+    }
+
+    fn count(&self, words: &str) -> usize {
+        let globs = Globs::new(words);
+        self.words.iter().filter(|(word, _)| globs.matches(word)).map(|(_, count)| count).sum()
+    }
+
+    fn settles(&self, detect: &Detect) -> bool {
+        let has = |start: &String| self.lines.iter().any(|line| line.starts_with(start.as_bytes()));
+        detect.lines.iter().any(has) && self.count(&detect.unless) == 0
+    }
+
+    fn votes(&self, detect: &Detect) -> usize {
+        if self.count(&detect.unless) > 0 { 0 } else { self.count(&detect.words) }
+    }
+
+    fn best<'r>(&self, rules: &'r Rules, inputs: &[&Input]) -> Option<&'r str> {
+        let settled = rules.layers.iter().filter(|layer| self.settles(&layer.detect));
+        if let Some(layer) = settled.max_by_key(|layer| layer.detect.priority.unwrap_or(0)) {
+            return Some(&layer.dialect);
+        }
+        let is_hinted = |detect: &Detect| {
+            let mut found = inputs.iter().filter_map(|input| Path::new(input.name()).extension());
+            found.any(|found| detect.extensions.split_whitespace().any(|listed| found == listed))
+        };
+        let scored = rules.layers.iter().map(|l| (self.votes(&l.detect), is_hinted(&l.detect), l));
+        let (votes, _, layer) = scored.max_by_key(|&(votes, hinted, _)| (votes, hinted))?;
+        // Prose and source code mention a register now and then; assembly does on most lines.
+        let lines = self.instructions + self.others;
+        (votes > 0 && votes * 4 >= lines && self.others <= self.instructions)
+            .then_some(&layer.dialect)
+    }
+}

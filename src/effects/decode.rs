@@ -1,0 +1,372 @@
+//! Turns one instruction into steps and accesses.
+
+use super::operands::{self, Operand, Place};
+use super::{Access, AccessKind, Code, Control, Mnemonics, Step, Target, VARIABLE};
+use crate::rules::Dialect;
+use crate::rules::convention::function_key;
+use crate::rules::instructions::{Entry, Form, Role};
+use crate::rules::registers::RegisterId;
+use crate::rules::schema::{Flow, Trait};
+use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
+
+pub struct Decoder<'a, 'r> {
+    pub dialect: &'r Dialect,
+    pub body: &'a Body<'a>,
+    pub code: Code,
+    /// Calls of the function's own local labels: (step, label).
+    pub local_calls: Vec<(u32, u32)>,
+    mnemonics: &'a mut Mnemonics<'r>,
+    operands: Vec<Operand>,
+}
+
+/// Where a jump or a call goes, as far as its text says.
+enum Destination {
+    Label(u32),
+    Function(Target),
+    /// A local label of some other piece.
+    Elsewhere(Target),
+    /// An address, or a label with an offset.
+    Computed,
+}
+
+impl<'a, 'r> Decoder<'a, 'r> {
+    pub fn new(dialect: &'r Dialect, mnemonics: &'a mut Mnemonics<'r>, body: &'a Body<'a>) -> Self {
+        let code = Code {
+            steps: Vec::with_capacity(body.statements.len() + 1),
+            accesses: Vec::with_capacity(body.statements.len() * 3),
+            label_steps: vec![NONE; body.labels.len()],
+            doubt: None,
+        };
+        Decoder { dialect, body, code, local_calls: Vec::new(), mnemonics, operands: Vec::new() }
+    }
+
+    pub fn place_labels(&mut self, pending: &mut Vec<u32>) {
+        for label in pending.drain(..) {
+            self.code.label_steps[label as usize] = self.code.steps.len() as u32;
+        }
+    }
+
+    pub fn instruction(&mut self, index: u32) {
+        let (dialect, body) = (self.dialect, self.body);
+        let statement = &body.statements[index as usize];
+        operands::split(dialect, body, statement, &mut self.operands);
+        let readings = self.mnemonics.find(dialect, body.head(statement));
+        let found = (readings.start..readings.end).find_map(|reading| {
+            let entry = self.mnemonics.reading(reading).entry;
+            let fits = |form: &&Form| operands::fits(dialect, body, form, &self.operands);
+            Some((reading, entry, entry.forms.iter().find(fits)?))
+        });
+
+        let first = self.code.accesses.len();
+        let mut step = Step::new(index, Control::Next);
+        for guard in statement.tokens.start..statement.head {
+            self.access(guard, Role::Read, None);
+        }
+        let is_guarded = body.tokens[statement.tokens.start as usize].punct().is_some()
+            && body.tokens[statement.tokens.start as usize].punct() == dialect.syntax.guard;
+        match found {
+            Some((reading, entry, form)) => {
+                let read = self.mnemonics.reading(reading);
+                (step.reading, step.condition, step.sets_flags) =
+                    (reading, read.condition, read.sets_flags);
+                (step.passes, step.clobbers) = (entry.passes, entry.clobbers);
+                self.known(&mut step, statement, entry, form, is_guarded);
+                self.control(&mut step, entry.flow, form, is_guarded);
+            }
+            None => self.unknown(&mut step, statement),
+        }
+        step.accesses = Span::new(first, self.code.accesses.len());
+        if dialect.convention.is_some() {
+            for access in &self.code.accesses[first..] {
+                step.reads |= access.read_mask();
+                step.writes |= access.write_mask();
+            }
+        }
+        self.code.steps.push(step);
+    }
+
+    /// Records the use of token `index`, if it is a register.
+    fn access(&mut self, index: u32, role: Role, entry: Option<&Entry>) {
+        let token = &self.body.tokens[index as usize];
+        let id = token.value as RegisterId;
+        match token.kind {
+            TokenKind::Register => self.register_access(id, index, role, entry),
+            TokenKind::Doubtful => {
+                self.register_access(id, index, Role::Read, entry);
+                self.pin_from(self.code.accesses.len() - 1);
+            }
+            TokenKind::Variable => self.code.accesses.push(Access {
+                lane: self.dialect.registers.lane_count() + token.value,
+                reads: (role != Role::Write).into(),
+                writes: matches!(role, Role::Write | Role::ReadWrite).into(),
+                register: VARIABLE,
+                token: index,
+                kind: AccessKind::Plain,
+                is_seen: false,
+            }),
+            _ => {}
+        }
+    }
+
+    fn register_access(&mut self, id: RegisterId, token: u32, role: Role, entry: Option<&Entry>) {
+        let register = &self.dialect.registers[id];
+        let keeps_upper = entry.is_none_or(|entry| entry.is(Trait::KeepsUpper));
+        let written = if keeps_upper { register.lanes } else { register.written };
+        self.code.accesses.push(Access {
+            lane: register.lane,
+            reads: if role == Role::Write { 0 } else { register.lanes },
+            writes: if matches!(role, Role::Write | Role::ReadWrite) { written } else { 0 },
+            register: id,
+            token,
+            kind: AccessKind::Plain,
+            is_seen: false,
+        });
+    }
+
+    fn pin_from(&mut self, first: usize) {
+        self.code.accesses[first..].iter_mut().for_each(|access| access.kind = AccessKind::Pinned);
+    }
+
+    fn known(
+        &mut self,
+        step: &mut Step,
+        statement: &Statement,
+        entry: &Entry,
+        form: &Form,
+        guarded: bool,
+    ) {
+        let first = self.code.accesses.len();
+        let mut merges = guarded;
+        for position in 0..self.operands.len() {
+            let (mut role, pair) = operands::role(form, position);
+            if role == Role::Write {
+                merges |=
+                    operands::merges(self.dialect, self.body, statement, &self.operands[position]);
+                role = if merges { Role::ReadWrite } else { role };
+            }
+            let from = self.code.accesses.len();
+            match role {
+                Role::Target => {}
+                Role::Keep => self.hand_on(step, position),
+                _ => self.operand(position, role, pair, entry),
+            }
+            let lanes = self.code.accesses[from..].iter().map(|access| access.lane);
+            if entry.is(Trait::Ordered) && !lanes.is_sorted_by(|a, b| a < b) {
+                self.pin_from(from);
+            }
+        }
+        if entry.is(Trait::Idiom) && !merges {
+            step.is_idiom = self.drop_equal_sources(first);
+        }
+        for &(id, reads, writes) in &entry.implicit {
+            let role = match (reads || guarded, writes) {
+                (true, true) => Role::ReadWrite,
+                (true, false) => Role::Read,
+                (false, _) => Role::Write,
+            };
+            self.register_access(id, NONE, role, Some(entry));
+        }
+    }
+
+    fn hand_on(&mut self, step: &mut Step, position: usize) {
+        let (first, tokens) = (self.code.accesses.len(), self.operands[position].tokens);
+        (tokens.start..tokens.end).for_each(|index| self.access(index, Role::Read, None));
+        for access in
+            self.code.accesses[first..].iter_mut().filter(|access| access.register != VARIABLE)
+        {
+            step.passes |= access.read_mask();
+            (access.reads, access.kind) = (0, AccessKind::Pinned);
+        }
+    }
+
+    fn operand(&mut self, position: usize, role: Role, pair: bool, entry: &Entry) {
+        let (syntax, tokens) = (&self.dialect.syntax, &self.body.tokens);
+        let operand = self.operands[position];
+        let mut writes_back = syntax.writeback
+            && (tokens[operand.tokens.range()].last().is_some_and(|last| last.is(b'!'))
+                || operand.is_memory() && position + 1 < self.operands.len());
+        let mut place = Place::default();
+        for index in operand.tokens.start..operand.tokens.end {
+            let token = &tokens[index as usize];
+            place.advance(token, syntax.memory_bracket);
+            let is_register = matches!(
+                token.kind,
+                TokenKind::Register | TokenKind::Variable | TokenKind::Doubtful | TokenKind::Fixed
+            );
+            if !is_register {
+                continue;
+            }
+            let is_member = token.kind == TokenKind::Variable
+                && tokens
+                    .get(index as usize + 1)
+                    .is_some_and(|next| next.kind == TokenKind::Suffix);
+            let own_role = match role {
+                _ if std::mem::take(&mut writes_back) => Role::ReadWrite,
+                _ if place.in_mask && entry.is(Trait::ConsumesMask) => Role::ReadWrite,
+                _ if place.in_mask || place.in_brackets() => Role::Read,
+                Role::Write if is_member => Role::ReadWrite,
+                role => role,
+            };
+            self.access(index, own_role, Some(entry));
+            if pair && token.kind == TokenKind::Register {
+                let second = self.dialect.registers[token.value as RegisterId].next;
+                self.register_access(second, index, own_role, Some(entry));
+            }
+        }
+    }
+
+    /// If all the sources from access `first` on are one register, none of them is read.
+    fn drop_equal_sources(&mut self, first: usize) -> bool {
+        let accesses = &mut self.code.accesses[first..];
+        let Some(&result) = accesses.iter().find(|access| access.writes > 0) else { return false };
+        let sources = || accesses.iter().filter(|access| access.reads > 0);
+        let is_idiom = sources().count() >= 2
+            && self.operands.iter().all(|operand| !operand.has_bracket && !operand.has_mask)
+            && sources()
+                .all(|source| Some(source.register) == sources().next().map(|s| s.register));
+        if is_idiom {
+            for access in accesses {
+                if access.writes == 0 {
+                    *access =
+                        Access { token: access.token, writes: 0, kind: AccessKind::Echo, ..result };
+                }
+                access.reads = 0;
+            }
+        }
+        is_idiom
+    }
+
+    /// It may read and write all that it names, and go to any label it names.
+    fn unknown(&mut self, step: &mut Step, statement: &Statement) {
+        let first = self.code.accesses.len();
+        for index in statement.operands() {
+            self.access(index as u32, Role::ReadWrite, None);
+            let token = &self.body.tokens[index];
+            if token.kind == TokenKind::Label
+                && self
+                    .body
+                    .data_after(self.body.labels[token.value as usize].statement)
+                    .next()
+                    .is_none()
+            {
+                if step.control != Control::Next {
+                    self.code.doubt = Some("an unknown instruction names several labels");
+                }
+                step.control = Control::Branch(token.value);
+            }
+        }
+        if self.dialect.registers.lane_count() > 0 {
+            self.pin_from(first);
+            if self.dialect.convention.is_none() {
+                self.code.doubt = Some("it has an unknown instruction");
+            }
+        }
+    }
+
+    fn control(&mut self, step: &mut Step, flow: Flow, form: &Form, is_guarded: bool) {
+        let is_conditional = flow == Flow::Branch || is_guarded || step.condition.is_some();
+        let control = match flow {
+            Flow::Next => return,
+            Flow::Return => Control::Return,
+            Flow::Stop => Control::Stop,
+            Flow::Switch => Control::Switch,
+            Flow::Call => Control::Call(match self.destination(form) {
+                Destination::Label(label) => self.own_callee(label, is_conditional),
+                Destination::Function(target) | Destination::Elsewhere(target) => target,
+                Destination::Computed => Target::Indirect,
+            }),
+            Flow::Jump | Flow::Branch => match self.destination(form) {
+                Destination::Label(label) if is_conditional => Control::Branch(label),
+                Destination::Label(label) => Control::Jump(label),
+                Destination::Function(Target::Indirect) => Control::Indirect,
+                Destination::Function(symbol) => Control::TailCall(symbol),
+                Destination::Elsewhere(_) => Control::Escape,
+                Destination::Computed => {
+                    self.code.doubt = Some("it jumps to an address, not to a label");
+                    Control::Escape
+                }
+            },
+        };
+        if self.dialect.convention.is_none()
+            && self.dialect.registers.lane_count() > 0
+            && matches!(
+                control,
+                Control::Call(_)
+                    | Control::TailCall(_)
+                    | Control::Indirect
+                    | Control::Return
+                    | Control::Escape
+            )
+        {
+            self.code.doubt = Some("the dialect has no calling convention");
+        }
+        if is_conditional && !matches!(control, Control::Branch(_)) {
+            self.code.steps.push(Step::new(NONE, Control::Skip));
+        }
+        (step.control, step.condition) = (control, None);
+    }
+
+    fn own_callee(&mut self, label: u32, is_conditional: bool) -> Target {
+        let defined = &self.body.labels[label as usize];
+        if defined.local {
+            self.local_calls
+                .push((self.code.steps.len() as u32 + u32::from(is_conditional), label));
+        }
+        Target::Symbol(function_key(self.body.slice(defined.name)))
+    }
+
+    fn destination(&self, form: &Form) -> Destination {
+        let is_target = |position: &usize| operands::role(form, *position).0 == Role::Target;
+        let spans = (0..self.operands.len()).filter(is_target).map(|at| self.operands[at].tokens);
+        // A demangled name can have commas.
+        let Some(span) =
+            spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
+        else {
+            return Destination::Function(Target::Indirect);
+        };
+        let tokens = &self.body.tokens[span.range()];
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return Destination::Computed;
+        };
+        let whole = self
+            .body
+            .text
+            .get(first.span.start as usize..last.span.end as usize)
+            .unwrap_or_default();
+        let has_offset = last.kind == TokenKind::Number || whole == b"." || whole == b"$";
+        let is_named =
+            !matches!(first.kind, TokenKind::Number | TokenKind::Punct) || first.is(b'<');
+        if has_offset || !is_named {
+            return Destination::Computed;
+        }
+        // Leave out a relocation, as in `f@PLT` or `f(PLT)`.
+        let name = match tokens {
+            [_] => whole,
+            [_, at, _] if at.is(b'@') => self.body.spelling(first),
+            [_, open, word, _]
+                if open.is(b'(')
+                    && self.body.spelling(word).iter().all(u8::is_ascii_uppercase)
+                    && word.span.range().len() > 2 =>
+            {
+                self.body.spelling(first)
+            }
+            _ if tokens.iter().any(|token| {
+                token.kind == TokenKind::Label && self.body.labels[token.value as usize].local
+            }) =>
+            {
+                return Destination::Computed;
+            }
+            _ => whole,
+        };
+        let (labels, symbol) = (&self.dialect.labels, Target::Symbol(function_key(name)));
+        if first.kind == TokenKind::Label && name == self.body.spelling(first) {
+            Destination::Label(first.value)
+        } else if labels.local.matches(name) && !labels.functions.matches(name)
+            || self.dialect.syntax.blocks
+        {
+            Destination::Elsewhere(symbol)
+        } else {
+            Destination::Function(symbol)
+        }
+    }
+}

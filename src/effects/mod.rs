@@ -1,0 +1,232 @@
+//! What each instruction reads and writes, and where control goes next.
+//!
+//! The result is a list of steps in which falling through always means the next step: the code of
+//! each section stands together, and ends in a step that does not fall through.
+
+mod decode;
+mod mnemonics;
+mod operands;
+
+use crate::rules::Dialect;
+use crate::rules::instructions::Condition;
+use crate::rules::registers::{Mask, RegisterId, lane_mask};
+use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
+use decode::Decoder;
+pub use mnemonics::Mnemonics;
+
+/// In `Access::register`, for a declared register.
+pub const VARIABLE: RegisterId = RegisterId::MAX;
+
+/// One use of a register. Lanes of declared registers follow those of the machine's.
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub lane: u32,
+    pub reads: u8,
+    pub writes: u8,
+    pub register: RegisterId,
+    /// `NONE` if the text does not spell it. The two registers of a pair share a token.
+    pub token: u32,
+    pub kind: AccessKind,
+    /// A call or a return may find what it writes.
+    pub is_seen: bool,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum AccessKind {
+    Plain,
+    /// The value must keep its register.
+    Pinned,
+    /// A source that is not really read. It goes by the name of the result.
+    Echo,
+    /// A callee-saved register as the function leaves.
+    Restore,
+}
+
+impl Access {
+    pub fn read_mask(&self) -> Mask {
+        lane_mask(self.lane, self.reads)
+    }
+
+    pub fn write_mask(&self) -> Mask {
+        lane_mask(self.lane, self.writes)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Target {
+    /// By `function_key`.
+    Symbol(u64),
+    Indirect,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Control {
+    Next,
+    /// To a label, by its index.
+    Jump(u32),
+    Branch(u32),
+    /// Stands before a conditional call or exit, and may skip it.
+    Skip,
+    /// An indirect jump within the function.
+    Switch,
+    /// An indirect jump that may be a switch or a tail call.
+    Indirect,
+    Call(Target),
+    TailCall(Target),
+    Return,
+    Stop,
+    /// To code that we cannot see, and that follows no convention.
+    Escape,
+}
+
+impl Control {
+    pub fn falls_through(self) -> bool {
+        matches!(self, Control::Next | Control::Branch(_) | Control::Skip | Control::Call(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// `NONE` for a step that stands for no text.
+    pub statement: u32,
+    /// Indexes the `Mnemonics`; `NONE` for an instruction that the rules do not know.
+    pub reading: u32,
+    pub accesses: Span,
+    /// Further accesses, which follow from the calling convention.
+    pub bound: Span,
+    pub control: Control,
+    pub condition: Option<Condition>,
+    pub sets_flags: bool,
+    pub is_idiom: bool,
+    pub reads: Mask,
+    pub writes: Mask,
+    /// Registers that it hands on without a name.
+    pub passes: Mask,
+    pub clobbers: Mask,
+}
+
+impl Step {
+    fn new(statement: u32, control: Control) -> Self {
+        Step {
+            statement,
+            reading: NONE,
+            accesses: Span::default(),
+            bound: Span::default(),
+            control,
+            condition: None,
+            sets_flags: false,
+            is_idiom: false,
+            reads: 0,
+            writes: 0,
+            passes: 0,
+            clobbers: 0,
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.reading == NONE && self.statement != NONE
+    }
+
+    pub fn all_accesses(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        self.accesses.range().chain(self.bound.range())
+    }
+}
+
+#[derive(Default)]
+pub struct Code {
+    pub steps: Vec<Step>,
+    pub accesses: Vec<Access>,
+    /// For each label, the step it stands before; `NONE` for data.
+    pub label_steps: Vec<u32>,
+    /// Why the registers must stay as written.
+    pub doubt: Option<&'static str>,
+}
+
+/// `closed` says that control does not run on past the end of the text.
+pub fn code<'r>(
+    dialect: &'r Dialect,
+    mnemonics: &mut Mnemonics<'r>,
+    body: &Body,
+    closed: bool,
+) -> Code {
+    let mut decoder = Decoder::new(dialect, mnemonics, body);
+    let mut sections: Vec<u32> = Vec::new();
+    let mut has_code = vec![false; body.sections.len()];
+    for statement in body.statements.iter().filter(|s| s.kind == Kind::Instruction) {
+        if !std::mem::replace(&mut has_code[statement.section as usize], true) {
+            sections.push(statement.section);
+        }
+    }
+    if sections.len() > 64 {
+        return Code { doubt: Some("its code lies in more than 64 sections"), ..decoder.code };
+    }
+    for (position, &section) in sections.iter().enumerate() {
+        section_code(&mut decoder, section, position == 0, closed);
+    }
+    let mut code = decoder.code;
+    check_targets(&mut code, &decoder.local_calls);
+    code
+}
+
+fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: bool) {
+    let body = decoder.body;
+    let first_step = decoder.code.steps.len();
+    let mut pending: Vec<u32> = Vec::new();
+    let mut entered = false;
+    let counts = |(_, s): &(u32, &Statement)| s.section == section && s.optional.is_none();
+    for (index, statement) in (0..).zip(&body.statements).filter(counts) {
+        let last = decoder.code.steps[first_step..].last().map(|step| step.control);
+        match statement.kind {
+            Kind::Label => {
+                let token = &body.tokens[statement.head as usize];
+                debug_assert_eq!(token.kind, TokenKind::Label);
+                entered |= is_entry && !body.labels[token.value as usize].local;
+                pending.push(token.value);
+                continue;
+            }
+            Kind::Instruction => {}
+            Kind::Directive if statement.is_data() && !decoder.dialect.syntax.blocks => {
+                // Data that control runs into is code. After a call, a label starts a pool.
+                let is_pool = match last {
+                    Some(Control::Call(_)) => !pending.is_empty() || statement.exceptions,
+                    Some(control) => !control.falls_through() || statement.exceptions,
+                    None => !entered,
+                };
+                if is_pool {
+                    pending.clear();
+                    if last.is_some_and(Control::falls_through) {
+                        decoder.code.steps.push(Step::new(NONE, Control::Stop));
+                    }
+                    continue;
+                }
+            }
+            _ => continue,
+        }
+        decoder.place_labels(&mut pending);
+        decoder.instruction(index);
+    }
+    decoder.place_labels(&mut pending);
+    let after_call =
+        matches!(decoder.code.steps.last(), Some(Step { control: Control::Call(_), .. }));
+    let end = if closed || after_call { Control::Stop } else { Control::Escape };
+    decoder.code.steps.push(Step::new(NONE, end));
+}
+
+/// Gives up on jumps into data, and on subroutines inside the function.
+fn check_targets(code: &mut Code, local_calls: &[(u32, u32)]) {
+    for &(step, label) in local_calls {
+        match code.label_steps[label as usize] {
+            0 => {}
+            // A way to learn the program counter.
+            next if next == step + 1 => code.steps[step as usize].control = Control::Next,
+            _ => code.doubt = Some("it calls a label of its own"),
+        }
+    }
+    let into_data = |step: &Step| match step.control {
+        Control::Jump(label) | Control::Branch(label) => code.label_steps[label as usize] == NONE,
+        _ => false,
+    };
+    if code.steps.iter().any(into_data) {
+        code.doubt = Some("it jumps into data");
+    }
+}

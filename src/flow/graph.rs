@@ -1,0 +1,282 @@
+//! The control-flow graph. It may have edges that no run takes, but must lack none.
+
+use super::Lists;
+use super::indirect::{self, Jump};
+use crate::effects::{Code, Control, Target};
+use crate::rules::Dialect;
+use crate::syntax::{Body, Kind, NONE, Span};
+use rustc_hash::FxHashMap;
+
+/// How other pieces of the file refer to a label.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Outside {
+    #[default]
+    Never,
+    /// Only from text that has no effect, such as debug information.
+    Passively,
+    FromData,
+    FromCode,
+}
+
+pub struct Graph {
+    /// The steps of each block. Empty blocks at the end join many jumps to many targets.
+    pub blocks: Vec<Span>,
+    pub successors: Lists<u32>,
+    pub predecessors: Lists<u32>,
+    /// Control can arrive here from a place we do not know.
+    pub open: Vec<bool>,
+}
+
+/// Works on nodes: the steps, followed by the hubs.
+struct Builder<'a> {
+    dialect: &'a Dialect,
+    body: &'a Body<'a>,
+    code: &'a mut Code,
+    edges: Vec<(u32, u32)>,
+    /// Indexed by step.
+    starts_block: Vec<bool>,
+    hubs: u32,
+}
+
+impl Graph {
+    /// Also settles, in `code`, which indirect jumps stay in the function.
+    pub fn new(
+        dialect: &Dialect,
+        body: &Body,
+        code: &mut Code,
+        outside: &[Outside],
+        never_returns: impl Fn(Target) -> bool,
+    ) -> Graph {
+        let starts_block = vec![false; code.steps.len() + 1];
+        let mut builder = Builder { dialect, body, code, edges: Vec::new(), starts_block, hubs: 0 };
+        builder.direct_edges();
+        builder.landing_pad_edges();
+        let taken = builder.taken_steps(outside);
+        builder.indirect_edges(&taken);
+        builder.stray_edges(&taken);
+        let mut graph = builder.finish(never_returns);
+        for (index, label) in body.labels.iter().enumerate() {
+            let is_entered = outside.get(index) == Some(&Outside::FromCode)
+                || !label.local && !is_part(dialect, body.slice(label.name));
+            let step = code.label_steps[index];
+            if is_entered && step != NONE && step != 0 {
+                let block = graph.blocks.partition_point(|block| block.end <= step);
+                graph.open[block] = true;
+            }
+        }
+        graph
+    }
+}
+
+fn is_part(dialect: &Dialect, name: &[u8]) -> bool {
+    let name = name.strip_suffix(b"\"").unwrap_or(name);
+    memchr::memchr_iter(b'.', name).any(|dot| dialect.labels.parts.matches(&name[dot..]))
+}
+
+impl Builder<'_> {
+    fn edge(&mut self, from: u32, to: u32) {
+        self.edges.push((from, to));
+        if let Some(starts) = self.starts_block[..self.code.steps.len()].get_mut(to as usize) {
+            *starts = true;
+        }
+    }
+
+    fn hub(&mut self, targets: impl IntoIterator<Item = u32>) -> u32 {
+        let hub = self.code.steps.len() as u32 + self.hubs;
+        self.hubs += 1;
+        targets.into_iter().for_each(|target| self.edge(hub, target));
+        hub
+    }
+
+    fn direct_edges(&mut self) {
+        for from in 0..self.code.steps.len() as u32 {
+            match self.code.steps[from as usize].control {
+                Control::Jump(label) | Control::Branch(label) => {
+                    self.edge(from, self.code.label_steps[label as usize]);
+                }
+                Control::Skip => self.edge(from, from + 2),
+                _ => {}
+            }
+        }
+    }
+
+    fn calls_in(&self, steps: std::ops::Range<usize>) -> Vec<u32> {
+        let is_call = |&index: &usize| matches!(self.code.steps[index].control, Control::Call(_));
+        steps.filter(is_call).map(|index| index as u32).collect()
+    }
+
+    fn landing_pad_edges(&mut self) {
+        let mut covered = 0;
+        for (steps, pad) in indirect::landing_pads(self.body, self.code) {
+            // Real ranges never overlap.
+            covered += steps.len();
+            if covered > self.code.steps.len() * 2 {
+                self.code.doubt = Some("its exception ranges overlap");
+                return;
+            }
+            let mut throwers = self.calls_in(steps.clone());
+            if throwers.is_empty() {
+                throwers.extend(steps.map(|index| index as u32));
+            }
+            throwers.into_iter().for_each(|thrower| self.edge(thrower, pad));
+        }
+    }
+
+    /// The steps whose address is taken, and whether only by an exception table.
+    fn taken_steps(&mut self, outside: &[Outside]) -> Vec<(u32, bool)> {
+        let body = self.body;
+        let mut labels: Vec<(u32, bool)> = Vec::new();
+        for step in self.code.steps.iter().filter(|step| step.control == Control::Next) {
+            if let Some(statement) = body.statements.get(step.statement as usize) {
+                labels.extend(indirect::targets_in(body, statement).map(|label| (label, false)));
+            }
+        }
+        for statement in body.statements.iter().filter(|s| s.kind == Kind::Directive) {
+            if statement.is_data() || statement.directive.define {
+                labels.extend(
+                    indirect::targets_in(body, statement).map(|l| (l, statement.exceptions)),
+                );
+            }
+        }
+        let from_outside = (0..).zip(outside).filter(|(_, how)| **how >= Outside::FromData);
+        labels.extend(from_outside.map(|(label, _)| (label, false)));
+        for (index, label) in body.labels.iter().enumerate() {
+            let step = self.code.label_steps[index];
+            if step != NONE && (!label.local || outside.get(index) == Some(&Outside::FromCode)) {
+                self.starts_block[step as usize] |= !is_part(self.dialect, body.slice(label.name));
+            }
+        }
+        labels.retain(|&(index, _)| {
+            let label = &body.labels[index as usize];
+            label.local && !self.dialect.labels.positions.matches(body.slice(label.name))
+        });
+        let steps =
+            labels.iter().map(|&(label, only)| (self.code.label_steps[label as usize], only));
+        let mut steps: Vec<(u32, bool)> = steps.filter(|&(step, _)| step != NONE).collect();
+        steps.sort_unstable();
+        steps.dedup_by_key(|&mut (step, _)| step);
+        steps
+    }
+
+    /// Real code that nothing known leads to.
+    fn is_stray(&self, step: usize) -> bool {
+        step > 0
+            && !self.starts_block[step]
+            && !self.code.steps[step - 1].control.falls_through()
+            && (self.code.steps[step].statement != NONE
+                || self.code.steps[step].control == Control::Skip)
+    }
+
+    fn indirect_edges(&mut self, taken: &[(u32, bool)]) {
+        let is_indirect = |control: Control| matches!(control, Control::Switch | Control::Indirect);
+        let jumps = (0..self.code.steps.len()).filter(|&i| is_indirect(self.code.steps[i].control));
+        let jumps: Vec<usize> = jumps.collect();
+        if jumps.is_empty() {
+            return;
+        }
+        let taken = taken.iter().filter(|(_, by_exceptions)| !by_exceptions).map(|&(step, _)| step);
+        let mut joins = self.starts_block.clone();
+        taken.clone().for_each(|step| joins[step as usize] = true);
+
+        let mut tables: FxHashMap<u32, u32> = FxHashMap::default();
+        let mut unresolved: Vec<usize> = Vec::new();
+        for jump in jumps {
+            let found = indirect::classify(self.dialect, self.body, self.code, &joins, jump);
+            if !matches!(found, Jump::Anywhere) {
+                self.code.steps[jump].control = Control::Switch;
+            }
+            let Jump::Table(table) = found else {
+                unresolved.push(jump);
+                continue;
+            };
+            let hub = *tables.entry(table).or_insert_with(|| {
+                let entries = indirect::table_entries(self.body, self.code, table);
+                let steps: Vec<u32> = entries.map(|l| self.code.label_steps[l as usize]).collect();
+                self.hub(steps)
+            });
+            self.edge(jump as u32, hub);
+        }
+        if !unresolved.is_empty() {
+            let strays = (0..self.code.steps.len()).filter(|&step| self.is_stray(step));
+            let targets: Vec<u32> = taken.chain(strays.map(|step| step as u32)).collect();
+            let hub = self.hub(targets);
+            unresolved.into_iter().for_each(|jump| self.edge(jump as u32, hub));
+        }
+    }
+
+    /// Stray code whose address is taken may be a handler in a table that we cannot read.
+    fn stray_edges(&mut self, taken: &[(u32, bool)]) {
+        let handlers = taken.iter().map(|&(step, _)| step).filter(|&s| self.is_stray(s as usize));
+        let handlers: Vec<u32> = handlers.collect();
+        if !handlers.is_empty() {
+            let hub = self.hub(handlers);
+            self.calls_in(0..self.code.steps.len())
+                .into_iter()
+                .for_each(|call| self.edge(call, hub));
+        }
+    }
+
+    fn finish(mut self, never_returns: impl Fn(Target) -> bool) -> Graph {
+        let count = self.code.steps.len();
+        let mut ends_block = vec![false; count];
+        for &(from, _) in self.edges.iter().filter(|&&(from, _)| (from as usize) < count) {
+            ends_block[from as usize] = true;
+        }
+        let mut blocks: Vec<Span> = Vec::new();
+        let mut block_of: Vec<u32> = Vec::with_capacity(count + self.hubs as usize);
+        let mut start = 0;
+        for (index, step) in self.code.steps.iter().enumerate() {
+            block_of.push(blocks.len() as u32);
+            let is_joined = self.starts_block[index + 1];
+            // Code that follows without a label is dead; it keeps the edge, and with that its names.
+            let falls = step.control.falls_through()
+                && !matches!(step.control, Control::Call(target) if is_joined && never_returns(target));
+            if !falls || is_joined || ends_block[index] {
+                blocks.push(Span::new(start, index + 1));
+                start = index + 1;
+                self.edges.extend(falls.then_some((index as u32, index as u32 + 1)));
+            }
+        }
+        for _ in 0..self.hubs {
+            block_of.push(blocks.len() as u32);
+            blocks.push(Span::new(count, count));
+        }
+        let edges =
+            self.edges.iter().map(|&(from, to)| (block_of[from as usize], block_of[to as usize]));
+        let successors = Lists::new(blocks.len(), edges.clone());
+        let predecessors = Lists::new(blocks.len(), edges.map(|(from, to)| (to, from)));
+
+        let mut open = vec![false; blocks.len()];
+        for block in (1..blocks.len()).filter(|&block| predecessors.get(block).is_empty()) {
+            open[block] = true;
+            if let [end] = &mut self.code.steps[blocks[block].range()]
+                && end.statement == NONE
+                && end.control == Control::Escape
+            {
+                end.control = Control::Stop;
+            }
+        }
+        Graph { blocks, successors, predecessors, open }
+    }
+}
+
+/// Visits blocks until `visit` reports no more changes. After a change to a block, its
+/// `dependents` are visited again.
+pub fn fixpoint(
+    order: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
+    dependents: &Lists<u32>,
+    mut visit: impl FnMut(usize) -> bool,
+) {
+    let mut queued = vec![true; order.len()];
+    let mut queue: std::collections::VecDeque<usize> = order.collect();
+    while let Some(block) = queue.pop_front() {
+        queued[block] = false;
+        if visit(block) {
+            for &next in dependents.get(block) {
+                if !std::mem::replace(&mut queued[next as usize], true) {
+                    queue.push_back(next as usize);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Spells out what calls and returns do to the registers.
+//!
+//! Two sets flow backwards. `live` holds the lanes that some instruction really reads. `seen`
+//! holds those that a call or a return may read. Only the first joins writes into values; a write
+//! into the second is marked, so that the doubt costs one line.
+
+use super::graph::{Graph, fixpoint};
+use super::summary::Callees;
+use crate::effects::{Access, AccessKind, Code, Control, Step, Target};
+use crate::rules::Dialect;
+use crate::rules::convention::{Callee, Convention};
+use crate::rules::registers::Mask;
+use crate::syntax::{NONE, Span};
+
+/// Calls of functions in the file that overwrite a possible argument of a later call:
+/// (step, lanes), in the order of the steps.
+pub type Overwrites = Vec<(u32, Mask)>;
+
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+struct Needs {
+    live: Mask,
+    seen: Mask,
+    /// Seen, if it holds a constant.
+    counted: Mask,
+}
+
+impl Needs {
+    fn with(self, other: Needs) -> Needs {
+        Needs {
+            live: self.live | other.live,
+            seen: self.seen | other.seen,
+            counted: self.counted | other.counted,
+        }
+    }
+
+    fn without(self, lanes: Mask) -> Needs {
+        Needs { live: self.live & !lanes, seen: self.seen & !lanes, counted: self.counted & !lanes }
+    }
+}
+
+/// What a step does beyond its own accesses.
+#[derive(Clone, Copy, Default)]
+struct Transfer {
+    callee: Callee,
+    leaves: bool,
+    /// It writes only some of the caller-saved registers, as its own text shows.
+    is_closed: bool,
+}
+
+struct Analysis<'a> {
+    dialect: &'a Dialect,
+    convention: &'a Convention,
+    graph: &'a Graph,
+    /// For each step, an index into `transfers`; 0 stands for nothing special.
+    transfer_of: Vec<u32>,
+    transfers: Vec<Transfer>,
+    mentioned: Mask,
+    restored: Mask,
+    /// What the caller may look at.
+    results: Mask,
+}
+
+/// Adds the accesses that the convention implies, and marks the writes that may be seen.
+pub fn apply_convention(
+    dialect: &Dialect,
+    convention: &Convention,
+    code: &mut Code,
+    graph: &Graph,
+    callees: &Callees,
+    results: Mask,
+) -> Overwrites {
+    let analysis = Analysis::new(dialect, convention, code, graph, callees, results);
+    let mut at_start = vec![Needs::default(); graph.blocks.len()];
+    let at_end = |at_start: &[Needs], block: usize| {
+        let successors = graph.successors.get(block).iter();
+        successors.fold(Needs::default(), |needs, &next| needs.with(at_start[next as usize]))
+    };
+    fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
+        let mut walk = Walk::new(at_end(&at_start, block));
+        for index in graph.blocks[block].range().rev() {
+            walk.back_over(&analysis, index, &code.steps[index]);
+        }
+        let needs = walk.merged();
+        std::mem::replace(&mut at_start[block], needs) != needs
+    });
+
+    let mut overwrites = Overwrites::new();
+    for block in (0..graph.blocks.len()).rev() {
+        let mut walk = Walk::new(at_end(&at_start, block));
+        for index in graph.blocks[block].range().rev() {
+            let (after, otherwise) = walk.back_over(&analysis, index, &code.steps[index]);
+            analysis.record(code, index, after, otherwise);
+            let Transfer { callee, is_closed, .. } = *analysis.transfer(index);
+            let lost = after.seen
+                & callee.clobbers
+                & !callee.results
+                & !convention.linker
+                & !convention.link;
+            if is_closed && lost != 0 {
+                overwrites.push((index as u32, lost));
+            }
+        }
+    }
+    overwrites.reverse();
+    analysis.forget_garbage(code, &mut overwrites);
+    overwrites
+}
+
+/// Goes backwards through a block. Within a run of conditional instructions it follows the
+/// condition and its opposite apart, so that two opposite writes count as a whole one.
+struct Walk {
+    by_truth: [Needs; 2],
+    condition_pair: Option<u8>,
+}
+
+impl Walk {
+    fn new(needs: Needs) -> Self {
+        Walk { by_truth: [needs; 2], condition_pair: None }
+    }
+
+    fn merged(&self) -> Needs {
+        match self.condition_pair {
+            Some(_) => self.by_truth[0].with(self.by_truth[1]),
+            None => self.by_truth[0],
+        }
+    }
+
+    /// Gives the needs after the step if it runs, and if it does not.
+    #[inline]
+    fn back_over(&mut self, analysis: &Analysis, index: usize, step: &Step) -> (Needs, Needs) {
+        let Some(condition) = step.condition else {
+            let after = self.merged();
+            (self.by_truth[0], self.condition_pair) = (analysis.before(index, step, after), None);
+            return (after, Needs::default());
+        };
+        if self.condition_pair != Some(condition >> 1) || step.sets_flags {
+            (self.by_truth, self.condition_pair) = ([self.merged(); 2], Some(condition >> 1));
+        }
+        let truth = usize::from(condition & 1);
+        let after = self.by_truth[truth];
+        self.by_truth[truth] = analysis.before(index, step, after);
+        (after, self.by_truth[1 - truth])
+    }
+}
+
+impl<'a> Analysis<'a> {
+    fn new(
+        dialect: &'a Dialect,
+        convention: &'a Convention,
+        code: &Code,
+        graph: &'a Graph,
+        callees: &Callees,
+        results: Mask,
+    ) -> Self {
+        let mut transfers = vec![Transfer::default()];
+        let (mut read, mut written): (Mask, Mask) = (0, 0);
+        let index_of = |step: &Step| {
+            let of = |target: Target, leaves: bool| {
+                let (callee, is_closed) = callees.get(convention, target);
+                let opaque = callee.opaque || leaves && !callees.is_trusted(target);
+                Transfer { callee: Callee { opaque, ..callee }, leaves, is_closed }
+            };
+            let only = |callee: Callee, leaves: bool| Transfer { callee, leaves, is_closed: false };
+            (read, written) = (read | step.reads, written | step.writes);
+            let transfer = match step.control {
+                _ if step.is_unknown() => only(Callee { opaque: true, ..Callee::default() }, false),
+                Control::Escape => only(Callee { opaque: true, ..Callee::default() }, false),
+                Control::Call(target) => of(target, false),
+                Control::TailCall(target) => of(target, true),
+                // It may be a return, too.
+                Control::Indirect => only(
+                    Callee {
+                        reads: convention.indirect.reads,
+                        counts: convention.indirect.counts,
+                        ..Callee::default()
+                    },
+                    true,
+                ),
+                Control::Return => only(Callee::default(), true),
+                _ if step.clobbers != 0 => {
+                    only(Callee { clobbers: step.clobbers, ..Callee::default() }, false)
+                }
+                _ => return 0,
+            };
+            written |= transfer.callee.results & convention.saved;
+            transfers.push(transfer);
+            transfers.len() as u32 - 1
+        };
+        let transfer_of: Vec<u32> = code.steps.iter().map(index_of).collect();
+        let mentioned = dialect.registers.whole(read | written);
+        let restored = dialect.registers.whole(written) & convention.saved;
+        Analysis {
+            dialect,
+            convention,
+            graph,
+            transfer_of,
+            transfers,
+            mentioned,
+            restored,
+            results,
+        }
+    }
+
+    fn transfer(&self, index: usize) -> &Transfer {
+        &self.transfers[self.transfer_of[index] as usize]
+    }
+
+    #[inline]
+    fn before(&self, index: usize, step: &Step, mut needs: Needs) -> Needs {
+        if self.transfer_of[index] != 0 {
+            needs = self.before_transfer(self.transfer(index), step, needs);
+        }
+        needs = needs.without(step.writes);
+        Needs { live: needs.live | step.reads, seen: needs.seen | step.passes, ..needs }
+    }
+
+    /// The needs between a step's own writes and the transfer of control that follows them.
+    fn before_transfer(&self, transfer: &Transfer, step: &Step, mut after: Needs) -> Needs {
+        let callee = &transfer.callee;
+        // An indirect jump may also stay in the function, so its needs remain.
+        if transfer.leaves {
+            after.seen |= self.results;
+        }
+        let mut needs = Needs {
+            // A value that is read after all must have survived.
+            live: after.live & !callee.results,
+            seen: after.seen & !callee.clobbers
+                | callee.reads
+                | callee.passes & (after.live | after.seen),
+            counted: after.counted & !callee.clobbers | callee.counts,
+        };
+        if transfer.leaves {
+            needs.live |= self.restored;
+            needs.seen |= if step.control == Control::Return { 0 } else { self.convention.link };
+        }
+        if callee.opaque {
+            needs.live = self.mentioned;
+        }
+        needs
+    }
+
+    fn record(&self, code: &mut Code, index: usize, after: Needs, otherwise: Needs) {
+        let (step, transfer) = (code.steps[index], self.transfer(index));
+        let is_special = self.transfer_of[index] != 0;
+        let own = if is_special { self.before_transfer(transfer, &step, after) } else { after };
+        if step.writes != 0 {
+            let seen = own.seen | if step.reads == 0 { own.counted } else { 0 };
+            for access in &mut code.accesses[step.accesses.range()] {
+                let written = access.write_mask();
+                access.is_seen = written & seen != 0;
+                if written & otherwise.live != 0 {
+                    access.reads = access.reads.max(access.writes);
+                }
+            }
+        }
+        if !is_special {
+            return;
+        }
+        let first = code.accesses.len();
+        let mut bind = |lanes: Mask, reads: bool, writes: bool, kind: AccessKind| {
+            code.accesses.extend(self.dialect.registers.runs(lanes).map(
+                |(register, lane, count)| Access {
+                    lane,
+                    reads: if reads { count } else { 0 },
+                    writes: if writes { count } else { 0 },
+                    register,
+                    token: NONE,
+                    kind,
+                    is_seen: false,
+                },
+            ));
+        };
+        let callee = &transfer.callee;
+        if callee.opaque {
+            bind(self.mentioned, true, true, AccessKind::Pinned);
+        } else if transfer.leaves {
+            bind(self.restored, true, false, AccessKind::Restore);
+        } else {
+            bind(after.live & callee.results, false, true, AccessKind::Plain);
+            bind(after.live & callee.clobbers & !callee.results, true, true, AccessKind::Plain);
+        }
+        code.steps[index].bound = Span::new(first, code.accesses.len());
+    }
+
+    /// A register that holds nothing on any path cannot be an argument.
+    fn forget_garbage(&self, code: &Code, overwrites: &mut Overwrites) {
+        if overwrites.is_empty() {
+            return;
+        }
+        let graph = self.graph;
+        let mut at_end: Vec<Mask> = vec![0; graph.blocks.len()];
+        let mut before: Vec<Mask> = vec![0; code.steps.len()];
+        fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
+            let start = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
+            let mut set = graph
+                .predecessors
+                .get(block)
+                .iter()
+                .fold(start, |set, &p| set | at_end[p as usize]);
+            for index in graph.blocks[block].range() {
+                let callee = &self.transfer(index).callee;
+                before[index] = set;
+                set = set & !callee.clobbers | callee.results | code.steps[index].writes;
+                set |= if callee.opaque { Mask::MAX } else { 0 };
+            }
+            std::mem::replace(&mut at_end[block], set) != set
+        });
+        overwrites.retain_mut(|(step, lanes)| {
+            *lanes &= before[*step as usize];
+            *lanes != 0
+        });
+    }
+}

@@ -1,0 +1,308 @@
+//! What each function of a file reads and writes, so that its callers need not assume the worst.
+//!
+//! `summarize` looks at one function alone. `Callees::solve` then joins the summaries over the
+//! call graph. Every approximation here errs towards more reads and more writes.
+
+use super::Lists;
+use super::graph::{Graph, fixpoint};
+use crate::effects::{Code, Control, Target};
+use crate::rules::Dialect;
+use crate::rules::convention::{Callee, Convention};
+use crate::rules::registers::Mask;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Lanes that may still hold what they held on entry.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+struct Untouched {
+    /// On a path without calls.
+    fresh: Mask,
+    /// If calls overwrite nothing.
+    stale: Mask,
+}
+
+impl Untouched {
+    fn add(&mut self, other: Untouched, within: Mask) {
+        self.fresh |= other.fresh & within;
+        self.stale |= other.stale & within;
+    }
+}
+
+/// All the calls of one callee from one function.
+struct Site {
+    target: Target,
+    before: Untouched,
+    /// Read after the call, before any other.
+    wanted: Mask,
+    is_jump: bool,
+    is_call: bool,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    reads: Untouched,
+    returned: Untouched,
+    writes: Mask,
+    returns: bool,
+    opaque: bool,
+    /// Control runs on into the next function.
+    pub runs_on: bool,
+    sites: Box<[Site]>,
+}
+
+impl Summary {
+    /// For a function whose code is not understood.
+    pub fn opaque() -> Self {
+        Summary { opaque: true, returns: true, ..Summary::default() }
+    }
+}
+
+pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
+    let mut summary = Summary::default();
+    let mut at_end = vec![Untouched::default(); graph.blocks.len()];
+    let at_start = |at_end: &[Untouched], block: usize| {
+        let all = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
+        let mut untouched = Untouched { fresh: all, stale: all };
+        graph
+            .predecessors
+            .get(block)
+            .iter()
+            .for_each(|&p| untouched.add(at_end[p as usize], Mask::MAX));
+        untouched
+    };
+    let mut sites: FxHashMap<u32, Site> = FxHashMap::default();
+    fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
+        let mut now = at_start(&at_end, block);
+        for index in graph.blocks[block].range() {
+            let step = &code.steps[index];
+            summary.reads.add(now, step.reads | step.passes);
+            let certain = if step.condition.is_none() { step.writes } else { 0 };
+            now = Untouched { fresh: now.fresh & !certain, stale: now.stale & !certain };
+            summary.writes |= step.writes | step.clobbers;
+            summary.opaque |= step.is_unknown() || step.control == Control::Escape;
+            let (target, is_call) = match step.control {
+                Control::Call(target) => (Some(target), true),
+                Control::TailCall(target) => (Some(target), false),
+                Control::Indirect => (Some(Target::Indirect), false),
+                Control::Return => (None, false),
+                _ => continue,
+            };
+            if let Some(target) = target {
+                sites.insert(
+                    index as u32,
+                    Site { target, before: now, wanted: 0, is_jump: !is_call, is_call },
+                );
+            }
+            if is_call || matches!(step.control, Control::TailCall(_)) {
+                now.fresh = 0;
+            }
+            if !is_call {
+                summary.returns = true;
+                summary.returned.add(now, Mask::MAX);
+            }
+        }
+        std::mem::replace(&mut at_end[block], now) != now
+    });
+    note_wanted(code, graph, &mut sites);
+    summary.writes = dialect.registers.whole(summary.writes);
+    summary.returns |= summary.opaque;
+    summary.runs_on =
+        code.steps.iter().any(|step| step.control == Control::Escape && step.accesses.end == 0);
+    summary.sites = merge_by_callee(sites.into_values().collect());
+    summary
+}
+
+fn note_wanted(code: &Code, graph: &Graph, sites: &mut FxHashMap<u32, Site>) {
+    if sites.is_empty() {
+        return;
+    }
+    let mut at_start: Vec<Mask> = vec![0; graph.blocks.len()];
+    fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
+        let mut live =
+            graph.successors.get(block).iter().fold(0, |live, &s| live | at_start[s as usize]);
+        for index in graph.blocks[block].range().rev() {
+            let step = &code.steps[index];
+            if matches!(step.control, Control::Call(_)) {
+                sites.entry(index as u32).and_modify(|site| site.wanted = live);
+                live = 0;
+            }
+            live = live & !step.writes | step.reads;
+        }
+        std::mem::replace(&mut at_start[block], live) != live
+    });
+}
+
+fn merge_by_callee(mut sites: Vec<Site>) -> Box<[Site]> {
+    sites.sort_unstable_by_key(|site| match site.target {
+        Target::Symbol(key) => Some(key),
+        Target::Indirect => None,
+    });
+    sites.dedup_by(|later, kept| {
+        if later.target == kept.target {
+            kept.before.add(later.before, Mask::MAX);
+            kept.wanted |= later.wanted;
+            kept.is_jump |= later.is_jump;
+            kept.is_call |= later.is_call;
+        }
+        later.target == kept.target
+    });
+    sites.into()
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    callee: Callee,
+    /// Neither it nor anything it calls is outside the file.
+    is_closed: bool,
+    /// Registers in which callers find a result that the convention does not provide for.
+    extra_results: Mask,
+    is_trusted: bool,
+}
+
+/// The functions of one file.
+#[derive(Default)]
+pub struct Callees {
+    index: FxHashMap<u64, u32>,
+    known: Vec<Known>,
+}
+
+impl Callees {
+    /// `functions` has each one's key, whether it is declared a function, and its summary.
+    pub fn solve(
+        convention: &Convention,
+        functions: &[(u64, bool, &Summary)],
+        weak: &FxHashSet<u64>,
+    ) -> Self {
+        let mut callees = Callees::default();
+        for (position, &(key, declared, summary)) in (0..).zip(functions) {
+            let is_duplicate = callees.index.insert(key, position).is_some();
+            let is_closed = !summary.opaque && !weak.contains(&key) && !is_duplicate;
+            let start = Callee { noreturn: !summary.returns, ..Callee::default() };
+            let callee = if is_closed { start } else { convention.unknown };
+            callees.known.push(Known { callee, is_closed, extra_results: 0, is_trusted: declared });
+        }
+        let narrowed: Vec<bool> = callees.known.iter().map(|known| known.is_closed).collect();
+        let calls = (0..).zip(functions).flat_map(|(caller, (.., summary))| {
+            let callees = &callees;
+            summary
+                .sites
+                .iter()
+                .filter_map(move |site| Some((caller, callees.position(site.target)? as u32)))
+        });
+        let calls: Vec<(u32, u32)> = calls.collect();
+        let callers =
+            Lists::new(functions.len(), calls.iter().map(|&(caller, callee)| (callee, caller)));
+
+        fixpoint(0..functions.len(), &callers, |at| {
+            narrowed[at] && callees.join_writes(convention, at, functions[at].2)
+        });
+        fixpoint(0..functions.len(), &callers, |at| {
+            narrowed[at] && callees.join_reads(convention, at, functions[at].2)
+        });
+        let called = Lists::new(functions.len(), calls.iter().copied());
+        fixpoint(0..functions.len(), &called, |at| {
+            callees.spread_results(convention, at, functions[at].2)
+        });
+        callees.settle_trust(functions);
+        callees
+    }
+
+    fn position(&self, target: Target) -> Option<usize> {
+        let Target::Symbol(key) = target else { return None };
+        self.index.get(&key).map(|&position| position as usize)
+    }
+
+    /// What calling `target` does, and whether it is a closed function of this file.
+    pub fn get(&self, convention: &Convention, target: Target) -> (Callee, bool) {
+        let Target::Symbol(key) = target else { return (convention.indirect, false) };
+        match (convention.library(key), self.position(target)) {
+            (Some(library), local) if library.private || local.is_none() => (library.callee, false),
+            (_, Some(position)) => (self.known[position].callee, self.known[position].is_closed),
+            _ => (convention.unknown, false),
+        }
+    }
+
+    /// Whether a convention holds on entry to `target`, which may be a mere label otherwise.
+    pub fn is_trusted(&self, target: Target) -> bool {
+        self.position(target).is_none_or(|position| self.known[position].is_trusted)
+    }
+
+    pub fn extra_results(&self, target: Target) -> Mask {
+        self.position(target).map_or(0, |position| self.known[position].extra_results)
+    }
+
+    fn join_writes(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
+        let (mut writes, mut is_closed) =
+            (summary.writes | convention.linker | convention.link, true);
+        for site in &summary.sites {
+            let (callee, is_site_closed) = self.get(convention, site.target);
+            writes |= callee.clobbers;
+            is_closed &= is_site_closed;
+        }
+        let known = &mut self.known[at];
+        let before = (known.callee.clobbers, known.is_closed);
+        known.is_closed = is_closed;
+        known.callee.clobbers = writes & convention.unknown.clobbers;
+        known.callee.results = known.callee.clobbers & convention.unknown.results;
+        before != (known.callee.clobbers, is_closed)
+    }
+
+    fn join_reads(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
+        // An argument survives only the calls that do not overwrite it.
+        let spared = summary
+            .sites
+            .iter()
+            .fold(0, |spared, site| spared | !self.get(convention, site.target).0.clobbers);
+        let surviving = |untouched: Untouched| {
+            untouched.fresh | untouched.stale & spared & convention.unknown.reads
+        };
+        let (mut reads, mut counts) = (surviving(summary.reads) | convention.always, 0);
+        let mut passes = surviving(summary.returned);
+        for site in &summary.sites {
+            let (callee, _) = self.get(convention, site.target);
+            let callee_reads = if callee.opaque { Mask::MAX } else { callee.reads };
+            reads |= surviving(site.before)
+                & if site.is_call { callee_reads | callee.passes } else { callee_reads };
+            counts |= site.before.fresh & callee.counts;
+            passes |= surviving(site.before) & callee.passes;
+        }
+        let callee = &mut self.known[at].callee;
+        let before = *callee;
+        let counter = convention.unknown.counts;
+        callee.reads =
+            reads & (convention.unknown.clobbers | convention.always) & !convention.link & !counter;
+        (callee.counts, callee.passes) = (counts | reads & counter, passes & callee.results);
+        before != *callee
+    }
+
+    fn spread_results(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
+        let (own, mut changed) = (self.known[at].extra_results, false);
+        for site in &summary.sites {
+            let Some(position) = self.position(site.target) else { continue };
+            let known = &mut self.known[position];
+            let possible = known.callee.clobbers & !convention.unknown.results & !convention.link;
+            let extra = if known.callee.noreturn { 0 } else { (site.wanted | own) & possible };
+            changed |= extra & !known.extra_results != 0;
+            known.extra_results |= extra;
+        }
+        changed
+    }
+
+    /// A label that is not declared a function is taken for one if it is called, or if nothing
+    /// jumps to it or runs into it.
+    fn settle_trust(&mut self, functions: &[(u64, bool, &Summary)]) {
+        let (mut called, mut entered) =
+            (vec![false; functions.len()], vec![false; functions.len() + 1]);
+        for (at, (.., summary)) in functions.iter().enumerate() {
+            entered[at + 1] |= summary.runs_on;
+            for site in &summary.sites {
+                if let Some(position) = self.position(site.target) {
+                    called[position] |= site.is_call;
+                    entered[position] |= site.is_jump;
+                }
+            }
+        }
+        for (at, known) in self.known.iter_mut().enumerate() {
+            known.is_trusted |= called[at] || !entered[at];
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Values: the live ranges of a function, and which of them must keep their register.
+
+use super::webs::Webs;
+use super::{Graph, Lists};
+use crate::Abi;
+use crate::effects::{AccessKind, Code, VARIABLE};
+use crate::rules::Dialect;
+use crate::rules::convention::Convention;
+use crate::rules::registers::{Mask, lane_mask};
+use crate::syntax::{Body, NONE, Span, TokenKind};
+
+/// A frame pointer is set up within this many steps of the entry.
+const PROLOGUE_STEPS: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Value {
+    /// Its first access.
+    pub access: u32,
+    /// The step of the first write that the text spells, and that does not also read it.
+    pub defined_at: u32,
+    /// The step of the first write that the text does not spell.
+    pub bound_at: u32,
+    pub lanes: Span,
+    /// How often the text reads it.
+    pub reads: u32,
+    pub is_on_entry: bool,
+    /// What a callee-saved register holds on entry and on return.
+    pub is_saved: bool,
+    /// It goes by its register's name.
+    pub is_pinned: bool,
+}
+
+pub struct Values {
+    pub all: Vec<Value>,
+    pub of_access: Vec<u32>,
+    /// The positions at which each value that is not pinned is live.
+    pub segments: Lists<Span>,
+}
+
+/// `is_trusted` says that the calling convention holds on entry. `None` if it is too large.
+pub fn values(
+    dialect: &Dialect,
+    body: &Body,
+    code: &Code,
+    graph: &Graph,
+    is_trusted: bool,
+    abi: Abi,
+) -> Option<Values> {
+    let lanes = dialect.registers.lane_count() as usize + body.variables.len();
+    let mut webs = Webs::new(dialect, code, graph, lanes)?;
+    let mut of_root = vec![NONE; code.accesses.len() + lanes];
+    let mut of_access = vec![NONE; code.accesses.len()];
+    let mut all: Vec<Value> = Vec::new();
+    for (index, step) in (0..).zip(&code.steps) {
+        for node in step.all_accesses() {
+            let access = &code.accesses[node];
+            let id = &mut of_root[webs.root(node as u32) as usize];
+            if *id == NONE {
+                *id = all.len() as u32;
+                all.push(Value::starting_at(node as u32, access.lane));
+            }
+            of_access[node] = *id;
+            let value = &mut all[*id as usize];
+            let end = access.lane + u32::from(access.reads.max(access.writes));
+            value.lanes =
+                Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
+            value.is_pinned |= access.kind == AccessKind::Pinned;
+            value.reads += u32::from(access.reads > 0 && access.token != NONE);
+            if access.writes > 0 && access.token == NONE {
+                value.bound_at = value.bound_at.min(index);
+            } else if access.writes > 0
+                && (access.reads == 0 || access.register == VARIABLE || step.condition.is_some())
+            {
+                value.defined_at = value.defined_at.min(index);
+            }
+        }
+    }
+    for lane in 0..lanes as u32 {
+        if let Some(value) =
+            all.get_mut(of_root[webs.root(webs.first_entry + lane) as usize] as usize)
+        {
+            value.is_on_entry = true;
+        }
+    }
+    for node in std::mem::take(&mut webs.exposed) {
+        // A declared register has no life outside its function.
+        all[of_access[node as usize] as usize].is_pinned |=
+            code.accesses[node as usize].register != VARIABLE;
+    }
+    match &dialect.convention {
+        Some(_) if abi == Abi::None => {}
+        Some(convention) => {
+            pin_frame_pointer(convention, body, code, &of_access, &mut all);
+            pin_by_convention(convention, &mut all, is_trusted);
+        }
+        None => {
+            let machine_lanes = dialect.registers.lane_count();
+            all.iter_mut()
+                .for_each(|v| v.is_pinned |= v.is_on_entry && v.lanes.start < machine_lanes);
+        }
+    }
+    let by_value = webs.segments.iter().map(|&(node, span)| (of_access[node as usize], span));
+    let segments = Lists::new(all.len(), by_value.filter(|&(id, _)| !all[id as usize].is_pinned));
+    Some(Values { all, of_access, segments })
+}
+
+impl Value {
+    fn starting_at(access: u32, lane: u32) -> Self {
+        Value {
+            access,
+            defined_at: NONE,
+            bound_at: NONE,
+            lanes: Span { start: lane, end: lane + 1 },
+            reads: 0,
+            is_on_entry: false,
+            is_saved: false,
+            is_pinned: false,
+        }
+    }
+
+    fn mask(&self) -> Mask {
+        lane_mask(self.lanes.start, (self.lanes.end - self.lanes.start) as u8)
+    }
+}
+
+/// Debuggers and unwinders expect the frame pointer in its register, and so do readers.
+fn pin_frame_pointer(
+    convention: &Convention,
+    body: &Body,
+    code: &Code,
+    of_access: &[u32],
+    all: &mut [Value],
+) {
+    for step in code
+        .steps
+        .iter()
+        .take(PROLOGUE_STEPS)
+        .filter(|s| s.writes & convention.frame != 0 && s.reads == 0)
+    {
+        let operands = body.operands(&body.statements[step.statement as usize]);
+        let is_stack = |token: &crate::syntax::Token| {
+            token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
+        };
+        let is_address = !operands.iter().any(|token| token.is(b'(') || token.is(b'['));
+        if is_address && operands.iter().any(is_stack) {
+            step.accesses.range().for_each(|node| all[of_access[node] as usize].is_pinned = true);
+        }
+    }
+}
+
+fn pin_by_convention(convention: &Convention, all: &mut [Value], is_trusted: bool) {
+    let mut pinned: Mask = 0;
+    for value in all.iter_mut() {
+        let in_saved_register = value.mask() & convention.saved != 0;
+        value.is_saved = value.is_on_entry && in_saved_register;
+        value.is_pinned |= match value.is_on_entry {
+            true => !(value.is_saved && is_trusted),
+            // Nothing is gained by naming a result, or a value that exists only to be passed.
+            false => {
+                value.defined_at == NONE && value.bound_at != NONE
+                    || value.reads == 0 && !in_saved_register
+            }
+        };
+        pinned |= if value.is_pinned { value.mask() } else { 0 };
+    }
+    // Once a callee-saved register is singled out, it matters that this very one is saved.
+    for value in all.iter_mut().filter(|value| value.is_saved) {
+        value.is_pinned |= value.mask() & pinned != 0;
+    }
+}

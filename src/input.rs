@@ -1,0 +1,132 @@
+//! Text that can be read twice, and from several threads, without being held in memory.
+
+use crate::{Error, Result};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+/// Longer inputs stay in a file.
+const IN_MEMORY: u64 = 1 << 20;
+const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// A text to be made canonical, with the name that messages give it.
+pub struct Input {
+    name: String,
+    store: Store,
+    len: u64,
+}
+
+enum Store {
+    Memory(Vec<u8>),
+    File(Mutex<File>),
+}
+
+impl Input {
+    /// Opens a file for reading. A named pipe or a device is read to its end at once.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(path).map_err(Error::file(&name))?;
+        let metadata = file.metadata().map_err(Error::file(&name))?;
+        if metadata.is_file() && metadata.len() > IN_MEMORY {
+            return Ok(Input { name, store: Store::File(Mutex::new(file)), len: metadata.len() });
+        }
+        Self::from_reader(name, file)
+    }
+
+    /// A text that is already in memory.
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes: Vec<u8> = bytes.into();
+        Input { name: name.into(), len: bytes.len() as u64, store: Store::Memory(bytes) }
+    }
+
+    /// Reads a stream to its end; a long one goes to a temporary file.
+    pub fn from_reader(name: impl Into<String>, mut reader: impl Read) -> Result<Self> {
+        let name: String = name.into();
+        let mut head = Vec::new();
+        (&mut reader).take(IN_MEMORY + 1).read_to_end(&mut head).map_err(Error::file(&name))?;
+        if head.len() as u64 <= IN_MEMORY {
+            return Ok(Self::from_bytes(name, head));
+        }
+        let spill = || format!("{name}: copying to {}", std::env::temp_dir().display());
+        let mut file = tempfile::tempfile().map_err(Error::file(spill()))?;
+        let len = io::copy(&mut head.chain(reader), &mut file).map_err(Error::file(spill()))?;
+        Ok(Input { name, store: Store::File(Mutex::new(file)), len })
+    }
+
+    /// The path or name that the input was given.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// The bytes in `range`, cut off at the end of the input.
+    pub(crate) fn read(&self, range: Range<u64>) -> Result<Cow<'_, [u8]>> {
+        let (start, end) = (range.start.min(self.len), range.end.min(self.len));
+        match &self.store {
+            Store::Memory(bytes) => Ok(Cow::Borrowed(&bytes[start as usize..end as usize])),
+            Store::File(file) => {
+                let mut bytes = vec![0; (end - start) as usize];
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start(start))
+                    .and_then(|_| file.read_exact(&mut bytes))
+                    .map_err(Error::file(&self.name))?;
+                Ok(Cow::Owned(bytes))
+            }
+        }
+    }
+
+    pub(crate) fn reader(&self) -> impl Read + '_ {
+        Reader { input: self, at: 0 }
+    }
+
+    pub(crate) fn copy_to(&self, range: Range<u64>, out: &mut dyn Write) -> Result<()> {
+        for start in range.clone().step_by(IN_MEMORY as usize) {
+            let block = self.read(start..range.end.min(start + IN_MEMORY))?;
+            out.write_all(&block).map_err(Error::Output)?;
+        }
+        Ok(())
+    }
+
+    /// The same text as UTF-8 without a byte-order mark, if it is not that already.
+    pub(crate) fn decoded(&self) -> Result<Option<Input>> {
+        let head = self.read(0..64)?;
+        let is_wide = |high: usize| {
+            head.len() >= 8 && head.chunks_exact(2).all(|c| c[high] == 0 && c[1 - high] != 0)
+        };
+        let encoding = match &*head {
+            [0xFF, 0xFE, ..] => Some(encoding_rs::UTF_16LE),
+            [0xFE, 0xFF, ..] => Some(encoding_rs::UTF_16BE),
+            _ if is_wide(1) => Some(encoding_rs::UTF_16LE),
+            _ if is_wide(0) => Some(encoding_rs::UTF_16BE),
+            _ if head.starts_with(UTF8_MARK) => None,
+            _ => return Ok(None),
+        };
+        let reader = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(self.reader());
+        Self::from_reader(&self.name, reader).map(Some)
+    }
+}
+
+struct Reader<'a> {
+    input: &'a Input,
+    at: u64,
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let range = self.at..self.at + buffer.len() as u64;
+        let bytes = self.input.read(range).map_err(io::Error::other)?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.at += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+}

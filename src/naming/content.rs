@@ -1,0 +1,132 @@
+//! Reads a constant, a string or a table, for a name that shows what it holds.
+
+use crate::syntax::{Body, Statement, Token, TokenKind};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const MAX_TEXT_BYTES: usize = 32;
+/// The widest vector.
+const MAX_NUMBER_BYTES: usize = 64;
+
+#[derive(Default)]
+pub struct Content {
+    /// Of all but the symbols it refers to.
+    pub hash: u64,
+    pub references: Vec<Box<[u8]>>,
+    pub shown: Box<[u8]>,
+    /// `shown` says it all, so the name needs no hash.
+    pub is_exact: bool,
+}
+
+/// `items` has each directive, with the tokens that are its data. `None` if they refer to a code
+/// label, which has no name outside its function.
+pub fn read<'b>(
+    body: &'b Body,
+    items: impl Iterator<Item = (&'b Statement, &'b [Token])>,
+    is_code_label: impl Fn(&Token) -> bool,
+) -> Option<Content> {
+    let mut content = Content::default();
+    let (mut text, mut bytes) = (Some(Vec::<u8>::new()), Some(Vec::<u8>::new()));
+    for (statement, tokens) in items {
+        content.hash = xxh3_64_with_seed(body.head(statement), content.hash);
+        for token in tokens.iter().filter(|token| token.kind != TokenKind::Comment) {
+            let spelling = body.spelling(token);
+            match token.kind {
+                TokenKind::Label if is_code_label(token) => return None,
+                TokenKind::Word | TokenKind::Label => content.references.push(spelling.into()),
+                _ => content.hash = xxh3_64_with_seed(spelling, content.hash),
+            }
+        }
+        text = text.and_then(|text| append_text(body, tokens, text));
+        bytes = bytes.and_then(|bytes| append_numbers(body, statement, tokens, bytes));
+    }
+    let shown = match (text, bytes) {
+        (Some(text), _) => quote(text.strip_suffix(b"\\000").unwrap_or(&text)),
+        (_, Some(bytes)) => as_text(&bytes).or_else(|| Some((as_number(&bytes)?.into(), true))),
+        _ => None,
+    };
+    let (shown, is_exact) = shown.unwrap_or((b"data".to_vec(), false));
+    Some(Content { shown: shown.into(), is_exact, ..content })
+}
+
+fn append_text(body: &Body, tokens: &[Token], mut text: Vec<u8>) -> Option<Vec<u8>> {
+    let [token] = tokens else { return None };
+    let inner = body.spelling(token).strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    text.extend_from_slice(
+        &inner[..inner.len().min((4 * MAX_TEXT_BYTES).saturating_sub(text.len()))],
+    );
+    Some(text)
+}
+
+/// Little-endian, which at worst gives an odd name.
+fn append_numbers(
+    body: &Body,
+    statement: &Statement,
+    tokens: &[Token],
+    mut bytes: Vec<u8>,
+) -> Option<Vec<u8>> {
+    let width = usize::from(statement.directive.width.unwrap_or(1));
+    for item in tokens.split(|token| token.is(b',')) {
+        let value = match item {
+            [digits] => integer(body.spelling(digits))?,
+            [minus, digits] if minus.is(b'-') => integer(body.spelling(digits))?.wrapping_neg(),
+            _ => return None,
+        };
+        bytes.extend_from_slice(value.to_le_bytes().get(..width).filter(|_| width > 0)?);
+        if bytes.len() > MAX_NUMBER_BYTES.max(if width == 1 { 4096 } else { 0 }) {
+            return None;
+        }
+    }
+    Some(bytes)
+}
+
+fn integer(digits: &[u8]) -> Option<u64> {
+    let digits = str::from_utf8(digits).ok()?;
+    match digits.strip_prefix("0x") {
+        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok(),
+        None => digits.parse().ok(),
+    }
+}
+
+/// `None` for binary data that only happens to be written as a string.
+fn quote(text: &[u8]) -> Option<(Vec<u8>, bool)> {
+    let octal_escapes = text.windows(2).filter(|pair| matches!(pair, [b'\\', b'0'..=b'3'])).count();
+    if octal_escapes * 10 > text.len() {
+        return None;
+    }
+    let mut end = text.len().min(MAX_TEXT_BYTES);
+    // Not in the middle of a character or an escape.
+    while end > 0 && end < text.len() && (text[end] & 0xC0 == 0x80 || text[end - 1] == b'\\') {
+        end -= 1;
+    }
+    Some(([b"\"", &text[..end], b"\""].concat(), end == text.len()))
+}
+
+fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
+    let text = bytes.strip_suffix(b"\0").unwrap_or(bytes);
+    let is_text = text.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let is_likely = !text.is_empty() && (text.len() < bytes.len() || ![4, 8].contains(&text.len()));
+    quote(&text.escape_ascii().collect::<Vec<u8>>()).filter(|_| is_text && is_likely)
+}
+
+/// One number, or a vector of copies of one.
+fn as_number(bytes: &[u8]) -> Option<String> {
+    let repeats = |width: &usize| {
+        bytes.len() % width == 0 && bytes.chunks(*width).all(|c| *c == bytes[..*width])
+    };
+    let width = [4, 8].into_iter().find(|width| bytes.len() >= *width && repeats(width))?;
+    let mut all = [0; 8];
+    all[..width].copy_from_slice(&bytes[..width]);
+    let bits = u64::from_le_bytes(all);
+    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    let is_likely = |value: f64| (1e-20..1e20).contains(&value.abs());
+    let number = match width {
+        4 if is_likely(single.into()) => format!("{single:?}f"),
+        8 if is_likely(double) => format!("{double:?}"),
+        _ if bits < 10 => bits.to_string(),
+        _ => format!("{bits:#x}"),
+    };
+    Some(match bytes.len() / width {
+        1 => number,
+        count => format!("{number}x{count}"),
+    })
+}

@@ -1,0 +1,180 @@
+//! Names the labels that only their own piece refers to.
+//!
+//! A branch target is named after the first branch to it. Its name is free again outside the span
+//! from its first mention to its last, so a branch upwards says so. Any other label has its name
+//! to itself in the whole piece.
+
+use super::slots::Slots;
+use super::stem::{Stems, Words, push_number, push_word};
+use crate::effects::{Code, Control};
+use crate::flow::targets_in;
+use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum LabelName {
+    AsWritten,
+    /// Nothing that is kept refers to it.
+    Unused,
+    /// `stem` is `NONE` where the slot alone names it.
+    Slot {
+        stem: u32,
+        slot: u32,
+        is_reused: bool,
+    },
+}
+
+pub type LabelNames = Vec<LabelName>;
+
+#[derive(Clone, Copy)]
+struct Uses {
+    span: Span,
+    /// Statements: the first branch to it, and the first mention of another kind.
+    branch: u32,
+    other: u32,
+    /// The first table entry that holds it.
+    case: u32,
+    /// Mentioned other than by a branch, perhaps only in optional text.
+    is_held: bool,
+}
+
+/// With `unique`, no name is used twice.
+pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -> LabelNames {
+    let body = words.body;
+    let mut names = vec![LabelName::AsWritten; body.labels.len()];
+    if body.doubt.is_some() || names.is_empty() {
+        return names;
+    }
+    let mut uses = uses(body, code);
+    let mut order: Vec<(u32, u32, u32)> = Vec::new();
+    let mut stem: Vec<u8> = Vec::new();
+    for ((index, label), used) in (0..).zip(&body.labels).zip(&mut uses) {
+        if !label.local || words.symbols.get(body.slice(label.name)).is_some() {
+            continue;
+        }
+        if used.branch == NONE
+            && !used.is_held
+            && body.statements[label.statement as usize].kind == Kind::Label
+        {
+            names[index as usize] = LabelName::Unused;
+            continue;
+        }
+        stem.clear();
+        describe(words, code, index, used, &mut stem);
+        let id = if stem.is_empty() { NONE } else { stems.intern(&mut stem) };
+        order.push((id, used.span.start, index));
+        used.is_held |= unique || used.branch == NONE;
+        if used.is_held {
+            used.span = Span::new(0, body.statements.len());
+        }
+    }
+    order.sort_unstable();
+    let mut slots = Slots::new(body.statements.len());
+    for group in order.chunk_by(|a, b| a.0 == b.0) {
+        let span = |(.., index): (u32, u32, u32)| std::slice::from_ref(&uses[index as usize].span);
+        slots.allot(group, span, |(stem, _, index), slot| {
+            names[index as usize] =
+                LabelName::Slot { stem, slot, is_reused: !uses[index as usize].is_held };
+        });
+    }
+    names
+}
+
+fn uses(body: &Body, code: &Code) -> Vec<Uses> {
+    let unused = |at: u32| Uses {
+        span: Span { start: at, end: at + 1 },
+        branch: NONE,
+        other: NONE,
+        case: NONE,
+        is_held: false,
+    };
+    let mut uses: Vec<Uses> = body.labels.iter().map(|label| unused(label.statement)).collect();
+    let mut is_branch = vec![false; body.statements.len()];
+    for step in code
+        .steps
+        .iter()
+        .filter(|step| matches!(step.control, Control::Jump(_) | Control::Branch(_)))
+    {
+        is_branch[step.statement as usize] = true;
+    }
+    let mut entry = 0;
+    for (index, statement) in (0..).zip(&body.statements) {
+        entry = if statement.kind == Kind::Label { 0 } else { entry };
+        for token in body.operands(statement).iter().filter(|token| token.kind == TokenKind::Label)
+        {
+            let used = &mut uses[token.value as usize];
+            used.span =
+                Span { start: used.span.start.min(index), end: used.span.end.max(index + 1) };
+            if is_branch[index as usize] {
+                used.branch = used.branch.min(index);
+            } else if index != body.labels[token.value as usize].statement {
+                used.is_held = true;
+                used.other =
+                    used.other.min(if statement.optional.is_none() { index } else { NONE });
+            }
+        }
+        if statement.is_data() && !statement.exceptions {
+            for label in targets_in(body, statement) {
+                let used = &mut uses[label as usize];
+                used.case = if used.case == NONE { entry } else { used.case };
+                entry += 1;
+            }
+        }
+    }
+    uses
+}
+
+fn push_head(body: &Body, statement: &Statement, stem: &mut Vec<u8>) {
+    let from = stem.len();
+    push_word(stem, body.head(statement));
+    stem[from..].make_ascii_lowercase();
+}
+
+fn describe(words: Words, code: &Code, index: u32, used: &Uses, stem: &mut Vec<u8>) {
+    let body = words.body;
+    let defined_at = body.labels[index as usize].statement;
+    let at = |index: u32| body.statements.get(index as usize);
+    let is_code = code.label_steps[index as usize] != NONE;
+    let data =
+        body.data_after(defined_at).next().filter(|_| !is_code || words.dialect.syntax.blocks);
+    if body.statements[defined_at as usize].exceptions {
+        push_word(stem, b"except");
+    } else if let Some(data) = data {
+        let is_table = targets_in(body, data).any(|label| code.label_steps[label as usize] != NONE);
+        push_word(stem, if is_table { b"table" } else { b"pool" });
+        // A pool of several entries is not named after the one that happens to come first.
+        if !is_table && body.data_after(defined_at).nth(1).is_none() {
+            words.push_constants(stem, body.operands(data));
+        }
+    } else if used.case != NONE && is_code {
+        push_word(stem, b"case");
+        push_number(stem, itoa::Buffer::new().format(used.case).as_bytes(), false);
+    } else if let Some(branch) = at(used.branch) {
+        if words.dialect.labels.stems {
+            let before = body.statements[..used.branch as usize].iter().rev().take(64);
+            if let Some(before) = before.into_iter().find(|s| s.kind == Kind::Instruction) {
+                push_head(body, before, stem);
+                words.push_constants(stem, &constants_of(body, before));
+            }
+            stem.truncate(14);
+            push_head(body, branch, stem);
+        }
+    } else {
+        match at(used.other) {
+            Some(mention) if mention.exceptions => push_word(stem, b"try"),
+            Some(mention) if mention.directive.function_end => push_word(stem, b"end"),
+            Some(mention) => {
+                push_word(stem, b"at");
+                let symbol = body.operands(mention).iter().find(|token| words.is_telling(token));
+                symbol.into_iter().for_each(|symbol| words.push_symbol(stem, symbol));
+            }
+            None => push_word(stem, b"mark"),
+        }
+    }
+}
+
+/// Its operands, unless they have brackets: offsets into memory shift more than they tell.
+fn constants_of(body: &Body, statement: &Statement) -> Vec<crate::syntax::Token> {
+    let operands = body.operands(statement);
+    let has_stack = operands.iter().any(|token| token.kind == TokenKind::Fixed);
+    if has_stack { Vec::new() } else { operands.to_vec() }
+}

@@ -1,0 +1,133 @@
+//! What one piece tells the rest of the file about names.
+
+use super::content::{self, Content};
+use super::demangle::is_mangled;
+use crate::flow::Outside;
+use crate::rules::Dialect;
+use crate::rules::schema::NamedBy;
+use crate::syntax::{Body, Kind, Label, Piece, PieceKind, Statement, Token, TokenKind};
+use rustc_hash::FxHashSet;
+
+/// A symbol that may be renamed.
+pub struct Mention {
+    pub name: Box<[u8]>,
+    pub is_defined: bool,
+    pub content: Option<Content>,
+}
+
+#[derive(Default)]
+pub struct Mentions {
+    pub symbols: Vec<Mention>,
+    /// Local labels that it refers to and does not define.
+    pub foreign: Vec<(Box<[u8]>, Outside)>,
+    /// The local labels that it defines, each followed by a newline.
+    pub labels: Vec<u8>,
+    pub statements: usize,
+}
+
+pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -> Mentions {
+    let labels = &dialect.labels;
+    let may_be_renamed = |name: &[u8]| {
+        let mut families = dialect.symbols.iter().filter(|family| family.by != NamedBy::Function);
+        demangle && is_mangled(name)
+            || families.any(|family| family.pattern.hints(name).next().is_some())
+    };
+    let mut found = Mentions { statements: body.statements.len(), ..Mentions::default() };
+    let mut define = |name: &[u8], content: Option<Content>| {
+        found.symbols.push(Mention { name: name.into(), is_defined: true, content });
+    };
+    for (index, label) in body.labels.iter().enumerate() {
+        let name = body.slice(label.name);
+        let is_anchor = labels.anchors.matches(name);
+        let content = match label.local {
+            true if is_anchor => Some(anchor_content(body, &body.labels[index + 1..])),
+            true if labels.constants.matches(name) => label_content(dialect, body, label),
+            false if may_be_renamed(name) => label_content(dialect, body, label),
+            true => None,
+            false => continue,
+        };
+        if label.local && content.is_none() {
+            found.labels.extend_from_slice(name);
+            found.labels.push(b'\n');
+        } else {
+            define(name, content);
+        }
+    }
+    let name = &*piece.name;
+    let has_label = body.labels.iter().any(|label| body.slice(label.name) == name);
+    if !has_label && !name.is_empty() && (labels.constants.matches(name) || may_be_renamed(name)) {
+        define(name, declared_content(body, piece));
+    }
+
+    let mut seen: FxHashSet<&[u8]> = FxHashSet::default();
+    for statement in &body.statements {
+        for token in body
+            .operands(statement)
+            .iter()
+            .filter(|t| matches!(t.kind, TokenKind::Word | TokenKind::Number))
+        {
+            let name = body.spelling(token);
+            if token.kind == TokenKind::Number {
+                if let [digits @ .., b'f' | b'b'] = name
+                    && labels.numeric
+                    && digits.iter().all(u8::is_ascii_digit)
+                {
+                    found.foreign.push((digits.into(), Outside::FromCode));
+                }
+            } else if labels.local.matches(name) {
+                found.foreign.push((name.into(), outside(statement)));
+            } else if !matches!(name[0], b'.' | b'%') && may_be_renamed(name) && seen.insert(name) {
+                found.symbols.push(Mention { name: name.into(), is_defined: false, content: None });
+            }
+        }
+    }
+    found
+}
+
+fn outside(statement: &Statement) -> Outside {
+    match statement.kind {
+        Kind::Instruction => Outside::FromCode,
+        _ if statement.optional.is_some() => Outside::Passively,
+        _ => Outside::FromData,
+    }
+}
+
+/// An anchor goes by the first object of its block.
+fn anchor_content(body: &Body, later: &[Label]) -> Content {
+    let first =
+        later.iter().find(|label| body.statements[label.statement as usize].kind == Kind::Label);
+    let references = first.map(|label| body.slice(label.name).into()).into_iter().collect();
+    Content { references, ..Content::default() }
+}
+
+fn label_content(dialect: &Dialect, body: &Body, label: &Label) -> Option<Content> {
+    let is_code_label = |token: &Token| {
+        let mentioned = &body.labels[token.value as usize];
+        mentioned.local && !dialect.labels.constants.matches(body.slice(mentioned.name))
+    };
+    let statement = &body.statements[label.statement as usize];
+    if statement.kind != Kind::Label {
+        let value = body.operands(statement).get(1..).unwrap_or_default();
+        return content::read(body, [(statement, value)].into_iter(), is_code_label);
+    }
+    let mut items =
+        body.data_after(label.statement).map(|data| (data, body.operands(data))).peekable();
+    items.peek()?;
+    content::read(body, items, is_code_label)
+}
+
+/// The initializer in a declaration such as `.global .b8 name[3] = {104, 105, 0};`.
+fn declared_content(body: &Body, piece: &Piece) -> Option<Content> {
+    let statement = body
+        .statements
+        .iter()
+        .find(|s| s.directive.define)
+        .filter(|_| piece.kind == PieceKind::Data)?;
+    let operands = body.operands(statement);
+    let value = &operands[operands.iter().position(|token| token.is(b'='))? + 1..];
+    let inner = match value {
+        [open, inner @ .., close, _] if open.is(b'{') && close.is(b'}') => inner,
+        _ => value,
+    };
+    content::read(body, [(statement, inner)].into_iter(), |_| false)
+}

@@ -1,0 +1,177 @@
+//! Stems: the readable part of a name, made of letters, digits and underscores.
+//!
+//! A stem never ends in an underscore and digits, which is how a slot is written.
+
+use super::{OwnSymbols, Symbols};
+use crate::rules::Dialect;
+use crate::syntax::{Body, Span, Token, TokenKind};
+use rustc_hash::FxHashMap;
+
+const MAX_STEM_BYTES: usize = 24;
+const MAX_WORD_BYTES: usize = 16;
+
+/// Interned stems.
+#[derive(Default)]
+pub struct Stems {
+    text: Vec<u8>,
+    spans: Vec<Span>,
+    by_hash: FxHashMap<u64, u32>,
+}
+
+impl Stems {
+    /// Tidies `stem` and gives its id. Stems with equal hashes are one, which is harmless.
+    pub fn intern(&mut self, stem: &mut Vec<u8>) -> u32 {
+        stem.truncate(MAX_STEM_BYTES);
+        loop {
+            let digits = stem.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+            match (stem.len() - digits).checked_sub(1) {
+                Some(before) if stem[before] == b'_' => stem.remove(before),
+                _ => break,
+            };
+        }
+        if stem.first().is_none_or(u8::is_ascii_digit) {
+            stem.insert(0, b'c');
+        }
+        *self.by_hash.entry(xxhash_rust::xxh3::xxh3_64(stem)).or_insert_with(|| {
+            self.spans.push(Span::new(self.text.len(), self.text.len() + stem.len()));
+            self.text.extend_from_slice(stem);
+            self.spans.len() as u32 - 1
+        })
+    }
+
+    pub fn get(&self, id: u32) -> &[u8] {
+        &self.text[self.spans[id as usize].range()]
+    }
+}
+
+/// Knows what each word of a piece is called in the output.
+#[derive(Clone, Copy)]
+pub struct Words<'a> {
+    pub dialect: &'a Dialect,
+    pub body: &'a Body<'a>,
+    pub symbols: &'a Symbols,
+    pub own: &'a OwnSymbols<'a>,
+}
+
+impl<'a> Words<'a> {
+    pub fn canonical(&self, token: &Token) -> &'a [u8] {
+        let name = self.body.spelling(token);
+        self.own.get(name).or_else(|| Some(&self.symbols.get(name)?.name)).unwrap_or(name)
+    }
+
+    /// Whether the token is a symbol or a constant, whose name says something.
+    pub fn is_telling(&self, token: &Token) -> bool {
+        let name = self.body.spelling(token);
+        match token.kind {
+            TokenKind::Word | TokenKind::Label => match self.symbols.get(name) {
+                Some(renamed) => !renamed.word.is_empty(),
+                None => !self.dialect.labels.local.matches(name) && token.kind == TokenKind::Word,
+            },
+            _ => false,
+        }
+    }
+
+    pub fn push_symbol(&self, stem: &mut Vec<u8>, token: &Token) {
+        let name = self.body.spelling(token);
+        match (self.own.get(name), self.symbols.get(name)) {
+            (Some(own), _) => push_word(stem, own),
+            (_, Some(renamed)) => push_word(stem, &renamed.word),
+            _ => push_word(stem, last_component(name)),
+        }
+    }
+
+    /// Appends the constants and symbols among `tokens`.
+    pub fn push_constants(&self, stem: &mut Vec<u8>, tokens: &[Token]) {
+        let keywords = &self.dialect.syntax.keywords;
+        let mut after_label = false;
+        for (index, token) in tokens.iter().enumerate() {
+            let before = index.checked_sub(1).and_then(|index| tokens[index].punct());
+            let text = self.body.spelling(token);
+            match token.kind {
+                // An offset from a label is a place in a pool, which shifts.
+                TokenKind::Number if !after_label => push_number(stem, text, before == Some(b'-')),
+                TokenKind::Word | TokenKind::Label if before != Some(b'@') => {
+                    let is_operator = tokens
+                        .get(index + 1)
+                        .is_some_and(|next| next.is(b':') || next.is(b'(') && text[0] == b'%');
+                    if is_operator
+                        || keywords.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+                    {
+                        continue;
+                    }
+                    after_label = !self.is_telling(token);
+                    if !after_label {
+                        self.push_symbol(stem, token);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+pub fn push_word(stem: &mut Vec<u8>, word: &[u8]) {
+    let limit = stem.len() + MAX_WORD_BYTES;
+    for part in word.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
+        if stem.len() + 1 >= limit {
+            break;
+        }
+        stem.extend_from_slice(if stem.is_empty() { b"" } else { b"_" });
+        stem.extend_from_slice(&part[..part.len().min(limit - stem.len())]);
+    }
+}
+
+pub fn push_number(stem: &mut Vec<u8>, number: &[u8], is_negative: bool) {
+    if stem.last().is_some_and(u8::is_ascii_digit) {
+        stem.push(b'x');
+    }
+    if is_negative {
+        stem.extend_from_slice(if stem.is_empty() { b"m" } else { b"_m" });
+    }
+    let float = hexadecimal_float(number);
+    let spelled = float.as_ref().map_or(number, String::as_bytes);
+    stem.extend(spelled.iter().filter_map(|&byte| match byte {
+        b'.' => Some(b'p'),
+        b'-' => Some(b'm'),
+        _ => byte.is_ascii_alphanumeric().then_some(byte),
+    }));
+}
+
+/// `0f3FC00000` is 1.5.
+fn hexadecimal_float(number: &[u8]) -> Option<String> {
+    let bits = |digits: &[u8]| u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    match number {
+        [b'0', b'f' | b'F', digits @ ..] if digits.len() == 8 => {
+            Some(format!("{:?}", f32::from_bits(bits(digits)? as u32)))
+        }
+        [b'0', b'd' | b'D', digits @ ..] if digits.len() == 16 => {
+            Some(format!("{:?}", f64::from_bits(bits(digits)?)))
+        }
+        _ => None,
+    }
+}
+
+/// The function's own name within a mangled one: `push` for `_ZN5Stack4pushEi`.
+pub fn last_component(name: &[u8]) -> &[u8] {
+    let Some(mut rest) = name.strip_prefix(b"_Z").or_else(|| name.strip_prefix(b"__Z")) else {
+        return name;
+    };
+    let is_nested = rest.first() == Some(&b'N');
+    let mut last = name;
+    while let Some((&first, later)) = rest.split_first() {
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let length = str::from_utf8(&rest[..digits]).ok().and_then(|n| n.parse::<usize>().ok());
+        match length.and_then(|length| rest[digits..].split_at_checked(length)) {
+            Some((component, after)) => {
+                // Rust ends a path with a hash.
+                if component.len() != 17 || component[0] != b'h' {
+                    last = component;
+                }
+                rest = if is_nested { after } else { b"" };
+            }
+            None if matches!(first, b'E' | b'I') => break,
+            None => rest = later,
+        }
+    }
+    last
+}

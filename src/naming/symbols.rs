@@ -1,0 +1,320 @@
+//! Names that hold for a whole file: constants, symbols with noise in them, and labels that
+//! several pieces share. Two of them never get one name, but for equal entries of constant pools.
+
+use super::content::Content;
+use super::demangle::{demangle, is_mangled};
+use super::families::Noise;
+use super::mentions::Mentions;
+use super::stem::{last_component, push_word};
+use crate::Options;
+use crate::flow::Outside;
+use crate::rules::Dialect;
+use crate::rules::schema::NamedBy;
+use crate::syntax::{NONE, Piece, PieceKind};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// No assembler takes this in a name, so a name with it cannot meet one that is left as written.
+const MARK: &[u8] = b"#";
+/// Noise this long is a hash, and then the order of the definitions is noise too.
+const HASH_BYTES: usize = 8;
+/// How many references deep a constant's content counts for its name.
+const CONTENT_DEPTH: usize = 3;
+
+pub struct Renamed {
+    pub name: Box<[u8]>,
+    /// What stands for it in the names of values. Empty for a label.
+    pub word: Box<[u8]>,
+    pub outside: Outside,
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    renamed: FxHashMap<Box<[u8]>, Renamed>,
+}
+
+impl Symbols {
+    pub fn get(&self, name: &[u8]) -> Option<&Renamed> {
+        self.renamed.get(name)
+    }
+
+    pub fn canonical<'a>(&'a self, name: &'a [u8]) -> &'a [u8] {
+        self.get(name).map_or(name, |renamed| &renamed.name)
+    }
+}
+
+struct Entry {
+    content: Option<Box<Content>>,
+    /// Pieces: the one that defines it, and the first function that mentions it.
+    home: u32,
+    user: u32,
+    statements: u32,
+}
+
+/// A name before it is made unique.
+#[derive(Default)]
+struct Draft {
+    name: Vec<u8>,
+    by: NamedBy,
+    has_hash: bool,
+    /// Stands for the content, if that is what names it, and else for the name.
+    hash: u64,
+}
+
+/// Gathers the mentions of all pieces, in the order of the file.
+#[derive(Default)]
+pub struct Census {
+    index: FxHashMap<Box<[u8]>, u32>,
+    entries: Vec<Entry>,
+    foreign: FxHashMap<Box<[u8]>, Outside>,
+    labels: Vec<(u32, Box<[u8]>)>,
+}
+
+impl Census {
+    pub fn add(&mut self, piece: u32, kind: PieceKind, mentions: Mentions) {
+        for mention in mentions.symbols {
+            let index = *self.index.entry(mention.name).or_insert_with(|| {
+                self.entries.push(Entry { content: None, home: NONE, user: NONE, statements: 0 });
+                self.entries.len() as u32 - 1
+            });
+            let entry = &mut self.entries[index as usize];
+            if mention.is_defined && entry.home == NONE {
+                (entry.home, entry.content) = (piece, mention.content.map(Box::new));
+            }
+            if mention.is_defined && kind == PieceKind::Function {
+                entry.statements = mentions.statements as u32;
+            } else if kind == PieceKind::Function {
+                entry.user = entry.user.min(piece);
+            }
+        }
+        for (name, how) in mentions.foreign {
+            let known = self.foreign.entry(name).or_default();
+            *known = how.max(*known);
+        }
+        if !mentions.labels.is_empty() {
+            self.labels.push((piece, mentions.labels.into()));
+        }
+    }
+
+    pub fn into_symbols(
+        mut self,
+        dialect: &Dialect,
+        options: &Options,
+        pieces: &[Piece],
+    ) -> Symbols {
+        let mut symbols = Symbols::default();
+        if !options.assemblable {
+            let mut names: Vec<&[u8]> = vec![b""; self.entries.len()];
+            self.index.iter().for_each(|(name, &index)| names[index as usize] = name);
+            let draft = |(name, entry): (&&[u8], &Entry)| draft(dialect, options, name, entry);
+            let mut drafts: Vec<Option<Draft>> =
+                names.iter().zip(&self.entries).map(draft).collect();
+            self.complete(dialect, pieces, &names, &mut drafts);
+            self.make_unique(dialect, &names, drafts, &mut symbols);
+        }
+        self.name_shared_labels(dialect, options, pieces, &mut symbols);
+        symbols
+    }
+
+    /// Adds the content or the user to the names that are to have them.
+    fn complete(
+        &self,
+        dialect: &Dialect,
+        pieces: &[Piece],
+        names: &[&[u8]],
+        drafts: &mut [Option<Draft>],
+    ) {
+        let drafted = |drafts: &'_ [Option<Draft>], name: &[u8]| {
+            self.index
+                .get(name)
+                .map(|&index| index as usize)
+                .filter(|&index| drafts[index].is_some())
+        };
+        let with_content = || {
+            self.entries.iter().enumerate().filter_map(|(i, e)| Some((i, e.content.as_deref()?)))
+        };
+        for _ in 0..CONTENT_DEPTH {
+            let hash_of = |name: &[u8]| match drafted(drafts, name)
+                .and_then(|index| drafts[index].as_ref())
+            {
+                Some(draft) => draft.hash,
+                None if dialect.labels.local.matches(name) => 0,
+                None => xxh3_64_with_seed(name, 0),
+            };
+            let mix =
+                |hash: u64, name: &[u8]| xxh3_64_with_seed(&hash_of(name).to_le_bytes(), hash);
+            let deeper: Vec<(usize, u64)> = with_content()
+                .filter(|(_, content)| !content.references.is_empty())
+                .map(|(index, content)| {
+                    (
+                        index,
+                        content.references.iter().fold(content.hash, |hash, name| mix(hash, name)),
+                    )
+                })
+                .collect();
+            for (index, hash) in deeper {
+                drafts[index]
+                    .iter_mut()
+                    .filter(|d| d.by == NamedBy::Content)
+                    .for_each(|draft| draft.hash = hash);
+            }
+        }
+        let (anchors, others): (Vec<usize>, Vec<usize>) =
+            (0..names.len()).partition(|&i| dialect.labels.anchors.matches(names[i]));
+        for index in others.into_iter().chain(anchors) {
+            let (entry, Some(draft)) = (&self.entries[index], &drafts[index]) else { continue };
+            let name_of = |name: &[u8]| match drafted(drafts, name)
+                .and_then(|index| drafts[index].as_ref())
+            {
+                Some(other) => other.name.clone(),
+                None if dialect.labels.local.matches(name) => Vec::new(),
+                None => name.to_vec(),
+            };
+            let ending = match (draft.by, entry.content.as_deref()) {
+                (NamedBy::Content, Some(content)) if content.shown.is_empty() => [
+                    b"anchor_".to_vec(),
+                    content.references.first().map_or(Vec::new(), |first| name_of(first)),
+                ]
+                .concat(),
+                (NamedBy::Content, Some(content)) if content.is_exact => content.shown.to_vec(),
+                (NamedBy::Content, Some(content)) => {
+                    [&content.shown, format!("#{:04x}", draft.hash >> 48).as_bytes()].concat()
+                }
+                (NamedBy::User, _) if entry.user != NONE => {
+                    name_of(&pieces[entry.user as usize].name)
+                }
+                _ => continue,
+            };
+            drafts[index].iter_mut().for_each(|draft| draft.name.extend_from_slice(&ending));
+        }
+    }
+
+    fn make_unique(
+        &self,
+        dialect: &Dialect,
+        names: &[&[u8]],
+        drafts: Vec<Option<Draft>>,
+        symbols: &mut Symbols,
+    ) {
+        let mut drafts: Vec<(usize, Draft)> =
+            drafts.into_iter().enumerate().filter_map(|(i, d)| Some((i, d?))).collect();
+        drafts.sort_by_key(|(index, draft)| {
+            let entry = &self.entries[*index];
+            (if draft.has_hash { entry.statements } else { 0 }, entry.home)
+        });
+        symbols.renamed.reserve(drafts.len());
+        let mut taken: FxHashMap<u64, u32> = FxHashMap::default();
+        let mut pooled: FxHashMap<(u64, u64), u32> = FxHashMap::default();
+        for (index, Draft { mut name, hash, .. }) in drafts {
+            let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
+            let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
+            let number = match dialect.labels.pools.matches(original) {
+                true => *pooled.entry((key, hash)).or_insert_with(next),
+                false => next(),
+            };
+            let word = self.word(dialect, original, &name, &self.entries[index]);
+            if number > 1 {
+                // Doubled, so that it cannot be read as a hash or a content.
+                name.extend_from_slice(format!("##{number}").as_bytes());
+            }
+            let outside = self.foreign.get(original).copied().unwrap_or_default();
+            symbols.renamed.insert(original.into(), Renamed { name: name.into(), word, outside });
+        }
+    }
+
+    fn word(&self, dialect: &Dialect, original: &[u8], name: &[u8], entry: &Entry) -> Box<[u8]> {
+        let mut word = Vec::new();
+        match &entry.content {
+            _ if dialect.labels.anchors.matches(original) => push_word(&mut word, b"anchor"),
+            Some(content) if dialect.labels.constants.matches(original) => {
+                push_word(&mut word, &content.shown)
+            }
+            _ if is_mangled(original) => push_word(&mut word, last_component(original)),
+            _ => push_word(
+                &mut word,
+                name.split(|&byte| byte == MARK[0] || byte == b'.').next().unwrap_or(name),
+            ),
+        }
+        if word.is_empty() { b"str"[..].into() } else { word.into() }
+    }
+
+    fn name_shared_labels(
+        &mut self,
+        dialect: &Dialect,
+        options: &Options,
+        pieces: &[Piece],
+        symbols: &mut Symbols,
+    ) {
+        let mut counts: FxHashMap<Vec<u8>, u32> = FxHashMap::default();
+        for (piece, labels) in std::mem::take(&mut self.labels) {
+            let piece = &pieces[piece as usize];
+            for label in labels.split(|&byte| byte == b'\n') {
+                let Some(&outside) =
+                    self.foreign.get(label).filter(|_| symbols.get(label).is_none())
+                else {
+                    continue;
+                };
+                let name = if label[0].is_ascii_digit() || options.assemblable {
+                    label.to_vec()
+                } else {
+                    let mut word = Vec::new();
+                    push_word(
+                        &mut word,
+                        symbols
+                            .get(&piece.name)
+                            .map_or(last_component(&piece.name), |renamed| &renamed.word),
+                    );
+                    let count =
+                        counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
+                    [dialect.labels.prefix.as_bytes(), &word, MARK, count.to_string().as_bytes()]
+                        .concat()
+                };
+                symbols.renamed.insert(
+                    label.into(),
+                    Renamed { name: name.into(), word: Box::default(), outside },
+                );
+            }
+        }
+    }
+}
+
+/// `None` for a symbol that stays as written.
+fn draft(dialect: &Dialect, options: &Options, original: &[u8], entry: &Entry) -> Option<Draft> {
+    let labels = &dialect.labels;
+    if let Some(content) = &entry.content
+        && (labels.constants.matches(original) || labels.anchors.matches(original))
+    {
+        let name = labels.constant_prefix.clone().into_bytes();
+        return Some(Draft { name, by: NamedBy::Content, has_hash: false, hash: content.hash });
+    }
+    let mut draft = Draft { name: original.to_vec(), ..Draft::default() };
+    // The same name with digits for its noise, which a demangler can still read.
+    let mut well_formed = original.to_vec();
+    for family in &dialect.symbols {
+        if family.by == NamedBy::Function || family.defined && entry.home == NONE {
+            continue;
+        }
+        if let Some(noise) = Noise::find(family, &draft.name) {
+            draft.has_hash |= noise.bytes() >= HASH_BYTES;
+            draft.name = noise.replace(&draft.name, MARK);
+            draft.by = if draft.by == NamedBy::Text { family.by } else { draft.by };
+            if options.demangle {
+                well_formed = Noise::find(family, &well_formed)
+                    .map_or(well_formed.clone(), |noise| noise.replace(&well_formed, b"0"));
+            }
+        }
+    }
+    let is_renamed = draft.name != original;
+    if options.demangle {
+        let is_rust = original.windows(3).any(|w| w == b"17h")
+            || original.starts_with(b"_R")
+            || original.starts_with(b"__R");
+        let source = if is_rust { original } else { &well_formed };
+        draft.name = demangle(source, is_renamed).map_or(draft.name, String::into_bytes);
+    }
+    draft.hash = match &entry.content {
+        Some(content) if draft.by == NamedBy::Content => content.hash,
+        _ => xxh3_64_with_seed(&draft.name, 0),
+    };
+    (draft.name != original).then_some(draft)
+}

@@ -1,0 +1,150 @@
+//! Names each value by the instruction that makes it, and a slot.
+
+use super::slots::Slots;
+use super::stem::{Stems, Words, push_word};
+use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
+use crate::flow::{Value, Values};
+use crate::rules::schema::Trait;
+use crate::syntax::{NONE, Token, TokenKind};
+
+/// Only what a callee-saved register holds on entry has this stem.
+const SAVED: &[u8] = b"saved";
+const MAX_COPIES: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub struct ValueName {
+    pub stem: u32,
+    pub slot: u32,
+}
+
+struct Namer<'a> {
+    words: Words<'a>,
+    code: &'a Code,
+    values: &'a Values,
+    mnemonics: &'a Mnemonics<'a>,
+}
+
+/// Indexed like the values; a pinned value's entry means nothing.
+pub fn value_names(
+    words: Words,
+    mnemonics: &Mnemonics,
+    code: &Code,
+    values: &Values,
+    stems: &mut Stems,
+) -> Vec<ValueName> {
+    let namer = Namer { words, code, values, mnemonics };
+    let mut names = vec![ValueName::default(); values.all.len()];
+    let mut order: Vec<(u64, u32)> = Vec::with_capacity(names.len());
+    let mut stem: Vec<u8> = Vec::new();
+    for (id, value) in (0..).zip(&values.all).filter(|(_, value)| !value.is_pinned) {
+        stem.clear();
+        namer.stem(value, &mut stem);
+        let mut interned = stems.intern(&mut stem);
+        if stem == SAVED && !value.is_saved {
+            stem.push(b'v');
+            interned = stems.intern(&mut stem);
+        }
+        names[id as usize].stem = interned;
+        // The short-lived choose first: most edits add such values, and they then disturb no other.
+        let is_brief = value.reads <= 1 && values.segments.get(id as usize).len() <= 2;
+        let group = u64::from(interned) << 17 | u64::from(namer.class(value)) << 1;
+        order.push((group | u64::from(!is_brief && !value.is_saved), id));
+    }
+    order.sort_unstable();
+
+    let mut slots = Slots::new(2 * code.steps.len());
+    for group in order.chunk_by(|a, b| a.0 >> 1 == b.0 >> 1) {
+        if values.all[group[0].1 as usize].is_saved {
+            (0..).zip(group).for_each(|(slot, &(_, id))| names[id as usize].slot = slot);
+        } else {
+            let live = |(_, id): (u64, u32)| values.segments.get(id as usize);
+            slots.allot(group, live, |(_, id), slot| names[id as usize].slot = slot);
+        }
+    }
+    names
+}
+
+impl Namer<'_> {
+    fn class(&self, value: &Value) -> u16 {
+        let (access, registers) =
+            (&self.code.accesses[value.access as usize], &self.words.dialect.registers);
+        match access.register {
+            VARIABLE => {
+                0x8000 | self.words.body.variables[(access.lane - registers.lane_count()) as usize]
+            }
+            id => registers[id].class,
+        }
+    }
+
+    fn operands(&self, step: &Step) -> &[Token] {
+        let body = self.words.body;
+        body.statements
+            .get(step.statement as usize)
+            .map_or(&[], |statement| body.operands(statement))
+    }
+
+    /// The value that `value` is a copy of.
+    fn source(&self, value: &Value) -> Option<&Value> {
+        let step =
+            self.code.steps.get(value.defined_at as usize).filter(|step| step.reading != NONE)?;
+        if value.is_on_entry && self.code.accesses[value.access as usize].register != VARIABLE
+            || !self.mnemonics.reading(step.reading).entry.is(Trait::Copy)
+        {
+            return None;
+        }
+        let is_source = |&node: &usize| self.code.accesses[node].writes == 0;
+        let node = step.accesses.range().rfind(is_source)?;
+        Some(&self.values.all[self.values.of_access[node] as usize])
+    }
+
+    fn stem(&self, named: &Value, stem: &mut Vec<u8>) {
+        let copies = std::iter::successors(Some(named), |value| self.source(value));
+        let value = copies.take(MAX_COPIES).last().unwrap_or(named);
+        let (access, registers) =
+            (&self.code.accesses[value.access as usize], &self.words.dialect.registers);
+        let made_at = if value.defined_at == NONE { value.bound_at } else { value.defined_at };
+        match self.code.steps.get(made_at as usize) {
+            _ if value.is_saved => stem.extend_from_slice(SAVED),
+            _ if value.is_on_entry && value.is_pinned && access.register != VARIABLE => {
+                push_word(stem, registers[registers.owner(access.lane)].name.as_bytes());
+            }
+            Some(step) if step.reading != NONE => self.result_of(step, stem),
+            _ if made_at == NONE => stem.extend_from_slice(b"in"),
+            _ => stem.extend_from_slice(b"unknown"),
+        }
+    }
+
+    fn result_of(&self, step: &Step, stem: &mut Vec<u8>) {
+        let (reading, operands) = (self.mnemonics.reading(step.reading), self.operands(step));
+        let mut written = reading.stem.split(|&byte| byte == b'/');
+        let usual = written.next().unwrap_or_default();
+        if step.is_idiom {
+            return push_word(stem, written.next().unwrap_or(usual));
+        }
+        if let (Control::Call(_), Some(callee)) =
+            (step.control, operands.iter().find(|t| self.words.is_telling(t)))
+        {
+            return self.words.push_symbol(stem, callee);
+        }
+        push_word(stem, usual);
+        if self.addresses_stack(step) {
+            // Offsets into the frame shift with every edit.
+            push_word(stem, b"stack");
+        } else if !reading.entry.is(Trait::PlainName) {
+            self.words.push_constants(stem, operands);
+        }
+    }
+
+    fn addresses_stack(&self, step: &Step) -> bool {
+        let Some(convention) = &self.words.dialect.convention else { return false };
+        let is_stack = |token: &Token| {
+            token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
+        };
+        let is_frame = |node: usize| {
+            self.code.accesses[node].read_mask() & convention.frame != 0
+                && self.values.all[self.values.of_access[node] as usize].is_pinned
+        };
+        self.operands(step).iter().any(is_stack)
+            || step.reads & convention.frame != 0 && step.accesses.range().any(is_frame)
+    }
+}

@@ -1,0 +1,156 @@
+//! The filter from end to end.
+//!
+//! A file is read three times, none of them into memory: `split` finds its pieces, `survey`
+//! gathers what they need to know of one another, and `piece` makes each one canonical.
+
+pub(crate) mod examples;
+mod parallel;
+mod piece;
+mod report;
+mod select;
+mod survey;
+mod write;
+
+use crate::render::Rendered;
+use crate::rules::{Dialect, Rules};
+use crate::syntax::{Layout, PieceKind, Split, split};
+use crate::{Error, Input, Options, Result, detect};
+pub use report::Report;
+use std::io::{self, Write};
+use survey::Survey;
+
+/// Stands in the first line of canonical text, after the comment sign.
+const MARKER: &str = " asmcanon: ";
+const MAX_FUNCTION_BYTES: u64 = 1 << 26;
+
+/// Writes the canonical text of `input` to `out`.
+///
+/// What is not understood is written as it is, and the report says so.
+pub fn canonicalize(
+    rules: &Rules,
+    options: &Options,
+    input: Input,
+    out: &mut dyn Write,
+) -> Result<Report> {
+    check(options)?;
+    let decoded = input.decoded()?;
+    let text = decoded.as_ref().unwrap_or(&input);
+    let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
+    let report = match File::open(dialect.as_ref(), options, text)? {
+        Opened::File(file) => {
+            if options.strict {
+                // A dry run, so that a refusal leaves no partial output.
+                write::write(&file, &mut io::sink())?.refuse_doubts(input.name())?;
+            }
+            write::write(&file, out)?
+        }
+        Opened::AsWritten(report) => {
+            if options.strict {
+                report.refuse_doubts(input.name())?;
+            }
+            input.copy_to(0..input.len(), out)?;
+            report
+        }
+    };
+    out.flush().map_err(Error::Output)?;
+    Ok(report)
+}
+
+fn check(options: &Options) -> Result<()> {
+    if options.keep_lines && (options.sort_functions || options.explain || options.assemblable) {
+        let cause = "--keep-lines does not go with --sort-functions, --explain or --assemblable";
+        return Err(Error::Usage(cause.into()));
+    }
+    Ok(())
+}
+
+/// A text that has been split and surveyed.
+pub(crate) struct File<'a> {
+    pub dialect: &'a Dialect,
+    pub options: &'a Options,
+    pub input: &'a Input,
+    pub layout: Layout,
+    pub survey: Survey,
+}
+
+pub(crate) enum Opened<'a> {
+    File(Box<File<'a>>),
+    /// The report gives the reason, unless the text is empty or canonical already.
+    AsWritten(Report),
+}
+
+impl<'a> File<'a> {
+    pub fn open(
+        dialect: Option<&'a Dialect>,
+        options: &'a Options,
+        input: &'a Input,
+    ) -> Result<Opened<'a>> {
+        let refuse = |reason: &str| Ok(Opened::AsWritten(Report::passed_through(reason)));
+        if is_canonical(input)?
+            || input.len() < 4096 && input.read(0..4096)?.trim_ascii().is_empty()
+        {
+            return Ok(Opened::AsWritten(Report::default()));
+        }
+        if detect::is_binary(input)? {
+            return refuse("a binary file");
+        }
+        let Some(dialect) = dialect else { return refuse("no dialect recognised (try --dialect)") };
+        if options.assemblable && dialect.declared.is_none() {
+            return Err(Error::Usage(format!(
+                "--assemblable needs declared registers, which {} lacks",
+                dialect.name
+            )));
+        }
+        let layout = match split(dialect, options.keep, input)? {
+            Split::Pieces(layout) => layout,
+            Split::Refused(reason) => return refuse(&reason),
+        };
+        let mut kept = layout.pieces.iter().filter(|piece| piece.kind != PieceKind::Dropped);
+        if let Some(piece) =
+            kept.find(|piece| piece.range.end - piece.range.start > MAX_FUNCTION_BYTES)
+        {
+            return refuse(&format!(
+                "the function on line {} is longer than {} MiB",
+                piece.line,
+                MAX_FUNCTION_BYTES >> 20
+            ));
+        }
+        let survey = survey::survey(dialect, options, input, &layout)?;
+        Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey })))
+    }
+
+    /// Makes the pieces `chosen` canonical, and hands each to `take` in that order.
+    pub fn render(
+        &self,
+        chosen: &[u32],
+        with_mentions: bool,
+        mut take: impl FnMut(u32, Rendered) -> Result<()>,
+    ) -> Result<Report> {
+        let mut report = Report { dialect: Some(self.dialect.name.clone()), ..Report::default() };
+        parallel::each_piece(
+            self.input,
+            &self.layout.pieces,
+            chosen,
+            |mnemonics, piece, text| piece::canonical(self, mnemonics, piece, text, with_mentions),
+            |index, (rendered, doubts)| {
+                report.add(&self.layout.pieces[index as usize], doubts);
+                take(index, rendered)
+            },
+        )?;
+        Ok(report)
+    }
+
+    pub fn canonical_name(&self, piece: u32) -> &[u8] {
+        self.survey.symbols.canonical(&self.layout.pieces[piece as usize].name)
+    }
+}
+
+fn is_canonical(input: &Input) -> Result<bool> {
+    let head = input.read(0..256)?;
+    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    // Under --keep-lines the marker follows whatever the first line holds.
+    let long_line =
+        if first_line.len() == 256 { input.read(0..1 << 16)? } else { first_line.into() };
+    let first_line = long_line.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    Ok(memchr::memmem::find(first_line, MARKER.as_bytes()).is_some())
+}

@@ -1,0 +1,139 @@
+//! The second pass: one piece, from its text to its canonical text.
+
+use super::File;
+use super::report::Doubts;
+use crate::effects::{self, Code, Mnemonics, Target};
+use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, values};
+use crate::naming::{OwnSymbols, Stems, Words, label_names, value_names};
+use crate::render::{Named, Registers, Rendered, explain, render};
+use crate::rules::Dialect;
+use crate::rules::convention::function_key;
+use crate::rules::pattern::Groups;
+use crate::syntax::{Body, NONE, Piece, parse};
+use std::borrow::Cow;
+
+pub fn canonical<'r>(
+    file: &File<'r>,
+    mnemonics: &mut Mnemonics<'r>,
+    piece: &Piece,
+    source: &[u8],
+    with_mentions: bool,
+) -> (Rendered, Doubts) {
+    let File { dialect, options, .. } = *file;
+    let text = rewritten(dialect, source);
+    let body = parse(dialect, options.keep, piece, &text);
+    let mut code = effects::code(dialect, mnemonics, &body, piece.closed);
+    let flow = dataflow(file, piece, &body, &mut code);
+
+    let own = if options.assemblable {
+        OwnSymbols::default()
+    } else {
+        OwnSymbols::new(dialect, piece, &body)
+    };
+    let words = Words { dialect, body: &body, symbols: &file.survey.symbols, own: &own };
+    let mut stems = Stems::default();
+    let registers = flow.map(|(values, overwrites)| Registers {
+        names: value_names(words, mnemonics, &code, &values, &mut stems),
+        values,
+        overwrites,
+    });
+    let labels = label_names(words, &code, &mut stems, options.assemblable);
+
+    let named = Named { options, piece, words, code: &code, registers, labels, stems };
+    let mut rendered = render(&named, with_mentions);
+    if options.explain {
+        explain(&mut rendered, source, piece.line, dialect.syntax.comment_sign());
+    }
+    (rendered, Doubts::new(&body, &code))
+}
+
+/// `None` if the registers stay as written; the body or the code then says why.
+fn dataflow(
+    file: &File,
+    piece: &Piece,
+    body: &Body,
+    code: &mut Code,
+) -> Option<(Values, Overwrites)> {
+    let File { dialect, options, survey, .. } = file;
+    if body.doubt.or(code.doubt).is_some() || code.steps.is_empty() {
+        return None;
+    }
+    let from_outside = |(label, &step): (&crate::syntax::Label, &u32)| match step {
+        NONE => Outside::Never,
+        _ => survey
+            .symbols
+            .get(body.slice(label.name))
+            .map_or(Outside::Never, |symbol| symbol.outside),
+    };
+    let outside: Vec<Outside> =
+        body.labels.iter().zip(&code.label_steps).map(from_outside).collect();
+    let convention = dialect.convention.as_ref();
+    let never_returns =
+        |target: Target| convention.is_some_and(|c| survey.callees.get(c, target).0.noreturn);
+    let graph = Graph::new(dialect, body, code, &outside, never_returns);
+    if code.doubt.is_some() {
+        return None;
+    }
+    let itself = Target::Symbol(function_key(&piece.name));
+    let overwrites = convention.map_or(Overwrites::new(), |convention| {
+        let results = convention.unknown.results | survey.callees.extra_results(itself);
+        apply_convention(dialect, convention, code, &graph, &survey.callees, results)
+    });
+    let is_trusted = !piece.name.is_empty() && survey.callees.is_trusted(itself);
+    let found = values(dialect, body, code, &graph, is_trusted, options.abi);
+    if found.is_none() {
+        code.doubt = Some("too many of its values are live through too many blocks");
+    }
+    Some((found?, overwrites))
+}
+
+/// Applies the rules' `drop` and `rewrite` patterns. Every line keeps its number.
+pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
+    let mut text = Cow::Borrowed(text);
+    for (pattern, replacement) in &dialect.rewrites {
+        if pattern.hints(&text).next().is_none() {
+            continue;
+        }
+        let mut new = Vec::with_capacity(text.len());
+        for whole in text.split_inclusive(|&byte| byte == b'\n') {
+            let (line, mut done) = (whole.trim_ascii_end(), 0);
+            while let Some(groups) = pattern.find(line, done) {
+                let Some((found, replacement)) = groups[0].clone().zip(replacement.as_ref()) else {
+                    done = line.len();
+                    break;
+                };
+                new.extend_from_slice(&line[done..found.start]);
+                substitute(replacement.as_bytes(), line, &groups, &mut new);
+                done = found.end;
+                if found.is_empty() {
+                    break;
+                }
+            }
+            new.extend_from_slice(&whole[done..]);
+        }
+        text = Cow::Owned(new);
+    }
+    text
+}
+
+/// Appends `template`, with `$1` to `$9` standing for the groups.
+fn substitute(mut template: &[u8], line: &[u8], groups: &Groups, out: &mut Vec<u8>) {
+    loop {
+        template = match template {
+            [b'$', digit @ b'0'..=b'9', rest @ ..] => {
+                let group = groups.get(usize::from(digit - b'0')).cloned().flatten();
+                out.extend_from_slice(&line[group.unwrap_or_default()]);
+                rest
+            }
+            [b'$', b'$', rest @ ..] => {
+                out.push(b'$');
+                rest
+            }
+            [byte, rest @ ..] => {
+                out.push(if *byte == b'\n' { b' ' } else { *byte });
+                rest
+            }
+            [] => return,
+        };
+    }
+}

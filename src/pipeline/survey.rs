@@ -1,0 +1,82 @@
+//! The first pass: what each piece must know of the others before it can be named.
+
+use super::{parallel, piece};
+use crate::effects::{self, Mnemonics, Target};
+use crate::flow::{Callees, Graph, Summary, summarize};
+use crate::naming::{Census, Symbols, mentions};
+use crate::rules::Dialect;
+use crate::rules::convention::function_key;
+use crate::syntax::{Body, Layout, Piece, PieceKind, parse};
+use crate::{Input, Options, Result};
+
+pub struct Survey {
+    pub symbols: Symbols,
+    pub callees: Callees,
+    /// For each piece, whether it means the same wherever it stands.
+    pub is_movable: Vec<bool>,
+}
+
+pub fn survey(
+    dialect: &Dialect,
+    options: &Options,
+    input: &Input,
+    layout: &Layout,
+) -> Result<Survey> {
+    let pieces = &layout.pieces;
+    let kept = (0..).zip(pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
+    let kept: Vec<u32> = kept.map(|(index, _)| index).collect();
+    let mut census = Census::default();
+    let mut summaries: Vec<(u32, Summary)> = Vec::new();
+    parallel::each_piece(
+        input,
+        pieces,
+        &kept,
+        |mnemonics, piece, text| {
+            let text = piece::rewritten(dialect, text);
+            let body = parse(dialect, options.keep, piece, &text);
+            (
+                mentions(dialect, piece, &body, options.demangle),
+                summary(dialect, mnemonics, piece, &body),
+            )
+        },
+        |index, (mentions, summary)| {
+            census.add(index, pieces[index as usize].kind, mentions);
+            summaries.extend(summary.map(|summary| (index, summary)));
+            Ok(())
+        },
+    )?;
+
+    let stands_alone =
+        |piece: &Piece| !piece.name.is_empty() && (piece.kind != PieceKind::Data || piece.closed);
+    let mut is_movable: Vec<bool> = pieces.iter().map(stands_alone).collect();
+    for (position, (index, summary)) in summaries.iter().enumerate() {
+        if let Some((next, _)) = summaries.get(position + 1).filter(|_| summary.runs_on) {
+            is_movable[*index as usize..=*next as usize].fill(false);
+        }
+    }
+    let functions: Vec<(u64, bool, &Summary)> = summaries
+        .iter()
+        .map(|(index, summary)| (&pieces[*index as usize], summary))
+        .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))
+        .collect();
+    let solve = |convention| Callees::solve(convention, &functions, &layout.weak);
+    let callees = dialect.convention.as_ref().map(solve).unwrap_or_default();
+    drop(summaries);
+    Ok(Survey { symbols: census.into_symbols(dialect, options, pieces), callees, is_movable })
+}
+
+fn summary<'r>(
+    dialect: &'r Dialect,
+    mnemonics: &mut Mnemonics<'r>,
+    piece: &Piece,
+    body: &Body,
+) -> Option<Summary> {
+    let convention = dialect.convention.as_ref().filter(|_| piece.kind == PieceKind::Function)?;
+    let mut code = effects::code(dialect, mnemonics, body, piece.closed);
+    if body.doubt.or(code.doubt).is_some() {
+        return Some(Summary::opaque());
+    }
+    let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
+    let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
+    Some(summarize(dialect, &code, &graph))
+}

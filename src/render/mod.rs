@@ -1,0 +1,303 @@
+//! Writes a piece out under its canonical names.
+
+mod layout;
+mod notes;
+mod statement;
+
+use crate::effects::Code;
+use crate::flow::{Overwrites, Values};
+use crate::naming::{LabelName, LabelNames, Stems, ValueName, Words};
+use crate::rules::directives::{Optional, SectionChange};
+use crate::rules::registers::RegisterId;
+use crate::syntax::{Kind, NONE, Piece, Span, Statement, TokenKind, optional_section};
+use crate::{Abi, Options};
+pub use layout::{explain, keep_lines};
+
+/// The canonical text of a piece, and where it came from.
+#[derive(Default)]
+pub struct Rendered {
+    pub text: Vec<u8>,
+    pub lines: Vec<Line>,
+    /// The first line only says which section the piece starts in.
+    pub starts_with_section: bool,
+    /// The last line that chose a section; empty after a return to an earlier one.
+    pub last_section: Option<Span>,
+    /// Only if asked for.
+    pub mentions: Vec<Mention>,
+    /// Indexed by `Mention::name`.
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    /// Past its newline.
+    pub end: u32,
+    /// Where its note in braces starts, or else its newline.
+    pub note: u32,
+    pub source_line: u32,
+    pub kind: Kind,
+}
+
+/// A place where the text has a name of our choosing.
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub span: Span,
+    /// A value or a label.
+    pub name: u32,
+    /// Which part of a value is meant: a register of the right width, or `VARIABLE`.
+    pub view: RegisterId,
+    pub lane_offset: u32,
+}
+
+/// What a name stands for in the input.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// Empty for a machine register, whose spelling depends on the view.
+    pub spelling: Box<[u8]>,
+    pub lane: u32,
+    /// Names that can stand for one another have the same kind.
+    pub kind: u64,
+    pub source_line: u32,
+}
+
+/// The values of a function, with their names.
+pub struct Registers {
+    pub values: Values,
+    pub names: Vec<ValueName>,
+    pub overwrites: Overwrites,
+}
+
+/// All that is known of a piece.
+pub struct Named<'a> {
+    pub options: &'a Options,
+    pub piece: &'a Piece,
+    pub words: Words<'a>,
+    pub code: &'a Code,
+    /// `None` if they stay as written.
+    pub registers: Option<Registers>,
+    pub labels: LabelNames,
+    pub stems: Stems,
+}
+
+struct Renderer<'a> {
+    named: &'a Named<'a>,
+    out: Rendered,
+    with_mentions: bool,
+    /// For each token its access, and for each statement its step.
+    access_of: Vec<u32>,
+    step_of: Vec<u32>,
+    /// A switch of section that is written only once something follows it.
+    pending_section: Option<(&'a [u8], u32)>,
+    source_line: u32,
+}
+
+pub fn render(named: &Named, with_mentions: bool) -> Rendered {
+    let (body, dialect) = (named.words.body, named.words.dialect);
+    let mut renderer = Renderer {
+        named,
+        out: Rendered {
+            text: Vec::with_capacity(body.text.len() * 3 / 2),
+            lines: Vec::with_capacity(body.statements.len()),
+            ..Rendered::default()
+        },
+        with_mentions,
+        access_of: vec![NONE; if named.registers.is_some() { body.tokens.len() } else { 0 }],
+        step_of: vec![NONE; body.statements.len()],
+        pending_section: None,
+        source_line: named.piece.line,
+    };
+    for (node, access) in named.code.accesses.iter().enumerate().rev() {
+        renderer
+            .access_of
+            .get_mut(access.token as usize)
+            .into_iter()
+            .for_each(|slot| *slot = node as u32);
+    }
+    for (index, step) in (0..).zip(&named.code.steps) {
+        renderer
+            .step_of
+            .get_mut(step.statement as usize)
+            .into_iter()
+            .for_each(|slot| *slot = index);
+    }
+    let inherited = &*named.piece.context.section;
+    let is_dropped = optional_section(dialect, named.piece.section())
+        .is_some_and(|kind| !named.options.keep.has(kind));
+    if !inherited.is_empty() && !is_dropped && !named.options.keep_lines {
+        renderer.pending_section = Some((inherited, named.piece.line));
+    }
+    (0..)
+        .zip(&body.statements)
+        .for_each(|(index, statement)| renderer.statement_if_kept(index, statement));
+    if with_mentions {
+        renderer.record_origins();
+    }
+    renderer.out
+}
+
+impl<'a> Renderer<'a> {
+    fn statement_if_kept(&mut self, index: u32, statement: &'a Statement) {
+        let Named { words, options, .. } = self.named;
+        let source = words.body.slice(statement.source);
+        match (statement.kind, statement.directive.section) {
+            (Kind::Label, _) => {
+                let label = words.body.tokens[statement.head as usize].value;
+                if self.named.labels[label as usize] == LabelName::Unused {
+                    return;
+                }
+            }
+            (_, Some(SectionChange::Named)) if !options.keep_lines => {
+                return self.pending_section = Some((source, statement.line));
+            }
+            (_, Some(SectionChange::Switch | SectionChange::Named))
+                if !words.dialect.syntax.blocks =>
+            {
+                self.pending_section = Some((source, statement.line));
+                return self.flush_section();
+            }
+            _ if statement.optional == Some(Optional::Counts) => {
+                if self.named.registers.is_some() && (options.assemblable || !options.keep.counts) {
+                    return;
+                }
+            }
+            _ => {}
+        }
+        self.flush_section();
+        self.statement(index, statement);
+        if statement.directive.section.is_some() {
+            self.out.last_section = Some(Span::default());
+        }
+        if options.assemblable
+            && statement.kind == Kind::Brace
+            && statement.scope == 1
+            && source == b"{"
+        {
+            self.declare_registers();
+        }
+    }
+
+    fn flush_section(&mut self) {
+        let Some((source, line)) = self.pending_section.take() else { return };
+        let start = self.out.text.len();
+        self.out.text.push(b'\t');
+        self.section_directive(source);
+        let is_repeated = self
+            .out
+            .last_section
+            .is_some_and(|last| self.out.text[last.range()] == self.out.text[start..]);
+        if is_repeated && !self.named.options.keep_lines {
+            return self.out.text.truncate(start);
+        }
+        self.out.starts_with_section |= start == 0;
+        self.out.last_section = Some(Span::new(start, self.out.text.len()));
+        self.source_line = line;
+        self.end_line(Kind::Directive, self.out.text.len());
+    }
+
+    /// A section's name may end in a symbol, and its group is one.
+    fn section_directive(&mut self, source: &[u8]) {
+        let symbols = self.named.words.symbols;
+        let is_blank = |byte: &u8| byte.is_ascii_whitespace();
+        let (directive, operands) =
+            source.split_at(source.iter().position(is_blank).unwrap_or(source.len()));
+        self.out.text.extend_from_slice(directive);
+        let operands = operands
+            .split(|&byte| byte == b',')
+            .map(<[u8]>::trim_ascii)
+            .filter(|_| !operands.is_empty());
+        for (position, operand) in operands.enumerate() {
+            self.out.text.extend_from_slice(if position == 0 { b" " } else { b", " });
+            let after_dots = memchr::memchr_iter(b'.', operand).take(8).map(|dot| dot + 1);
+            let renamed = [0].into_iter().chain(after_dots).find_map(|at| {
+                Some((at, symbols.get(&operand[at..]).filter(|r| !r.word.is_empty())?))
+            });
+            let (kept, name) =
+                renamed.map_or((operand.len(), &b""[..]), |(at, renamed)| (at, &renamed.name));
+            self.out.text.extend_from_slice(&operand[..kept]);
+            self.out.text.extend_from_slice(name);
+        }
+    }
+
+    fn end_line(&mut self, kind: Kind, note: usize) {
+        self.out.text.push(b'\n');
+        self.out.lines.push(Line {
+            end: self.out.text.len() as u32,
+            note: note as u32,
+            source_line: self.source_line,
+            kind,
+        });
+    }
+
+    fn declare_registers(&mut self) {
+        let Named { words, code, registers: Some(registers), .. } = self.named else { return };
+        let Some(declared) = &words.dialect.declared else { return };
+        let mut done = rustc_hash::FxHashSet::default();
+        for (value, name) in registers.values.all.iter().zip(&registers.names) {
+            let token = &words.body.tokens[code.accesses[value.access as usize].token as usize];
+            let class = words.body.variables[token.value as usize];
+            if done.insert((class, name.stem, name.slot)) {
+                let type_name = words.body.classes[usize::from(class)].type_name.replace('.', " .");
+                self.out
+                    .text
+                    .extend_from_slice(format!("\t{}{type_name} ", declared.directive).as_bytes());
+                self.value(value.access);
+                self.out.text.push(b';');
+                self.end_line(Kind::Directive, self.out.text.len());
+            }
+        }
+    }
+
+    fn value_count(&self) -> u32 {
+        self.named.registers.as_ref().map_or(0, |registers| registers.values.all.len() as u32)
+    }
+
+    /// Values come first, then labels.
+    fn record_origins(&mut self) {
+        let Named { words: Words { body, dialect, .. }, code, registers, options, .. } = self.named;
+        let line_of = |step: u32| {
+            let statement = code
+                .steps
+                .get(step as usize)
+                .and_then(|step| body.statements.get(step.statement as usize));
+            statement.map_or(self.named.piece.line, |statement| statement.line)
+        };
+        for value in registers.iter().flat_map(|registers| &registers.values.all) {
+            let access = &code.accesses[value.access as usize];
+            let variable = body
+                .tokens
+                .get(access.token as usize)
+                .filter(|token| token.kind == TokenKind::Variable);
+            let class = match variable {
+                Some(token) => xxhash_rust::xxh3::xxh3_64(
+                    body.classes[usize::from(body.variables[token.value as usize])]
+                        .prefix
+                        .as_bytes(),
+                ),
+                None => u64::from(dialect.registers[access.register].class),
+            };
+            self.out.origins.push(Origin {
+                spelling: variable.map_or(Box::default(), |token| body.spelling(token).into()),
+                lane: value.lanes.start,
+                kind: class << 2 | u64::from(value.is_saved && options.abi != Abi::None) << 1,
+                source_line: line_of(value.defined_at.min(value.bound_at)),
+            });
+        }
+        self.out.origins.extend(body.labels.iter().map(|label| Origin {
+            spelling: body.slice(label.name).into(),
+            lane: 0,
+            kind: 1,
+            source_line: body.statements[label.statement as usize].line,
+        }));
+    }
+}
+
+impl Rendered {
+    pub fn line_start(&self, line: usize) -> usize {
+        line.checked_sub(1).map_or(0, |before| self.lines[before].end as usize)
+    }
+
+    /// Without its newline.
+    pub fn line(&self, line: usize) -> &[u8] {
+        &self.text[self.line_start(line)..self.lines[line].end as usize - 1]
+    }
+}

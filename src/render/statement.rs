@@ -1,0 +1,258 @@
+//! Writes one statement: its tokens under their new names, evenly spaced.
+
+use super::{Mention, Named, Renderer};
+use crate::effects::VARIABLE;
+use crate::naming::LabelName;
+use crate::rules::directives::Optional;
+use crate::rules::registers::RegisterId;
+use crate::syntax::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
+
+/// Operands start in this column after the mnemonic, if it is short enough.
+const MNEMONIC_WIDTH: usize = 8;
+
+impl Renderer<'_> {
+    fn push(&mut self, text: &[u8]) {
+        self.out.text.extend_from_slice(text);
+    }
+
+    fn push_number(&mut self, number: u32) {
+        self.push(itoa::Buffer::new().format(number).as_bytes());
+    }
+
+    pub(super) fn statement(&mut self, index: u32, statement: &Statement) {
+        let words = self.named.words;
+        let (body, syntax) = (words.body, &words.dialect.syntax);
+        let is_outer =
+            syntax.blocks && statement.scope <= u32::from(body.slice(statement.source) == b"{");
+        if statement.kind == Kind::Comment
+            && !self.out.lines.is_empty()
+            && self.source_line == statement.line
+        {
+            // It stays on the line that it trails.
+            self.out.text.pop();
+            self.out.lines.pop();
+            self.push(b" ");
+        } else if statement.kind != Kind::Label && !is_outer {
+            self.push(b"\t");
+        }
+        self.source_line = statement.line;
+        let step = self.named.code.steps.get(self.step_of[index as usize] as usize);
+        let (start, mut parentheses, mut line_from): (usize, u32, u32) =
+            (self.out.text.len(), 0, statement.source.start);
+        for at in statement.tokens.range() {
+            let token = &body.tokens[at];
+            if token.space == Space::Newline {
+                self.end_line(statement.kind, self.out.text.len());
+                self.source_line += memchr::memchr_iter(
+                    b'\n',
+                    body.slice(Span { start: line_from, end: token.span.start }),
+                )
+                .count() as u32;
+                line_from = token.span.start;
+                let is_closing = token.is(b')') || token.is(b';') || token.is(b'(');
+                self.push(
+                    &b"\t\t"[..usize::from(!is_outer) + usize::from(!(is_outer && is_closing))],
+                );
+            } else if at == statement.head as usize + 1
+                && statement.kind == Kind::Instruction
+                && !token.is(b';')
+            {
+                let width = (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1);
+                self.push(&[b' '; MNEMONIC_WIDTH][width..]);
+            } else if at > statement.tokens.start as usize
+                && has_space(
+                    &body.tokens[at - 1],
+                    token,
+                    parentheses > 0 && syntax.memory_bracket == b'(',
+                )
+            {
+                self.push(b" ");
+            }
+            match token.kind {
+                TokenKind::Punct => {
+                    parentheses = (parentheses + u32::from(token.is(b'(')))
+                        .saturating_sub(token.is(b')').into());
+                    self.out.text.push(token.value as u8);
+                }
+                TokenKind::Word if at <= statement.head as usize && !statement.directive.define => {
+                    let from = self.out.text.len();
+                    self.push(body.spelling(token));
+                    if syntax.ignore_case && step.is_some_and(|step| !step.is_unknown()) {
+                        self.out.text[from..].make_ascii_lowercase();
+                    }
+                }
+                TokenKind::Word => self.push(words.canonical(token)),
+                TokenKind::Label => self.label(token, index),
+                TokenKind::Comment => self.comment(token),
+                _ if statement.optional == Some(Optional::Frames) => {
+                    self.frame_operand(statement, at)
+                }
+                TokenKind::Register | TokenKind::Variable | TokenKind::Fixed => {
+                    self.register_operand(at)
+                }
+                _ => self.push(body.spelling(token)),
+            }
+        }
+        if statement.kind == Kind::Label {
+            self.push(b":");
+        }
+        let note = self.out.text.len();
+        if step.is_some() {
+            self.note(self.step_of[index as usize]);
+        }
+        self.end_line(statement.kind, note);
+    }
+
+    fn comment(&mut self, token: &Token) {
+        for (position, line) in
+            self.named.words.body.spelling(token).split(|&byte| byte == b'\n').enumerate()
+        {
+            if position > 0 {
+                self.end_line(Kind::Comment, self.out.text.len());
+                self.source_line += 1;
+            }
+            self.push(line.trim_ascii_end());
+        }
+    }
+
+    fn label(&mut self, token: &Token, statement: u32) {
+        let Named { words, labels, stems, .. } = self.named;
+        let LabelName::Slot { stem, slot, is_reused } = labels[token.value as usize] else {
+            return self.push(words.canonical(token));
+        };
+        let start = self.out.text.len();
+        self.push(words.dialect.labels.prefix.as_bytes());
+        if stem == NONE {
+            self.push_number(slot + 1);
+        } else {
+            self.push(stems.get(stem));
+            self.slot(slot);
+        }
+        if is_reused && words.body.labels[token.value as usize].statement < statement {
+            self.push(b".up");
+        }
+        self.mention(start, self.value_count() + token.value, VARIABLE, 0);
+    }
+
+    fn slot(&mut self, slot: u32) {
+        if slot > 0 {
+            self.push(b"_");
+            self.push_number(slot + 1);
+        }
+    }
+
+    fn mention(&mut self, start: usize, name: u32, view: RegisterId, lane_offset: u32) {
+        if self.with_mentions {
+            self.out.mentions.push(Mention {
+                span: Span::new(start, self.out.text.len()),
+                name,
+                view,
+                lane_offset,
+            });
+        }
+    }
+
+    fn register_operand(&mut self, at: usize) {
+        let token = &self.named.words.body.tokens[at];
+        match self.access_of.get(at) {
+            Some(&node) if node != NONE => {
+                self.value(node);
+                if self
+                    .named
+                    .code
+                    .accesses
+                    .get(node as usize + 1)
+                    .is_some_and(|next| next.token == at as u32)
+                {
+                    self.push(b", ");
+                    self.value(node + 1);
+                }
+            }
+            _ if token.kind == TokenKind::Fixed || token.span.range().is_empty() => {
+                self.register(token.value as RegisterId)
+            }
+            _ => self.push(self.named.words.body.spelling(token)),
+        }
+    }
+
+    fn register(&mut self, id: RegisterId) {
+        let dialect = self.named.words.dialect;
+        self.push(dialect.syntax.register_sigil.as_bytes());
+        self.push(dialect.registers[id].name.as_bytes());
+    }
+
+    /// The value of access `node`, in that access's width.
+    pub(super) fn value(&mut self, node: u32) {
+        let access = &self.named.code.accesses[node as usize];
+        if let Some(registers) = &self.named.registers {
+            self.value_as(registers.values.of_access[node as usize], access.register, access.lane);
+        }
+    }
+
+    fn value_as(&mut self, id: u32, view: RegisterId, lane: u32) {
+        let Named { words, stems, registers: Some(registers), .. } = self.named else { return };
+        let (value, name) = (&registers.values.all[id as usize], registers.names[id as usize]);
+        let machine = &words.dialect.registers;
+        if value.is_pinned {
+            return self.register(view);
+        }
+        let start = self.out.text.len();
+        self.push(b"%");
+        self.push(match view {
+            VARIABLE => {
+                let class = words.body.variables[(lane - machine.lane_count()) as usize];
+                words.body.classes[usize::from(class)].prefix.as_bytes()
+            }
+            _ => machine[view].prefix.as_bytes(),
+        });
+        self.push(b"_");
+        self.push(stems.get(name.stem));
+        self.slot(name.slot);
+        let is_part = view != VARIABLE
+            && machine[view].packed
+            && value.lanes.range().len() > machine[view].lanes.into();
+        let lane_offset = if is_part { lane - value.lanes.start } else { NONE };
+        if is_part {
+            self.push(b".");
+            self.push_number(lane_offset / u32::from(machine[view].lanes));
+        }
+        self.mention(start, id, view, lane_offset);
+    }
+
+    /// A frame description speaks of what a register held on entry.
+    fn frame_operand(&mut self, statement: &Statement, at: usize) {
+        let Named { words, registers, .. } = self.named;
+        let (token, machine) = (&words.body.tokens[at], &words.dialect.registers);
+        let spelling = words.body.spelling(token);
+        let register = match token.kind {
+            TokenKind::Register => Some(token.value as RegisterId),
+            TokenKind::Number
+                if statement.directive.frame_register && at == statement.head as usize + 1 =>
+            {
+                str::from_utf8(spelling)
+                    .ok()
+                    .and_then(|number| machine.by_dwarf(number.parse().ok()?))
+            }
+            _ => None,
+        };
+        let saved = register.zip(registers.as_ref()).and_then(|(id, registers)| {
+            let holds = |value: &crate::flow::Value| {
+                value.is_saved && value.lanes.range().contains(&(machine[id].lane as usize))
+            };
+            registers.values.all.iter().take(256).position(holds)
+        });
+        match (register, saved) {
+            (Some(id), Some(value)) => self.value_as(value as u32, id, machine[id].lane),
+            (Some(id), None) => self.register(id),
+            _ => self.push(spelling),
+        }
+    }
+}
+
+fn has_space(before: &Token, token: &Token, is_in_address: bool) -> bool {
+    match (before.punct(), token.punct()) {
+        (_, Some(b',' | b';' | b')' | b']' | b'}')) | (Some(b'(' | b'[' | b'{'), _) => false,
+        (Some(b','), _) => !is_in_address,
+        _ => token.space != Space::None,
+    }
+}

@@ -1,0 +1,136 @@
+//! The calling convention, and what is known of library functions.
+
+use super::Flaw;
+use super::registers::{Mask, RegisterId, Registers, lane_mask};
+use super::schema::{self, RuleFile, Words};
+use rustc_hash::FxHashMap;
+
+/// What a call does to the registers.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Callee {
+    /// It may read these.
+    pub reads: Mask,
+    /// It may read these, if they hold a constant.
+    pub counts: Mask,
+    /// It may overwrite these.
+    pub clobbers: Mask,
+    /// Of the clobbers, those that then hold a result.
+    pub results: Mask,
+    /// Results that may be just what the register held before.
+    pub passes: Mask,
+    pub noreturn: bool,
+    pub opaque: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Convention {
+    /// A callee of which nothing is known.
+    pub unknown: Callee,
+    pub indirect: Callee,
+    pub always: Mask,
+    pub saved: Mask,
+    pub linker: Mask,
+    pub link: Mask,
+    pub frame: Mask,
+    pub stack: Vec<RegisterId>,
+    /// By hash of the name.
+    library: FxHashMap<u64, u32>,
+    signatures: Vec<Library>,
+}
+
+#[derive(Debug)]
+pub struct Library {
+    pub callee: Callee,
+    /// It has a convention of its own, which holds even if the file defines it.
+    pub private: bool,
+}
+
+/// Stands for a function's name in tables that span a file.
+pub fn function_key(name: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(name)
+}
+
+impl Convention {
+    /// `None` for a dialect whose calls spell their arguments.
+    pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Option<Self>, Flaw> {
+        let written = &file.convention;
+        let Some(results) = &written.results else { return Ok(None) };
+        if registers.lane_count() > Mask::BITS {
+            return Err(Flaw::new("convention", "a convention covers at most 128 lanes"));
+        }
+        let list = |words: &Option<Words>| registers.list(words.as_deref().unwrap_or(""));
+        let mask = |words: &Option<Words>| registers.mask(words.as_deref().unwrap_or(""));
+        let (saved, always) = (mask(&written.saved)?, mask(&written.always)?);
+        let unknown = Callee {
+            reads: mask(&written.integers)?
+                | mask(&written.floats)?
+                | mask(&written.hidden)?
+                | always,
+            counts: mask(&written.count)?,
+            clobbers: lane_mask(0, registers.lane_count() as u8) & !saved,
+            results: registers.mask(results)?,
+            ..Callee::default()
+        };
+        let mut convention = Convention {
+            unknown,
+            indirect: Callee { reads: unknown.reads | mask(&written.chain)?, ..unknown },
+            always,
+            saved,
+            linker: mask(&written.linker)?,
+            link: mask(&written.link)?,
+            frame: mask(&written.frame)?,
+            stack: list(&written.stack)?,
+            ..Convention::default()
+        };
+        let arguments = (list(&written.integers)?, list(&written.floats)?);
+        let prefix = file.syntax.symbol_prefix.as_deref().unwrap_or("");
+        let mut name = prefix.to_owned();
+        for signature in &file.functions {
+            let slots = written.float_slots.unwrap_or(0);
+            let callee = convention.callee(signature, &arguments, slots, registers)?;
+            for word in signature.names.split_whitespace() {
+                name.replace_range(prefix.len().., word);
+                let index = convention.signatures.len() as u32;
+                convention.library.entry(function_key(name.as_bytes())).or_insert(index);
+            }
+            let private = signature.writes.is_some() || signature.opaque;
+            convention.signatures.push(Library { callee, private });
+        }
+        Ok(Some(convention))
+    }
+
+    fn callee(
+        &self,
+        signature: &schema::Signature,
+        (integers, floats): &(Vec<RegisterId>, Vec<RegisterId>),
+        float_slots: u8,
+        registers: &Registers,
+    ) -> Result<Callee, Flaw> {
+        let mut callee =
+            Callee { noreturn: signature.noreturn, opaque: signature.opaque, ..self.unknown };
+        if signature.integers.is_some() || signature.floats.is_some() {
+            let mut integer_count = usize::from(signature.integers.unwrap_or(0));
+            let mut float_count = usize::from(signature.floats.unwrap_or(0));
+            if float_slots > 0 && float_count > 0 {
+                // One sequence of slots, in any order and perhaps with padding.
+                float_count += integer_count;
+                integer_count = float_count * usize::from(float_slots);
+            }
+            let used = integers.iter().take(integer_count).chain(floats.iter().take(float_count));
+            callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].mask());
+            callee.counts = 0;
+        }
+        if let Some(reads) = &signature.reads {
+            (callee.reads, callee.counts) = (registers.mask(reads)?, 0);
+        }
+        if let Some(writes) = &signature.writes {
+            callee.results = registers.mask(writes)?;
+            callee.clobbers = callee.results | self.link;
+        }
+        Ok(callee)
+    }
+
+    pub fn library(&self, key: u64) -> Option<&Library> {
+        self.library.get(&key).map(|&index| &self.signatures[index as usize])
+    }
+}

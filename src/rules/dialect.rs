@@ -1,0 +1,201 @@
+//! A rule file as it runs: merged with what it extends, and compiled.
+
+use super::Flaw;
+use super::convention::Convention;
+use super::directives::{Directives, Optional};
+use super::glob::Globs;
+use super::instructions::Instructions;
+use super::pattern::Pattern;
+use super::registers::Registers;
+use super::schema::{self, Declared, NamedBy, RuleFile};
+
+pub struct Dialect {
+    /// With its variants, as in `x86+intel`.
+    pub name: String,
+    pub syntax: Syntax,
+    pub registers: Registers,
+    pub declared: Option<Declared>,
+    pub convention: Option<Convention>,
+    pub instructions: Instructions,
+    pub directives: Directives,
+    pub optional_sections: [(Globs, Optional); 3],
+    pub exception_sections: Globs,
+    pub labels: Labels,
+    pub symbols: Vec<SymbolFamily>,
+    /// A pattern, and what to put in place of its match; `None` drops the line.
+    pub rewrites: Vec<(Pattern, Option<String>)>,
+}
+
+pub struct Syntax {
+    pub comments: Vec<String>,
+    pub line_comments: Vec<String>,
+    pub separators: Vec<String>,
+    pub blocks: bool,
+    pub ignore_case: bool,
+    pub destination_last: bool,
+    pub register_sigil: String,
+    pub register_suffixes: bool,
+    pub memory_bracket: u8,
+    pub guard: Option<u8>,
+    pub prefixes: Globs,
+    pub symbol_after: Globs,
+    pub symbol_prefix: String,
+    pub keywords: Vec<String>,
+    pub writeback: bool,
+    pub merging: Vec<String>,
+    pub zeroing: Option<String>,
+    /// The `byte` flags of each byte.
+    pub classes: [u8; 256],
+}
+
+/// Flags that say what a byte can be.
+pub mod byte {
+    pub const SPACE: u8 = 1;
+    pub const WORD: u8 = 2;
+    pub const WORD_START: u8 = 4;
+    /// It may end a statement, or start a string or a comment.
+    pub const SPECIAL: u8 = 8;
+    pub const IMMEDIATE: u8 = 16;
+}
+
+pub struct Labels {
+    pub local: Globs,
+    pub constants: Globs,
+    pub pools: Globs,
+    pub anchors: Globs,
+    pub positions: Globs,
+    pub parts: Globs,
+    pub functions: Globs,
+    pub numeric: bool,
+    pub stems: bool,
+    pub prefix: String,
+    pub constant_prefix: String,
+}
+
+pub struct SymbolFamily {
+    pub pattern: Pattern,
+    pub component: bool,
+    pub defined: bool,
+    pub by: NamedBy,
+}
+
+impl Dialect {
+    pub fn compile(name: String, file: &RuleFile) -> Result<Self, Flaw> {
+        let registers = Registers::compile(file)?;
+        let (labels, sections) = (&file.labels, &file.sections);
+        let line_pattern = |rule: &schema::Rewrite| Pattern::new(&rule.pattern, &rule.hint, false);
+        let drops = file.drop.iter().map(|rule| (line_pattern(rule), None));
+        let rewrites =
+            file.rewrite.iter().map(|rule| (line_pattern(rule), Some(rule.with.clone())));
+        let family = |family: &schema::SymbolFamily| SymbolFamily {
+            pattern: Pattern::new(&family.pattern, &family.hint, true),
+            component: family.component,
+            defined: family.defined,
+            by: family.by,
+        };
+        Ok(Dialect {
+            name,
+            syntax: Syntax::compile(&file.syntax)?,
+            declared: file.declared.clone(),
+            convention: Convention::compile(file, &registers)?,
+            instructions: Instructions::compile(file, &registers)?,
+            directives: Directives::compile(file),
+            optional_sections: [
+                (Globs::new(&sections.debug), Optional::Debug),
+                (Globs::new(&sections.frames), Optional::Frames),
+                (Globs::new(&sections.banners), Optional::Banners),
+            ],
+            exception_sections: Globs::new(&sections.exceptions),
+            labels: Labels {
+                local: Globs::new(&labels.local),
+                constants: Globs::new(&labels.constants),
+                pools: Globs::new(&labels.pools),
+                anchors: Globs::new(&labels.anchors),
+                positions: Globs::new(&labels.positions),
+                parts: Globs::new(&labels.parts),
+                functions: Globs::new(&labels.functions),
+                numeric: labels.numeric.unwrap_or(false),
+                stems: labels.stems.unwrap_or(true),
+                prefix: labels.prefix.clone().unwrap_or_else(|| ".L_".into()),
+                constant_prefix: labels.constant_prefix.clone().unwrap_or_else(|| ".LC_".into()),
+            },
+            symbols: file.symbols.iter().map(family).collect(),
+            rewrites: drops.chain(rewrites).collect(),
+            registers,
+        })
+    }
+
+    /// Compiles the patterns that a run would leave until it needs them.
+    pub fn check_patterns(&self) -> Result<(), Flaw> {
+        let families = self.symbols.iter().map(|family| &family.pattern);
+        families
+            .chain(self.rewrites.iter().map(|(pattern, _)| pattern))
+            .try_for_each(Pattern::check)
+    }
+}
+
+impl Syntax {
+    fn compile(written: &schema::Syntax) -> Result<Self, Flaw> {
+        let list = |words: &str| words.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
+        let optional_list = |words: &Option<String>| list(words.as_deref().unwrap_or(""));
+        let memory_bracket = match written.memory_bracket.unwrap_or('[') {
+            bracket @ ('[' | '(') => bracket as u8,
+            _ => return Err(Flaw::new("memory_bracket", "must be '[' or '('")),
+        };
+        let guard = written.guard.map(|sign| u8::try_from(sign).ok().filter(u8::is_ascii));
+        let mut syntax = Syntax {
+            comments: optional_list(&written.comments),
+            line_comments: optional_list(&written.line_comments),
+            separators: optional_list(&written.separator),
+            blocks: written.blocks.unwrap_or(false),
+            ignore_case: written.ignore_case.unwrap_or(false),
+            destination_last: written.destination_last.unwrap_or(false),
+            register_sigil: written.register_sigil.clone().unwrap_or_default(),
+            register_suffixes: written.register_suffixes.unwrap_or(false),
+            memory_bracket,
+            guard: guard.map(|sign| sign.ok_or(Flaw::new("guard", "must be ASCII"))).transpose()?,
+            prefixes: Globs::new(&written.prefixes),
+            symbol_after: Globs::new(&written.symbol_after),
+            symbol_prefix: written.symbol_prefix.clone().unwrap_or_default(),
+            keywords: list(&written.keywords),
+            writeback: written.writeback.unwrap_or(false),
+            merging: list(&written.merging),
+            zeroing: written.zeroing.clone(),
+            classes: [0; 256],
+        };
+        syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
+        Ok(syntax)
+    }
+
+    fn classify_bytes(&mut self, immediate_sigils: &str) {
+        for (value, class) in (0..=u8::MAX).zip(&mut self.classes) {
+            *class = match value {
+                b' ' | b'\t' | b'\r' | 0x0B | 0x0C => byte::SPACE,
+                b'0'..=b'9' => byte::WORD,
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'$' | 0x80.. => {
+                    byte::WORD | byte::WORD_START
+                }
+                b'%' => byte::WORD_START,
+                b'\n' | b'"' | b'\'' | b'/' => byte::SPECIAL,
+                b'{' | b'}' | b'(' | b')' | b'=' if self.blocks => byte::SPECIAL,
+                _ => 0,
+            };
+        }
+        for sigil in immediate_sigils.bytes() {
+            let class = &mut self.classes[usize::from(sigil)];
+            *class = *class & !byte::WORD_START | byte::IMMEDIATE;
+        }
+        for sign in self.comments.iter().chain(&self.separators) {
+            self.classes[usize::from(sign.as_bytes()[0])] |= byte::SPECIAL;
+        }
+    }
+
+    pub fn is(&self, value: u8, flags: u8) -> bool {
+        self.classes[usize::from(value)] & flags != 0
+    }
+
+    /// What starts a comment in the output.
+    pub fn comment_sign(&self) -> &str {
+        self.comments.first().map_or("#", String::as_str)
+    }
+}

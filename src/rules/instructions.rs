@@ -1,0 +1,238 @@
+//! The instruction table: from a mnemonic to the forms that its operands can take.
+
+use super::Flaw;
+use super::registers::{Mask, RegisterId, Registers};
+use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
+use rustc_hash::FxHashMap;
+
+/// What an instruction does with the registers of one operand, outside of brackets.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Role {
+    Read,
+    Write,
+    ReadWrite,
+    /// A label or symbol, however it is spelled.
+    Target,
+    /// Read, and left as written.
+    Keep,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub enum Shape {
+    Any,
+    Register,
+    Memory,
+    /// Neither registers nor brackets.
+    Constant,
+    /// It starts with a register of this class.
+    Class(u16),
+    /// The operand is this text, or has it as a token.
+    Has(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub role: Role,
+    pub shape: Shape,
+    /// The next register takes part too, without being spelled.
+    pub pair: bool,
+}
+
+/// One way to give operands, destination first.
+#[derive(Debug)]
+pub struct Form {
+    pub operands: Vec<Operand>,
+    /// The role of any further operands.
+    pub rest: Option<Role>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub forms: Vec<Form>,
+    /// Registers that the text does not spell: (register, read, written).
+    pub implicit: Vec<(RegisterId, bool, bool)>,
+    pub passes: Mask,
+    pub clobbers: Mask,
+    pub flow: Flow,
+    traits: u16,
+    stem: Option<String>,
+    suffixes: Vec<usize>,
+    qualifiers: Vec<String>,
+}
+
+impl Entry {
+    pub fn is(&self, quality: Trait) -> bool {
+        self.traits & 1 << quality as u16 != 0
+    }
+}
+
+/// A condition and its opposite differ in the lowest bit.
+pub type Condition = u8;
+
+/// One way to read a mnemonic.
+#[derive(Debug)]
+pub struct Reading<'r> {
+    pub entry: &'r Entry,
+    pub condition: Option<Condition>,
+    pub sets_flags: bool,
+    /// What the names of its results start with.
+    pub stem: Vec<u8>,
+}
+
+#[derive(Debug)]
+struct SuffixSet {
+    /// Each spelling, with its place in the list.
+    words: Vec<(String, u8)>,
+    effect: Option<SuffixEffect>,
+}
+
+#[derive(Debug, Default)]
+pub struct Instructions {
+    entries: Vec<Entry>,
+    /// Sorted by hash of the name, so that loading allocates nothing per name.
+    by_name: Vec<(u64, u32)>,
+    suffixes: Vec<SuffixSet>,
+}
+
+impl Instructions {
+    pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Self, Flaw> {
+        let mut table = Instructions::default();
+        let mut set_index: FxHashMap<&str, usize> = FxHashMap::default();
+        for (name, set) in &file.suffixes {
+            set_index.insert(name, table.suffixes.len());
+            let places = set.words.split_whitespace().zip(0..=u8::MAX);
+            let words = places.flat_map(|(word, n)| word.split('/').map(move |w| (w.into(), n)));
+            table.suffixes.push(SuffixSet { words: words.collect(), effect: set.effect });
+        }
+        for (index, written) in (0..).zip(&file.instructions) {
+            let names = written.names.split_whitespace();
+            table.by_name.extend(names.map(|name| (hash(name.as_bytes()), index)));
+            table.entries.push(compile_entry(written, file, &set_index, registers)?);
+        }
+        table.by_name.sort_unstable();
+        Ok(table)
+    }
+
+    /// Every reading of `mnemonic`, the one with the longest name first.
+    pub fn readings(&self, mnemonic: &[u8]) -> Vec<Reading<'_>> {
+        let dot = mnemonic.iter().skip(1).position(|&byte| byte == b'.');
+        let (word, qualifiers) = mnemonic.split_at(dot.map_or(mnemonic.len(), |at| at + 1));
+        let qualifiers: Vec<&[u8]> = qualifiers.split(|&byte| byte == b'.').skip(1).collect();
+        let mut readings = Vec::new();
+        for length in (1..=word.len().min(32)).rev() {
+            let (name, suffixes) = word.split_at(length);
+            for entry in self.named(name) {
+                let wanted = |qualifier: &String| qualifiers.contains(&qualifier.as_bytes());
+                let sets_flags = entry.is(Trait::SetsFlags);
+                let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![] };
+                if (entry.qualifiers.is_empty() || entry.qualifiers.iter().any(wanted))
+                    && self.read_suffixes(suffixes, &entry.suffixes, &mut reading)
+                {
+                    reading.stem = match entry.stem.as_deref() {
+                        None => name.to_vec(),
+                        Some("<suffix>") => suffixes.to_vec(),
+                        Some("<qualifier>") => qualifiers.first().unwrap_or(&name).to_vec(),
+                        Some(stem) => stem.into(),
+                    };
+                    readings.push(reading);
+                }
+            }
+        }
+        readings
+    }
+
+    fn named(&self, name: &[u8]) -> impl Iterator<Item = &Entry> {
+        let key = hash(name);
+        let from = self.by_name.partition_point(|&(other, _)| other < key);
+        let found = self.by_name[from..].iter().take_while(move |&&(other, _)| other == key);
+        found.map(|&(_, index)| &self.entries[index as usize])
+    }
+
+    /// Whether `text` is at most one word from each of `sets`, in order.
+    fn read_suffixes(&self, text: &[u8], sets: &[usize], reading: &mut Reading) -> bool {
+        let Some((&first, later)) = sets.split_first() else { return text.is_empty() };
+        let set = &self.suffixes[first];
+        for (word, place) in &set.words {
+            let Some(rest) = text.strip_prefix(word.as_bytes()) else { continue };
+            if self.read_suffixes(rest, later, reading) {
+                match set.effect {
+                    Some(SuffixEffect::Conditional) => reading.condition = Some(*place),
+                    Some(SuffixEffect::SetsFlags) => reading.sets_flags = true,
+                    None => {}
+                }
+                return true;
+            }
+        }
+        self.read_suffixes(text, later, reading)
+    }
+}
+
+fn hash(name: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(name)
+}
+
+fn compile_entry(
+    written: &schema::Instruction,
+    file: &RuleFile,
+    sets: &FxHashMap<&str, usize>,
+    registers: &Registers,
+) -> Result<Entry, Flaw> {
+    let (reads, writes) = (registers.list(&written.reads)?, registers.list(&written.writes)?);
+    let only_written = writes.iter().filter(|id| !reads.contains(id)).map(|&id| (id, false, true));
+    let read = reads.iter().map(|&id| (id, true, writes.contains(&id)));
+    let set = |name: &str| sets.get(name).copied().ok_or(Flaw::new(name, "no such suffix set"));
+    let suffixes = written.suffixes.split_whitespace().map(set).collect::<Result<Vec<_>, _>>()?;
+    if suffixes.len() > 4 {
+        return Err(Flaw::new(&written.suffixes, "more than 4 suffix sets"));
+    }
+    Ok(Entry {
+        forms: written
+            .operands
+            .split('|')
+            .map(|form| compile_form(form, file))
+            .collect::<Result<_, _>>()?,
+        implicit: read.chain(only_written).filter(|&(id, ..)| registers[id].lanes > 0).collect(),
+        passes: registers.mask(&written.passes)?,
+        clobbers: registers.mask(&written.clobbers)?,
+        flow: written.flow,
+        traits: written.traits.iter().fold(0, |all, &quality| all | 1 << quality as u16),
+        stem: written.stem.clone(),
+        suffixes,
+        qualifiers: written.with.split_whitespace().map(str::to_owned).collect(),
+    })
+}
+
+fn compile_form(text: &str, file: &RuleFile) -> Result<Form, Flaw> {
+    let mut form = Form { operands: Vec::new(), rest: None };
+    for word in text.split_whitespace() {
+        if form.rest.is_some() {
+            return Err(Flaw::new(text.trim(), "only the last operand can repeat"));
+        }
+        let (role, shape) = word.split_once(':').unwrap_or((word, ""));
+        let (repeats, pair) = (role.ends_with("..."), role.ends_with('2'));
+        let role = match role.trim_end_matches(['.', '2']) {
+            "r" => Role::Read,
+            "w" => Role::Write,
+            "rw" => Role::ReadWrite,
+            "x" => Role::Target,
+            "k" => Role::Keep,
+            _ => return Err(Flaw::new(word, "an operand's role is r, w, rw, x or k")),
+        };
+        let shape = match shape {
+            "" => Shape::Any,
+            "reg" => Shape::Register,
+            "mem" => Shape::Memory,
+            "const" => Shape::Constant,
+            text => match file.registers.keys().position(|class| class == text) {
+                Some(class) => Shape::Class(class as u16),
+                None => Shape::Has(text.to_owned()),
+            },
+        };
+        if repeats {
+            form.rest = Some(role);
+        } else {
+            form.operands.push(Operand { role, shape, pair });
+        }
+    }
+    Ok(form)
+}

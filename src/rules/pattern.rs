@@ -1,0 +1,79 @@
+//! Regular expressions from rule files, compiled when a text first needs them.
+
+use super::Flaw;
+use memchr::memmem::Finder;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+const MAX_COMPILED_BYTES: usize = 1 << 20;
+const MAX_BACKTRACKING: usize = 100_000;
+
+pub struct Pattern {
+    written: String,
+    whole: bool,
+    hint: Finder<'static>,
+    engine: OnceLock<Result<Engine, String>>,
+}
+
+enum Engine {
+    Plain(regex::bytes::Regex),
+    /// Only for look-around and back-references.
+    Fancy(fancy_regex::Regex),
+}
+
+/// Where a match and then each of its groups lie.
+pub type Groups = Vec<Option<Range<usize>>>;
+
+impl Pattern {
+    /// With `whole`, the pattern must match all of a text.
+    pub fn new(written: &str, hint: &str, whole: bool) -> Self {
+        let hint = Finder::new(hint).into_owned();
+        Pattern { written: written.to_owned(), whole, hint, engine: OnceLock::new() }
+    }
+
+    pub fn check(&self) -> Result<(), Flaw> {
+        match self.engine() {
+            Ok(_) => Ok(()),
+            Err(cause) => Err(Flaw::new(&self.written, format!("bad pattern: {cause}"))),
+        }
+    }
+
+    /// Where the hint stands in `text`.
+    pub fn hints<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+        self.hint.find_iter(text)
+    }
+
+    /// The first match from `start` on. A pattern that backtracks too far matches nothing, which
+    /// leaves the text as written.
+    pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
+        self.hint.find(text)?;
+        match self.engine().as_ref().ok()? {
+            Engine::Plain(regex) => {
+                let found = regex.captures_at(text, start)?;
+                Some(found.iter().map(|group| group.map(|group| group.range())).collect())
+            }
+            Engine::Fancy(regex) => {
+                let found = regex.captures_from_pos(str::from_utf8(text).ok()?, start).ok()??;
+                Some(found.iter().map(|group| group.map(|group| group.range())).collect())
+            }
+        }
+    }
+
+    fn engine(&self) -> &Result<Engine, String> {
+        self.engine.get_or_init(|| {
+            let written = &self.written;
+            let source = if self.whole { format!("^(?:{written})$") } else { written.clone() };
+            let mut plain = regex::bytes::RegexBuilder::new(&source);
+            match plain.unicode(false).size_limit(MAX_COMPILED_BYTES).build() {
+                Ok(regex) => Ok(Engine::Plain(regex)),
+                Err(regex::Error::Syntax(_)) => fancy_regex::RegexBuilder::new(&source)
+                    .backtrack_limit(MAX_BACKTRACKING)
+                    .delegate_size_limit(MAX_COMPILED_BYTES)
+                    .build()
+                    .map(Engine::Fancy)
+                    .map_err(|error| error.to_string()),
+                Err(error) => Err(error.to_string()),
+            }
+        })
+    }
+}

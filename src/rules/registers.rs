@@ -1,0 +1,197 @@
+//! The register file, as lanes: the smallest parts that can be written separately.
+//!
+//! A register name is a run of lanes, so aliases of any width are just runs that overlap.
+
+use super::Flaw;
+use super::schema::{RegisterClass, RuleFile};
+use rustc_hash::FxHashMap;
+
+/// A set of lanes. Only the first 128 can take part in a calling convention.
+pub type Mask = u128;
+pub type RegisterId = u16;
+
+const MAX_NAMES: usize = 4096;
+const MAX_NAME_BYTES: usize = 16;
+
+pub fn lane_mask(first: u32, count: u8) -> Mask {
+    let run: Mask = Mask::MAX.checked_shr(Mask::BITS.saturating_sub(count.into())).unwrap_or(0);
+    run.checked_shl(first).unwrap_or(0)
+}
+
+#[derive(Debug, Default)]
+pub struct Register {
+    pub name: String,
+    /// What stands for this view in canonical names.
+    pub prefix: String,
+    pub class: u16,
+    pub packed: bool,
+    pub lane: u32,
+    /// Zero for a register that is never renamed.
+    pub lanes: u8,
+    /// The lanes that a write changes.
+    pub written: u8,
+    /// The following member of a range or a pair.
+    pub next: RegisterId,
+}
+
+impl Register {
+    pub fn mask(&self) -> Mask {
+        lane_mask(self.lane, self.lanes)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Registers {
+    all: Vec<Register>,
+    by_name: FxHashMap<u128, RegisterId>,
+    by_dwarf: FxHashMap<u32, RegisterId>,
+    /// For each lane, the register that stands for it where the text names none.
+    owners: Vec<RegisterId>,
+    ignore_case: bool,
+}
+
+impl std::ops::Index<RegisterId> for Registers {
+    type Output = Register;
+
+    fn index(&self, id: RegisterId) -> &Register {
+        &self.all[usize::from(id)]
+    }
+}
+
+impl Registers {
+    pub fn compile(file: &RuleFile) -> Result<Self, Flaw> {
+        let ignore_case = file.syntax.ignore_case.unwrap_or(false);
+        let mut registers = Registers { ignore_case, ..Self::default() };
+        for (index, (name, class)) in file.registers.iter().enumerate() {
+            registers.add_class(name, index as u16, class)?;
+        }
+        for names in expand(&file.fixed)? {
+            registers.add(&names, Register::default())?;
+        }
+        Ok(registers)
+    }
+
+    fn add_class(&mut self, name: &str, index: u16, class: &RegisterClass) -> Result<(), Flaw> {
+        let base = self.owners.len() as u32;
+        for (position, view) in class.views.iter().enumerate() {
+            let lanes = view.lanes.unwrap_or(class.lanes);
+            let stride = if class.packed { lanes } else { class.lanes };
+            if lanes == 0 || view.first.saturating_add(lanes) > stride || stride > 32 {
+                return Err(Flaw::new(name, "a view needs 1 to 32 lanes, inside its register"));
+            }
+            let (names, first_id) = (expand(&view.names)?, self.all.len());
+            for (number, spellings) in names.iter().enumerate() {
+                let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
+                let register = Register {
+                    name: String::new(),
+                    prefix: view.prefix.clone(),
+                    class: index,
+                    packed: class.packed,
+                    lane,
+                    lanes,
+                    written: if view.clears { stride - view.first } else { lanes },
+                    next: (first_id + (number + 1) % names.len()) as RegisterId,
+                };
+                let end = (lane + u32::from(stride - view.first)) as usize;
+                let id = self.add(spellings, register)?;
+                self.owners.resize(self.owners.len().max(end), id);
+            }
+            if position == 0 {
+                for (id, number) in (first_id..self.all.len()).zip(expand(&class.dwarf)?) {
+                    let number = number.parse().map_err(|_| Flaw::new(&number, "not a number"))?;
+                    self.by_dwarf.insert(number, id as RegisterId);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `spellings` is a name and its aliases, parted by slashes.
+    fn add(&mut self, spellings: &str, mut register: Register) -> Result<RegisterId, Flaw> {
+        if self.all.len() >= MAX_NAMES {
+            return Err(Flaw::new(spellings, format!("more than {MAX_NAMES} register names")));
+        }
+        let id = self.all.len() as RegisterId;
+        for spelling in spellings.split('/') {
+            let key = self.key(spelling.as_bytes()).ok_or_else(|| {
+                Flaw::new(spelling, format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"))
+            })?;
+            self.by_name.insert(key, id);
+        }
+        register.name = spellings.split('/').next().unwrap_or_default().to_owned();
+        self.all.push(register);
+        Ok(id)
+    }
+
+    fn key(&self, name: &[u8]) -> Option<u128> {
+        let fold = |byte: &u8| if self.ignore_case { byte.to_ascii_lowercase() } else { *byte };
+        (1..=MAX_NAME_BYTES)
+            .contains(&name.len())
+            .then(|| name.iter().fold(0, |key: u128, byte| key << 8 | u128::from(fold(byte))))
+    }
+
+    pub fn find(&self, name: &[u8]) -> Option<RegisterId> {
+        self.by_name.get(&self.key(name)?).copied()
+    }
+
+    pub fn by_dwarf(&self, number: u32) -> Option<RegisterId> {
+        self.by_dwarf.get(&number).copied()
+    }
+
+    pub fn lane_count(&self) -> u32 {
+        self.owners.len() as u32
+    }
+
+    pub fn owner(&self, lane: u32) -> RegisterId {
+        self.owners[lane as usize]
+    }
+
+    /// Cuts `mask` into runs that each lie in one register: (owner, first lane, lanes).
+    pub fn runs(&self, mut mask: Mask) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
+        std::iter::from_fn(move || {
+            let lane = mask.trailing_zeros();
+            let owner = *self.owners.get(lane as usize).filter(|_| mask != 0)?;
+            let same_owner = self.owners[lane as usize..].iter().take_while(|&&o| o == owner);
+            let lanes = (same_owner.count() as u32).min((mask >> lane).trailing_ones()) as u8;
+            mask &= !lane_mask(lane, lanes);
+            Some((owner, lane, lanes))
+        })
+    }
+
+    /// `mask` grown to whole registers.
+    pub fn whole(&self, mask: Mask) -> Mask {
+        self.runs(mask).fold(mask, |whole, (owner, ..)| whole | self[owner].mask())
+    }
+
+    pub fn list(&self, words: &str) -> Result<Vec<RegisterId>, Flaw> {
+        let find = |name: &String| {
+            self.find(name.as_bytes()).ok_or_else(|| Flaw::new(name, "no such register"))
+        };
+        expand(words)?.iter().map(find).collect()
+    }
+
+    pub fn mask(&self, words: &str) -> Result<Mask, Flaw> {
+        Ok(self.list(words)?.iter().fold(0, |mask, &id| mask | self[id].mask()))
+    }
+}
+
+/// Splits at white space, and spells out `r{8..15}d`.
+fn expand(words: &str) -> Result<Vec<String>, Flaw> {
+    let mut names = Vec::new();
+    for word in words.split_whitespace() {
+        let Some((before, rest)) = word.split_once('{') else {
+            names.push(word.to_owned());
+            continue;
+        };
+        let range = rest.split_once('}').and_then(|(range, after)| {
+            let (first, last) = range.split_once("..")?;
+            Some((first.parse::<u8>().ok()?..=last.parse::<u8>().ok()?, after))
+        });
+        let (numbers, after) = range.ok_or_else(|| Flaw::new(word, "write a range as {0..7}"))?;
+        names.extend(numbers.map(|n| [before, itoa::Buffer::new().format(n), after].concat()));
+        if names.len() > MAX_NAMES {
+            return Err(Flaw::new(word, format!("more than {MAX_NAMES} register names")));
+        }
+    }
+    Ok(names)
+}

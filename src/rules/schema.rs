@@ -1,0 +1,389 @@
+//! A rule file as written. docs/rules.md is the manual of these keys.
+//!
+//! The build script includes this file too, so it imports nothing from the crate.
+
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Names parted by white space.
+pub type Words = String;
+
+/// Lays a later rule file over an earlier one.
+pub trait Merge {
+    fn merge(&mut self, later: Self);
+}
+
+impl<T> Merge for Option<T> {
+    fn merge(&mut self, later: Self) {
+        if later.is_some() {
+            *self = later;
+        }
+    }
+}
+
+impl Merge for Words {
+    fn merge(&mut self, later: Self) {
+        self.push(' ');
+        self.push_str(&later);
+    }
+}
+
+/// Entries are tried in order, so the later file's come first.
+impl<T> Merge for Vec<T> {
+    fn merge(&mut self, later: Self) {
+        self.splice(0..0, later);
+    }
+}
+
+impl<T> Merge for BTreeMap<String, T> {
+    fn merge(&mut self, later: Self) {
+        self.extend(later);
+    }
+}
+
+/// A mapping whose keys are all optional and merge one by one.
+macro_rules! section {
+    ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
+        #[derive(Clone, Debug, Default, Deserialize, Serialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$meta])* pub $field: $type,)*
+        }
+
+        impl Merge for $name {
+            fn merge(&mut self, later: Self) {
+                $(Merge::merge(&mut self.$field, later.$field);)*
+            }
+        }
+    };
+}
+
+section!(RuleFile {
+    version: Option<u32>,
+    name: Option<String>,
+    description: Option<String>,
+    extends: Option<String>,
+    detect: Detect,
+    syntax: Syntax,
+    registers: BTreeMap<String, RegisterClass>,
+    fixed: Words,
+    declared: Option<Declared>,
+    convention: Convention,
+    functions: Vec<Signature>,
+    suffixes: BTreeMap<String, Suffixes>,
+    instructions: Vec<Instruction>,
+    directives: Directives,
+    sections: Sections,
+    labels: Labels,
+    symbols: Vec<SymbolFamily>,
+    drop: Vec<Rewrite>,
+    rewrite: Vec<Rewrite>,
+    variants: Vec<RuleFile>,
+    examples: Vec<Example>,
+});
+
+section!(Detect {
+    /// Beginnings of lines that settle the matter.
+    lines: Vec<String>,
+    /// Words that each count as a vote.
+    words: Words,
+    /// Words that rule it out.
+    unless: Words,
+    extensions: Words,
+    /// Among several that match by `lines`, the highest wins.
+    priority: Option<i32>,
+});
+
+section!(Syntax {
+    comments: Option<Words>,
+    line_comments: Option<Words>,
+    separator: Option<Words>,
+    /// Statements end at the separator, not at the line's end, and braces make scopes.
+    blocks: Option<bool>,
+    ignore_case: Option<bool>,
+    destination_last: Option<bool>,
+    register_sigil: Option<String>,
+    register_suffixes: Option<bool>,
+    immediate_sigils: Option<String>,
+    memory_bracket: Option<char>,
+    guard: Option<char>,
+    prefixes: Words,
+    /// After one of these in an operand, a word is a symbol even if spelled like a register.
+    symbol_after: Words,
+    symbol_prefix: Option<String>,
+    /// Words among the operands that say nothing about a result, and so stay out of its name.
+    keywords: Words,
+    writeback: Option<bool>,
+    /// Operand text that makes the destination keep some of its old value.
+    merging: Words,
+    /// A mask in braces merges into the destination unless this word stands beside it.
+    zeroing: Option<String>,
+});
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegisterClass {
+    /// Parts of one register that can be written separately.
+    #[serde(default = "one")]
+    pub lanes: u8,
+    /// Narrow registers lie side by side in the wide ones.
+    #[serde(default)]
+    pub packed: bool,
+    /// Numbers in frame descriptions, in the order of the first view.
+    #[serde(default)]
+    pub dwarf: Words,
+    pub views: Vec<View>,
+}
+
+fn one() -> u8 {
+    1
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct View {
+    pub prefix: String,
+    pub names: Words,
+    #[serde(default)]
+    pub first: u8,
+    pub lanes: Option<u8>,
+    /// A write clears the other lanes.
+    #[serde(default)]
+    pub clears: bool,
+}
+
+/// Registers that the text declares for itself.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Declared {
+    pub directive: String,
+    #[serde(default)]
+    pub prefixes: BTreeMap<String, String>,
+}
+
+section!(Convention {
+    integers: Option<Words>,
+    floats: Option<Words>,
+    /// Integer registers that one floating-point argument may take up.
+    float_slots: Option<u8>,
+    /// Further arguments of a callee whose signature is not known.
+    hidden: Option<Words>,
+    /// Further arguments of an indirect call.
+    chain: Option<Words>,
+    always: Option<Words>,
+    /// An argument only when it holds a constant.
+    count: Option<Words>,
+    results: Option<Words>,
+    saved: Option<Words>,
+    /// Overwritten on the way to any callee.
+    linker: Option<Words>,
+    link: Option<Words>,
+    stack: Option<Words>,
+    frame: Option<Words>,
+});
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Signature {
+    pub names: Words,
+    pub integers: Option<u8>,
+    pub floats: Option<u8>,
+    pub reads: Option<Words>,
+    pub writes: Option<Words>,
+    #[serde(default)]
+    pub noreturn: bool,
+    /// Follows no convention: as an unknown instruction.
+    #[serde(default)]
+    pub opaque: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Suffixes {
+    pub words: Words,
+    pub effect: Option<SuffixEffect>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SuffixEffect {
+    /// The words come in opposite pairs.
+    Conditional,
+    SetsFlags,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Instruction {
+    pub names: Words,
+    #[serde(default)]
+    pub suffixes: Words,
+    /// The entry applies only if the mnemonic has one of these dotted qualifiers.
+    #[serde(default)]
+    pub with: Words,
+    #[serde(default)]
+    pub operands: String,
+    #[serde(default)]
+    pub reads: Words,
+    #[serde(default)]
+    pub writes: Words,
+    /// Registers that whatever comes next may look at.
+    #[serde(default)]
+    pub passes: Words,
+    /// Registers that a value does not survive in.
+    #[serde(default)]
+    pub clobbers: Words,
+    #[serde(default)]
+    pub flow: Flow,
+    pub stem: Option<String>,
+    #[serde(default)]
+    pub traits: Vec<Trait>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flow {
+    #[default]
+    Next,
+    Jump,
+    Branch,
+    /// An indirect jump that stays in the function.
+    Switch,
+    Call,
+    Return,
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trait {
+    /// The result takes the name of its source.
+    Copy,
+    /// With equal sources the result is a constant, and they are not read.
+    Idiom,
+    /// A write leaves the lanes outside its view alone.
+    KeepsUpper,
+    /// The mask is written too.
+    ConsumesMask,
+    /// A register list works in the order of the registers' numbers.
+    Ordered,
+    /// Constant operands do not go into the result's name.
+    PlainName,
+    /// It ends the meaning of the condition that it may have itself.
+    SetsFlags,
+}
+
+section!(Directives {
+    debug: Words,
+    frames: Words,
+    /// Frame descriptions whose first operand is a register's number.
+    frame_registers: Words,
+    banners: Words,
+    /// Kept although a pattern above matches.
+    keep: Words,
+    /// Signs of hand-written source.
+    source: Words,
+    inline_start: Words,
+    inline_end: Words,
+    /// Data directives, by the bytes of one item.
+    data: BTreeMap<String, u8>,
+    strings: Words,
+    /// Stand before the symbol they describe.
+    preamble: Words,
+    function_start: Words,
+    function_end: Words,
+    /// Make a symbol known outside the file.
+    export: Words,
+    weak: Words,
+    define: Words,
+    /// End at the line's end, in a syntax of blocks.
+    one_line: Words,
+    /// Groups in which the last one seen decides how later code is read.
+    modes: Vec<Words>,
+});
+
+section!(Sections {
+    switch: Words,
+    /// Directives that are a section's name.
+    named: Words,
+    push: Words,
+    pop: Words,
+    previous: Words,
+    debug: Words,
+    frames: Words,
+    banners: Words,
+    exceptions: Words,
+    /// A directive after which a function's exception table follows in place.
+    handler_data: Words,
+});
+
+section!(Labels {
+    local: Words,
+    /// Named from their content.
+    constants: Words,
+    /// Constants that are never written and whose address does not matter.
+    pools: Words,
+    /// Stand for a block of objects that are addressed by offset.
+    anchors: Words,
+    /// Mark a place for address arithmetic, and are never jumped to.
+    positions: Words,
+    /// Endings that make a symbol a part of the function before it.
+    parts: Words,
+    /// Always functions, even without a declaration.
+    functions: Words,
+    numeric: Option<bool>,
+    stems: Option<bool>,
+    prefix: Option<String>,
+    constant_prefix: Option<String>,
+});
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct SymbolFamily {
+    /// Matches the whole name; what its groups capture is noise.
+    #[serde(rename = "match")]
+    pub pattern: String,
+    /// Text that every match contains. Spares compiling the pattern.
+    #[serde(default)]
+    pub hint: String,
+    /// Match one length-prefixed component of a mangled name.
+    #[serde(default)]
+    pub component: bool,
+    /// Only symbols that the file defines.
+    #[serde(default)]
+    pub defined: bool,
+    #[serde(default)]
+    pub by: NamedBy,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NamedBy {
+    #[default]
+    Text,
+    Content,
+    /// The first function that refers to it.
+    User,
+    /// Declared by one function for itself; the noise is cut out.
+    Function,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rewrite {
+    #[serde(rename = "match")]
+    pub pattern: String,
+    #[serde(default)]
+    pub hint: String,
+    #[serde(default)]
+    pub with: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Example {
+    pub same: Option<String>,
+    pub differ: Option<String>,
+    pub a: String,
+    pub b: String,
+}

@@ -1,0 +1,55 @@
+//! The one place that knows the YAML library.
+
+use super::schema::RuleFile;
+use crate::{Error, Result};
+
+pub const MAX_BYTES: usize = 1 << 20;
+/// Each alias can repeat the whole file, so their number bounds the memory.
+const MAX_ALIASES: usize = 8;
+const MAX_NESTING: usize = 64;
+
+pub fn parse(origin: &str, text: &str) -> Result<RuleFile> {
+    let refuse = |line: usize, cause: String| Error::Rules { file: origin.to_owned(), line, cause };
+    if text.len() > MAX_BYTES {
+        return Err(refuse(1, format!("a rule file has at most {MAX_BYTES} bytes")));
+    }
+    let text = text.trim_start_matches('\u{FEFF}');
+    let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
+    if let Some(offset) = aliases(text).nth(MAX_ALIASES) {
+        return Err(refuse(line_at(offset), format!("more than {MAX_ALIASES} YAML aliases")));
+    }
+    if let Some(offset) = too_deep(text) {
+        return Err(refuse(line_at(offset), format!("more than {MAX_NESTING} nested brackets")));
+    }
+    serde_yaml::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or(&message).to_owned();
+        refuse(error.location().map_or(1, |location| location.line()), cause)
+    })
+}
+
+/// Where `*name` stands, for each `&name` that the text has.
+fn aliases(text: &str) -> impl Iterator<Item = usize> {
+    let name_at = |offset: usize| {
+        let rest = &text[offset + 1..];
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        &rest[..rest.find(|c| !is_name(c)).unwrap_or(rest.len())]
+    };
+    let anchors: rustc_hash::FxHashSet<&str> =
+        text.match_indices('&').map(|(offset, _)| name_at(offset)).collect();
+    let stars = text.match_indices('*').map(|(offset, _)| offset);
+    stars.filter(move |&offset| !name_at(offset).is_empty() && anchors.contains(name_at(offset)))
+}
+
+/// The library's scanner takes quadratic time over open brackets.
+fn too_deep(text: &str) -> Option<usize> {
+    let mut depth: usize = 0;
+    text.bytes().position(|byte| {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_NESTING
+    })
+}

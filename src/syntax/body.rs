@@ -1,0 +1,169 @@
+//! One piece of a file, parsed: flat vectors that refer to one another by index.
+
+use crate::rules::directives::{Directive, Optional};
+use std::ops::Range;
+
+/// An index that points nowhere.
+pub const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Span { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum TokenKind {
+    Word,
+    Number,
+    String,
+    /// The value is its byte.
+    Punct,
+    /// The value is its id.
+    Register,
+    /// A register that is never renamed. The value is its id.
+    Fixed,
+    /// Spelled like a register, where a symbol is more likely. The value is the register's id.
+    Doubtful,
+    /// A register that the text declared. The value indexes `Body::variables`.
+    Variable,
+    /// Follows a register, from the dot on.
+    Suffix,
+    /// The value indexes `Body::labels`.
+    Label,
+    Comment,
+}
+
+/// What stood before a token.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Space {
+    None,
+    Blank,
+    Newline,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub space: Space,
+    /// Empty for a token that the text only implied.
+    pub span: Span,
+    pub value: u32,
+}
+
+impl Token {
+    pub fn is(&self, punct: u8) -> bool {
+        self.kind == TokenKind::Punct && self.value == u32::from(punct)
+    }
+
+    pub fn punct(&self) -> Option<u8> {
+        (self.kind == TokenKind::Punct).then_some(self.value as u8)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Kind {
+    Label,
+    Instruction,
+    Directive,
+    Comment,
+    /// A brace that opens or closes a scope.
+    Brace,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Statement {
+    pub kind: Kind,
+    pub directive: Directive,
+    /// It is kept only on request, so it must have no effect on any name.
+    pub optional: Option<Optional>,
+    /// It lies in an exception table.
+    pub exceptions: bool,
+    /// Indexes `Body::sections`.
+    pub section: u32,
+    pub scope: u32,
+    pub line: u32,
+    pub source: Span,
+    pub tokens: Span,
+    /// The token of the mnemonic, directive or label; guards and prefixes come before it.
+    pub head: u32,
+}
+
+impl Statement {
+    pub fn operands(&self) -> Range<usize> {
+        (self.head as usize + 1).min(self.tokens.end as usize)..self.tokens.end as usize
+    }
+
+    pub fn is_data(&self) -> bool {
+        self.directive.width.is_some() && self.optional.is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label {
+    pub name: Span,
+    pub statement: u32,
+    /// Its name means nothing outside the file.
+    pub local: bool,
+}
+
+pub struct Body<'t> {
+    pub text: &'t [u8],
+    pub statements: Vec<Statement>,
+    pub tokens: Vec<Token>,
+    pub labels: Vec<Label>,
+    /// Names of sections; the first is the one in effect at the start.
+    pub sections: Vec<&'t [u8]>,
+    /// For each declared register in use, its class.
+    pub variables: Vec<u16>,
+    pub classes: Vec<VariableClass>,
+    /// Why its registers and labels must stay as written.
+    pub doubt: Option<&'static str>,
+}
+
+pub struct VariableClass {
+    /// As declared.
+    pub type_name: String,
+    pub prefix: String,
+}
+
+impl<'t> Body<'t> {
+    pub fn slice(&self, span: Span) -> &'t [u8] {
+        &self.text[span.range()]
+    }
+
+    pub fn spelling(&self, token: &Token) -> &'t [u8] {
+        self.slice(token.span)
+    }
+
+    pub fn head(&self, statement: &Statement) -> &'t [u8] {
+        let has_head = statement.head < statement.tokens.end;
+        if has_head { self.spelling(&self.tokens[statement.head as usize]) } else { b"" }
+    }
+
+    pub fn operands(&self, statement: &Statement) -> &[Token] {
+        &self.tokens[statement.operands()]
+    }
+
+    /// The data directives that directly follow statement `index`, past any further labels.
+    pub fn data_after(&self, index: u32) -> impl Iterator<Item = &Statement> {
+        let later = self.statements[index as usize + 1..].iter();
+        let telling = later.filter(|s| s.kind != Kind::Comment && s.optional.is_none());
+        let mut skipped = 0;
+        let past_labels = telling.skip_while(move |statement| {
+            skipped += 1;
+            statement.kind == Kind::Label && skipped <= 8
+        });
+        past_labels.take_while(|statement| statement.is_data())
+    }
+}

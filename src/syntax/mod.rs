@@ -1,0 +1,18 @@
+//! From bytes to statements to functions.
+//!
+//! `scan` finds statements, `split` cuts a file into pieces that can be worked on alone, and
+//! `parse` turns one piece into a [`Body`].
+
+mod body;
+mod declared;
+mod lex;
+mod parse;
+mod resolve;
+mod scan;
+mod sections;
+mod split;
+
+pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind};
+pub use parse::parse;
+pub use sections::optional as optional_section;
+pub use split::{Layout, Piece, PieceKind, Split, split};

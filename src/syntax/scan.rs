@@ -1,0 +1,292 @@
+//! Finds where statements, labels and comments start and end, without looking inside them.
+
+use crate::rules::Dialect;
+use crate::rules::dialect::{Syntax, byte};
+use memchr::{memchr, memchr_iter, memmem};
+
+const NO_BREAK_SPACE: &[u8] = b"\xC2\xA0";
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum RawKind {
+    Label,
+    Instruction,
+    Directive,
+    /// `name = value`.
+    Assignment,
+    Comment,
+    Open,
+    Close,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Raw {
+    pub kind: RawKind,
+    pub start: usize,
+    /// The end of the first word; for a label, of its name.
+    pub word_end: usize,
+    pub end: usize,
+    pub line: u32,
+    /// Where to cut so that this statement comes first, with its indentation.
+    pub cut: usize,
+}
+
+pub struct Scanner<'t> {
+    text: &'t [u8],
+    dialect: &'t Dialect,
+    syntax: &'t Syntax,
+    pub at: usize,
+    pub line: u32,
+    /// Where the current line starts, if nothing has been found on it yet.
+    fresh_line: Option<usize>,
+    /// More text could have changed the last result.
+    pub ran_out: bool,
+}
+
+impl<'t> Scanner<'t> {
+    pub fn new(dialect: &'t Dialect, text: &'t [u8], line: u32) -> Self {
+        let syntax = &dialect.syntax;
+        Scanner { text, dialect, syntax, at: 0, line, fresh_line: Some(0), ran_out: false }
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
+    }
+
+    fn skip_blanks(&self, mut at: usize) -> usize {
+        while let length @ 1.. = blank_length(self.syntax, self.text, at) {
+            at += length;
+        }
+        at
+    }
+
+    fn trim_end(&self, start: usize, mut end: usize) -> usize {
+        loop {
+            match &self.text[start..end] {
+                [.., last] if *last == b'\n' || self.syntax.is(*last, byte::SPACE) => end -= 1,
+                [.., 0xC2, 0xA0] => end -= 2,
+                _ => return end,
+            }
+        }
+    }
+
+    fn starts(&self, at: usize, signs: &[String]) -> Option<usize> {
+        let rest = &self.text[at..];
+        signs.iter().map(String::as_bytes).find(|sign| has_prefix(rest, sign)).map(<[u8]>::len)
+    }
+
+    /// The end of a block comment that starts at `at`. One that never ends is no comment.
+    fn block_comment(&mut self, at: usize) -> Option<usize> {
+        if !self.text[at..].starts_with(b"/*") || self.ran_out {
+            return None;
+        }
+        let Some(length) = memmem::find(&self.text[at + 2..], b"*/") else {
+            self.ran_out = true;
+            return None;
+        };
+        let end = at + length + 4;
+        self.line += memchr_iter(b'\n', &self.text[at..end]).count() as u32;
+        Some(end)
+    }
+
+    /// A demangled name can hold anything, so only its place gives it away.
+    fn whole_line_label(&self, start: usize) -> Option<usize> {
+        let line = &self.text[start..self.line_end(start)];
+        let is_comment = |at: usize| {
+            self.syntax.is(line[at - 1], byte::SPACE)
+                && self.starts(start + at, &self.syntax.comments).is_some()
+        };
+        let code_end = (1..line.len()).find(|&at| is_comment(at)).unwrap_or(line.len());
+        let colon = self.trim_end(start, start + code_end).checked_sub(1)?;
+        let name = self.text.get(start..colon)?;
+        let is_several = name.contains(&b';') && !name.contains(&b'<');
+        (self.text[colon] == b':' && !name.is_empty() && !is_several).then_some(colon)
+    }
+
+    /// The end of a statement that stops at the end of its line.
+    fn end_of_line_statement(&mut self, mut at: usize) -> usize {
+        while let Some(found) = self.next_special(at) {
+            at = match self.text[found] {
+                b'\n' => return found,
+                b'"' => string_end(self.text, found),
+                b'\'' => character_end(self.text, found),
+                _ if comment_starts(self.syntax, self.text, found) => return found,
+                _ if self.starts(found, &self.syntax.separators).is_some() => return found,
+                _ => self.block_comment(found).unwrap_or(found + 1),
+            };
+        }
+        self.text.len()
+    }
+
+    /// The end of a statement in a syntax of blocks, separator included.
+    fn end_of_block_statement(&mut self, mut at: usize, is_directive: bool) -> usize {
+        let (mut depth, mut has_initializer): (u32, bool) = (0, false);
+        while let Some(found) = self.next_special(at) {
+            at = found + 1;
+            let special = self.text[found];
+            match special {
+                b'"' => at = string_end(self.text, found),
+                b'=' => has_initializer = true,
+                b'{' if is_directive && depth == 0 && !has_initializer => return found,
+                b'}' if depth == 0 => return found,
+                b'{' | b'(' => depth += 1,
+                b'}' | b')' => depth = depth.saturating_sub(1),
+                b'\n' if is_directive && depth == 0 && self.directive_ends(found) => return found,
+                b'\n' => self.line += 1,
+                _ if comment_starts(self.syntax, self.text, found) => at = self.line_end(found),
+                _ => match self.starts(found, &self.syntax.separators) {
+                    Some(length) => return found + length,
+                    None => at = self.block_comment(found).unwrap_or(at),
+                },
+            }
+        }
+        self.ran_out = true;
+        self.text.len()
+    }
+
+    /// Old compilers leave the separator out, so a directive on the next line ends one too.
+    fn directive_ends(&mut self, newline: usize) -> bool {
+        let next = self.skip_blanks(newline + 1);
+        self.ran_out |= next == self.text.len();
+        let is_continued = matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'=']);
+        !is_continued && self.text.get(next) == Some(&b'.')
+    }
+
+    fn next_special(&self, from: usize) -> Option<usize> {
+        let rest = self.text.get(from..)?;
+        rest.iter().position(|&value| self.syntax.is(value, byte::SPECIAL)).map(|at| from + at)
+    }
+
+    /// The kind, the end of the first word, and where scanning goes on.
+    fn classify(&mut self, start: usize, fresh_line: Option<usize>) -> (RawKind, usize, usize) {
+        let (text, syntax) = (self.text, self.syntax);
+        let first = text[start];
+        if !syntax.is(first, byte::WORD) {
+            if let Some(end) = self.block_comment(start) {
+                return (RawKind::Comment, start, end);
+            }
+            if self.starts(start, &syntax.comments).is_some()
+                || fresh_line.is_some() && self.starts(start, &syntax.line_comments).is_some()
+            {
+                return (RawKind::Comment, start, self.line_end(start));
+            }
+            match first {
+                b'{' if syntax.blocks => return (RawKind::Open, start + 1, start + 1),
+                b'}' if syntax.blocks => return (RawKind::Close, start + 1, start + 1),
+                _ => {}
+            }
+        }
+        let word_end = match first {
+            b'"' => string_end(text, start),
+            _ => word_end(syntax, text, start + 1),
+        };
+        let next = self.skip_blanks(word_end);
+        if text.get(next) == Some(&b':') && text.get(next + 1) != Some(&b':') {
+            return (RawKind::Label, word_end, next + 1);
+        }
+        let kind = if first == b'.' { RawKind::Directive } else { RawKind::Instruction };
+        if syntax.blocks {
+            let is_directive = kind == RawKind::Directive;
+            let end =
+                if is_directive && self.dialect.directives.get(&text[start..word_end]).one_line {
+                    self.end_of_line_statement(word_end)
+                } else {
+                    self.end_of_block_statement(word_end, is_directive)
+                };
+            return (kind, word_end, end);
+        }
+        if fresh_line == Some(start)
+            && let Some(colon) = self.whole_line_label(start)
+        {
+            return (RawKind::Label, colon, colon + 1);
+        }
+        let is_assignment = text.get(next) == Some(&b'=');
+        let kind = if is_assignment { RawKind::Assignment } else { kind };
+        (kind, word_end, self.end_of_line_statement(word_end))
+    }
+}
+
+impl Iterator for Scanner<'_> {
+    type Item = Raw;
+
+    fn next(&mut self) -> Option<Raw> {
+        loop {
+            self.at = self.skip_blanks(self.at);
+            let first = *self.text.get(self.at)?;
+            if first == b'\n' {
+                self.at += 1;
+                self.line += 1;
+                self.fresh_line = Some(self.at);
+            } else if self.syntax.is(first, byte::SPECIAL)
+                && let Some(length) = self.starts(self.at, &self.syntax.separators)
+            {
+                self.at += length;
+            } else {
+                break;
+            }
+        }
+        let (start, line, fresh_line) = (self.at, self.line, self.fresh_line.take());
+        let (kind, word_end, resume) = self.classify(start, fresh_line);
+        self.at = resume;
+        let end = self.trim_end(word_end, resume);
+        Some(Raw { kind, start, word_end, end, line, cut: fresh_line.unwrap_or(start) })
+    }
+}
+
+/// As `starts_with`, without a call into the C library for signs of one or two bytes.
+fn has_prefix(text: &[u8], prefix: &[u8]) -> bool {
+    text.len() >= prefix.len() && text.iter().zip(prefix).all(|(a, b)| a == b)
+}
+
+pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
+    match text.get(at) {
+        Some(&value) if syntax.is(value, byte::SPACE) => 1,
+        Some(0xC2) if text[at..].starts_with(NO_BREAK_SPACE) => 2,
+        _ => 0,
+    }
+}
+
+pub fn word_end(syntax: &Syntax, text: &[u8], mut at: usize) -> usize {
+    while let Some(&value) = text.get(at) {
+        if !syntax.is(value, byte::WORD) || value == 0xC2 && text[at..].starts_with(NO_BREAK_SPACE)
+        {
+            break;
+        }
+        at += 1;
+    }
+    at
+}
+
+/// A sign glued into a name, as in `{lambda()#1}`, starts no comment.
+pub fn comment_starts(syntax: &Syntax, text: &[u8], at: usize) -> bool {
+    let is_glued = |sign: &str| {
+        let before = at.checked_sub(1).map_or(b' ', |at| text[at]);
+        sign.len() == 1
+            && !before.is_ascii_whitespace()
+            && text.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
+    };
+    syntax.comments.iter().any(|sign| has_prefix(&text[at..], sign.as_bytes()) && !is_glued(sign))
+}
+
+/// A string that is not closed ends with its line.
+pub fn string_end(text: &[u8], quote: usize) -> usize {
+    let mut at = quote + 1;
+    while let Some(&value) = text.get(at) {
+        match value {
+            b'"' => return at + 1,
+            b'\n' => return at,
+            b'\\' if text.get(at + 1).is_some_and(|&next| next != b'\n') => at += 2,
+            _ => at += 1,
+        }
+    }
+    text.len()
+}
+
+/// Past `'x'`, `'\x'` or `'x`.
+pub fn character_end(text: &[u8], quote: usize) -> usize {
+    match text[quote + 1..] {
+        [b'\\', value, b'\'', ..] if value != b'\n' => quote + 4,
+        [value, b'\'', ..] if value != b'\n' => quote + 3,
+        [value, ..] if value.is_ascii_punctuation() => quote + 2,
+        _ => quote + 1,
+    }
+}

@@ -1,0 +1,214 @@
+//! Cuts a file into pieces that can be worked on alone: functions, data objects, and the rest.
+//!
+//! The pieces cover the file, in order. A function's piece has the directives that lead up to its
+//! label, and the cold part and the tables that follow it.
+
+mod blocks;
+mod lines;
+
+use super::scan::{Raw, RawKind, Scanner};
+use crate::options::Keep;
+use crate::rules::Dialect;
+use crate::{Input, Result};
+use rustc_hash::FxHashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+const WINDOW_BYTES: u64 = 1 << 18;
+/// Text outside functions is cut at this size, to bound the memory.
+const DATA_PIECE_BYTES: u64 = 1 << 18;
+pub const MAX_STATEMENT_BYTES: u64 = 1 << 26;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum PieceKind {
+    Function,
+    /// A function's header without a body.
+    Declaration,
+    Data,
+    Other,
+    /// Nothing in it is kept.
+    Dropped,
+}
+
+/// What earlier directives have set.
+#[derive(Debug, Default)]
+pub struct Context {
+    /// The directive that chose the section.
+    pub section: Arc<[u8]>,
+    /// The last directive of each group of modes.
+    pub modes: Vec<Arc<[u8]>>,
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub range: Range<u64>,
+    pub line: u32,
+    pub kind: PieceKind,
+    /// Empty if it has none.
+    pub name: Box<[u8]>,
+    pub context: Arc<Context>,
+    /// The text says that a function starts here; otherwise its label may be a mere branch target.
+    pub declared: bool,
+    /// The text says where the function or object ends, so it does not run on into what follows.
+    pub closed: bool,
+    /// Why its registers and labels must stay as written.
+    pub doubt: Option<&'static str>,
+}
+
+impl Piece {
+    pub fn section(&self) -> &[u8] {
+        super::sections::name(&self.context.section)
+    }
+}
+
+#[derive(Default)]
+pub struct Layout {
+    pub pieces: Vec<Piece>,
+    /// By `function_key`: functions that another file may replace.
+    pub weak: FxHashSet<u64>,
+    pub lines: u32,
+}
+
+pub enum Split {
+    Pieces(Layout),
+    /// The file must pass through as it is, for this reason.
+    Refused(String),
+}
+
+/// A place where a piece may start.
+#[derive(Clone)]
+struct Mark {
+    offset: u64,
+    line: u32,
+    context: Arc<Context>,
+}
+
+/// What the two kinds of syntax share.
+struct Cutter<'d> {
+    dialect: &'d Dialect,
+    keep: Keep,
+    layout: Layout,
+    context: Arc<Context>,
+    /// The offset of the scanner's window in the file.
+    base: u64,
+    in_inline_assembly: bool,
+    /// Inline assembly may use macros, but the file around it is still a compiler's.
+    source_sign: Option<String>,
+}
+
+pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
+    let mut cutter = Cutter {
+        dialect,
+        keep,
+        layout: Layout::default(),
+        context: Arc::default(),
+        base: 0,
+        in_inline_assembly: false,
+        source_sign: None,
+    };
+    cutter.cut(Mark { offset: 0, line: 1, context: Arc::default() }, PieceKind::Other, b"");
+    let (mut in_lines, mut in_blocks) = (lines::State::default(), blocks::State::default());
+    let (mut line, mut window_bytes) = (1, WINDOW_BYTES);
+    while cutter.base < input.len() {
+        let window = input.read(cutter.base..cutter.base + window_bytes)?;
+        let is_last = cutter.base + window.len() as u64 == input.len();
+        let whole_lines = memchr::memrchr(b'\n', &window).map_or(0, |newline| newline + 1);
+        let text = if is_last { &window } else { &window[..whole_lines] };
+        let mut scanner = Scanner::new(dialect, text, line);
+        let mut done = text.len();
+        while let Some(raw) = scanner.next() {
+            if scanner.ran_out && !is_last {
+                (done, scanner.line) = (raw.cut, raw.line);
+                break;
+            }
+            cutter.note_source(&raw, text);
+            if dialect.syntax.blocks {
+                in_blocks.step(&mut cutter, &raw, text);
+            } else {
+                in_lines.step(&mut cutter, &raw, text);
+            }
+        }
+        if let Some(sign) = cutter.source_sign {
+            return Ok(Split::Refused(sign));
+        }
+        if done == 0 && window_bytes >= MAX_STATEMENT_BYTES {
+            let megabytes = MAX_STATEMENT_BYTES >> 20;
+            return Ok(Split::Refused(format!("line {line} is longer than {megabytes} MiB")));
+        }
+        window_bytes = if done == 0 { window_bytes * 4 } else { WINDOW_BYTES };
+        cutter.base += done as u64;
+        line = scanner.line;
+        cutter.layout.lines = line - u32::from(text.ends_with(b"\n"));
+    }
+    in_lines.finish(&mut cutter);
+    cutter.last().range.end = input.len();
+    Ok(Split::Pieces(cutter.layout))
+}
+
+impl Cutter<'_> {
+    fn mark(&self, raw: &Raw) -> Mark {
+        Mark { offset: self.base + raw.cut as u64, line: raw.line, context: self.context.clone() }
+    }
+
+    fn last(&mut self) -> &mut Piece {
+        self.layout.pieces.last_mut().expect("the first piece is made before any step")
+    }
+
+    fn cut(&mut self, mark: Mark, kind: PieceKind, name: &[u8]) {
+        if let Some(last) = self.layout.pieces.last_mut() {
+            last.range.end = mark.offset;
+        }
+        self.layout.pieces.push(Piece {
+            range: mark.offset..mark.offset,
+            line: mark.line,
+            kind,
+            name: name.into(),
+            context: mark.context,
+            declared: false,
+            closed: false,
+            doubt: None,
+        });
+    }
+
+    fn cut_if_long(&mut self, raw: &Raw) {
+        let offset = self.base + raw.cut as u64;
+        let last = self.last();
+        if matches!(last.kind, PieceKind::Data | PieceKind::Other)
+            && offset - last.range.start > DATA_PIECE_BYTES
+        {
+            // Its parts make sense only in their order, so none of them has a name.
+            (last.kind, last.name) = (PieceKind::Other, Box::default());
+            self.cut(self.mark(raw), PieceKind::Other, b"");
+        }
+    }
+
+    /// Looks for macros and preprocessor lines where the dialect takes those for comments.
+    fn note_source(&mut self, raw: &Raw, text: &[u8]) {
+        let directives = &self.dialect.directives;
+        let statement = &text[raw.start..raw.end];
+        if raw.kind == RawKind::Comment && statement.len() <= 64 {
+            let is_among = |signs: &[String]| {
+                let remark = statement.iter().skip_while(|byte| !byte.is_ascii_alphabetic());
+                signs.iter().any(|sign| remark.clone().eq(sign.as_bytes()))
+            };
+            self.in_inline_assembly |= is_among(&directives.inline_start);
+            self.in_inline_assembly &= !is_among(&directives.inline_end);
+        }
+        if statement[0] == b'#' {
+            let end = statement.iter().skip(1).take_while(|b| b.is_ascii_lowercase()).count() + 1;
+            let starts_line = raw.cut == 0 || text[raw.cut - 1] == b'\n';
+            if end > 1 && starts_line && directives.get(&statement[..end]).source {
+                self.found_source(raw, &statement[..end]);
+            }
+        }
+    }
+
+    fn found_source(&mut self, raw: &Raw, word: &[u8]) {
+        if self.in_inline_assembly {
+            self.last().doubt = Some("its inline assembly uses macros");
+        } else if self.source_sign.is_none() {
+            let (word, line) = (String::from_utf8_lossy(word), raw.line);
+            self.source_sign = Some(format!("hand-written source ({word} on line {line})"));
+        }
+    }
+}
