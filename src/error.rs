@@ -30,6 +30,9 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A repository could not be read, or git failed.
+    #[error(transparent)]
+    Git(#[from] crate::GitError),
     /// The options ask for something that cannot be done.
     #[error("{0}")]
     Usage(String),

@@ -25,6 +25,7 @@ mod detect;
 mod effects;
 mod error;
 mod flow;
+mod git;
 mod input;
 mod naming;
 mod options;
@@ -35,6 +36,7 @@ mod rules;
 mod syntax;
 
 pub use error::{Error, Result};
+pub use git::GitError;
 pub use input::Input;
 pub use options::{Abi, Keep, Options};
 pub use pipeline::{Report, canonicalize};

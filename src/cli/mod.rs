@@ -1,8 +1,11 @@
 //! The command line. It is no part of the library's supported interface.
 
 mod filter;
+mod git;
+mod hook;
 mod options;
 mod rules;
+mod textconv;
 
 use crate::{Error, Report, Result};
 use clap::{Parser, Subcommand};
@@ -30,6 +33,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set git up to show canonical diffs, and compare revisions
+    #[command(subcommand)]
+    Git(git::Command),
+    /// Check what is about to be committed
+    #[command(subcommand)]
+    Hook(hook::Command),
+    /// The filter as git calls it; on any trouble the text passes through
+    Textconv(textconv::Arguments),
     /// List, print and check rule files
     #[command(subcommand)]
     Rules(rules::Command),
@@ -48,6 +59,9 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         None => filter::run(cli.filter),
+        Some(Command::Git(command)) => git::run(command),
+        Some(Command::Hook(command)) => hook::run(command),
+        Some(Command::Textconv(arguments)) => textconv::run(arguments),
         Some(Command::Rules(command)) => rules::run(command),
     };
     ExitCode::from(match result {
@@ -74,4 +88,9 @@ fn tell_report(name: &str, report: &Report, verbose: bool) {
 
 fn print(text: impl Display) -> Result<()> {
     write!(std::io::stdout(), "{text}").map_err(Error::Output)
+}
+
+fn print_bytes(bytes: &[u8]) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    out.write_all(bytes).and_then(|()| out.flush()).map_err(Error::Output)
 }

@@ -17,6 +17,11 @@ impl RuleFiles {
         self.files.iter().try_for_each(|file| rules.load(file))?;
         Ok(rules)
     }
+
+    /// The same, after the files that git's configuration names.
+    pub fn load_for_git(&self) -> Result<Rules> {
+        RuleFiles { files: [crate::git::config::rule_files()?, self.files.clone()].concat() }.load()
+    }
 }
 
 /// What is read, and what counts as a difference.

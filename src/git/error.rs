@@ -16,14 +16,10 @@ pub enum GitError {
     Unreadable(&'static str),
     #[error("unknown revision '{0}'")]
     UnknownRevision(String),
-    #[error("{0}")]
-    Usage(String),
     #[error("this needs a work tree, and the repository has none here")]
     NoWorkTree,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
-    #[error("{}: {reason}", path.display())]
-    Refused { path: PathBuf, reason: String },
 }
 
 pub(super) type Result<T> = std::result::Result<T, GitError>;

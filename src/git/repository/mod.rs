@@ -153,6 +153,12 @@ impl FileKind {
     }
 }
 
+impl Change {
+    pub fn is_unmerged(&self) -> bool {
+        self.before.is_none() && self.after.is_none()
+    }
+}
+
 impl Span {
     fn ends_in_work_tree(&self) -> bool {
         matches!(self, Span::Unstaged | Span::Since(_))

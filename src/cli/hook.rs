@@ -1,0 +1,56 @@
+//! `asmcanon hook`: checks to run before a commit.
+
+use super::options::RuleFiles;
+use super::{Status, print, tell};
+use crate::Result;
+use crate::git::hooks::{Commit, noise, snapshot};
+use clap::{Args, Subcommand};
+use std::ffi::OsString;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Stop a commit whose assembly changed in names only
+    ///
+    /// Exits with 1, and prints the command that restores the files. A change to a comment that no
+    /// compiler wrote, to debug information, or to a frame description beyond its registers is
+    /// never taken for noise.
+    Noise(Staged),
+    /// Keep a canonical copy, FILE.canon, beside each staged assembly file
+    ///
+    /// Reviews on the web run no textconv, and show the structural diff in the copies. Exits with 1
+    /// until the copies are staged. Files below a PATH get a copy even if they are unchanged.
+    Snapshot(Staged),
+}
+
+#[derive(Args)]
+pub struct Staged {
+    /// Look only at these files and folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<OsString>,
+    #[command(flatten)]
+    rules: RuleFiles,
+}
+
+impl Staged {
+    fn commit(self) -> Result<Commit> {
+        Commit::from_env(self.rules.load_for_git()?, self.paths)
+    }
+}
+
+pub fn run(command: Command) -> Result<Status> {
+    match command {
+        Command::Noise(staged) => Ok(object(&noise::check(&staged.commit()?)?.unwrap_or_default())),
+        Command::Snapshot(staged) => {
+            let outcome = snapshot::update(&staged.commit()?)?;
+            let status = object(&outcome.message);
+            outcome.refusals.iter().for_each(tell);
+            Ok(if outcome.refusals.is_empty() { status } else { Status::Trouble })
+        }
+    }
+}
+
+/// Prints the objection, if there is one. It stands even if nobody reads it.
+fn object(message: &str) -> Status {
+    let _ = print(message);
+    if message.is_empty() { Status::Fine } else { Status::Different }
+}

@@ -1,0 +1,136 @@
+//! Sets git up to use asmcanon, takes that back, and diagnoses it.
+
+mod attributes;
+mod scripts;
+mod settings;
+mod status;
+
+use std::path::PathBuf;
+
+use super::Driver;
+use super::config::{self, Scope};
+use super::repository::Repository;
+use crate::git::GitError;
+use crate::{Error, Result};
+use attributes::AttributesFile;
+pub(crate) use scripts::Hook;
+pub(crate) use status::{Finding, diagnose};
+
+/// Whose set-up it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// This clone, with attributes in .git/info/attributes.
+    Clone,
+    /// This clone, with attributes in the tracked .gitattributes.
+    Team,
+    /// Every repository of the user.
+    User,
+}
+
+pub(crate) struct Install<'a> {
+    pub target: Target,
+    pub patterns: &'a [String],
+    /// `None` leaves known patterns with the driver they have.
+    pub driver: Option<Driver>,
+    pub hooks: &'a [Hook],
+    /// Replace settings and scripts that the user has changed.
+    pub force: bool,
+}
+
+/// What was done, step by step, so that it can be told after a failure too.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub lines: Vec<String>,
+    pub changed: bool,
+}
+
+impl Log {
+    fn change(&mut self, line: String) {
+        self.changed = true;
+        self.note(line);
+    }
+
+    fn note(&mut self, line: String) {
+        self.lines.push(line);
+    }
+}
+
+impl Target {
+    fn scope(self) -> Scope {
+        if self == Target::User { Scope::Global } else { Scope::Local }
+    }
+
+    fn attributes(self) -> Result<PathBuf> {
+        match self {
+            Target::Clone => Ok(config::git_path("info/attributes")?),
+            Target::User => config::global_attributes()?
+                .ok_or_else(|| Error::Usage("there is no home folder".to_owned())),
+            Target::Team => {
+                let path = Repository::from_env()?.work_tree()?.join(".gitattributes");
+                if path.is_symlink() {
+                    let reason = "git does not follow a symbolic link here";
+                    return Err(Error::Usage(format!("{}: {reason}", path.display())));
+                }
+                Ok(path)
+            }
+        }
+    }
+
+    fn has_attributes(self) -> bool {
+        let file = self.attributes().and_then(|path| AttributesFile::read(&path));
+        file.is_ok_and(|file| !file.entries.is_empty())
+    }
+
+    /// The attributes file, or the advice that fits outside a repository.
+    fn locate(self) -> Result<PathBuf> {
+        self.attributes().map_err(|error| match error {
+            Error::Git(GitError::Failed { message, .. })
+                if message.starts_with("not a git repository") =>
+            {
+                Error::Usage("not in a git repository; --global acts on all of yours".to_owned())
+            }
+            error => error,
+        })
+    }
+}
+
+pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
+    let Install { target, patterns, driver, hooks, force } = *request;
+    patterns.iter().try_for_each(|pattern| attributes::check_pattern(pattern))?;
+    let attributes = target.locate()?;
+    let program = settings::shell_word(log);
+    settings::install(target.scope(), &program, force, log)?;
+
+    // .git/info/attributes would override what the team has chosen.
+    let is_default = target == Target::Clone && patterns.is_empty() && driver.is_none();
+    if is_default && Target::Team.has_attributes() {
+        log.note("the patterns of .gitattributes apply".to_owned());
+    } else {
+        attributes::install(&attributes, patterns, driver, log)?;
+    }
+    if !hooks.is_empty() {
+        scripts::install(&config::git_path("hooks")?, hooks, &program, force, log)?;
+    }
+    Ok(())
+}
+
+/// Takes back `hooks` alone or, if none is named, all that `install` did for `target`.
+pub(crate) fn uninstall(target: Target, hooks: &[Hook], log: &mut Log) -> Result<()> {
+    let attributes = target.locate()?;
+    if target != Target::User {
+        scripts::uninstall(&config::git_path("hooks")?, hooks, log)?;
+    }
+    if !hooks.is_empty() {
+        return Ok(());
+    }
+    settings::uninstall(target.scope(), log)?;
+    attributes::uninstall(&attributes, log)?;
+    match target {
+        Target::Team => attributes::uninstall(&Target::Clone.attributes()?, log)?,
+        Target::Clone if Target::Team.has_attributes() => {
+            log.note("kept the lines in .gitattributes; --tracked removes them".to_owned());
+        }
+        Target::Clone | Target::User => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! The keys of git's configuration that `install` sets.
+
+use std::path::{Path, PathBuf};
+
+use super::Log;
+use crate::Result;
+use crate::git::Driver;
+use crate::git::config::Scope;
+use crate::git::files::is_executable;
+use crate::git::process::quoted;
+
+/// Stands for the program in a value.
+const PROGRAM: &str = "asmcanon";
+
+/// If the program fails, git gives up a whole `log -p`. So the raw text stands in when asmcanon is
+/// missing or killed; it prints nothing until it has everything.
+const TEXTCONV: &str = r#"f() { asmcanon textconv -- "$1" || cat <"$1"; }; f"#;
+
+/// POSIX expressions, one to a line, for the hunk header. The first names what is never one.
+const FUNCTION_NAME: &str = concat!(
+    r"!^(\.L|\$L|[Ll](C?_|BB|CPI|JTI|tmp|func_|[0-9])|BB[0-9])",
+    "\n",
+    r"^(.*\.(entry|func)[[:space:]].*)$",
+    "\n",
+    r#"^([A-Za-z_$"(<].*):([[:space:]]|$)"#,
+);
+const WORD: &str = "[%.$]?[A-Za-z0-9_]+|[^[:space:]]";
+
+pub(super) struct Setting {
+    pub key: String,
+    template: &'static str,
+}
+
+pub(super) fn all() -> Vec<Setting> {
+    let mut settings = Vec::new();
+    let mut add = |key: String, template| settings.push(Setting { key, template });
+    for driver in Driver::ALL.map(Driver::name) {
+        // `log` and `show` run no external driver unless asked, so that one has textconv too.
+        add(format!("diff.{driver}.textconv"), TEXTCONV);
+        add(format!("diff.{driver}.xfuncname"), FUNCTION_NAME);
+        add(format!("diff.{driver}.wordRegex"), WORD);
+    }
+    settings
+}
+
+impl Setting {
+    /// Whether `install` could have written `value`, wherever the program was then.
+    pub fn owns(&self, value: &str) -> bool {
+        value == self.template || self.program_in(value).is_some()
+    }
+
+    /// The program that a value written by `install` runs.
+    pub fn program_in(&self, value: &str) -> Option<PathBuf> {
+        let (start, end) = self.template.split_once(PROGRAM)?;
+        let words = shlex::split(value.strip_prefix(start)?.strip_suffix(end)?)?;
+        let [program] = words.as_slice() else { return None };
+        Path::new(program).file_name()?.to_str()?.starts_with(PROGRAM).then(|| program.into())
+    }
+}
+
+pub(super) fn install(scope: Scope, program: &str, force: bool, log: &mut Log) -> Result<()> {
+    for setting in all() {
+        let (key, wanted) = (&setting.key, setting.template.replacen(PROGRAM, program, 1));
+        match scope.get(key)? {
+            Some(value) if value == wanted => {}
+            Some(value) if !force && !setting.owns(&value) => {
+                log.note(format!("kept your own {key}; --force replaces it"));
+            }
+            _ => {
+                scope.set(key, &wanted)?;
+                log.change(format!("set {key}"));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn uninstall(scope: Scope, log: &mut Log) -> Result<()> {
+    for setting in all() {
+        let key = &setting.key;
+        match scope.get(key)? {
+            Some(value) if setting.owns(&value) => {
+                scope.unset(key, &value)?;
+                log.change(format!("unset {key}"));
+            }
+            Some(_) => log.note(format!("kept your own {key}")),
+            None => {}
+        }
+    }
+    Ok(())
+}
+
+/// How a shell should call this program: by name if PATH has it, which survives a move.
+pub(super) fn shell_word(log: &mut Log) -> String {
+    match std::env::current_exe() {
+        Ok(path) if locate(Path::new(PROGRAM)).is_none() => {
+            log.note(format!("{PROGRAM} is not on PATH, so git will run {}", path.display()));
+            quoted(&path.to_string_lossy())
+        }
+        _ => PROGRAM.to_owned(),
+    }
+}
+
+/// The file that a shell would run for `program`.
+pub(super) fn locate(program: &Path) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join(program));
+    candidates.find(|path| is_executable(path))
+}
