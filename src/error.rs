@@ -30,6 +30,9 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A source could not be compiled.
+    #[error(transparent)]
+    Compile(#[from] crate::CompileError),
     /// A repository could not be read, or git failed.
     #[error(transparent)]
     Git(#[from] crate::GitError),

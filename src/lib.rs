@@ -21,6 +21,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod compile;
 mod detect;
 mod effects;
 mod error;
@@ -35,6 +36,7 @@ mod render;
 mod rules;
 mod syntax;
 
+pub use compile::CompileError;
 pub use error::{Error, Result};
 pub use git::GitError;
 pub use input::Input;

@@ -74,7 +74,7 @@ fn keep_going(results: impl Iterator<Item = Result<()>>) -> Result<Status> {
     Ok(status)
 }
 
-fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Path>]) -> Result<()> {
+pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Path>]) -> Result<()> {
     let real = |path: &dyn AsRef<Path>| fs::canonicalize(path).ok().filter(|path| path.is_file());
     let named =
         |path: &&Path| if is_standard_stream(path) { real(&"/dev/stdin") } else { real(path) };

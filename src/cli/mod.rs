@@ -1,5 +1,7 @@
 //! The command line. It is no part of the library's supported interface.
 
+mod compile;
+mod compiler_options;
 mod filter;
 mod git;
 mod hook;
@@ -33,6 +35,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a compiler, and filter its assembly
+    ///
+    /// COMMAND is run as gcc -S, clang -S, nvcc -ptx, rustc --emit asm or glslangValidator -V,
+    /// without a shell and without the flags that write files. If it names no compiler, CC, CXX,
+    /// NVCC or RUSTC does.
+    #[command(after_help = compile::EXAMPLES)]
+    Compile(compile::Arguments),
     /// Set git up to show canonical diffs, and compare revisions
     #[command(subcommand)]
     Git(git::Command),
@@ -59,6 +68,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         None => filter::run(cli.filter),
+        Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Git(command)) => git::run(command),
         Some(Command::Hook(command)) => hook::run(command),
         Some(Command::Textconv(arguments)) => textconv::run(arguments),

@@ -47,7 +47,7 @@ pub struct FilterOptions {
     /// Exit with 2 instead of leaving anything as written
     #[arg(long)]
     pub strict: bool,
-    /// Name the dialect, unknown instructions and functions left as written
+    /// Name the dialect, unknown instructions, functions left as written, and commands run
     #[arg(short, long)]
     pub verbose: bool,
 }

@@ -1,0 +1,51 @@
+//! The options that say how to compile a source, shared by `compile` and `diff`.
+
+use std::path::{Path, PathBuf};
+
+use super::tell;
+use crate::compile::{Database, Job, Line};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Compiling")]
+pub(super) struct CompilerOptions {
+    /// Take each source's command from DIR/compile_commands.json
+    #[arg(short = 'p', long, value_name = "DIR", value_hint = clap::ValueHint::AnyPath)]
+    pub build_path: Option<PathBuf>,
+
+    /// The compiler and its flags, or flags alone; a line from a build log will do
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
+/// Makes jobs from the options.
+pub(super) struct Commands {
+    database: Option<Database>,
+    line: Line,
+}
+
+impl CompilerOptions {
+    pub fn commands(&self) -> Result<Commands> {
+        let database = self.build_path.as_deref().map(Database::open).transpose()?;
+        Ok(Commands { database, line: Line::from_words(&self.command)? })
+    }
+}
+
+impl Commands {
+    /// The job for the first of `sources`, or without any for those that the command names. The
+    /// others lend it their entry in the database if it has none. `last` goes on top of all.
+    pub fn job(&self, sources: &[&Path], last: Line) -> Result<Job> {
+        let mut lines = Vec::new();
+        if let Some(database) = &self.database {
+            let source = sources.first().ok_or(Error::Usage("-p needs a source file".into()))?;
+            lines = database.commands(sources)?;
+            if lines.len() > 1 {
+                let (source, count) = (source.display(), lines.len());
+                tell(format_args!("{source}: using the first of {count} commands"));
+            }
+            lines.truncate(1);
+        }
+        lines.extend([self.line.clone(), last]);
+        Ok(Job::new(&lines, sources.first().copied())?)
+    }
+}

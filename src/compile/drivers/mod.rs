@@ -1,0 +1,122 @@
+//! What each family of compilers must be told, and must not be told, to write assembly.
+
+mod glslang;
+mod gnu;
+mod nvcc;
+mod rustc;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Argument, Syntax};
+use super::error::Result;
+use super::job::Job;
+use super::language::Language;
+
+pub(super) use glslang::Glslang;
+pub(super) use gnu::Gnu;
+pub(super) use nvcc::Nvcc;
+pub(super) use rustc::Rustc;
+
+pub(super) trait Driver {
+    fn syntax(&self) -> &'static Syntax;
+
+    /// Notes in `request` what an option asks for. Dropped options do not come here.
+    fn accept(&self, option: Argument, request: &mut Request);
+
+    /// Whether the extension makes `path` a source.
+    fn compiles(&self, path: &Path) -> bool {
+        Language::of(path).is_some()
+    }
+
+    /// The compilations that the job stands for, or why there are none.
+    fn units<'a>(&self, job: &'a Job) -> Result<Vec<Unit<'a>>> {
+        Ok(Unit::each(&job.request.sources, &job.request.architectures))
+    }
+
+    /// The commands that write a unit's assembly to [`Files::assembly`].
+    fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe;
+}
+
+/// What a command line asks for, without what it would write.
+#[derive(Clone, Default)]
+pub(super) struct Request {
+    pub flags: Vec<String>,
+    pub sources: Vec<Source>,
+    /// Set by `-x`, for the sources that follow.
+    pub language: Option<String>,
+    /// A compiler writes assembly for one of them at a time.
+    pub architectures: Vec<String>,
+    /// What `-o` named.
+    pub object: Option<PathBuf>,
+    pub llvm_ir: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Source {
+    /// From the job's folder, or `-` for standard input.
+    pub path: PathBuf,
+    pub language: Option<String>,
+}
+
+/// One run of the compiler.
+pub(super) struct Unit<'a> {
+    pub source: &'a Source,
+    pub architecture: Option<String>,
+}
+
+/// Where a run writes: all within a folder of its own.
+pub(super) struct Files<'a> {
+    pub folder: &'a Path,
+    pub assembly: PathBuf,
+    /// For the list of files read, in make's syntax, when that is wanted.
+    pub dependencies: Option<PathBuf>,
+}
+
+pub(super) struct Recipe {
+    /// The compiler's.
+    pub arguments: Vec<OsString>,
+    /// A second program and its arguments, for a compiler that writes a binary.
+    pub disassembler: Option<(&'static str, Vec<OsString>)>,
+    /// The usual one for this kind of assembly.
+    pub extension: &'static str,
+}
+
+impl Request {
+    fn has(&self, names: &str) -> bool {
+        let name = |flag: &'_ String| flag.split('=').next().unwrap_or_default().to_owned();
+        self.flags.iter().any(|flag| super::arguments::listed(names, &name(flag)))
+    }
+
+    fn add_architecture(&mut self, name: &str) {
+        if !self.architectures.iter().any(|known| known == name) {
+            self.architectures.push(name.to_owned());
+        }
+    }
+}
+
+impl<'a> Unit<'a> {
+    fn each(sources: impl IntoIterator<Item = &'a Source>, architectures: &[String]) -> Vec<Self> {
+        let mut units = Vec::new();
+        for source in sources {
+            let unit = |architecture| Unit { source, architecture };
+            units.extend(architectures.iter().cloned().map(Some).map(unit));
+            units.extend(architectures.is_empty().then(|| unit(None)));
+        }
+        units
+    }
+}
+
+impl Recipe {
+    fn new(extension: &'static str) -> Self {
+        Recipe { arguments: Vec::new(), disassembler: None, extension }
+    }
+
+    fn add(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {
+        self.arguments.extend(words.into_iter().map(Into::into));
+    }
+
+    fn add_path(&mut self, option: &str, path: &Path) {
+        self.add([option.as_ref(), path.as_os_str()]);
+    }
+}

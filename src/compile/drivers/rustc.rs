@@ -1,0 +1,82 @@
+//! rustc, alone or as cargo calls it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use super::{Driver, Files, Recipe, Request, Unit};
+use crate::compile::arguments::{Argument, Syntax, listed};
+use crate::compile::job::Job;
+use crate::compile::response::Response;
+
+pub(in crate::compile) struct Rustc;
+
+const SYNTAX: Syntax = Syntax {
+    valued: "-L -l -A -W -D -F -Z --cfg --check-cfg --crate-type --crate-name --edition --emit
+        --out-dir --target --extern --sysroot --codegen --cap-lints --remap-path-prefix
+        --allow --warn --force-warn --deny --forbid --error-format --json --color",
+    joinable: "-o -C",
+    // Without cargo to read them, diagnostics in JSON are of no use.
+    dropped: "-o --out-dir --error-format --json",
+    response: Response::Lines,
+};
+
+/// Settings of `-C` that write files, or split the assembly into several.
+const DROPPED_SETTINGS: &str =
+    "codegen-units incremental save-temps split-debuginfo linker-plugin-lto extra-filename";
+
+impl Driver for Rustc {
+    fn syntax(&self) -> &'static Syntax {
+        &SYNTAX
+    }
+
+    fn accept(&self, option: Argument, request: &mut Request) {
+        let key = |setting: &str| setting.split('=').next().unwrap_or_default().replace('_', "-");
+        if option.is("--emit") {
+            request.llvm_ir = option.value.split(',').any(|kind| key(kind) == "llvm-ir");
+        } else if !(option.is("-C --codegen") && listed(DROPPED_SETTINGS, &key(&option.value))) {
+            request.flags.extend(option.words);
+        }
+    }
+
+    fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe {
+        let request = &job.request;
+        let remap = |(from, to): &(String, String)| format!("--remap-path-prefix={from}={to}");
+        let (kind, extension) = if request.llvm_ir { ("llvm-ir", "ll") } else { ("asm", "s") };
+        let mut recipe = Recipe::new(extension);
+        // rustup looks for `+nightly` in the first place only.
+        let toolchain = request.flags.iter().take_while(|flag| flag.starts_with('+')).count();
+        recipe.add(&request.flags[..toolchain]);
+        recipe.add(job.relocation.iter().map(|(from, _)| format!("--remap-path-prefix={from}=/")));
+        recipe.add(&request.flags[toolchain..]);
+        recipe.add(job.aliases.prefixes.iter().map(remap));
+        if !request.has("--crate-type --test") && is_library(&job.directory.join(&unit.source.path))
+        {
+            recipe.add(["--crate-type=lib"]);
+        }
+        // The name of the crate, which is that of the file, is part of every symbol.
+        if let Some(name) = job.aliases.file_name.as_ref().filter(|_| !request.has("--crate-name"))
+        {
+            let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+            recipe.add(["--crate-name", &stem.replace(|c: char| !c.is_alphanumeric(), "_")]);
+        }
+        recipe.add(["-Ccodegen-units=1", "--out-dir"].map(OsString::from));
+        recipe.add([files.folder]);
+        recipe.add([emit(kind, &files.assembly)]);
+        recipe.add(files.dependencies.iter().map(|path| emit("dep-info", path)));
+        recipe.add([&unit.source.path]);
+        recipe
+    }
+}
+
+fn emit(kind: &str, path: &Path) -> OsString {
+    let mut option = OsString::from(format!("--emit={kind}="));
+    option.push(path);
+    option
+}
+
+/// Whether rustc would miss a `main` in this file.
+fn is_library(source: &Path) -> bool {
+    let marks = ["fn main(", "no_main", "crate_type"];
+    fs::read_to_string(source).is_ok_and(|text| !marks.iter().any(|mark| text.contains(mark)))
+}

@@ -1,0 +1,33 @@
+//! From source to assembly, by the user's own compiler and command line.
+//!
+//! A [`Line`] is a command as somebody wrote it. Lines stack up into a [`Job`], which has lost
+//! every flag that would write a file. Running a job gives one [`Assembly`] for each source and
+//! architecture. Nothing here uses a shell, and all is written to folders that an interrupt removes.
+
+#![allow(dead_code, unused_imports, reason = "comparing sources needs the comparison")]
+
+mod arguments;
+mod database;
+mod drivers;
+mod error;
+mod interrupt;
+mod job;
+mod language;
+mod line;
+mod manifest;
+mod mirror;
+mod names;
+mod recognise;
+mod response;
+mod run;
+
+pub(crate) use database::Database;
+pub use error::CompileError;
+pub(crate) use interrupt::uninterrupted;
+pub(crate) use job::Job;
+pub(crate) use language::Language;
+pub(crate) use line::Line;
+pub(crate) use manifest::{Entry, Manifest};
+pub(crate) use mirror::Mirror;
+pub(crate) use names::Aliases;
+pub(crate) use run::{Assembly, Runner};

@@ -1,0 +1,176 @@
+//! Runs a job, once for each source and architecture, and collects the assembly.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+use std::{env, iter};
+
+use super::drivers::{Files, Unit};
+use super::error::{CompileError, Result, at};
+use super::interrupt::{self, Folder, uninterrupted};
+use super::job::Job;
+use super::mirror::Mirror;
+
+/// The whole output of a compiler that succeeded.
+pub(crate) struct Assembly {
+    /// As the command spells it.
+    pub source: PathBuf,
+    /// Named only where the job has several.
+    architecture: Option<String>,
+    /// The usual one for this kind of assembly, without the dot.
+    pub extension: &'static str,
+    pub text: Vec<u8>,
+}
+
+impl Assembly {
+    /// `k.cu (HEAD, compute_80)`, where `HEAD` is one of `notes`.
+    pub fn name<'a>(&'a self, notes: impl IntoIterator<Item = &'a str>) -> String {
+        let notes: Vec<_> = notes.into_iter().chain(self.architecture.as_deref()).collect();
+        match notes.join(", ").as_str() {
+            "" => self.source.display().to_string(),
+            notes => format!("{} ({notes})", self.source.display()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Runner {
+    verbose: bool,
+    /// Kept, since each side and each architecture reads it.
+    standard_input: OnceLock<Vec<u8>>,
+}
+
+impl Runner {
+    /// With `verbose`, each command is shown on standard error.
+    pub fn new(verbose: bool) -> Self {
+        Runner { verbose, ..Self::default() }
+    }
+
+    /// Compiles the files of `mirror`, or else the real ones. One failure leaves no assembly.
+    pub fn run(&self, job: &Job, mirror: Option<&Mirror>) -> Result<Vec<Assembly>> {
+        let moved = mirror.map(|mirror| mirror.admit(job)).transpose()?;
+        let (original, job) = (job, moved.as_ref().unwrap_or(job));
+        let units = job.driver.units(job)?;
+        let sources = original.request.sources.iter().zip(&job.request.sources);
+        let mut assemblies = Vec::new();
+        for (spelled, source) in sources {
+            let own: Vec<_> = units.iter().filter(|it| std::ptr::eq(it.source, source)).collect();
+            for unit in &own {
+                let mut name = spelled.path.display().to_string();
+                name.extend(unit.architecture.iter().map(|name| format!(" for {name}")));
+                name.extend(mirror.map(|mirror| format!(" in {}", mirror.name())));
+                let (extension, text) = self.compile(job, unit, &name, mirror)?;
+                let architecture = unit.architecture.clone().filter(|_| own.len() > 1);
+                let source = spelled.path.clone();
+                assemblies.push(Assembly { source, architecture, extension, text });
+            }
+        }
+        Ok(assemblies)
+    }
+
+    fn compile(
+        &self,
+        job: &Job,
+        unit: &Unit,
+        name: &str,
+        mirror: Option<&Mirror>,
+    ) -> Result<(&'static str, Vec<u8>)> {
+        let folder = Folder::new().map_err(at(&env::temp_dir()))?;
+        let folder = folder.path();
+        let dependencies = mirror.map(|_| folder.join("out.d"));
+        let files = Files { folder, assembly: folder.join("out.s"), dependencies };
+        let recipe = job.driver.recipe(job, unit, &files);
+
+        let mut compiler = job.compiler();
+        compiler.args(&recipe.arguments).stdin(self.input(&unit.source.path, folder)?);
+        self.execute(compiler, folder, name)?;
+        if let Some((program, arguments)) = &recipe.disassembler {
+            let mut disassembler = job.command(program);
+            disassembler.args(arguments).stdin(Stdio::null());
+            self.execute(disassembler, folder, name)?;
+        }
+
+        let mut text = read_if_written(&files.assembly)?;
+        if text.trim_ascii().is_empty() {
+            let (program, unit) = (job.program.clone(), name.to_owned());
+            return Err(CompileError::NoOutput { program, unit });
+        }
+        if let Some((mirror, dependencies)) = mirror.zip(files.dependencies) {
+            mirror.audit(job, &read_if_written(&dependencies)?)?;
+        }
+        // Instrumented code names its profile after the output file, and nvcc ignores prefix maps
+        // in debug information.
+        let own_folder = (folder.to_string_lossy().into_owned(), ".".to_owned());
+        let names = iter::once(own_folder).chain(job.relocation.clone());
+        for (from, to) in names.chain(job.aliases.symbols(&unit.source.path)) {
+            text = replaced(&text, &from, &to);
+        }
+        Ok((recipe.extension, text))
+    }
+
+    /// The compiler is in a process group of its own, from where it could not read a terminal.
+    fn input(&self, source: &Path, folder: &Path) -> Result<Stdio> {
+        if source != Path::new("-") {
+            return Ok(Stdio::null());
+        }
+        let mut text = Vec::new();
+        if self.standard_input.get().is_none() {
+            io::stdin().read_to_end(&mut text).map_err(at(source))?;
+        }
+        let (text, copy) = (self.standard_input.get_or_init(|| text), folder.join("input"));
+        let file = uninterrupted(|| fs::write(&copy, text).and_then(|()| File::open(&copy)));
+        Ok(file.map_err(at(&copy))?.into())
+    }
+
+    fn execute(&self, mut command: Command, folder: &Path, unit: &str) -> Result<()> {
+        if self.verbose {
+            let _ = writeln!(io::stderr(), "+ {}", spelled_for_a_shell(&command));
+        }
+        // Standard output is for the assembly alone, and glslang prints its diagnostics there.
+        command.env("TMPDIR", folder).stdout(io::stderr());
+        let program = command.get_program().to_string_lossy().into_owned();
+        match interrupt::status(&mut command) {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(CompileError::Failed { program, unit: unit.to_owned(), status }),
+            Err(cause) => Err(CompileError::Spawn { program, cause }),
+        }
+    }
+}
+
+fn read_if_written(path: &Path) -> Result<Vec<u8>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        other => other.map_err(at(path)),
+    }
+}
+
+fn replaced(text: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let mut result = Vec::with_capacity(text.len());
+    let mut done = 0;
+    for start in memchr::memmem::find_iter(text, from) {
+        result.extend_from_slice(&text[done..start]);
+        result.extend_from_slice(to.as_bytes());
+        done = start + from.len();
+    }
+    result.extend_from_slice(&text[done..]);
+    result
+}
+
+fn spelled_for_a_shell(command: &Command) -> String {
+    let quoted = |word: &std::ffi::OsStr| {
+        let word = word.to_string_lossy();
+        // shlex would quote every `-std=c11`.
+        let is_plain = |b: u8| b.is_ascii_alphanumeric() || b"-_=+,./:@".contains(&b);
+        match shlex::try_quote(&word) {
+            Ok(quoted) if word.is_empty() || !word.bytes().all(is_plain) => quoted.into_owned(),
+            _ => word.to_string(),
+        }
+    };
+    let here = env::current_dir().and_then(fs::canonicalize).ok();
+    let elsewhere = command.get_current_dir().filter(|&folder| Some(folder) != here.as_deref());
+    let change = elsewhere.map(|folder| format!("cd {} &&", quoted(folder.as_os_str())));
+    let words = iter::once(command.get_program()).chain(command.get_args()).map(quoted);
+    change.into_iter().chain(words).collect::<Vec<_>>().join(" ")
+}
