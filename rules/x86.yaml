@@ -221,7 +221,7 @@ instructions:
   - {names: vpcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0}
   - {names: maskmovdqu vmaskmovdqu, operands: r r, reads: rdi}
   - {names: cmp, suffixes: predicate float, operands: rw r r..., traits: [keeps_upper]}
-  - names: add sub mul div min max sqrt rsqrt rcp round and andn or shuf unpckl unpckh blend blendv dp hadd hsub addsub movl movh movhl movlh insert
+  - names: add sub mul div min max sqrt rsqrt rcp round and andn or shuf unpckl unpckh blend blendv dp hadd hsub addsub insert
     suffixes: float
     operands: rw r r...
     traits: [keeps_upper]
@@ -232,6 +232,7 @@ instructions:
     operands: rw r...
     traits: [keeps_upper]
   - names: >-
+      movlps movlpd movhps movhpd movhlps movlhps
       pand pandn por pshufb palignr pslldq psrldq punpcklbw punpcklwd punpckldq punpcklqdq
       punpckhbw punpckhwd punpckhdq punpckhqdq packsswb packssdw packuswb packusdw pmulhw pmulhuw
       pmulhrsw pmuldq pmuludq pmaddwd pmaddubsw psadbw mpsadbw pblendvb pclmulqdq pclmullqlqdq

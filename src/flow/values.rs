@@ -14,7 +14,7 @@ const PROLOGUE_STEPS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
-    /// Its first access.
+    /// The first access that the text spells, or else its first.
     pub access: u32,
     /// The step of the first write that the text spells, and that does not also read it.
     pub defined_at: u32,
@@ -64,6 +64,9 @@ pub fn values(
             let end = access.lane + u32::from(access.reads.max(access.writes));
             value.lanes =
                 Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
+            if access.token != NONE && code.accesses[value.access as usize].token == NONE {
+                value.access = node as u32;
+            }
             value.is_pinned |= access.kind == AccessKind::Pinned;
             value.reads += u32::from(access.reads > 0 && access.token != NONE);
             if access.writes > 0 && access.token == NONE {

@@ -50,7 +50,7 @@ pub fn value_names(
         let group = u64::from(interned) << 17 | u64::from(namer.class(value)) << 1;
         order.push((group | u64::from(!is_brief && !value.is_saved), id));
     }
-    order.sort_unstable();
+    order.sort_unstable_by_key(|&(group, id)| (group, values.all[id as usize].access));
 
     let mut slots = Slots::new(2 * code.steps.len());
     for group in order.chunk_by(|a, b| a.0 >> 1 == b.0 >> 1) {
