@@ -24,13 +24,15 @@ struct Namer<'a> {
     mnemonics: &'a Mnemonics<'a>,
 }
 
-/// Indexed like the values; a pinned value's entry means nothing.
+/// Indexed like the values; a pinned value's entry means nothing. With `unique`, no two values
+/// share a name: ptxas schedules and allocates differently when they do.
 pub fn value_names(
     words: Words,
     mnemonics: &Mnemonics,
     code: &Code,
     values: &Values,
     stems: &mut Stems,
+    unique: bool,
 ) -> Vec<ValueName> {
     let namer = Namer { words, code, values, mnemonics };
     let mut names = vec![ValueName::default(); values.all.len()];
@@ -54,7 +56,7 @@ pub fn value_names(
 
     let mut slots = Slots::new(2 * code.steps.len());
     for group in order.chunk_by(|a, b| a.0 >> 1 == b.0 >> 1) {
-        if values.all[group[0].1 as usize].is_saved {
+        if unique || values.all[group[0].1 as usize].is_saved {
             (0..).zip(group).for_each(|(slot, &(_, id))| names[id as usize].slot = slot);
         } else {
             let live = |(_, id): (u64, u32)| values.segments.get(id as usize);

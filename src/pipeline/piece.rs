@@ -33,7 +33,7 @@ pub fn canonical<'r>(
     let words = Words { dialect, body: &body, symbols: &file.survey.symbols, own: &own };
     let mut stems = Stems::default();
     let registers = flow.map(|(values, overwrites)| Registers {
-        names: value_names(words, mnemonics, &code, &values, &mut stems),
+        names: value_names(words, mnemonics, &code, &values, &mut stems, options.assemblable),
         values,
         overwrites,
     });
