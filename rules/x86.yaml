@@ -408,6 +408,15 @@ examples:
   - differ: a register that crosses a plain label
     a: "f:\n movl $1, %ebx\n movl $2, %r12d\n jmp next\nnext:\n movl %ebx, %eax\n ret"
     b: "f:\n movl $1, %ebx\n movl $2, %r12d\n jmp next\nnext:\n movl %r12d, %eax\n ret"
+  - differ: a callee-saved register is lost on the way to a throw
+    a: "f:\n movl (%rdi), %r11d\n movl %r11d, (%rsi)\n call __cxa_rethrow"
+    b: "f:\n movl (%rdi), %ebx\n movl %ebx, (%rsi)\n call __cxa_rethrow"
+  - differ: a result in a callee-saved register
+    a: "f:\n movl (%rsp), %ebx\n ret"
+    b: "f:\n movl (%rsp), %ebp\n ret"
+  - same: a result that nothing can read
+    a: "f:\n mulxq %rsi, %r8, %rax\n ret"
+    b: "f:\n mulxq %rsi, %r9, %rax\n ret"
   - same: numeric labels
     a: "f:\n1: decl %edi\n jz 2f\n jmp 1b\n2: ret"
     b: "f:\n7: decl %edi\n jz 7f\n jmp 7b\n7: ret"

@@ -40,6 +40,8 @@ pub enum AccessKind {
     Echo,
     /// A callee-saved register as the function leaves.
     Restore,
+    /// It overwrites what a callee-saved register held on entry.
+    Unsaved,
 }
 
 impl Access {

@@ -6,6 +6,7 @@
 
 use super::graph::{Graph, fixpoint};
 use super::summary::Callees;
+use super::unsaved::mark_unsaved_writes;
 use crate::effects::{Access, AccessKind, Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
@@ -103,6 +104,7 @@ pub fn apply_convention(
     }
     overwrites.reverse();
     analysis.forget_garbage(code, &mut overwrites);
+    mark_unsaved_writes(convention, code, graph);
     overwrites
 }
 

@@ -5,6 +5,7 @@ mod indirect;
 mod lists;
 mod liveness;
 mod summary;
+mod unsaved;
 mod values;
 mod webs;
 

@@ -23,6 +23,8 @@ pub struct Value {
     pub lanes: Span,
     /// How often the text reads it.
     pub reads: u32,
+    /// Something reads it or may read it, whether or not the text says so.
+    pub is_used: bool,
     pub is_on_entry: bool,
     /// What a callee-saved register holds on entry and on return.
     pub is_saved: bool,
@@ -69,6 +71,7 @@ pub fn values(
             }
             value.is_pinned |= access.kind == AccessKind::Pinned;
             value.reads += u32::from(access.reads > 0 && access.token != NONE);
+            value.is_used |= access.reads > 0 || access.is_seen;
             if access.writes > 0 && access.token == NONE {
                 value.bound_at = value.bound_at.min(index);
             } else if access.writes > 0
@@ -115,6 +118,7 @@ impl Value {
             bound_at: NONE,
             lanes: Span { start: lane, end: lane + 1 },
             reads: 0,
+            is_used: false,
             is_on_entry: false,
             is_saved: false,
             is_pinned: false,
@@ -157,11 +161,12 @@ fn pin_by_convention(convention: &Convention, all: &mut [Value], is_trusted: boo
         let in_saved_register = value.mask() & convention.saved != 0;
         value.is_saved = value.is_on_entry && in_saved_register;
         value.is_pinned |= match value.is_on_entry {
-            true => !(value.is_saved && is_trusted),
+            // Set and never saved, it is a result under a private convention.
+            true => !(value.is_saved && is_trusted) || value.reads == 0 && value.defined_at != NONE,
             // Nothing is gained by naming a result, or a value that exists only to be passed.
             false => {
                 value.defined_at == NONE && value.bound_at != NONE
-                    || value.reads == 0 && !in_saved_register
+                    || value.reads == 0 && value.is_used && !in_saved_register
             }
         };
         pinned |= if value.is_pinned { value.mask() } else { 0 };

@@ -4,6 +4,7 @@
 //! movl    8(%rdi), %e_ld8  {in esi}       a call or a return may find the result there
 //! cltq  {%r_ld8 in rax}                   an operand that the instruction does not name
 //! call    helper  {writes rcx}            that register no longer holds what it did
+//! movl    $2, %e_2  {unsaved}             the caller's value in a callee-saved register is lost
 //! ```
 
 use super::{Named, Renderer};
@@ -26,6 +27,10 @@ impl Renderer<'_> {
         };
         for node in step.all_accesses() {
             let access = &code.accesses[node];
+            if access.kind == AccessKind::Unsaved {
+                open_item(&mut self.out.text);
+                self.out.text.extend_from_slice(b"unsaved");
+            }
             let is_bound = access.token == NONE && access.kind != AccessKind::Restore;
             if !(is_bound || access.is_seen && options.abi == Abi::Careful)
                 || access.register == VARIABLE

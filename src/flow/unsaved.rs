@@ -1,0 +1,37 @@
+//! Finds writes to a callee-saved register that has not been saved.
+//!
+//! A return shows such a write, as a missing restore. A path that ends in a throw does not, although
+//! the handler further up expects the register as it was.
+
+use super::graph::{Graph, fixpoint};
+use crate::effects::{AccessKind, Code};
+use crate::rules::convention::Convention;
+use crate::rules::registers::Mask;
+
+pub fn mark_unsaved_writes(convention: &Convention, code: &mut Code, graph: &Graph) {
+    let on_entry = code.steps.iter().fold(0, |all, step| all | step.writes) & convention.saved;
+    if on_entry == 0 {
+        return;
+    }
+    // The lanes that no step has touched on some path to the end of each block.
+    let mut at_end: Vec<Mask> = vec![0; graph.blocks.len()];
+    fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
+        let start = if block == 0 { on_entry } else { 0 };
+        let before = graph.predecessors.get(block).iter();
+        let mut untouched = before.fold(start, |all, &p| all | at_end[p as usize]);
+        for step in &code.steps[graph.blocks[block].range()] {
+            if untouched == 0 {
+                break;
+            }
+            if step.writes & untouched != 0 {
+                for access in &mut code.accesses[step.accesses.range()] {
+                    if access.write_mask() & untouched != 0 && access.kind == AccessKind::Plain {
+                        access.kind = AccessKind::Unsaved;
+                    }
+                }
+            }
+            untouched &= !(step.reads | step.writes);
+        }
+        std::mem::replace(&mut at_end[block], untouched) != untouched
+    });
+}
