@@ -21,6 +21,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod compare;
 mod compile;
 mod detect;
 mod effects;
@@ -36,6 +37,7 @@ mod render;
 mod rules;
 mod syntax;
 
+pub use compare::{Comparison, Only, Part, PartKind, Verdict, compare};
 pub use compile::CompileError;
 pub use error::{Error, Result};
 pub use git::GitError;

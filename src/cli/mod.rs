@@ -2,12 +2,16 @@
 
 mod compile;
 mod compiler_options;
+mod diff;
 mod filter;
 mod git;
 mod hook;
 mod options;
+mod presentation;
 mod rules;
 mod textconv;
+mod trees;
+mod viewer;
 
 use crate::{Error, Report, Result};
 use clap::{Parser, Subcommand};
@@ -35,6 +39,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compare two files or folders, in the original names
+    #[command(after_help = diff::EXAMPLES)]
+    Diff(diff::Arguments),
     /// Run a compiler, and filter its assembly
     ///
     /// COMMAND is run as gcc -S, clang -S, nvcc -ptx, rustc --emit asm or glslangValidator -V,
@@ -68,6 +75,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         None => filter::run(cli.filter),
+        Some(Command::Diff(arguments)) => diff::run(arguments),
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Git(command)) => git::run(command),
         Some(Command::Hook(command)) => hook::run(command),

@@ -34,7 +34,7 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// A private temporary folder, removed when dropped or interrupted.
-pub(super) struct Folder(PathBuf);
+pub(crate) struct Folder(PathBuf);
 
 impl Folder {
     pub fn new() -> io::Result<Self> {

@@ -21,6 +21,8 @@ mod recognise;
 mod response;
 mod run;
 
+pub(crate) use interrupt::Folder;
+
 pub(crate) use database::Database;
 pub use error::CompileError;
 pub(crate) use interrupt::uninterrupted;

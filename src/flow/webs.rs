@@ -75,8 +75,8 @@ impl Webs {
     ) -> (Lists<Mention>, Lists<Mention>) {
         let leaders = Leaders::new(dialect, code);
         let mut latest = vec![Mention { block: NONE, node: NONE, position: 0 }; lanes];
-        let (mut inputs, mut outputs): (Vec<(u32, Mention)>, Vec<(u32, Mention)>) =
-            (vec![], vec![]);
+        let mut inputs: Vec<(u32, Mention)> = Vec::new();
+        let mut outputs: Vec<(u32, Mention)> = Vec::new();
         for (block, steps) in (0..).zip(&graph.blocks) {
             for (index, step) in (steps.start..).zip(&code.steps[steps.range()]) {
                 let mut touch = |webs: &mut Webs, node: usize, count: u8, is_read: bool| {

@@ -111,7 +111,7 @@ fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
 /// One number, or a vector of copies of one.
 fn as_number(bytes: &[u8]) -> Option<String> {
     let repeats = |width: &usize| {
-        bytes.len() % width == 0 && bytes.chunks(*width).all(|c| *c == bytes[..*width])
+        bytes.len().is_multiple_of(*width) && bytes.chunks(*width).all(|c| *c == bytes[..*width])
     };
     let width = [4, 8].into_iter().find(|width| bytes.len() >= *width && repeats(width))?;
     let mut all = [0; 8];

@@ -15,9 +15,13 @@ use crate::render::Rendered;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{Layout, PieceKind, Split, split};
 use crate::{Error, Input, Options, Result, detect};
+pub(crate) use parallel::in_order;
 pub use report::Report;
+pub(crate) use report::printable;
+pub(crate) use select::Selector;
 use std::io::{self, Write};
 use survey::Survey;
+pub(crate) use write::write_observed;
 
 /// Stands in the first line of canonical text, after the comment sign.
 const MARKER: &str = " asmcanon: ";

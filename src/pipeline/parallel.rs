@@ -40,36 +40,45 @@ pub fn each_piece<'r, T: Send>(
             .map(|piece| work(mnemonics, piece, within(piece)))
             .collect())
     };
-    let mut take_all = |batch: &[u32], results: Vec<T>| {
-        batch.iter().zip(results).try_for_each(|(&index, result)| take(index, result))
-    };
+    in_order(
+        &batches,
+        input.len() > 2 * BATCH_BYTES,
+        |mnemonics, batch| run(mnemonics, batch),
+        |batch, results| {
+            batch.iter().zip(results?).try_for_each(|(&index, result)| take(index, result))
+        },
+    )
+}
 
-    // Asking for the number of cores reads several files, which a small input should not pay for.
+/// Hands `take` the result of `work` for each job, in order. Each thread has a state of its own.
+/// Asking for the number of cores reads several files, so small runs say that they are not `large`.
+pub fn in_order<J: Sync, S: Default, T: Send>(
+    jobs: &[J],
+    large: bool,
+    work: impl Fn(&mut S, &J) -> T + Sync,
+    mut take: impl FnMut(&J, T) -> Result<()>,
+) -> Result<()> {
     let cores = || thread::available_parallelism().map_or(1, usize::from);
-    let threads =
-        if input.len() > 2 * BATCH_BYTES { cores().min(batches.len()).min(MAX_THREADS) } else { 1 };
+    let threads = if large { cores().min(jobs.len()).min(MAX_THREADS) } else { 1 };
+    let mut state = S::default();
     if threads <= 1 {
-        let mut mnemonics = Mnemonics::default();
-        return batches.iter().try_for_each(|batch| take_all(batch, run(&mut mnemonics, batch)?));
+        return jobs.iter().try_for_each(|job| take(job, work(&mut state, job)));
     }
     thread::scope(|scope| {
         let start_worker = |first: usize| {
             let (sender, receiver) = mpsc::sync_channel(BATCHES_AHEAD);
-            let (batches, run) = (&batches, &run);
+            let work = &work;
             // If no thread can be had, the sender is dropped and the work is done here instead.
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
-                let mut mnemonics = Mnemonics::default();
-                let mut own = batches.iter().skip(first).step_by(threads);
-                let _ = own.try_for_each(|batch| sender.send(run(&mut mnemonics, batch)));
+                let mut state = S::default();
+                let mut own = jobs.iter().skip(first).step_by(threads);
+                let _ = own.try_for_each(|job| sender.send(work(&mut state, job)));
             });
             receiver
         };
-        let workers: Vec<mpsc::Receiver<Result<Vec<T>>>> = (0..threads).map(start_worker).collect();
-        batches.iter().zip(workers.iter().cycle()).try_for_each(|(batch, worker)| {
-            take_all(
-                batch,
-                worker.recv().unwrap_or_else(|_| run(&mut Mnemonics::default(), batch))?,
-            )
+        let workers: Vec<mpsc::Receiver<T>> = (0..threads).map(start_worker).collect();
+        jobs.iter().zip(workers.iter().cycle()).try_for_each(|(job, worker)| {
+            take(job, worker.recv().unwrap_or_else(|_| work(&mut state, job)))
         })
     })
 }

@@ -21,6 +21,15 @@ struct Writer<'a> {
 }
 
 pub fn write(file: &File, out: &mut dyn Write) -> Result<Report> {
+    write_observed(file, out, |_, _, _| {})
+}
+
+/// Shows `observe` each piece, and whether its first line only repeats the section in effect.
+pub fn write_observed(
+    file: &File,
+    out: &mut dyn Write,
+    mut observe: impl FnMut(u32, &Rendered, bool),
+) -> Result<Report> {
     let marker = format!("{}{MARKER}{}", file.dialect.syntax.comment_sign(), file.dialect.name);
     let mut writer = Writer {
         file,
@@ -35,6 +44,7 @@ pub fn write(file: &File, out: &mut dyn Write) -> Result<Report> {
         false => writer.buffer = (marker + "\n").into_bytes(),
     }
     let report = file.render(&file.chosen()?, false, |index, rendered| {
+        observe(index, &rendered, writer.repeats_section(&rendered));
         writer.add(index as usize, &rendered);
         if writer.buffer.len() >= BUFFER_BYTES && writer.marker.is_none() {
             out.write_all(&writer.buffer).map_err(Error::Output)?;
@@ -52,6 +62,10 @@ pub fn write(file: &File, out: &mut dyn Write) -> Result<Report> {
 }
 
 impl Writer<'_> {
+    fn repeats_section(&self, rendered: &Rendered) -> bool {
+        rendered.starts_with_section && rendered.line(0) == self.section
+    }
+
     fn add(&mut self, index: usize, rendered: &Rendered) {
         if self.file.options.keep_lines {
             keep_lines(rendered, &mut self.position, &mut self.buffer);
@@ -69,7 +83,7 @@ impl Writer<'_> {
             }
         }
         self.modes = &pieces.get(index + 1).unwrap_or(piece).context.modes;
-        let is_repeated = rendered.starts_with_section && rendered.line(0) == self.section;
+        let is_repeated = self.repeats_section(rendered);
         self.buffer.extend_from_slice(&rendered.text[rendered.line_start(is_repeated.into())..]);
         if let Some(last) = rendered.last_section {
             self.section.clear();

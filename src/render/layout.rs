@@ -30,7 +30,7 @@ pub fn explain(rendered: &mut Rendered, source: &[u8], first_line: u32, comment_
         let is_same =
             fields().flatten().eq(canonical.iter().filter(|byte| !byte.is_ascii_whitespace()));
         let is_repeated = index > 0 && rendered.lines[index - 1].source_line == line.source_line;
-        if !is_same && !is_repeated && !(index == 0 && rendered.starts_with_section) {
+        if !(is_same || is_repeated || index == 0 && rendered.starts_with_section) {
             let width = canonical.len()
                 + canonical.iter().take_while(|&&byte| byte == b'\t').count() * (TAB_WIDTH - 1);
             text.resize(text.len() + EXPLAIN_COLUMN.saturating_sub(width).max(2), b' ');

@@ -155,10 +155,11 @@ impl<'a> Renderer<'a> {
                 self.pending_section = Some((source, statement.line));
                 return self.flush_section();
             }
-            _ if statement.optional == Some(Optional::Counts) => {
-                if self.named.registers.is_some() && (options.assemblable || !options.keep.counts) {
-                    return;
-                }
+            _ if statement.optional == Some(Optional::Counts)
+                && self.named.registers.is_some()
+                && (options.assemblable || !options.keep.counts) =>
+            {
+                return;
             }
             _ => {}
         }

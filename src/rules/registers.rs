@@ -134,6 +134,19 @@ impl Registers {
         self.by_name.get(&self.key(name)?).copied()
     }
 
+    /// The register of the same width as `view` whose owner starts at `lane`, or, if they are
+    /// packed, that starts there itself.
+    pub fn same_view(&self, view: RegisterId, lane: u32) -> Option<RegisterId> {
+        let start = |id: RegisterId| {
+            if self[id].packed { self[id].lane } else { self[self.owner(self[id].lane)].lane }
+        };
+        let wanted = if self[view].packed { lane } else { start(self.owner(lane)) };
+        let around = std::iter::successors(Some(view), |&id| {
+            Some(self[id].next).filter(|&next| next != view)
+        });
+        around.into_iter().find(|&id| start(id) == wanted)
+    }
+
     pub fn by_dwarf(&self, number: u32) -> Option<RegisterId> {
         self.by_dwarf.get(&number).copied()
     }

@@ -1,0 +1,146 @@
+//! How comparisons are shown, for every command that compares.
+
+use super::viewer::Viewer;
+use super::{Status, complain, tell_report};
+use crate::compare::{Names, Style, View, write_json};
+use crate::pipeline::printable;
+use crate::{Comparison, Error, Result};
+use clap::{Args, ColorChoice, ValueEnum};
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+#[derive(Args, Clone)]
+pub struct Presentation {
+    /// Lines of context around each change
+    #[arg(short = 'U', long, value_name = "N", default_value_t = 3)]
+    unified: usize,
+    /// Give a verdict per function instead of the lines
+    #[arg(long, group = "format")]
+    stat: bool,
+    /// Give the verdicts as JSON
+    #[arg(long, group = "format")]
+    json: bool,
+    /// Print nothing; the exit status tells
+    #[arg(short, long, group = "format")]
+    quiet: bool,
+    /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
+    #[arg(long, group = "format", value_name = "COMMAND")]
+    tool: Option<String>,
+    /// Whose names to show
+    #[arg(long, value_name = "WHOSE", default_value = "original")]
+    names: NameChoice,
+    /// When to use colour; auto heeds NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum NameChoice {
+    Original,
+    Canonical,
+}
+
+impl Presentation {
+    pub fn view(&self) -> View {
+        let names = match self.names {
+            NameChoice::Original => Names::Original,
+            NameChoice::Canonical => Names::Canonical,
+        };
+        View { names, whole: self.tool.is_some() }
+    }
+
+    fn style(&self) -> Style {
+        let is_terminal = io::stdout().is_terminal();
+        let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
+        let color = match self.color {
+            ColorChoice::Auto => {
+                is_terminal && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb"
+            }
+            choice => choice == ColorChoice::Always,
+        };
+        Style { context: self.unified, color, escape: is_terminal }
+    }
+}
+
+/// Takes the comparisons of a run in order, and gives its exit status.
+pub struct Presenter<'a> {
+    presentation: &'a Presentation,
+    verbose: bool,
+    /// There are several files, so only what differs is listed, under its file's name.
+    is_tree: bool,
+    status: Status,
+    /// For the formats that need all at once.
+    held: Vec<Comparison>,
+    errors: Vec<String>,
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(presentation: &'a Presentation, verbose: bool, is_tree: bool) -> Self {
+        Presenter {
+            presentation,
+            verbose,
+            is_tree,
+            status: Status::Fine,
+            held: Vec::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    /// A comparison that failed is reported, and the run goes on.
+    pub fn add(&mut self, comparison: Result<Comparison>) -> Result<()> {
+        let mut comparison = match comparison {
+            Ok(comparison) => comparison,
+            Err(error) => {
+                self.status = complain(&error);
+                self.errors.push(error.to_string());
+                return Ok(());
+            }
+        };
+        let Presentation { stat, json, quiet, tool, .. } = self.presentation;
+        let is_same = comparison.is_same();
+        if !is_same {
+            self.status = self.status.max(Status::Different);
+        }
+        if self.verbose || !(*quiet || is_same && self.is_tree) {
+            let sides = comparison.names.iter().zip(&comparison.reports);
+            sides.for_each(|(name, report)| {
+                tell_report(&printable(name.as_bytes()), report, self.verbose)
+            });
+        }
+        if *json {
+            comparison.forget_lines();
+            self.held.push(comparison);
+        } else if *quiet || is_same && (self.is_tree || !*stat) {
+        } else if tool.is_some() {
+            self.held.push(comparison);
+        } else {
+            write_out(|out| match stat {
+                true if self.is_tree => {
+                    comparison.write_title(out).and_then(|()| comparison.write_stat(false, out))
+                }
+                true => comparison.write_stat(true, out),
+                false => comparison.write_styled(self.presentation.style(), out),
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Status> {
+        if self.presentation.json {
+            write_out(|out| write_json(&self.held, &self.errors, out))?;
+        } else if let Some(command) =
+            self.presentation.tool.as_deref().filter(|_| !self.held.is_empty())
+        {
+            Viewer::new(command)?.show(&self.held, self.is_tree)?;
+        }
+        Ok(self.status)
+    }
+}
+
+/// A reader that has seen enough does not change the verdict.
+fn write_out(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush().map_err(Error::Output)) {
+        Err(error) if error.is_closed_pipe() => Ok(()),
+        result => result,
+    }
+}

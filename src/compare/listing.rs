@@ -1,0 +1,147 @@
+//! The canonical lines of one part, with the places where names stand.
+
+use crate::effects::VARIABLE;
+use crate::render::{Line, Mention, Origin, Rendered};
+use crate::rules::registers::Registers;
+use crate::syntax::{Kind, Span};
+use std::ops::Range;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+#[derive(Default)]
+pub struct Listing {
+    text: Vec<u8>,
+    pub lines: Vec<Entry>,
+    mentions: Vec<Mention>,
+    pub origins: Vec<Origin>,
+    section: Vec<u8>,
+    /// Its first line only says which section it is in.
+    pub starts_with_section: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    span: Span,
+    note: u32,
+    mentions: Span,
+    pub source_line: u32,
+    pub kind: Kind,
+}
+
+/// Hashes of a line with its names blanked.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub code: u64,
+    pub with_note: u64,
+}
+
+impl Listing {
+    pub fn append(&mut self, rendered: &Rendered) {
+        let (base, names) = (self.text.len() as u32, self.origins.len() as u32);
+        let skipped = usize::from(rendered.starts_with_section && rendered.line(0) == self.section);
+        self.starts_with_section |= self.lines.is_empty() && rendered.starts_with_section;
+        let mut mentions = rendered.mentions.iter().peekable();
+        for (index, &Line { end, note, source_line, kind }) in
+            rendered.lines.iter().enumerate().skip(skipped)
+        {
+            let first = self.mentions.len();
+            while let Some(&mention) = mentions.next_if(|mention| mention.span.start < end) {
+                let span = Span { start: base + mention.span.start, end: base + mention.span.end };
+                self.mentions.push(Mention { span, name: names + mention.name, ..mention });
+            }
+            let span =
+                Span { start: base + rendered.line_start(index) as u32, end: base + end - 1 };
+            let mentions = Span::new(first, self.mentions.len());
+            self.lines.push(Entry { span, note: base + note, mentions, source_line, kind });
+        }
+        self.text.extend_from_slice(&rendered.text);
+        self.origins.extend_from_slice(&rendered.origins);
+        if let Some(last) = rendered.last_section {
+            self.section = rendered.text[last.range()].to_vec();
+        }
+    }
+
+    /// Puts a directive that the part only inherits before its own lines.
+    pub fn prepend(&mut self, directive: &[u8]) {
+        let start = self.text.len();
+        self.text.extend([b"\t", directive].concat());
+        let (span, source_line) = (
+            Span::new(start, self.text.len()),
+            self.lines.first().map_or(1, |line| line.source_line),
+        );
+        self.lines.insert(
+            0,
+            Entry {
+                span,
+                note: span.end,
+                mentions: Span::default(),
+                source_line,
+                kind: Kind::Directive,
+            },
+        );
+    }
+
+    pub fn slice(&self, range: Range<u32>) -> &[u8] {
+        &self.text[range.start as usize..range.end as usize]
+    }
+
+    pub fn extent(&self, line: usize, with_note: bool) -> Range<u32> {
+        let entry = &self.lines[line];
+        entry.span.start..if with_note { entry.span.end } else { entry.note }
+    }
+
+    pub fn text(&self, line: usize) -> &[u8] {
+        self.slice(self.extent(line, true))
+    }
+
+    pub fn mentions(&self, line: usize, with_note: bool) -> &[Mention] {
+        let (entry, end) = (&self.lines[line], self.extent(line, with_note).end);
+        let all = &self.mentions[entry.mentions.range()];
+        &all[..all.partition_point(|mention| mention.span.start < end)]
+    }
+
+    /// `own_name` is blanked too, unless it is empty.
+    pub fn shapes(&self, registers: &Registers, own_name: &[u8]) -> Vec<Shape> {
+        let hash_of = |line: usize, with_note: bool| {
+            let Range { start: mut done, end } = self.extent(line, with_note);
+            let mut hash: u64 = 0;
+            for mention in self.mentions(line, with_note) {
+                let view =
+                    if mention.view == VARIABLE { "" } else { &registers[mention.view].prefix };
+                hash = hash_without(self.slice(done..mention.span.start), own_name, hash);
+                hash = xxh3_64_with_seed(
+                    view.as_bytes(),
+                    hash ^ self.origins[mention.name as usize].kind,
+                );
+                hash = xxh3_64_with_seed(&mention.lane_offset.to_le_bytes(), hash);
+                done = mention.span.end;
+            }
+            hash_without(self.slice(done..end), own_name, hash)
+        };
+        let shape = |(line, entry): (usize, &Entry)| {
+            let code = hash_of(line, false);
+            Shape {
+                code,
+                with_note: if entry.note == entry.span.end { code } else { hash_of(line, true) },
+            }
+        };
+        self.lines.iter().enumerate().map(shape).collect()
+    }
+}
+
+fn hash_without(text: &[u8], name: &[u8], mut hash: u64) -> u64 {
+    let is_word =
+        |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let mut done = 0;
+    // In a string, the name is data.
+    if !name.is_empty() && (name[0] == b'"' || !text.contains(&b'"') || text.contains(&b'@')) {
+        for at in memchr::memmem::find_iter(text, name) {
+            let is_operand = at == 0 && text.get(name.len()) == Some(&b':')
+                || text[..at].trim_ascii_start().contains(&b' ') && text[at - 1] != b'%';
+            if is_operand && !is_word(at.wrapping_sub(1)) && !is_word(at + name.len()) {
+                hash = xxh3_64_with_seed(&text[done..at], hash).rotate_left(1);
+                done = at + name.len();
+            }
+        }
+    }
+    xxh3_64_with_seed(&text[done..], hash)
+}

@@ -1,0 +1,157 @@
+//! Finds the one-to-one match of names that explains the most lines.
+//!
+//! Lines are aligned with their names blanked, and each aligned pair votes for matching the names
+//! that stand in the same places. The lines are then aligned again under the winning matches,
+//! which sharpens the next vote. The search is a heuristic; the verdict is not, since two lines
+//! count as equal only if they are, under one match for the whole function.
+
+use super::align::{self, Hunk};
+use super::listing::{Listing, Shape};
+use crate::syntax::NONE;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+const MAX_ROUNDS: usize = 3;
+/// Past this many lines, only one round from one start is made.
+const THOROUGH_LINES: usize = 40_000;
+
+pub struct Matching {
+    /// For each name on the right, its counterpart on the left, or `NONE`.
+    pub counterpart: Vec<u32>,
+    pub hunks: Vec<Hunk>,
+}
+
+pub struct Matcher<'a> {
+    pub listings: [&'a Listing; 2],
+    pub shapes: [Vec<Shape>; 2],
+}
+
+impl Matcher<'_> {
+    pub fn best(&self) -> Matching {
+        let is_thorough = self.listings.iter().map(|listing| listing.lines.len()).sum::<usize>()
+            <= THOROUGH_LINES;
+        let [left, right] = [0, 1].map(|side| self.blanked(side, 0..self.shapes[side].len()));
+        let blanked = align::hunks(&left, &right);
+        let floor = align::changed_lines(&blanked);
+        let mut best = self.improve(&blanked, if is_thorough { MAX_ROUNDS } else { 1 }, floor);
+        if is_thorough && align::changed_lines(&best.hunks) > floor {
+            // Canonical names tell apart the lines of repetitive code, which blanked lines do not.
+            let other = self.improve(&self.canonical_hunks(), MAX_ROUNDS, floor);
+            if align::changed_lines(&other.hunks) < align::changed_lines(&best.hunks) {
+                best = other;
+            }
+        }
+        best
+    }
+
+    /// The diff of the filter's own text.
+    pub fn canonical_hunks(&self) -> Vec<Hunk> {
+        let [left, right] = self.listings.map(|listing| {
+            (0..listing.lines.len()).map(|line| xxh3_64(listing.text(line))).collect::<Vec<u64>>()
+        });
+        align::hunks(&left, &right)
+    }
+
+    fn blanked(&self, side: usize, lines: std::ops::Range<usize>) -> Vec<u64> {
+        self.shapes[side][lines].iter().map(|shape| shape.code).collect()
+    }
+
+    fn improve(&self, start: &[Hunk], rounds: usize, floor: usize) -> Matching {
+        let mut best = self.round(start);
+        for _ in 1..rounds {
+            if align::changed_lines(&best.hunks) <= floor {
+                break;
+            }
+            let next = self.round(&best.hunks);
+            if align::changed_lines(&next.hunks) >= align::changed_lines(&best.hunks) {
+                break;
+            }
+            best = next;
+        }
+        best
+    }
+
+    fn round(&self, hunks: &[Hunk]) -> Matching {
+        let counterpart = self.elect(&self.likely_pairs(hunks));
+        let [left, right] = self.keys(&counterpart, true);
+        Matching { hunks: align::hunks(&left, &right), counterpart }
+    }
+
+    /// Pairs of lines with the same shape, and the weight of their vote.
+    fn likely_pairs(&self, hunks: &[Hunk]) -> Vec<(usize, usize, u32)> {
+        let mut pairs: Vec<(usize, usize, u32)> =
+            align::common(hunks, self.shapes[0].len()).map(|(l, r)| (l, r, 16)).collect();
+        let mut unpaired: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+        for (before, after) in hunks {
+            let (left, right) = (self.blanked(0, before.clone()), self.blanked(1, after.clone()));
+            let inner = if left.is_empty() || right.is_empty() {
+                vec![(0..left.len(), 0..right.len())]
+            } else {
+                align::hunks(&left, &right)
+            };
+            pairs.extend(
+                align::common(&inner, left.len())
+                    .map(|(l, r)| (before.start + l, after.start + r, 15)),
+            );
+            for (removed, added) in inner {
+                removed.for_each(|line| {
+                    unpaired.entry(left[line]).or_default()[0].push(before.start + line)
+                });
+                added.for_each(|line| {
+                    unpaired.entry(right[line]).or_default()[1].push(after.start + line)
+                });
+            }
+        }
+        // A line that has moved stays a change, but reads better under its old names.
+        for [removed, added] in
+            unpaired.into_values().filter(|[removed, added]| removed.len() == added.len())
+        {
+            pairs.extend(removed.into_iter().zip(added).map(|(l, r)| (l, r, 1)));
+        }
+        pairs
+    }
+
+    fn elect(&self, pairs: &[(usize, usize, u32)]) -> Vec<u32> {
+        let [left, right] = self.listings;
+        let mut votes: FxHashMap<(u32, u32), u32> = FxHashMap::default();
+        for &(l, r, weight) in
+            pairs.iter().filter(|&&(l, r, _)| self.shapes[0][l].code == self.shapes[1][r].code)
+        {
+            let with_note = self.shapes[0][l].with_note == self.shapes[1][r].with_note;
+            for (old, new) in left.mentions(l, with_note).iter().zip(right.mentions(r, with_note)) {
+                *votes.entry((old.name, new.name)).or_default() += weight;
+            }
+        }
+        let mut ranked: Vec<((u32, u32), u32)> = votes.into_iter().collect();
+        ranked.sort_unstable_by_key(|&(names, votes)| (std::cmp::Reverse(votes), names));
+        let (mut counterpart, mut is_taken) =
+            (vec![NONE; right.origins.len()], vec![false; left.origins.len()]);
+        for ((old, new), _) in ranked {
+            if counterpart[new as usize] == NONE && !is_taken[old as usize] {
+                (counterpart[new as usize], is_taken[old as usize]) = (old, true);
+            }
+        }
+        counterpart
+    }
+
+    /// A hash of each line that is the same on both sides just if the line is, under the match.
+    pub fn keys(&self, counterpart: &[u32], with_note: bool) -> [Vec<u64>; 2] {
+        let identity = |side: usize, name: u32| match side {
+            0 => u64::from(name),
+            _ if counterpart[name as usize] == NONE => 1 << 32 | u64::from(name),
+            _ => u64::from(counterpart[name as usize]),
+        };
+        [0, 1].map(|side| {
+            let key = |(line, shape): (usize, &Shape)| {
+                let names = self.listings[side]
+                    .mentions(line, with_note)
+                    .iter()
+                    .map(|mention| identity(side, mention.name));
+                names.fold(if with_note { shape.with_note } else { shape.code }, |key, name| {
+                    xxh3_64_with_seed(&name.to_le_bytes(), key)
+                })
+            };
+            self.shapes[side].iter().enumerate().map(key).collect()
+        })
+    }
+}

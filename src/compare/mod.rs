@@ -1,0 +1,187 @@
+//! Compares two texts with both in hand. docs/diff.md explains the method.
+//!
+//! `side` digests each text, `pairing` finds the counterpart of each function and object,
+//! `matching` finds the renaming that explains the most lines, and `spelling` writes what is left
+//! in the names of the first text.
+
+mod align;
+mod json;
+mod listing;
+mod matching;
+mod pairing;
+mod parts;
+mod side;
+mod spelling;
+mod stat;
+mod unified;
+
+use crate::pipeline::{File, Opened};
+use crate::rules::Dialect;
+use crate::{Error, Input, Options, Report, Result, Rules, canonicalize, detect};
+pub(crate) use json::write_json;
+pub(crate) use pairing::two_functions;
+pub use parts::{Only, Part, PartKind, Verdict};
+use side::Side;
+use std::io::Write;
+pub(crate) use unified::Style;
+
+/// Whose names the lines of a comparison are written in.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum Names {
+    #[default]
+    Original,
+    Canonical,
+}
+
+/// What a comparison keeps of the text.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct View {
+    pub names: Names,
+    /// The lines of unchanged parts too, for a viewer.
+    pub whole: bool,
+}
+
+/// How two texts differ, function by function.
+pub struct Comparison {
+    pub(crate) names: [String; 2],
+    pub(crate) reports: [Report; 2],
+    /// They differ, and one is not text.
+    pub(crate) is_binary: bool,
+    parts: Vec<Part>,
+}
+
+/// Compares two texts, under the same promise as [`canonicalize`].
+///
+/// In [`Options::functions`], `f:g` compares `f` in `before` with `g` in `after`.
+/// The options that only lay out the filter's output have no effect.
+pub fn compare(
+    rules: &Rules,
+    options: &Options,
+    before: Input,
+    after: Input,
+) -> Result<Comparison> {
+    compare_as(rules, options, View::default(), before, after)
+}
+
+pub(crate) fn compare_as(
+    rules: &Rules,
+    options: &Options,
+    view: View,
+    before: Input,
+    after: Input,
+) -> Result<Comparison> {
+    let (keep_lines, explain, assemblable, sort_functions) = Default::default();
+    let whole_files = Options {
+        functions: Vec::new(),
+        keep_lines,
+        explain,
+        assemblable,
+        sort_functions,
+        ..options.clone()
+    };
+    let names = [before.name().to_owned(), after.name().to_owned()];
+    let decoded = [before.decoded()?, after.decoded()?];
+    let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
+    let dialect = common_dialect(rules, options, texts)?;
+    let open = |text| {
+        Ok::<_, Error>(match File::open(dialect.as_ref(), &whole_files, text)? {
+            Opened::File(file) => Some(Some(file)),
+            // A file that is added or removed.
+            Opened::AsWritten(_) if text.len() == 0 => Some(None),
+            Opened::AsWritten(_) => None,
+        })
+    };
+    let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
+        let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
+        let parts = parts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
+        Comparison { names, reports: sides.map(|side| side.report), is_binary: false, parts }
+    } else {
+        as_plain_text(
+            rules,
+            &Options { functions: options.functions.clone(), ..whole_files.clone() },
+            names,
+            [before, after],
+        )?
+    };
+    if options.strict {
+        let mut sides = comparison.reports.iter().zip(&comparison.names);
+        sides.try_for_each(|(report, name)| report.refuse_doubts(name))?;
+    }
+    Ok(comparison)
+}
+
+/// `None` if the texts are in no dialect, or in different ones.
+fn common_dialect(rules: &Rules, options: &Options, texts: [&Input; 2]) -> Result<Option<Dialect>> {
+    let detect = |inputs: &[&Input]| detect::dialect(rules, options.dialect.as_deref(), inputs);
+    let base = |dialect: &Dialect| dialect.name.split('+').next().map(str::to_owned);
+    match (detect(&texts[..1])?, detect(&texts[1..])?) {
+        (Some(left), Some(right)) if left.name == right.name => Ok(Some(left)),
+        (Some(left), Some(right)) if base(&left) == base(&right) => detect(&texts),
+        (Some(only), None) if texts[1].len() == 0 => Ok(Some(only)),
+        (None, Some(only)) if texts[0].len() == 0 => Ok(Some(only)),
+        _ => Ok(None),
+    }
+}
+
+/// Compares what the filter makes of each, line by line.
+fn as_plain_text(
+    rules: &Rules,
+    options: &Options,
+    names: [String; 2],
+    inputs: [Input; 2],
+) -> Result<Comparison> {
+    let [left, right] = inputs.map(|input| {
+        let mut text = Vec::new();
+        canonicalize(rules, options, input, &mut text).map(|report| (text, report))
+    });
+    let ((left, left_report), (right, right_report)) = (left?, right?);
+    let is_binary =
+        left != right && [&left, &right].iter().any(|text| memchr::memchr(0, text).is_some());
+    let part = if is_binary {
+        Part::without_lines(Verdict::Changed)
+    } else {
+        Part::of_plain_text(&left, &right)
+    };
+    Ok(Comparison { names, reports: [left_report, right_report], is_binary, parts: vec![part] })
+}
+
+impl Comparison {
+    /// Whether the two texts are the same up to names.
+    pub fn is_same(&self) -> bool {
+        self.parts.iter().all(|part| part.verdict.is_same())
+    }
+
+    /// Each function and data object, and the rest of the file, in the order of the second text.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// What was not understood in the first text, and in the second.
+    pub fn reports(&self) -> &[Report; 2] {
+        &self.reports
+    }
+
+    /// Writes a unified diff with `context` lines around each change; nothing if they are the same.
+    pub fn write_unified(&self, context: usize, out: &mut dyn Write) -> Result<()> {
+        self.write_styled(Style { context, ..Style::default() }, out)
+    }
+
+    /// Frees the text, and keeps the verdicts.
+    pub(crate) fn forget_lines(&mut self) {
+        self.parts.iter_mut().for_each(|part| part.rows = Vec::new());
+    }
+
+    /// One side in full, as the diff spells it. Needs [`View::whole`].
+    pub(crate) fn write_side(&self, side: usize, out: &mut dyn Write) -> Result<()> {
+        for part in &self.parts {
+            let mut lines = part.rows.iter().filter(|row| row.lines[side].is_some()).peekable();
+            let gap: &[u8] =
+                if part.kind == PartKind::Function && lines.peek().is_some() { b"\n" } else { b"" };
+            out.write_all(gap).map_err(Error::Output)?;
+            lines
+                .try_for_each(|row| out.write_all(&[&*row.text, b"\n"].concat()))
+                .map_err(Error::Output)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds the counterpart of each function and data object, by name, wherever it stands.
+//!
+//! Whatever means something only in its place makes up one more pair: the rest of the file.
+
+use super::side::Side;
+use crate::pipeline::Selector;
+use crate::syntax::PieceKind;
+use crate::{Error, Result};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// The pieces on the left and on the right. One side is empty for what was added or removed.
+#[derive(Default)]
+pub struct Pair {
+    pub pieces: [Vec<u32>; 2],
+    pub is_rest: bool,
+    /// The user paired two functions, so their own names do not count.
+    pub is_forced: bool,
+}
+
+pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
+    if patterns.is_empty() {
+        let [left, right] = [0, 1].map(|side| {
+            let kept = sides[side].file.map_or(Vec::new(), |file| file.kept());
+            let is_movable = |&index: &u32| {
+                sides[side].file.is_some_and(|file| file.survey.is_movable[index as usize])
+            };
+            kept.into_iter()
+                .filter(|&index| !sides[side].digests[index as usize].is_empty)
+                .partition::<Vec<u32>, _>(is_movable)
+        });
+        let rest = Pair { pieces: [left.1, right.1], is_rest: true, is_forced: false };
+        let has_rest = rest.pieces.iter().any(|pieces| !pieces.is_empty());
+        return Ok(has_rest
+            .then_some(rest)
+            .into_iter()
+            .chain(by_name(sides, [left.0, right.0]))
+            .collect());
+    }
+    let mut forced: Vec<Pair> = Vec::new();
+    let mut functions: [Vec<u32>; 2] = Default::default();
+    for pattern in patterns {
+        let two = two_functions(pattern);
+        let found = [
+            matching(&sides[0], two.map_or(pattern, |two| two[0]))?,
+            matching(&sides[1], two.map_or(pattern, |two| two[1]))?,
+        ];
+        functions.iter_mut().zip(&found).for_each(|(all, found)| all.extend(found));
+        match two {
+            Some(two) => {
+                let pieces =
+                    [only(&sides[0], two[0], &found[0])?, only(&sides[1], two[1], &found[1])?];
+                forced.push(Pair {
+                    pieces: pieces.map(|piece| vec![piece]),
+                    is_rest: false,
+                    is_forced: true,
+                });
+            }
+            None if found.iter().all(Vec::is_empty) => {
+                return Err(Error::Usage(format!("no function matches {pattern}")));
+            }
+            None => {}
+        }
+    }
+    let with_data = |side: usize| {
+        let mut all = sides[side]
+            .file
+            .map_or(Ok(Vec::new()), |file| file.with_data(functions[side].clone()))?;
+        all.retain(|piece| forced.iter().all(|pair| !pair.pieces[side].contains(piece)));
+        Ok::<_, Error>(all)
+    };
+    let others = by_name(sides, [with_data(0)?, with_data(1)?]);
+    Ok(forced.into_iter().chain(others).collect())
+}
+
+/// The two halves of `f:g`. A double colon belongs to a name.
+pub fn two_functions(pattern: &str) -> Option<[&str; 2]> {
+    let is_single =
+        |&at: &usize| !pattern[..at].ends_with(':') && !pattern[at + 1..].starts_with(':');
+    let at = pattern.match_indices(':').map(|(at, _)| at).find(is_single)?;
+    Some([&pattern[..at], &pattern[at + 1..]])
+}
+
+fn matching(side: &Side, pattern: &str) -> Result<Vec<u32>> {
+    let selector = Selector::new(pattern)?;
+    Ok(side.file.map_or(Vec::new(), |file| selector.functions(file)))
+}
+
+/// The one function that is meant; an exact name goes before its clones.
+fn only(side: &Side, pattern: &str, found: &[u32]) -> Result<u32> {
+    let exact = found.iter().find(|&&index| *side.piece(index).name == *pattern.as_bytes());
+    let file = side.file.map_or("an empty input", |file| file.input.name());
+    match (exact, found) {
+        (Some(&index), _) | (_, &[index]) => Ok(index),
+        (_, []) => Err(Error::Usage(format!("{file}: no function matches {pattern}"))),
+        _ => Err(Error::Usage(format!(
+            "{file}: {} functions match {pattern}; name one",
+            found.len()
+        ))),
+    }
+}
+
+/// In the order of the right side, with what was removed near where it stood.
+fn by_name(sides: &[Side; 2], [left, right]: [Vec<u32>; 2]) -> Vec<Pair> {
+    let key = |side: usize, index: u32| (sides[side].piece(index).kind, sides[side].name(index));
+    let mut waiting: FxHashMap<(PieceKind, &[u8]), VecDeque<usize>> = FxHashMap::default();
+    for (position, &index) in left.iter().enumerate() {
+        waiting.entry(key(0, index)).or_default().push_back(position);
+    }
+    let found: Vec<Option<usize>> =
+        right.iter().map(|&index| waiting.get_mut(&key(1, index))?.pop_front()).collect();
+    let mut is_done = vec![false; left.len()];
+    found.iter().flatten().for_each(|&position| is_done[position] = true);
+
+    let pair = |old: Option<u32>, new: Option<u32>| Pair {
+        pieces: [old, new].map(Vec::from_iter),
+        ..Pair::default()
+    };
+    let removed_from = |start: usize| {
+        (start..left.len()).take_while(|&at| !is_done[at]).map(|at| pair(Some(left[at]), None))
+    };
+    let mut pairs: Vec<Pair> = removed_from(0).collect();
+    for (&index, position) in right.iter().zip(found) {
+        pairs.push(pair(position.map(|position| left[position]), Some(index)));
+        pairs.extend(position.into_iter().flat_map(|position| removed_from(position + 1)));
+    }
+    pairs
+}
