@@ -47,6 +47,8 @@ convention:
   # The address of a large result, and SVE's predicates.
   hidden: x8 p{0..3}
   results: x0 x1 v{0..3} p0
+  # SVE tuples, and the conventions of Swift and of LLVM's internal functions.
+  rare_results: x{2..7} v{4..7} p{1..3}
   saved: x{19..28} d{8..15}
   linker: x16 x17
   link: x30

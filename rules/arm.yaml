@@ -36,6 +36,8 @@ convention:
   # Under soft float a double takes two integer registers.
   float_slots: 2
   results: r0 r1 d{0..7}
+  # 128-bit vectors under soft float, and the division helpers.
+  rare_results: r2 r3
   saved: r{4..11} d{8..15}
   linker: r12
   link: lr
@@ -171,6 +173,9 @@ examples:
   - differ: a list is loaded in the order of the registers' numbers
     a: "f:\n ldm r0, {r2, r3}\n sub r0, r2, r3\n bx lr"
     b: "f:\n ldm r0, {r3, r2}\n sub r0, r3, r2\n bx lr"
+  - differ: results in the third and the fourth register
+    a: "f:\n movs r2, #1\n movs r3, #2\n bx lr"
+    b: "f:\n movs r3, #1\n movs r2, #2\n bx lr"
   - differ: the halves of a double register
     a: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s30, [r1]\n bx lr"
     b: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s31, [r1]\n bx lr"

@@ -52,6 +52,8 @@ convention:
   chain: r10
   count: al
   results: rax rdx zmm0 zmm1
+  # The convention of LLVM's internal functions.
+  rare_results: rcx zmm2 zmm3
   saved: rbx rbp r{12..15}
   linker: r11
   stack: rsp esp
@@ -417,6 +419,9 @@ examples:
   - same: a result that nothing can read
     a: "f:\n mulxq %rsi, %r8, %rax\n ret"
     b: "f:\n mulxq %rsi, %r9, %rax\n ret"
+  - differ: a count of vector arguments that is copied, not set
+    a: "f:\n movl %edi, %eax\n jmp printf"
+    b: "f:\n movl %edi, %r11d\n jmp printf"
   - same: numeric labels
     a: "f:\n1: decl %edi\n jz 2f\n jmp 1b\n2: ret"
     b: "f:\n7: decl %edi\n jz 7f\n jmp 7b\n7: ret"

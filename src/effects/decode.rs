@@ -103,6 +103,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 token: index,
                 kind: AccessKind::Plain,
                 is_seen: false,
+                is_glimpsed: false,
             }),
             _ => {}
         }
@@ -120,6 +121,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
             token,
             kind: AccessKind::Plain,
             is_seen: false,
+            is_glimpsed: false,
         });
     }
 

@@ -29,6 +29,8 @@ pub struct Access {
     pub kind: AccessKind,
     /// A call or a return may find what it writes.
     pub is_seen: bool,
+    /// The same, but unlikely enough to count only if nothing else reads the value.
+    pub is_glimpsed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

@@ -21,7 +21,7 @@ pub type Overwrites = Vec<(u32, Mask)>;
 struct Needs {
     live: Mask,
     seen: Mask,
-    /// Seen, if it holds a constant.
+    /// Seen only if nothing else explains the value.
     counted: Mask,
 }
 
@@ -222,6 +222,7 @@ impl<'a> Analysis<'a> {
         // An indirect jump may also stay in the function, so its needs remain.
         if transfer.leaves {
             after.seen |= self.results;
+            after.counted |= self.convention.rare_results;
         }
         let mut needs = Needs {
             // A value that is read after all must have survived.
@@ -246,10 +247,12 @@ impl<'a> Analysis<'a> {
         let is_special = self.transfer_of[index] != 0;
         let own = if is_special { self.before_transfer(transfer, &step, after) } else { after };
         if step.writes != 0 {
-            let seen = own.seen | if step.reads == 0 { own.counted } else { 0 };
+            let seen = own.seen
+                | if step.reads == 0 { own.counted & self.convention.unknown.counts } else { 0 };
             for access in &mut code.accesses[step.accesses.range()] {
                 let written = access.write_mask();
                 access.is_seen = written & seen != 0;
+                access.is_glimpsed = written & own.counted != 0;
                 if written & otherwise.live != 0 {
                     access.reads = access.reads.max(access.writes);
                 }
@@ -269,6 +272,7 @@ impl<'a> Analysis<'a> {
                     token: NONE,
                     kind,
                     is_seen: false,
+                    is_glimpsed: false,
                 },
             ));
         };

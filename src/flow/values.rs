@@ -71,7 +71,7 @@ pub fn values(
             }
             value.is_pinned |= access.kind == AccessKind::Pinned;
             value.reads += u32::from(access.reads > 0 && access.token != NONE);
-            value.is_used |= access.reads > 0 || access.is_seen;
+            value.is_used |= access.reads > 0 || access.is_seen || access.is_glimpsed;
             if access.writes > 0 && access.token == NONE {
                 value.bound_at = value.bound_at.min(index);
             } else if access.writes > 0

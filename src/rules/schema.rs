@@ -174,6 +174,8 @@ section!(Convention {
     /// An argument only when it holds a constant.
     count: Option<Words>,
     results: Option<Words>,
+    /// A result only when nothing else reads it.
+    rare_results: Option<Words>,
     saved: Option<Words>,
     /// Overwritten on the way to any callee.
     linker: Option<Words>,
