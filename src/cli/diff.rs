@@ -1,7 +1,8 @@
-//! `asmcanon diff`: compares two files or two folders.
+//! `asmcanon diff`: compares two files, two folders, or what sources compile to.
 
 use super::options::{FilterOptions, is_standard_stream, open};
 use super::presentation::{Presentation, Presenter};
+use super::sources::SourceOptions;
 use super::{Status, trees};
 use crate::compare::{compare_as, two_functions};
 use crate::{Error, Input, Result};
@@ -11,36 +12,53 @@ use std::path::{Path, PathBuf};
 pub const EXAMPLES: &str = "Examples:
   asmcanon diff old.ptx new.ptx | delta
   asmcanon diff --stat build-old/ build-new/
-  asmcanon diff --function sum:sum_unrolled kernels.s";
+  asmcanon diff --function sum:sum_unrolled kernels.s
+  asmcanon diff old.cu new.cu -- nvcc -O3
+  asmcanon diff x.c --before -O1 --after '-O3 -march=haswell'
+  asmcanon diff --rev HEAD -p build src/x.c";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A file, a folder, or - for standard input
-    old: PathBuf,
-    /// The same; may be left out with --function F:G
+    /// Assembly, a folder of it, a source to compile, or - for standard input
+    #[arg(required_unless_present = "command")]
+    old: Option<PathBuf>,
+    /// The same; may be left out with --function F:G, --before, --after or --rev
     new: Option<PathBuf>,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
     filter: FilterOptions,
+    #[command(flatten)]
+    sources: SourceOptions,
 }
 
-pub fn run(Arguments { old, new, presentation, filter }: Arguments) -> Result<Status> {
+pub fn run(Arguments { old, new, presentation, filter, mut sources }: Arguments) -> Result<Status> {
     let (rules, options) = (filter.rules()?, filter.options());
     let compare =
         |[old, new]: [Input; 2]| compare_as(&rules, &options, presentation.view(), old, new);
-    if let Some(new) = new.as_ref().filter(|new| new.is_dir() && old.is_dir()) {
-        let mut presenter = Presenter::new(&presentation, filter.verbose, true);
-        trees::compare([&old, new], compare, &mut presenter)?;
-        return presenter.finish();
-    }
-    if new.is_none() && !options.functions.iter().any(|pattern| two_functions(pattern).is_some()) {
+    let operands = sources.operands(old.into_iter().chain(new).collect());
+    let has_two_sides = operands.len() == 2
+        || sources.tells_sides_apart()
+        || options.functions.iter().any(|pattern| two_functions(pattern).is_some());
+    if !has_two_sides {
         return Err(Error::Usage(
-            "name a second file, or two functions with --function F:G".into(),
+            "name a second file, two functions with --function F:G, or for a source --before, \
+             --after or --rev"
+                .into(),
         ));
     }
-    let mut presenter = Presenter::new(&presentation, filter.verbose, false);
-    presenter.add(Ok(compare(open_both(&old, new.as_ref().unwrap_or(&old))?)?))?;
+    let (old, new) = match &operands[..] {
+        [old, new] if !sources.apply_to(&operands) => (old, new),
+        [only] if !sources.apply_to(&operands) => (only, only),
+        _ => return sources.compare(&operands, compare, &presentation, filter.verbose),
+    };
+    let is_tree = operands.len() == 2 && old.is_dir() && new.is_dir();
+    let mut presenter = Presenter::new(&presentation, filter.verbose, is_tree);
+    if is_tree {
+        trees::compare([old, new], compare, &mut presenter)?;
+    } else {
+        presenter.add(Ok(compare(open_both(old, new)?)?))?;
+    }
     presenter.finish()
 }
 

@@ -1,7 +1,7 @@
 //! `asmcanon hook`: checks to run before a commit.
 
 use super::options::RuleFiles;
-use super::{Status, print, tell};
+use super::{Status, fresh, print, tell};
 use crate::Result;
 use crate::git::hooks::{Commit, noise, snapshot};
 use clap::{Args, Subcommand};
@@ -20,6 +20,12 @@ pub enum Command {
     /// Reviews on the web run no textconv, and show the structural diff in the copies. Exits with 1
     /// until the copies are staged. Files below a PATH get a copy even if they are unchanged.
     Snapshot(Staged),
+    /// Check that generated assembly matches its sources
+    ///
+    /// Compiles the sources that a YAML file lists, with the commands in it, and exits with 1 if
+    /// their assembly differs in more than names.
+    #[command(after_help = fresh::EXAMPLE)]
+    Fresh(fresh::Arguments),
 }
 
 #[derive(Args)]
@@ -39,6 +45,7 @@ impl Staged {
 
 pub fn run(command: Command) -> Result<Status> {
     match command {
+        Command::Fresh(arguments) => fresh::run(arguments),
         Command::Noise(staged) => Ok(object(&noise::check(&staged.commit()?)?.unwrap_or_default())),
         Command::Snapshot(staged) => {
             let outcome = snapshot::update(&staged.commit()?)?;

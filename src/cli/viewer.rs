@@ -29,7 +29,7 @@ impl Viewer {
         let folder = Folder::new().map_err(Error::file(std::env::temp_dir().display()))?;
         let mut files: Vec<[PathBuf; 2]> = Vec::new();
         for comparison in comparisons {
-            let [old, new] = comparison.names.each_ref().map(Path::new);
+            let [old, new] = comparison.paths.each_ref().map(PathBuf::as_path);
             let names = if is_tree {
                 [shared_tail(old, new), shared_tail(old, new)]
             } else {

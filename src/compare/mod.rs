@@ -23,6 +23,7 @@ pub(crate) use pairing::two_functions;
 pub use parts::{Only, Part, PartKind, Verdict};
 use side::Side;
 use std::io::Write;
+use std::path::PathBuf;
 pub(crate) use unified::Style;
 
 /// Whose names the lines of a comparison are written in.
@@ -44,6 +45,8 @@ pub(crate) struct View {
 /// How two texts differ, function by function.
 pub struct Comparison {
     pub(crate) names: [String; 2],
+    /// What the files for a viewer are named after.
+    pub(crate) paths: [PathBuf; 2],
     pub(crate) reports: [Report; 2],
     /// They differ, and one is not text.
     pub(crate) is_binary: bool,
@@ -94,7 +97,13 @@ pub(crate) fn compare_as(
     let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
         let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
         let parts = parts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
-        Comparison { names, reports: sides.map(|side| side.report), is_binary: false, parts }
+        Comparison {
+            paths: names.clone().map(PathBuf::from),
+            names,
+            reports: sides.map(|side| side.report),
+            is_binary: false,
+            parts,
+        }
     } else {
         as_plain_text(
             rules,
@@ -142,7 +151,13 @@ fn as_plain_text(
     } else {
         Part::of_plain_text(&left, &right)
     };
-    Ok(Comparison { names, reports: [left_report, right_report], is_binary, parts: vec![part] })
+    Ok(Comparison {
+        paths: names.clone().map(PathBuf::from),
+        names,
+        reports: [left_report, right_report],
+        is_binary,
+        parts: vec![part],
+    })
 }
 
 impl Comparison {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, mem};
+use std::{fs, mem};
 
 use super::arguments::Argument;
 use super::drivers::{Driver, Request, Source};
@@ -31,6 +31,11 @@ impl Job {
     /// Each line adds its flags to those before it. Its compiler, folder and architectures, if it
     /// has any, replace theirs. `source`, a path from the current folder, replaces their sources.
     pub fn new(lines: &[Line], source: Option<&Path>) -> Result<Self> {
+        Self::written_in(&resolved(Path::new("."))?, lines, source)
+    }
+
+    /// The same, with `here` in place of the current folder.
+    pub(super) fn written_in(here: &Path, lines: &[Line], source: Option<&Path>) -> Result<Self> {
         let mut lines = lines.to_vec();
         if lines.iter().all(|line| line.program.is_none()) {
             let words = lines.iter().flat_map(|line| &line.arguments);
@@ -39,11 +44,11 @@ impl Job {
             lines.insert(0, default);
         }
         let folder = lines.iter().rev().find_map(|line| line.directory.as_deref());
-        let directory = resolved(&Path::new(".").join(folder.unwrap_or(Path::new(""))))?;
+        let directory = resolved(&here.join(folder.unwrap_or(here)))?;
         let (program, named_in) = (lines.iter().rev())
             .find_map(|line| Some((line.program.as_ref()?, line.directory.as_deref())))
             .ok_or_else(no_source)?;
-        let program = anchored(program, named_in)?;
+        let program = anchored(program, &here.join(named_in.unwrap_or(here)));
         let environment: Vec<_> = lines.iter().flat_map(|line| line.environment.clone()).collect();
         let driver = recognise::driver(&program, command(&program, &directory, &environment))?;
         let (request, relocation, aliases) = Default::default();
@@ -60,7 +65,7 @@ impl Job {
             }
         }
         if let Some(source) = source {
-            job.choose(source)?;
+            job.choose(here, source)?;
         }
         match others.iter().find(|other| job.directory.join(other).is_file()) {
             _ if !job.request.sources.is_empty() => Ok(job),
@@ -108,17 +113,16 @@ impl Job {
     }
 
     /// Makes `source` the only one, spelled as the command spells it.
-    fn choose(&mut self, source: &Path) -> Result<()> {
-        let here = resolved(Path::new("."))?;
+    fn choose(&mut self, here: &Path, source: &Path) -> Result<()> {
         let wanted = real_path(&here.join(source));
         let mut named = mem::take(&mut self.request.sources);
         let language = named.last().and_then(|last| last.language.clone());
         named.retain(|named| real_path(&self.directory.join(&named.path)) == wanted);
         let path = match source.as_os_str().as_encoded_bytes() {
             b"-" => source.to_owned(),
-            _ if self.directory != here => wanted
-                .strip_prefix(&self.directory)
-                .map_or_else(|_| wanted.clone(), without_leading_sign),
+            _ if self.directory != here => {
+                without_leading_sign(&relative(&wanted, &self.directory))
+            }
             _ => without_leading_sign(source),
         };
         let language = self.request.language.clone().or(language);
@@ -156,12 +160,19 @@ fn command(
 }
 
 /// `../bin/gcc` must stay the same program when the job moves to another folder.
-fn anchored(program: &str, directory: Option<&Path>) -> Result<String> {
-    if !program.contains(std::path::is_separator) {
-        return Ok(program.to_owned());
+fn anchored(program: &str, directory: &Path) -> String {
+    match program.contains(std::path::is_separator) {
+        true => directory.join(program).to_string_lossy().into_owned(),
+        false => program.to_owned(),
     }
-    let here = env::current_dir().map_err(at(Path::new(".")))?;
-    Ok(here.join(directory.unwrap_or(&here)).join(program).to_string_lossy().into_owned())
+}
+
+/// The way from `folder` to `path`, which keeps this machine's folders out of `__FILE__`.
+fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let way = folder.ancestors().enumerate().find_map(|(steps_up, shared)| {
+        Some(Path::new(&"../".repeat(steps_up)).join(path.strip_prefix(shared).ok()?))
+    });
+    way.unwrap_or_else(|| path.to_owned())
 }
 
 pub(super) fn resolved(path: &Path) -> Result<PathBuf> {

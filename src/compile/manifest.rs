@@ -79,7 +79,7 @@ impl Manifest {
                 Some(WrittenCommand::Words(words)) => Line::from_words(words)?,
                 None => Line::default(),
             };
-            let job = Job::new(&[line.within(&folder)], Some(&folder.join(&file.source)))?;
+            let job = Job::written_in(&folder, &[line], Some(&file.source))?;
             entries.push(Entry { assembly, job });
         }
         Ok(Manifest { entries })

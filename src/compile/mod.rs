@@ -4,8 +4,6 @@
 //! every flag that would write a file. Running a job gives one [`Assembly`] for each source and
 //! architecture. Nothing here uses a shell, and all is written to folders that an interrupt removes.
 
-#![allow(dead_code, unused_imports, reason = "comparing sources needs the comparison")]
-
 mod arguments;
 mod database;
 mod drivers;

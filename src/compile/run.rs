@@ -16,15 +16,27 @@ use super::mirror::Mirror;
 /// The whole output of a compiler that succeeded.
 pub(crate) struct Assembly {
     /// As the command spells it.
-    pub source: PathBuf,
+    source: PathBuf,
     /// Named only where the job has several.
     architecture: Option<String>,
     /// The usual one for this kind of assembly, without the dot.
-    pub extension: &'static str,
+    extension: &'static str,
     pub text: Vec<u8>,
 }
 
 impl Assembly {
+    /// What it would be called as a file: `k.ptx`, or `k.compute_80.ptx`.
+    pub fn path(&self) -> PathBuf {
+        match &self.architecture {
+            Some(name) => self.source.with_extension(format!(
+                "{}.{}",
+                name.replace(std::path::is_separator, "_"),
+                self.extension
+            )),
+            None => self.source.with_extension(self.extension),
+        }
+    }
+
     /// `k.cu (HEAD, compute_80)`, where `HEAD` is one of `notes`.
     pub fn name<'a>(&'a self, notes: impl IntoIterator<Item = &'a str>) -> String {
         let notes: Vec<_> = notes.into_iter().chain(self.architecture.as_deref()).collect();

@@ -7,6 +7,9 @@ mod build_lines;
 mod compilers;
 mod database;
 mod failures;
+mod fresh;
+mod revisions;
+mod sources;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -92,6 +95,21 @@ fn with_files(files: &[(&str, &str)]) -> Scratch {
         scratch.write(name, content);
     }
     scratch
+}
+
+/// The files, committed.
+fn repository(files: &[(&str, &str)]) -> Scratch {
+    let scratch = with_files(files);
+    scratch.run("git init -q");
+    scratch.run("git config user.name Test");
+    scratch.run("git config user.email test@example.invalid");
+    commit(&scratch);
+    scratch
+}
+
+fn commit(scratch: &Scratch) {
+    scratch.run("git add -A");
+    scratch.run("git commit -qm change");
 }
 
 #[cfg(unix)]
