@@ -21,7 +21,7 @@ registers:
   integer:
     dwarf: '{0..28} 30'
     views:
-      - {prefix: x, names: 'x{0..28} x30/lr'}
+      - {prefix: x, names: 'x{0..15} x16/ip0 x17/ip1 x{18..28} x30/lr'}
       - {prefix: w, names: 'w{0..28} w30'}
   # Lanes: the low 64 bits, which are all that a callee saves, and the rest.
   vector:

@@ -19,7 +19,7 @@ syntax:
 registers:
   integer:
     dwarf: '{0..12} 14'
-    views: [{prefix: r, names: 'r{0..8} r9/sb r10/sl r11/fp r12/ip lr/r14'}]
+    views: [{prefix: r, names: r0/a1 r1/a2 r2/a3 r3/a4 r4/v1 r5/v2 r6/v3 r7/v4 r8/v5 r9/sb/v6 r10/sl/v7 r11/fp/v8 r12/ip lr/r14}]
   # s0 and s1 make up d0; d0 and d1 make up q0.
   vector:
     packed: true

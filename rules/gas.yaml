@@ -7,7 +7,7 @@ description: 'Shared by the CPU dialects: directives, labels and the C library'
 
 syntax:
   separator: ;
-  line_comments: '#'
+  line_comments: '# //'
   ignore_case: true
 
 directives:
@@ -19,9 +19,13 @@ directives:
   banners: .file .ident
   # These decide how exceptions are handled.
   keep: .cfi_personality .cfi_lsda .cfi_signal_frame .seh_handler .seh_handlerdata
+  # Macros and preprocessors; then the keywords of MASM, armasm, IAR, Go and NASM.
   source: >-
     .macro .altmacro .rept .rep .irp .irpc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
     .ifnb .ifeq .ifne .ifgt .iflt #define #include #if #ifdef #ifndef
+    L( ENTRY( END( SYM_FUNC_START( BEGIN_FUNCTION END_FUNCTION
+    PROC ENDP SEGMENT INCLUDELIB AREA PRESERVE8 RSEG SECTION PUBLIC EXTERN EXTRN EXPORT IMPORT TEXT GLOBL
+    section segment global extern %define %macro %include
   inline_start: APP
   inline_end: NO_APP
   strings: .string .ascii .asciz
@@ -31,6 +35,8 @@ directives:
     .long .int .4byte .word .rva .secrel32: 4
     .quad .xword .dword .8byte: 8
     .octa .zero .space .skip .fill .uleb128 .sleb128 .float .single .double .incbin .base64 .org: 0
+    .dc .dc.a .dc.b .dc.w .dc.l .dcb .dcb.b .ds .ds.b .nops .float16 .string8 .string16 .string32: 0
+    .secidx .secrel .secoffset: 0
     .inst .inst.n .inst.w .insn: 4
   preamble: >-
     .globl .global .weak .local .hidden .internal .protected .type .align .p2align .p2alignl
@@ -48,7 +54,12 @@ sections:
   push: .pushsection
   pop: .popsection
   previous: .previous
-  debug: .debug* .zdebug* .gnu.debuglto_* .stab* __DWARF,*
+  # By their full names, for a program may have a section such as .debug_commands of its own.
+  debug: >-
+    .debug .debug$* .debug_abbrev* .debug_addr .debug_aranges .debug_frame .debug_gnu_pub* .debug_info*
+    .debug_line* .debug_loc .debug_loc.* .debug_loclists* .debug_macinfo* .debug_macro* .debug_names
+    .debug_pub* .debug_ranges .debug_rnglists* .debug_str .debug_str.* .debug_str_offsets* .debug_types*
+    .debug_gdb_scripts .zdebug_* .gnu.debuglto_* .stab .stabstr .stab.* .apple_* __DWARF,*
   frames: .eh_frame __TEXT,__eh_frame
   banners: .comment .GCC.command.line
   exceptions: .gcc_except_table* .ARM.extab* __TEXT,__gcc_except_tab

@@ -82,6 +82,7 @@ functions:
 directives:
   data: {.word: 2}
   modes: [.intel_syntax .att_syntax, .code16 .code32 .code64]
+  other_modes: .intel_syntax
 
 suffixes:
   size: {words: b w l q}
@@ -314,6 +315,7 @@ instructions:
 variants:
   - name: intel
     detect:
+      lines: [.intel_syntax noprefix]
       words: rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp esp r#d xmm# ymm# zmm# al cl ptr
       unless: '%r* %e* %*mm#'
     syntax:
@@ -321,7 +323,8 @@ variants:
       register_sigil: ''
       immediate_sigils: ''
       memory_bracket: '['
-      symbol_after: 'rip offset OFFSET :'
+      symbol_after: 'rip offset OFFSET ptr PTR :'
+    directives: {other_modes: .att_syntax}
     examples:
       - same: a temporary
         a: "f:\n mov ecx, dword ptr [rdi]\n mov dword ptr [rsi], ecx\n ret"

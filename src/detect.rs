@@ -91,7 +91,9 @@ impl Evidence {
                 let code: Vec<&[u8]> = fields.take_while(|field| !is_remark(field)).collect();
                 let has_commas = code.iter().any(|field| field.contains(&b','));
                 let is_mnemonic = !first.iter().any(|byte| b"(=,".contains(byte));
-                if is_mnemonic && (code.len() <= 3 || has_commas) {
+                let is_plain = |field: &[u8]| field.iter().all(u8::is_ascii_alphabetic);
+                let is_prose = code.windows(4).any(|run| run.iter().all(|field| is_plain(field)));
+                if is_mnemonic && !is_prose && (code.len() <= 3 || has_commas) {
                     self.instructions += 1;
                     [first].into_iter().chain(code).for_each(|field| self.add_words(field));
                 } else if !folded.ends_with(b":") {

@@ -1,5 +1,6 @@
 //! Text that can be read twice, and from several threads, without being held in memory.
 
+use crate::retyped::Mended;
 use crate::{Error, Result};
 use std::borrow::Cow;
 use std::fs::File;
@@ -10,6 +11,8 @@ use std::sync::{Mutex, PoisonError};
 
 /// Longer inputs stay in a file.
 const IN_MEMORY: u64 = 1 << 20;
+/// Odd white space is looked for in this much of a text.
+const SAMPLE_BYTES: u64 = 1 << 16;
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// A text to be made canonical, with the name that messages give it.
@@ -93,8 +96,17 @@ impl Input {
         Ok(())
     }
 
-    /// The same text as UTF-8 without a byte-order mark, if it is not that already.
+    /// The same text as a compiler would have stored it, if it is not that already.
     pub(crate) fn decoded(&self) -> Result<Option<Input>> {
+        let narrow = self.as_utf8()?;
+        let text = narrow.as_ref().unwrap_or(self);
+        let mended = Mended::new(&text.read(0..SAMPLE_BYTES)?, text.reader());
+        let mended = mended.map(|reader| Self::from_reader(&self.name, reader)).transpose()?;
+        Ok(mended.or(narrow))
+    }
+
+    /// Without a byte-order mark.
+    fn as_utf8(&self) -> Result<Option<Input>> {
         let head = self.read(0..64)?;
         let is_wide = |high: usize| {
             head.len() >= 8 && head.chunks_exact(2).all(|c| c[high] == 0 && c[1 - high] != 0)

@@ -34,6 +34,7 @@ mod options;
 mod output;
 mod pipeline;
 mod render;
+mod retyped;
 mod rules;
 mod syntax;
 

@@ -15,6 +15,7 @@ mod textconv;
 mod trees;
 mod viewer;
 
+use crate::pipeline::printable;
 use crate::{Error, Report, Result};
 use clap::{Parser, Subcommand};
 use std::fmt::Display;
@@ -93,7 +94,10 @@ pub fn main() -> ExitCode {
 
 /// A line on standard error. If that cannot be written, there is no one left to tell.
 fn tell(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "asmcanon: {message}");
+    // It may quote the input or a file's name, which must not get to steer a terminal.
+    let message = message.to_string();
+    let lines: Vec<String> = message.lines().map(|line| printable(line.as_bytes())).collect();
+    let _ = writeln!(std::io::stderr(), "asmcanon: {}", lines.join("\n"));
 }
 
 fn complain(error: &Error) -> Status {

@@ -2,7 +2,7 @@
 
 use super::options::RuleFiles;
 use super::{Status, complain, print};
-use crate::pipeline::examples;
+use crate::pipeline::{examples, printable};
 use crate::{Error, Result, Rules};
 use clap::Subcommand;
 use std::path::PathBuf;
@@ -51,7 +51,7 @@ fn list(rules: &Rules) -> Result<Status> {
             if variants.is_empty() { variants } else { format!(" ({})", variants.trim_start()) };
         print(format_args!(
             "{name:9} {}{variants}\n",
-            file.description.as_deref().unwrap_or_default()
+            printable(file.description.unwrap_or_default().as_bytes())
         ))?;
     }
     Ok(Status::Fine)
@@ -75,7 +75,7 @@ fn check(rules: &Rules, builtin: bool) -> Result<Status> {
         status = failures.iter().map(complain).fold(status, Status::max);
         print(format_args!(
             "{}: {} of {count} examples hold\n",
-            layer.origin,
+            printable(layer.origin.as_bytes()),
             count - failures.len()
         ))?;
     }

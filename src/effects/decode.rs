@@ -222,7 +222,12 @@ impl<'a, 'r> Decoder<'a, 'r> {
         let accesses = &mut self.code.accesses[first..];
         let Some(&result) = accesses.iter().find(|access| access.writes > 0) else { return false };
         let sources = || accesses.iter().filter(|access| access.reads > 0);
+        // An echo goes by the result's name, which must then say how wide the sources are.
+        let view = |access: &Access| {
+            (access.register != VARIABLE).then(|| &self.dialect.registers[access.register].prefix)
+        };
         let is_idiom = sources().count() >= 2
+            && sources().all(|source| view(source) == view(&result))
             && self.operands.iter().all(|operand| !operand.has_bracket && !operand.has_mask)
             && sources()
                 .all(|source| Some(source.register) == sources().next().map(|s| s.register));

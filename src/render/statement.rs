@@ -90,6 +90,9 @@ impl Renderer<'_> {
                 TokenKind::Register | TokenKind::Variable | TokenKind::Fixed => {
                     self.register_operand(at)
                 }
+                TokenKind::Suffix if syntax.ignore_case => {
+                    self.out.text.extend(body.spelling(token).iter().map(u8::to_ascii_lowercase))
+                }
                 _ => self.push(body.spelling(token)),
             }
         }

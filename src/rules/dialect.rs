@@ -72,6 +72,14 @@ pub struct Labels {
     pub constant_prefix: String,
 }
 
+impl Labels {
+    /// Of the names that start with a digit, only a plain number can be found again, as `1f`.
+    pub fn is_local(&self, name: &[u8]) -> bool {
+        let is_number = matches!(name, [b'0'] | [b'1'..=b'9', ..]);
+        self.numeric && is_number && name.iter().all(u8::is_ascii_digit) || self.local.matches(name)
+    }
+}
+
 pub struct SymbolFamily {
     pub pattern: Pattern,
     pub component: bool,
@@ -192,6 +200,13 @@ impl Syntax {
 
     pub fn is(&self, value: u8, flags: u8) -> bool {
         self.classes[usize::from(value)] & flags != 0
+    }
+
+    pub fn is_prefix(&self, word: &[u8]) -> bool {
+        self.prefixes.matches(word)
+            || self.ignore_case
+                && word.first().is_some_and(u8::is_ascii_uppercase)
+                && self.prefixes.matches(&word.to_ascii_lowercase())
     }
 
     /// What starts a comment in the output.

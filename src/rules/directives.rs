@@ -30,6 +30,7 @@ pub struct Directive {
     pub width: Option<u8>,
     /// Its group among the modes.
     pub mode: Option<u8>,
+    pub is_other_mode: bool,
     pub string: bool,
     pub frame_register: bool,
     pub source: bool,
@@ -75,6 +76,7 @@ impl Directives {
         }
         table.mark(&written.keep, |d| d.optional = None);
         table.mark(&written.frame_registers, |d| d.frame_register = true);
+        table.mark(written.other_modes.as_deref().unwrap_or(""), |d| d.is_other_mode = true);
         table.mark(&written.source, |d| d.source = true);
         table.mark(&written.strings, |d| (d.string, d.width) = (true, Some(1)));
         table.mark(&written.preamble, |d| d.preamble = true);

@@ -302,6 +302,8 @@ section!(Directives {
     one_line: Words,
     /// Groups in which the last one seen decides how later code is read.
     modes: Vec<Words>,
+    /// Modes that these rules do not describe.
+    other_modes: Option<Words>,
 });
 
 section!(Sections {

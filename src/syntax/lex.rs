@@ -44,7 +44,7 @@ impl<'t> Lexer<'t> {
             }
             if next < end && Some(text[at]) == syntax.guard {
                 self.operands(at, field, Words::Registers);
-            } else if next < end && syntax.prefixes.matches(&text[at..field]) {
+            } else if next < end && syntax.is_prefix(&text[at..field]) {
                 self.push(TokenKind::Word, space, at, field, 0);
             } else {
                 break;
@@ -71,7 +71,7 @@ impl<'t> Lexer<'t> {
 
     pub fn operands(&mut self, mut at: usize, end: usize, words: Words) {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
-        let mut space = Space::None;
+        let (mut space, mut none_closes) = (Space::None, false);
         while let Some(&first) = text.get(at) {
             let start = at;
             if let length @ 1.. = blank_length(syntax, text, at) {
@@ -93,7 +93,7 @@ impl<'t> Lexer<'t> {
             } else if !syntax.is(first, byte::SPECIAL) {
                 at += 1;
                 self.push(TokenKind::Punct, space, start, at, first.into());
-            } else if let Some(comment_end) = self.comment_end(text, at) {
+            } else if let Some(comment_end) = self.comment_end(text, at, &mut none_closes) {
                 at = comment_end;
                 if !self.keep_comments {
                     let has_newline = space == Space::Newline || text[start..at].contains(&b'\n');
@@ -115,9 +115,12 @@ impl<'t> Lexer<'t> {
         }
     }
 
-    fn comment_end(&self, text: &[u8], at: usize) -> Option<usize> {
-        if text[at..].starts_with(b"/*") {
-            return memchr::memmem::find(&text[at + 2..], b"*/").map(|length| at + length + 4);
+    /// `none_closes` spares a search to the end for each comment that is opened in vain.
+    fn comment_end(&self, text: &[u8], at: usize, none_closes: &mut bool) -> Option<usize> {
+        if text[at..].starts_with(b"/*") && !*none_closes {
+            let length = memchr::memmem::find(&text[at + 2..], b"*/");
+            *none_closes = length.is_none();
+            return length.map(|length| at + length + 4);
         }
         let line = || text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
         comment_starts(&self.dialect.syntax, self.text, at)
@@ -137,6 +140,12 @@ impl<'t> Lexer<'t> {
             let sigil = syntax.register_sigil.as_bytes();
             let bare = if sigil.is_empty() { Some(name) } else { name.strip_prefix(sigil) };
             let Some(id) = bare.and_then(|bare| registers.find(bare)) else { return false };
+            // A numbered static or a clone, as in `s1.0` or `s1.part.0`, is no arrangement.
+            if dot.is_some()
+                && (word.len() > name.len() + 4 || word.last().is_some_and(u8::is_ascii_digit))
+            {
+                return false;
+            }
             if registers[id].lanes == 0 {
                 self.push(TokenKind::Fixed, space, start, name_end, id.into());
             } else if sigil.is_empty() && self.looks_like_symbol(end) {

@@ -99,12 +99,8 @@ impl<'t> Parser<'t> {
         self.in_handler_data |= directive.handler_data;
 
         let section = self.sections.current;
-        // Code, and what speaks of symbols, counts in any section.
-        let is_of_section = raw.kind != RawKind::Instruction
-            && !directive.export
-            && !directive.weak
-            && !directive.define;
-        let optional = directive.optional.or(section.optional.filter(|_| is_of_section));
+        let is_content = |_: &Optional| sections::is_content(self.lexer.dialect, &raw, text);
+        let optional = directive.optional.or_else(|| section.optional.filter(is_content));
         if optional.is_some_and(|kind| kind != Optional::Counts && !self.keep.has(kind)) {
             return;
         }
@@ -182,8 +178,7 @@ impl<'t> Parser<'t> {
             _ => return,
         };
         let name = &text[defined.span.range()];
-        let local =
-            statement.scope > 0 || name[0].is_ascii_digit() || dialect.labels.local.matches(name);
+        let local = statement.scope > 0 || dialect.labels.is_local(name);
         if local || statement.kind == Kind::Label {
             let statement = self.body.statements.len() as u32;
             self.body.labels.push(Label { name: defined.span, statement, local });

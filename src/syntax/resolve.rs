@@ -17,7 +17,7 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
     for (index, label) in (0..).zip(&body.labels) {
         let (name, statement) =
             (&text[label.name.range()], &body.statements[label.statement as usize]);
-        if dialect.labels.numeric && name[0].is_ascii_digit() {
+        if dialect.labels.numeric && label.local && name[0].is_ascii_digit() {
             numeric.entry(name).or_default().push(index);
         } else if named.insert((name, statement.scope), index).is_some() {
             body.doubt.get_or_insert("a label is defined twice");

@@ -118,7 +118,9 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a statement in a syntax of blocks, separator included.
-    fn end_of_block_statement(&mut self, mut at: usize, is_directive: bool) -> usize {
+    fn end_of_block_statement(&mut self, start: usize, mut at: usize) -> usize {
+        let is_directive = self.text[start] == b'.';
+        let one_line = is_directive && self.dialect.directives.get(&self.text[start..at]).one_line;
         let (mut depth, mut has_initializer): (u32, bool) = (0, false);
         while let Some(found) = self.next_special(at) {
             at = found + 1;
@@ -130,9 +132,13 @@ impl<'t> Scanner<'t> {
                 b'}' if depth == 0 => return found,
                 b'{' | b'(' => depth += 1,
                 b'}' | b')' => depth = depth.saturating_sub(1),
+                b'\n' if one_line => return found,
                 b'\n' if is_directive && depth == 0 && self.directive_ends(found) => return found,
                 b'\n' => self.line += 1,
-                _ if comment_starts(self.syntax, self.text, found) => at = self.line_end(found),
+                _ if comment_starts(self.syntax, self.text, found) => match one_line {
+                    true => return found,
+                    false => at = self.line_end(found),
+                },
                 _ => match self.starts(found, &self.syntax.separators) {
                     Some(length) => return found + length,
                     None => at = self.block_comment(found).unwrap_or(at),
@@ -147,8 +153,8 @@ impl<'t> Scanner<'t> {
     fn directive_ends(&mut self, newline: usize) -> bool {
         let next = self.skip_blanks(newline + 1);
         self.ran_out |= next == self.text.len();
-        let is_continued = matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'=']);
-        !is_continued && self.text.get(next) == Some(&b'.')
+        self.text.get(next) == Some(&b'.')
+            && !matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'='])
     }
 
     fn next_special(&self, from: usize) -> Option<usize> {
@@ -185,16 +191,10 @@ impl<'t> Scanner<'t> {
         }
         let kind = if first == b'.' { RawKind::Directive } else { RawKind::Instruction };
         if syntax.blocks {
-            let is_directive = kind == RawKind::Directive;
-            let end =
-                if is_directive && self.dialect.directives.get(&text[start..word_end]).one_line {
-                    self.end_of_line_statement(word_end)
-                } else {
-                    self.end_of_block_statement(word_end, is_directive)
-                };
-            return (kind, word_end, end);
+            return (kind, word_end, self.end_of_block_statement(start, word_end));
         }
-        if fresh_line == Some(start)
+        let may_be_demangled = || matches!(text.get(word_end), Some(b'(' | b'<' | b':'));
+        if fresh_line.is_some_and(|line| line == start || may_be_demangled())
             && let Some(colon) = self.whole_line_label(start)
         {
             return (RawKind::Label, colon, colon + 1);

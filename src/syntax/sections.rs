@@ -1,5 +1,6 @@
 //! Follows the directives that switch sections.
 
+use super::scan::{Raw, RawKind, word_end};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::directives::{Optional, SectionChange};
@@ -36,6 +37,27 @@ pub fn name(text: &[u8]) -> &[u8] {
 pub fn optional(dialect: &Dialect, name: &[u8]) -> Option<Optional> {
     let found = dialect.optional_sections.iter().find(|(globs, _)| globs.matches(name));
     found.map(|&(_, kind)| kind)
+}
+
+/// Whether a statement is part of its section, and goes if that goes. Code, and what speaks of
+/// symbols or of the whole file, counts wherever it stands.
+pub fn is_content(dialect: &Dialect, raw: &Raw, text: &[u8]) -> bool {
+    let (word, operands) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
+    let is_distance = |name: &[u8]| dialect.labels.is_local(name) && operands.contains(&b'-');
+    match raw.kind {
+        RawKind::Instruction => false,
+        RawKind::Assignment => is_distance(word),
+        RawKind::Directive if !dialect.syntax.blocks => {
+            let (directive, operands) = (dialect.directives.get(word), operands.trim_ascii_start());
+            let subject = || &operands[..word_end(&dialect.syntax, operands, 0)];
+            let is_alignment = || operands.first().is_some_and(u8::is_ascii_digit);
+            directive.width.is_some()
+                || directive.section.is_some()
+                || directive.preamble && is_alignment()
+                || directive.define && is_distance(subject())
+        }
+        _ => true,
+    }
 }
 
 /// `S` stands for a section in whatever way the caller likes.

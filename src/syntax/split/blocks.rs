@@ -1,6 +1,6 @@
 //! Splitting a syntax of blocks, where braces enclose each function.
 
-use super::{Cutter, PieceKind};
+use super::{CUT_OFF, Cutter, PieceKind};
 use crate::rules::dialect::{Syntax, byte};
 use crate::syntax::scan::{Raw, RawKind, word_end};
 use crate::syntax::sections;
@@ -14,6 +14,10 @@ pub struct State {
 
 impl State {
     pub fn step(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
+        if cutter.last().kind == PieceKind::Dropped && !is_data(cutter, raw, text) {
+            // A section that lacks its closing brace must not take the rest of the file with it.
+            self.depth = 0;
+        }
         match raw.kind {
             RawKind::Comment => {}
             RawKind::Open => {
@@ -32,6 +36,12 @@ impl State {
             }
             _ if self.depth == 0 => self.at_top(cutter, raw, text),
             _ => cutter.cut_if_long(raw),
+        }
+    }
+
+    pub fn end_of_file(&self, cutter: &mut Cutter) {
+        if self.depth > 0 && cutter.last().kind == PieceKind::Function {
+            cutter.last().doubt.get_or_insert(CUT_OFF);
         }
     }
 
@@ -68,6 +78,16 @@ impl State {
             cutter.cut(mark, PieceKind::Other, b"");
             self.continues = true;
         }
+    }
+}
+
+/// Whether the statement can stand between the braces of a section.
+fn is_data(cutter: &Cutter, raw: &Raw, text: &[u8]) -> bool {
+    let directive = || cutter.dialect.directives.get(&text[raw.start..raw.word_end]);
+    match raw.kind {
+        RawKind::Instruction => false,
+        RawKind::Directive => matches!(directive(), d if !d.define && !d.function_start),
+        _ => true,
     }
 }
 

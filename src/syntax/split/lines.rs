@@ -1,6 +1,6 @@
 //! Splitting assembler text, where a function starts at a label and may never say where it ends.
 
-use super::{Context, Cutter, Mark, PieceKind};
+use super::{CUT_OFF, Context, Cutter, Mark, PieceKind};
 use crate::rules::convention::function_key;
 use crate::rules::directives::{Directive, SectionChange};
 use crate::syntax::scan::{Raw, RawKind, string_end, word_end};
@@ -22,6 +22,10 @@ pub struct State {
     /// Objects are addressed from an anchor, so their order matters.
     anchored: bool,
     mode_changed: bool,
+    /// The group whose current mode the rules do not describe.
+    other_mode: Option<usize>,
+    /// Some function ended in a directive that names it.
+    sizes_are_given: bool,
     function: Option<Function>,
 }
 
@@ -52,6 +56,8 @@ impl Default for State {
             undecided: false,
             anchored: false,
             mode_changed: false,
+            other_mode: None,
+            sizes_are_given: false,
             function: None,
         }
     }
@@ -63,25 +69,24 @@ impl State {
         match raw.kind {
             RawKind::Comment | RawKind::Open | RawKind::Close => return,
             RawKind::Directive => return self.directive(cutter, raw, text),
-            _ if cutter.last().kind == PieceKind::Dropped && raw.kind != RawKind::Instruction => {}
+            _ if cutter.drops(raw, text) => {}
             RawKind::Label => self.label(cutter, raw, word),
             RawKind::Assignment => self.definition(cutter, raw, word),
-            RawKind::Instruction => {
-                // An alias for a register puts its directive second.
-                let operands = text[raw.word_end..raw.end].trim_ascii_start();
-                if operands.first() == Some(&b'.') {
-                    let second = &operands[..word_end(&cutter.dialect.syntax, operands, 0)];
-                    if cutter.dialect.directives.get(second).source {
-                        cutter.found_source(raw, second);
-                    }
-                }
-                self.instruction(cutter);
-            }
+            RawKind::Instruction => self.instruction(cutter),
         }
         self.after_section = false;
     }
 
-    pub fn finish(&mut self, cutter: &mut Cutter) {
+    pub fn end_of_file(&mut self, cutter: &mut Cutter) {
+        if let Some(Function { piece, open: true, typed: true, .. }) = self.function
+            && self.sizes_are_given
+        {
+            cutter.layout.pieces[piece].doubt.get_or_insert(CUT_OFF);
+        }
+        self.finish(cutter);
+    }
+
+    fn finish(&mut self, cutter: &mut Cutter) {
         if let Some(mark) = self.preamble.take() {
             cutter.cut(mark, PieceKind::Other, b"");
         }
@@ -125,6 +130,9 @@ impl State {
         } else if self.mode_changed {
             cutter.last().doubt = Some("it changes the assembler's mode");
         }
+        if self.other_mode.is_some() {
+            cutter.last().doubt.get_or_insert("it is in another syntax than the rest");
+        }
         cutter.last().closed = false;
         (self.undecided, self.mode_changed) = (false, false);
         self.end_preamble();
@@ -132,7 +140,7 @@ impl State {
 
     fn label(&mut self, cutter: &mut Cutter, raw: &Raw, name: &[u8]) {
         let labels = &cutter.dialect.labels;
-        let is_local = name[0].is_ascii_digit() || labels.local.matches(name);
+        let is_local = labels.is_local(name);
         let is_constant = is_local && labels.constants.matches(name);
         if is_local && !is_constant {
             self.preamble_switches = false;
@@ -202,12 +210,8 @@ impl State {
             Some(b'"') => &operands[..string_end(operands, 0)],
             _ => &operands[..word_end(syntax, operands, 0)],
         };
-        if cutter.last().kind == PieceKind::Dropped {
-            if !directive.preamble && !directive.define {
-                return;
-            }
-            // These speak of symbols in whatever section they stand.
-            cutter.cut(cutter.mark(raw), PieceKind::Other, b"");
+        if cutter.drops(raw, text) {
+            return;
         }
         self.after_section = false;
         if directive.preamble || directive.mode.is_some() {
@@ -247,6 +251,7 @@ impl State {
                 self.resume_function(cutter);
             }
             cutter.layout.pieces[piece].closed = true;
+            self.sizes_are_given |= !subject.is_empty();
             self.function.iter_mut().for_each(|function| function.open = false);
         }
     }
@@ -276,6 +281,9 @@ impl State {
             modes[group] = text.into();
             cutter.context = Arc::new(Context { section: self.sections.current.clone(), modes });
             self.mode_changed = true;
+            if directive.is_other_mode || self.other_mode == Some(group) {
+                self.other_mode = directive.is_other_mode.then_some(group);
+            }
         }
     }
 

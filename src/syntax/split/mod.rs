@@ -5,8 +5,9 @@
 
 mod blocks;
 mod lines;
+mod source;
 
-use super::scan::{Raw, RawKind, Scanner};
+use super::scan::{Raw, Scanner};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::{Input, Result};
@@ -18,6 +19,7 @@ const WINDOW_BYTES: u64 = 1 << 18;
 /// Text outside functions is cut at this size, to bound the memory.
 const DATA_PIECE_BYTES: u64 = 1 << 18;
 pub const MAX_STATEMENT_BYTES: u64 = 1 << 26;
+const CUT_OFF: &str = "it does not end, so the file may be cut off";
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum PieceKind {
@@ -140,7 +142,8 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
         line = scanner.line;
         cutter.layout.lines = line - u32::from(text.ends_with(b"\n"));
     }
-    in_lines.finish(&mut cutter);
+    in_lines.end_of_file(&mut cutter);
+    in_blocks.end_of_file(&mut cutter);
     cutter.last().range.end = input.len();
     Ok(Split::Pieces(cutter.layout))
 }
@@ -182,33 +185,15 @@ impl Cutter<'_> {
         }
     }
 
-    /// Looks for macros and preprocessor lines where the dialect takes those for comments.
-    fn note_source(&mut self, raw: &Raw, text: &[u8]) {
-        let directives = &self.dialect.directives;
-        let statement = &text[raw.start..raw.end];
-        if raw.kind == RawKind::Comment && statement.len() <= 64 {
-            let is_among = |signs: &[String]| {
-                let remark = statement.iter().skip_while(|byte| !byte.is_ascii_alphabetic());
-                signs.iter().any(|sign| remark.clone().eq(sign.as_bytes()))
-            };
-            self.in_inline_assembly |= is_among(&directives.inline_start);
-            self.in_inline_assembly &= !is_among(&directives.inline_end);
+    /// Whether the statement goes with a dropped section. If not, it ends that section's piece.
+    fn drops(&mut self, raw: &Raw, text: &[u8]) -> bool {
+        if self.last().kind != PieceKind::Dropped {
+            return false;
         }
-        if statement[0] == b'#' {
-            let end = statement.iter().skip(1).take_while(|b| b.is_ascii_lowercase()).count() + 1;
-            let starts_line = raw.cut == 0 || text[raw.cut - 1] == b'\n';
-            if end > 1 && starts_line && directives.get(&statement[..end]).source {
-                self.found_source(raw, &statement[..end]);
-            }
+        let is_content = super::sections::is_content(self.dialect, raw, text);
+        if !is_content {
+            self.cut(self.mark(raw), PieceKind::Other, b"");
         }
-    }
-
-    fn found_source(&mut self, raw: &Raw, word: &[u8]) {
-        if self.in_inline_assembly {
-            self.last().doubt = Some("its inline assembly uses macros");
-        } else if self.source_sign.is_none() {
-            let (word, line) = (String::from_utf8_lossy(word), raw.line);
-            self.source_sign = Some(format!("hand-written source ({word} on line {line})"));
-        }
+        is_content
     }
 }

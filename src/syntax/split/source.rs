@@ -1,0 +1,71 @@
+//! Signs that a text is no compiler's output in the dialect: macros, a preprocessor, or the
+//! keywords of another assembler. What such a text means cannot be read off its instructions.
+
+use super::Cutter;
+use crate::syntax::scan::{Raw, RawKind, word_end};
+
+/// No remark that starts or ends inline assembly is longer.
+const MAX_REMARK_BYTES: usize = 64;
+
+impl Cutter<'_> {
+    /// Looks for the signs that do not stand where a directive does.
+    pub(super) fn note_source(&mut self, raw: &Raw, text: &[u8]) {
+        let directives = &self.dialect.directives;
+        let statement = &text[raw.start..raw.end];
+        if raw.kind == RawKind::Comment && statement.len() <= MAX_REMARK_BYTES {
+            let is_among = |signs: &[String]| {
+                let remark = statement.iter().skip_while(|byte| !byte.is_ascii_alphabetic());
+                signs.iter().any(|sign| remark.clone().eq(sign.as_bytes()))
+            };
+            self.in_inline_assembly |= is_among(&directives.inline_start);
+            self.in_inline_assembly &= !is_among(&directives.inline_end);
+        }
+        if statement[0] == b'#' {
+            let end = statement.iter().skip(1).take_while(|b| b.is_ascii_lowercase()).count() + 1;
+            if end > 1 && (raw.cut == 0 || text[raw.cut - 1] == b'\n') {
+                self.check(raw, &statement[..end]);
+            }
+        } else if raw.kind == RawKind::Instruction {
+            self.note_keywords(raw, text);
+        } else if let (RawKind::Label, [.., b')', b':']) = (raw.kind, statement)
+            && let Some(open) = memchr::memchr(b'(', statement)
+        {
+            self.check(raw, &statement[..=open]);
+        }
+    }
+
+    /// Compilers indent their instructions and write them in lower case, which spares the search.
+    fn note_keywords(&mut self, raw: &Raw, text: &[u8]) {
+        let (first, rest) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
+        let is_indented = raw.cut < raw.start;
+        if !is_indented || !first[0].is_ascii_lowercase() {
+            let is_macro_call = rest.starts_with(b"(");
+            self.check(raw, &text[raw.start..raw.word_end + usize::from(is_macro_call)]);
+        }
+        // The name that a keyword defines stands before it.
+        if !is_indented || rest.trim_ascii_start().starts_with(b".") {
+            let name = rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
+            let second = rest[name..].trim_ascii_start();
+            self.check(raw, &second[..word_end(&self.dialect.syntax, second, 0)]);
+        }
+    }
+
+    fn check(&mut self, raw: &Raw, word: &[u8]) {
+        if self.dialect.directives.get(word).source {
+            self.found_source(raw, word);
+        }
+    }
+
+    pub(super) fn found_source(&mut self, raw: &Raw, word: &[u8]) {
+        if self.in_inline_assembly {
+            self.last().doubt = Some("its inline assembly uses macros");
+        } else if self.source_sign.is_none() {
+            let kind = match word {
+                [b'.' | b'#', ..] | [.., b'('] => "hand-written source",
+                _ => "the syntax of another assembler",
+            };
+            let word = String::from_utf8_lossy(word.strip_suffix(b"(").unwrap_or(word));
+            self.source_sign = Some(format!("{kind} ({word} on line {})", raw.line));
+        }
+    }
+}
