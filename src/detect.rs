@@ -93,7 +93,8 @@ impl Evidence {
                 let is_mnemonic = !first.iter().any(|byte| b"(=,".contains(byte));
                 let is_plain = |field: &[u8]| field.iter().all(u8::is_ascii_alphabetic);
                 let is_prose = code.windows(4).any(|run| run.iter().all(|field| is_plain(field)));
-                if is_mnemonic && !is_prose && (code.len() <= 3 || has_commas) {
+                let is_program = folded.ends_with(b" {") || code.get(1) == Some(&&b"="[..]);
+                if is_mnemonic && !is_prose && !is_program && (code.len() <= 3 || has_commas) {
                     self.instructions += 1;
                     [first].into_iter().chain(code).for_each(|field| self.add_words(field));
                 } else if !folded.ends_with(b":") {
