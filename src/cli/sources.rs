@@ -6,7 +6,7 @@ use super::Status;
 use super::compiler_options::CompilerOptions;
 use super::options::open;
 use super::presentation::{Presentation, Presenter};
-use crate::compile::{Aliases, Assembly, Job, Language, Line, Mirror, Runner};
+use crate::compile::{Aliases, Assembly, Job, Language, Line, Mirror, Runner, is_assembly};
 use crate::git::repository::Repository;
 use crate::{Comparison, Error, Input, Result};
 
@@ -119,6 +119,10 @@ impl SourceOptions {
             let is_plain = command.is_none() && revision.is_none() && has_source;
             if let Some(assembly) = own.filter(|own| is_plain && !is_source(own)) {
                 return Ok::<_, Error>(Side::Assembly(assembly));
+            }
+            if let Some(own) = own.filter(|own| revision.is_some() && is_assembly(own)) {
+                let advice = "for assembly in a revision, use `asmcanon git diff`";
+                return Err(Error::Usage(format!("{}: {advice}", own.display())));
             }
             let sources: Vec<_> = own.into_iter().chain(operands).map(PathBuf::as_path).collect();
             let job = commands.job(&sources, Line::parse(command.unwrap_or_default())?)?;

@@ -76,7 +76,7 @@ pub(super) fn is_bystander(path: &Path) -> bool {
         || has_extension(path, "o obj lo a lib so dylib ld h hh hpp hxx cuh")
 }
 
-fn is_assembly(path: &Path) -> bool {
+pub(crate) fn is_assembly(path: &Path) -> bool {
     has_extension(path, "s asm ptx spvasm")
 }
 

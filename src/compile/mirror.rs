@@ -169,9 +169,7 @@ impl Mirror {
                 Some(None) => true,
                 None => false,
             };
-            // gcc would prefer a header precompiled from the work tree to the revision's.
-            let is_precompiled = path.extension().is_some_and(|extension| extension == "gch");
-            if is_replaced || is_precompiled || real_folders.contains(&path) {
+            if is_replaced || real_folders.contains(&path) {
                 continue;
             }
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());

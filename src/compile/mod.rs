@@ -25,7 +25,7 @@ pub(crate) use database::Database;
 pub use error::CompileError;
 pub(crate) use interrupt::uninterrupted;
 pub(crate) use job::Job;
-pub(crate) use language::Language;
+pub(crate) use language::{Language, is_assembly};
 pub(crate) use line::Line;
 pub(crate) use manifest::{Entry, Manifest};
 pub(crate) use mirror::Mirror;

@@ -55,6 +55,20 @@ fn gcc_still_finds_the_profile_of_the_object() {
 }
 
 #[test]
+fn a_stale_precompiled_header_hides_no_edit() {
+    let source = format!("#include \"factor.h\"\n{SCALE}");
+    let scratch =
+        with_files(&[("factor.h", "#define FACTOR 1001"), ("x.c", &source), ("y.c", SCALE)]);
+    scratch.run("gcc factor.h");
+    scratch.write("factor.h", "#define FACTOR 2002");
+    scratch.run("gcc -S x.c");
+    assert!(scratch.read("x.s").contains("1001"), "gcc alone is misled");
+    for line in ["compile -- gcc x.c", "compile -- gcc -Winvalid-pch -include factor.h y.c"] {
+        asmcanon(&scratch, line).exits(0).prints("2002");
+    }
+}
+
+#[test]
 fn response_files_are_expanded() {
     let scratch = with_files(&[
         ("a b.c", SCALE),
@@ -81,7 +95,7 @@ fn a_quoted_line_keeps_its_folder_and_environment() {
         ("build/gen/factor.h", "#define FACTOR 1001"),
     ]);
     let line = "compile -v -- 'cd build && CPATH=gen ccache gcc -c ../src/x.c -o x.o'";
-    without_a_trace(&scratch, line).exits(0).prints("1001").warns("build && gcc -S -o ");
+    without_a_trace(&scratch, line).exits(0).prints("1001").warns("build && gcc -");
 }
 
 #[test]

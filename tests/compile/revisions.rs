@@ -115,6 +115,7 @@ fn says_what_the_revision_lacks() {
     let scratch = project();
     asmcanon(&scratch, "diff --rev nonsense src/x.c").fails("unknown revision 'nonsense'");
     asmcanon(&scratch, "diff --rev HEAD src/x.c").fails("failed on src/x.c in HEAD");
+    asmcanon(&scratch, "diff --rev HEAD x.s").fails("use `asmcanon git diff`");
     scratch.write("new.c", "int n;");
     asmcanon(&scratch, "diff --rev HEAD new.c").exits(0).warns("read from disk: new.c");
     scratch.run("git add new.c");

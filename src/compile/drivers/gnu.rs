@@ -89,6 +89,11 @@ impl Driver for Gnu {
             true => "ptx",
             false => "s",
         });
+        if *self == Gnu::Gcc && cfg!(unix) {
+            // gcc would use a precompiled header that is older than its text, but only as the
+            // first one included.
+            recipe.add(["-include", "/dev/null"]);
+        }
         // Of two prefix maps that match, the later counts.
         recipe.add(job.relocation.iter().map(prefix_map));
         recipe.add(&request.flags);
@@ -97,7 +102,7 @@ impl Driver for Gnu {
             // With -Werror, a linker's flag would otherwise be fatal.
             recipe.add(["-Qunused-arguments"]);
         } else {
-            add_gcc_flags(&mut recipe, job, source, files);
+            add_gcc_flags(&mut recipe, job, source);
         }
         recipe.add(on_device.then_some("--cuda-device-only"));
         match &unit.architecture {
@@ -123,7 +128,7 @@ impl Driver for Gnu {
 
 const HOST_ONLY: &str = "--cuda-host-only --offload-host-only";
 
-fn add_gcc_flags(recipe: &mut Recipe, job: &Job, source: &Source, files: &Files) {
+fn add_gcc_flags(recipe: &mut Recipe, job: &Job, source: &Source) {
     let request = &job.request;
     if request.has("--coverage -ftest-coverage -fprofile-arcs -fprofile-generate") {
         // Without a seed, instrumented code holds a time stamp.
@@ -138,7 +143,6 @@ fn add_gcc_flags(recipe: &mut Recipe, job: &Job, source: &Source, files: &Files)
         // Resolving the links of a mirror would lead back to the work tree.
         recipe.add(["-fno-canonical-system-headers"]);
     }
-    recipe.add(files.dependencies.is_some().then_some("-fpch-deps"));
 }
 
 fn is_gpu(source: &Source) -> bool {
