@@ -101,7 +101,7 @@ fn quote(text: &[u8]) -> Option<(Vec<u8>, bool)> {
     Some(([b"\"", &text[..end], b"\""].concat(), end == text.len()))
 }
 
-fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
+pub fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
     let text = bytes.strip_suffix(b"\0").unwrap_or(bytes);
     let is_text = text.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
     let is_likely = !text.is_empty() && (text.len() < bytes.len() || ![4, 8].contains(&text.len()));

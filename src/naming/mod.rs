@@ -10,6 +10,7 @@ mod labels;
 mod mentions;
 mod own_symbols;
 mod slots;
+pub mod ssa;
 mod stem;
 mod symbols;
 mod values;

@@ -7,7 +7,7 @@ use crate::rules::Dialect;
 use crate::syntax::{Body, Span, Token, TokenKind};
 use rustc_hash::FxHashMap;
 
-const MAX_STEM_BYTES: usize = 24;
+pub const MAX_STEM_BYTES: usize = 24;
 const MAX_WORD_BYTES: usize = 16;
 
 /// Interned stems.

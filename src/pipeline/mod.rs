@@ -8,6 +8,7 @@ mod parallel;
 mod piece;
 mod report;
 mod select;
+mod ssa;
 mod survey;
 mod write;
 
@@ -105,7 +106,7 @@ impl<'a> File<'a> {
                 dialect.name
             )));
         }
-        let layout = match split(dialect, options.keep, input)? {
+        let mut layout = match split(dialect, options.keep, input)? {
             Split::Pieces(layout) => layout,
             Split::Refused(reason) => return refuse(&reason),
         };
@@ -119,7 +120,13 @@ impl<'a> File<'a> {
                 MAX_FUNCTION_BYTES >> 20
             ));
         }
-        let survey = survey::survey(dialect, options, input, &layout)?;
+        let survey = match &dialect.ssa {
+            Some(rules) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
+                Ok(survey) => survey,
+                Err(reason) => return refuse(&reason),
+            },
+            None => survey::survey(dialect, options, input, &layout)?,
+        };
         Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey })))
     }
 

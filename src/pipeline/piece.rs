@@ -8,7 +8,7 @@ use crate::naming::{OwnSymbols, Stems, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
-use crate::rules::pattern::Groups;
+use crate::rules::pattern::substitute;
 use crate::syntax::{Body, NONE, Piece, parse};
 use std::borrow::Cow;
 
@@ -20,6 +20,9 @@ pub fn canonical<'r>(
     with_mentions: bool,
 ) -> (Rendered, Doubts) {
     let File { dialect, options, .. } = *file;
+    if let Some(both) = dialect.ssa.as_ref().zip(file.survey.module.as_ref()) {
+        return super::ssa::canonical(file, both, piece, source, with_mentions);
+    }
     let text = rewritten(dialect, source);
     let body = parse(dialect, options.keep, piece, &text);
     let mut code = effects::code(dialect, mnemonics, &body, piece.closed);
@@ -114,26 +117,4 @@ pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
         text = Cow::Owned(new);
     }
     text
-}
-
-/// Appends `template`, with `$1` to `$9` standing for the groups.
-fn substitute(mut template: &[u8], line: &[u8], groups: &Groups, out: &mut Vec<u8>) {
-    loop {
-        template = match template {
-            [b'$', digit @ b'0'..=b'9', rest @ ..] => {
-                let group = groups.get(usize::from(digit - b'0')).cloned().flatten();
-                out.extend_from_slice(&line[group.unwrap_or_default()]);
-                rest
-            }
-            [b'$', b'$', rest @ ..] => {
-                out.push(b'$');
-                rest
-            }
-            [byte, rest @ ..] => {
-                out.push(if *byte == b'\n' { b' ' } else { *byte });
-                rest
-            }
-            [] => return,
-        };
-    }
 }

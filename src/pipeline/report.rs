@@ -29,6 +29,11 @@ pub struct Doubts {
 }
 
 impl Doubts {
+    /// For a syntax in which no instruction need be known.
+    pub fn all_known(instructions: u64, reason: Option<&'static str>) -> Self {
+        Doubts { instructions, unknown: Vec::new(), reason }
+    }
+
     pub fn new(body: &Body, code: &Code) -> Self {
         let unknown = code.steps.iter().filter(|step| step.is_unknown());
         let mnemonic = |step: &crate::effects::Step| {

@@ -75,9 +75,7 @@ impl File<'_> {
     }
 
     pub fn kept(&self) -> Vec<u32> {
-        let kept =
-            (0..).zip(&self.layout.pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
-        kept.map(|(index, _)| index).collect()
+        self.layout.kept()
     }
 
     /// `functions` and all the data that they lead to, in the order of the file.
@@ -91,6 +89,10 @@ impl File<'_> {
         while !new.is_empty() {
             new.sort_unstable();
             new.retain(|&index| !std::mem::replace(&mut is_chosen[index as usize], true));
+            if let Some(module) = &self.survey.module {
+                new = new.iter().flat_map(|&index| module.references(index)).copied().collect();
+                continue;
+            }
             let mut found: Vec<u32> = Vec::new();
             parallel::each_piece(
                 self.input,

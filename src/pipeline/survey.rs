@@ -3,6 +3,7 @@
 use super::{parallel, piece};
 use crate::effects::{self, Mnemonics, Target};
 use crate::flow::{Callees, Graph, Summary, summarize};
+use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
@@ -14,6 +15,8 @@ pub struct Survey {
     pub callees: Callees,
     /// For each piece, whether it means the same wherever it stands.
     pub is_movable: Vec<bool>,
+    /// Only for a syntax in single-assignment form.
+    pub module: Option<Module>,
 }
 
 pub fn survey(
@@ -23,14 +26,12 @@ pub fn survey(
     layout: &Layout,
 ) -> Result<Survey> {
     let pieces = &layout.pieces;
-    let kept = (0..).zip(pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
-    let kept: Vec<u32> = kept.map(|(index, _)| index).collect();
     let mut census = Census::default();
     let mut summaries: Vec<(u32, Summary)> = Vec::new();
     parallel::each_piece(
         input,
         pieces,
-        &kept,
+        &layout.kept(),
         |mnemonics, piece, text| {
             let text = piece::rewritten(dialect, text);
             let body = parse(dialect, options.keep, piece, &text);
@@ -62,7 +63,12 @@ pub fn survey(
     let solve = |convention| Callees::solve(convention, &functions, &layout.weak);
     let callees = dialect.convention.as_ref().map(solve).unwrap_or_default();
     drop(summaries);
-    Ok(Survey { symbols: census.into_symbols(dialect, options, pieces), callees, is_movable })
+    Ok(Survey {
+        symbols: census.into_symbols(dialect, options, pieces),
+        callees,
+        is_movable,
+        module: None,
+    })
 }
 
 fn summary<'r>(

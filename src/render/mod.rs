@@ -2,6 +2,7 @@
 
 mod layout;
 mod notes;
+mod ssa;
 mod statement;
 
 use crate::effects::Code;
@@ -12,6 +13,7 @@ use crate::rules::registers::RegisterId;
 use crate::syntax::{Kind, NONE, Piece, Span, Statement, TokenKind, optional_section};
 use crate::{Abi, Options};
 pub use layout::{explain, keep_lines};
+pub use ssa::render_ssa;
 
 /// The canonical text of a piece, and where it came from.
 #[derive(Default)]

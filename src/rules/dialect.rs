@@ -8,6 +8,7 @@ use super::instructions::Instructions;
 use super::pattern::Pattern;
 use super::registers::Registers;
 use super::schema::{self, Declared, NamedBy, RuleFile};
+use super::ssa::Ssa;
 
 pub struct Dialect {
     /// With its variants, as in `x86+intel`.
@@ -21,6 +22,7 @@ pub struct Dialect {
     pub optional_sections: [(Globs, Optional); 3],
     pub exception_sections: Globs,
     pub labels: Labels,
+    pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
     /// A pattern, and what to put in place of its match; `None` drops the line.
     pub rewrites: Vec<(Pattern, Option<String>)>,
@@ -127,6 +129,7 @@ impl Dialect {
                 prefix: labels.prefix.clone().unwrap_or_else(|| ".L_".into()),
                 constant_prefix: labels.constant_prefix.clone().unwrap_or_else(|| ".LC_".into()),
             },
+            ssa: Ssa::compile(file)?,
             symbols: file.symbols.iter().map(family).collect(),
             rewrites: drops.chain(rewrites).collect(),
             registers,
@@ -138,6 +141,7 @@ impl Dialect {
         let families = self.symbols.iter().map(|family| &family.pattern);
         families
             .chain(self.rewrites.iter().map(|(pattern, _)| pattern))
+            .chain(self.ssa.iter().flat_map(Ssa::patterns))
             .try_for_each(Pattern::check)
     }
 }

@@ -20,6 +20,10 @@ impl Globs {
         globs
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
     pub fn matches(&self, name: &[u8]) -> bool {
         let Some(&byte) = name.first() else { return false };
         self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0

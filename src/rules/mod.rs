@@ -8,6 +8,7 @@ pub(crate) mod instructions;
 pub(crate) mod pattern;
 pub(crate) mod registers;
 pub(crate) mod schema;
+pub(crate) mod ssa;
 mod yaml;
 
 use crate::{Error, Result};

@@ -77,3 +77,25 @@ impl Pattern {
         })
     }
 }
+
+/// Appends `template`, with `$1` to `$9` standing for the groups.
+pub fn substitute(mut template: &[u8], line: &[u8], groups: &Groups, out: &mut Vec<u8>) {
+    loop {
+        template = match template {
+            [b'$', digit @ b'0'..=b'9', rest @ ..] => {
+                let group = groups.get(usize::from(digit - b'0')).cloned().flatten();
+                out.extend_from_slice(&line[group.unwrap_or_default()]);
+                rest
+            }
+            [b'$', b'$', rest @ ..] => {
+                out.push(b'$');
+                rest
+            }
+            [byte, rest @ ..] => {
+                out.push(if *byte == b'\n' { b' ' } else { *byte });
+                rest
+            }
+            [] => return,
+        };
+    }
+}

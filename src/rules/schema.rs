@@ -75,6 +75,7 @@ section!(RuleFile {
     directives: Directives,
     sections: Sections,
     labels: Labels,
+    ssa: Ssa,
     symbols: Vec<SymbolFamily>,
     drop: Vec<Rewrite>,
     rewrite: Vec<Rewrite>,
@@ -340,6 +341,50 @@ section!(Labels {
     prefix: Option<String>,
     constant_prefix: Option<String>,
 });
+
+section!(Ssa {
+    /// The sigil of values and blocks. With it, the dialect is in single-assignment form.
+    values: Option<String>,
+    /// Sigils of names that the linker may see; the first is that of functions and data.
+    symbols: Option<String>,
+    /// Sigils of definitions that have a mere number.
+    numbered: Option<String>,
+    mnemonic_prefix: Option<String>,
+    declarations: Words,
+    /// Instructions whose result is a block.
+    blocks: Words,
+    /// `word(function, block)` mentions a block from anywhere.
+    block_addresses: Words,
+    /// Start a line that goes on with the instruction above.
+    continuations: Words,
+    private: Words,
+    /// Marks a definition that is not the same as another with equal content.
+    distinct: Words,
+    types: Words,
+    /// Definitions that mean nothing unless something mentions them.
+    removable: Words,
+    /// Statements about their first operand, and those among them that give it a name.
+    annotations: Words,
+    names: Words,
+    debug: Vec<Rewrite>,
+    banners: Vec<Rewrite>,
+    /// Words that attach debug information to a statement.
+    debug_operands: Words,
+    kept_comments: Vec<String>,
+    definitions: Vec<Rewrite>,
+    instructions: Vec<SsaInstruction>,
+});
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct SsaInstruction {
+    pub names: Words,
+    pub stem: Option<String>,
+    #[serde(default)]
+    pub targets: Words,
+    #[serde(default)]
+    pub stores: bool,
+}
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -11,6 +11,7 @@ mod resolve;
 mod scan;
 mod sections;
 mod split;
+pub mod ssa;
 
 pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind};
 pub use parse::parse;

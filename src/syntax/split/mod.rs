@@ -6,8 +6,11 @@
 mod blocks;
 mod lines;
 mod source;
+mod ssa;
 
 use super::scan::{Raw, Scanner};
+
+use super::ssa::Outline;
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::{Input, Result};
@@ -69,12 +72,27 @@ pub struct Layout {
     /// By `function_key`: functions that another file may replace.
     pub weak: FxHashSet<u64>,
     pub lines: u32,
+    /// Only for a syntax in single-assignment form.
+    pub outline: Outline,
+}
+
+impl Layout {
+    pub fn kept(&self) -> Vec<u32> {
+        let kept = (0..).zip(&self.pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
+        kept.map(|(index, _)| index).collect()
+    }
 }
 
 pub enum Split {
     Pieces(Layout),
     /// The file must pass through as it is, for this reason.
     Refused(String),
+}
+
+impl Split {
+    fn too_long(line: u32) -> Self {
+        Split::Refused(format!("line {line} is longer than {} MiB", MAX_STATEMENT_BYTES >> 20))
+    }
 }
 
 /// A place where a piece may start.
@@ -85,7 +103,7 @@ struct Mark {
     context: Arc<Context>,
 }
 
-/// What the two kinds of syntax share.
+/// What the kinds of syntax share.
 struct Cutter<'d> {
     dialect: &'d Dialect,
     keep: Keep,
@@ -99,16 +117,10 @@ struct Cutter<'d> {
 }
 
 pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
-    let mut cutter = Cutter {
-        dialect,
-        keep,
-        layout: Layout::default(),
-        context: Arc::default(),
-        base: 0,
-        in_inline_assembly: false,
-        source_sign: None,
-    };
-    cutter.cut(Mark { offset: 0, line: 1, context: Arc::default() }, PieceKind::Other, b"");
+    if let Some(ssa) = &dialect.ssa {
+        return ssa::split(dialect, ssa, keep, input);
+    }
+    let mut cutter = Cutter::new(dialect, keep);
     let (mut in_lines, mut in_blocks) = (lines::State::default(), blocks::State::default());
     let (mut line, mut window_bytes) = (1, WINDOW_BYTES);
     while cutter.base < input.len() {
@@ -134,8 +146,7 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
             return Ok(Split::Refused(sign));
         }
         if done == 0 && window_bytes >= MAX_STATEMENT_BYTES {
-            let megabytes = MAX_STATEMENT_BYTES >> 20;
-            return Ok(Split::Refused(format!("line {line} is longer than {megabytes} MiB")));
+            return Ok(Split::too_long(line));
         }
         window_bytes = if done == 0 { window_bytes * 4 } else { WINDOW_BYTES };
         cutter.base += done as u64;
@@ -148,7 +159,21 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
     Ok(Split::Pieces(cutter.layout))
 }
 
-impl Cutter<'_> {
+impl<'d> Cutter<'d> {
+    fn new(dialect: &'d Dialect, keep: Keep) -> Self {
+        let mut cutter = Cutter {
+            dialect,
+            keep,
+            layout: Layout::default(),
+            context: Arc::default(),
+            base: 0,
+            in_inline_assembly: false,
+            source_sign: None,
+        };
+        cutter.cut(Mark { offset: 0, line: 1, context: Arc::default() }, PieceKind::Other, b"");
+        cutter
+    }
+
     fn mark(&self, raw: &Raw) -> Mark {
         Mark { offset: self.base + raw.cut as u64, line: raw.line, context: self.context.clone() }
     }

@@ -1,0 +1,144 @@
+# LLVM IR as text, from clang, rustc, opt and llvm-dis.
+version: 1
+name: llvm
+extends: mangling
+description: LLVM IR
+
+detect:
+  lines: ['; ModuleID = ', 'source_filename = "', 'target datalayout = "', 'target triple = "',
+    'define dso_local ', 'define internal ', 'define linkonce_odr ', 'define noundef ', 'define void @',
+    'define ptr @', 'define i1 @', 'define i32 @', 'define i64 @', 'define float @', 'define double @']
+  extensions: ll
+  priority: 5
+
+syntax:
+  comments: ;
+  prefixes: tail musttail notail
+  keywords: >-
+    align x vscale inbounds nuw nusw nsw exact disjoint nneg samesign volatile atomic fast nnan ninf nsz
+    arcp contract afn reassoc distinct
+
+directives:
+  function_start: define
+  function_end: '}'
+
+# Private objects with such names are named from their content.
+labels:
+  constants: '.str .str.# str str.# # alloc_* anon.* vtable.* constinit constinit.# .compoundliteral* .ref.tmp*'
+  prefix: L_
+  constant_prefix: const.
+
+symbols:
+  - {match: 'switch\.table\..*?\.(\d+)(?:\.rel)?', hint: switch.table., defined: true, by: content}
+
+# The name of an alias scope only describes it.
+rewrite:
+  - {match: '^(!\d+ = distinct !\{!\d+, (?:!\d+, )?!"_ZN.*)17h[0-9a-f]{16}', hint: 17h, with: $1}
+
+ssa:
+  values: '%'
+  symbols: '@$'
+  numbered: '!#'
+  declarations: declare
+  private: private
+  distinct: distinct
+  types: type
+  block_addresses: blockaddress
+  continuations: to cleanup catch filter i#
+
+  debug:
+    - {match: '^#dbg_', hint: '#dbg_'}
+    - {match: '^(?:(?:tail )?call|declare) (?:addrspace\(\d+\) )?void @llvm\.dbg\.', hint: '@llvm.dbg.'}
+    - {match: '^!\d+ = (?:distinct )?!DI', hint: '!DI'}
+    - {match: '^!llvm\.dbg\.cu =', hint: '!llvm.dbg.cu'}
+    - {match: '^!\d+ = !\{i32 \d, !"(?:Dwarf|Debug Info) Version"', hint: ' Version"'}
+    - {match: '^!\d+ = !\{i32 \d, !"debug-info-assignment-tracking"', hint: '"debug-info-'}
+  debug_operands: '!dbg !DIAssignID !heapallocsite'
+  banners:
+    - {match: '^source_filename =', hint: source_filename}
+    - {match: '^!llvm\.ident =', hint: '!llvm.ident'}
+
+  # A type keeps its name, less the counter. Then access tags, module flags and the empty node.
+  definitions:
+    - {match: '^%("?[^\d"].*?)(?:\.\d+)*("?) = type ', hint: ' = type ', with: $1$2}
+    - {match: '^!\d+ = !\{!(?:omnipotent_)?(\w+)#\w+, !\S+, i64 (?:0|(\d+))\b', hint: ', i64 ', with: '$1$2#'}
+    - {match: '^!\d+ = !\{i32 \d, !"(\w+)', hint: '!{i32 ', with: '$1#'}
+    - {match: '^!\d+ = !\{\}', hint: '!{}', with: empty}
+
+  instructions:
+    - {names: alloca, stem: var <type> <stored>}
+    - {names: store, stores: true}
+    - {names: load, stem: ld <source>}
+    - {names: getelementptr, stem: gep <type> <constants>}
+    - {names: phi, stem: phi <type> <constants>}
+    - {names: icmp fcmp, stem: <word> <constants>}
+    - {names: atomicrmw, stem: atomic <word>}
+    - {names: call invoke callbr, stem: <callee>}
+    - {names: extractvalue extractelement, stem: extract <constants>}
+    - {names: insertvalue insertelement, stem: insert <constants>}
+    - {names: shufflevector, stem: shuffle <constants>}
+    - {names: br, targets: then else}
+    - {names: to, targets: ok unwind}
+    - {names: switch, targets: default}
+    - {names: 'i#', targets: case}
+
+examples:
+  - same: numbers, suffixes, and whether the first block has a label
+    a: |
+      define i32 @f(i32 %0) {
+        br label %2
+      2:
+        %3 = phi i32 [ 0, %1 ], [ %4, %2 ]
+        %4 = add i32 %3, %0
+        br label %2
+      }
+    b: |
+      define i32 @f(i32 %step) {
+      entry:
+        br label %for.cond7
+      for.cond7:                 ; preds = %entry, %for.cond7
+        %sum.0 = phi i32 [ 0, %"entry" ], [ %add12, %for.cond7 ]
+        %add12 = add i32 %sum.0, %step
+        br label %for.cond7
+      }
+  - differ: which argument is subtracted
+    a: "define i32 @f(i32 %0, i32 %1) {\n %3 = sub i32 %0, %1\n ret i32 %3\n}"
+    b: "define i32 @f(i32 %0, i32 %1) {\n %3 = sub i32 %1, %0\n ret i32 %3\n}"
+  - differ: a phi takes the value from above or the one from below
+    a: "define void @f() {\n %a = call i32 @g()\n br label %l\nl:\n %p = phi i32 [ 0, %0 ], [ %a, %l ]\n %b = call i32 @g()\n br label %l\n}"
+    b: "define void @f() {\n %a = call i32 @g()\n br label %l\nl:\n %p = phi i32 [ 0, %0 ], [ %b, %l ]\n %b = call i32 @g()\n br label %l\n}"
+  - same: the numbers of attribute groups, metadata and strings
+    a: |
+      @.str = private constant [3 x i8] c"hi\00"
+      define void @f() #0 {
+        call void @puts(ptr @.str), !prof !0
+        ret void
+      }
+      attributes #0 = { cold }
+      !0 = !{!"branch_weights", i32 1}
+    b: |
+      @.str.4 = private constant [3 x i8] c"hi\00"
+      define void @f() #7 {
+        call void @puts(ptr @.str.4), !prof !9
+        ret void
+      }
+      attributes #7 = { cold }
+      !9 = !{!"branch_weights", i32 1}
+  - differ: what an attribute group holds
+    a: "declare void @f() #0\nattributes #0 = { memory(read) }"
+    b: "declare void @f() #0\nattributes #0 = { memory(none) }"
+  - differ: one alias scope, or two that look alike
+    a: "define void @f(ptr %p) {\n store i8 0, ptr %p, !x !0\n store i8 1, ptr %p, !x !0\n}\n!0 = distinct !{!0}"
+    b: "define void @f(ptr %p) {\n store i8 0, ptr %p, !x !0\n store i8 1, ptr %p, !x !1\n}\n!0 = distinct !{!0}\n!1 = distinct !{!1}"
+  - differ: the order of a table of blocks
+    a: "@t = global [2 x ptr] [ptr blockaddress(@f, %1), ptr blockaddress(@f, %2)]\ndefine i8 @f() {\n unreachable\n1:\n ret i8 1\n2:\n ret i8 2\n}"
+    b: "@t = global [2 x ptr] [ptr blockaddress(@f, %2), ptr blockaddress(@f, %1)]\ndefine i8 @f() {\n unreachable\n1:\n ret i8 1\n2:\n ret i8 2\n}"
+  - differ: a type that has the number of a value
+    a: "%0 = type { i8 }\n%1 = type { i64 }\ndefine void @f(i8 %0, i8 %1) {\n %3 = alloca %0\n ret void\n}"
+    b: "%0 = type { i64 }\n%1 = type { i8 }\ndefine void @f(i8 %0, i8 %1) {\n %3 = alloca %0\n ret void\n}"
+  - differ: arguments that are numbered without being written
+    a: "define i8 @f(i8, i8) {\n ret i8 %0\n}"
+    b: "define i8 @f(i8, i8) {\n ret i8 %1\n}"
+  - differ: globals that other files can see keep their names
+    a: '@alloc_count = global i32 0'
+    b: '@alloc_limit = global i32 0'

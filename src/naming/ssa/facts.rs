@@ -1,0 +1,152 @@
+//! What one piece tells the rest of the module.
+
+use super::locals::Scope;
+use crate::naming::content::{Content, as_text};
+use crate::naming::mentions::{Mention, Mentions};
+use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token};
+use crate::syntax::{Kind, Piece, PieceKind};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Of a longer string, the start is enough for a name.
+const MAX_STRING_BYTES: usize = 128;
+
+#[derive(Default)]
+pub struct Facts {
+    pub symbols: Mentions,
+    /// The names that it may take from outside, in order, and how often it mentions each.
+    pub uses: Vec<(Key, u32)>,
+    /// Blocks whose address it takes, each after its function.
+    pub blocks: Vec<(Box<[u8]>, Key)>,
+    /// What a function defines, if the dialect can annotate that.
+    pub results: Vec<Key>,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub enum Role {
+    #[default]
+    Other,
+    Defines(Key, Box<[u8]>),
+    Annotates(Key, Box<[u8]>),
+    /// A definition under a name that is not ours to choose, whose place does not matter.
+    Sorted(Box<[u8]>),
+}
+
+pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
+    let ssa = parser.ssa;
+    let is_function = piece.kind == PieceKind::Function;
+    let mut body = parser.parse(text, piece.line, |_, _| {});
+    if body.first().is_none() {
+        // An annotation that gives a name is read even if it is not kept.
+        parser.keep.debug = true;
+        let whole = parser.parse(text, piece.line, |_, _| {});
+        if whole.first().is_some_and(|first| ssa.names.matches(whole.head(first))) {
+            body = whole;
+        }
+    }
+    let Some(first) = body.first() else { return Facts::default() };
+    let mut facts = Facts { role: role(parser, &body, first), ..Facts::default() };
+    facts.symbols.statements = body.statements.len();
+    if !piece.name.is_empty() && piece.kind != PieceKind::Declaration {
+        let is_private = body.all(first).iter().any(|token| ssa.private.matches(token.text));
+        let content = (is_private && !is_function).then(|| content(body.operands(first)));
+        facts.symbols.symbols.push(Mention { name: piece.name.clone(), is_defined: true, content });
+    }
+
+    let scope = is_function.then(|| Scope::new(parser, &body));
+    let scope = scope.filter(|scope| scope.doubt.is_none());
+    let mut seen: FxHashMap<Key, usize> = FxHashMap::default();
+    let uses = body.statements.iter().flat_map(|statement| body.uses(statement));
+    for (at, token) in uses {
+        // A name that the file defines as well is the file's.
+        if !parser.outline.defined.contains(&token.key)
+            && scope.as_ref().is_some_and(|s| s.defines(token.key))
+        {
+            continue;
+        }
+        let index = *seen.entry(token.key).or_insert(facts.uses.len());
+        if index == facts.uses.len() {
+            facts.uses.push((token.key, 0));
+            facts.add_first_use(&body.tokens[..=at as usize]);
+        }
+        facts.uses[index].1 += 1;
+    }
+    if is_function && !ssa.annotations.is_empty() {
+        let results = body.statements.iter().filter_map(|statement| body.result(statement));
+        facts.results = results.map(|token| token.key).collect();
+    }
+    facts
+}
+
+impl Facts {
+    /// `tokens` end with the name that is used.
+    fn add_first_use(&mut self, tokens: &[Token]) {
+        match tokens {
+            [.., function, _, block] if block.class == Class::Block => {
+                self.blocks.push((function.text.into(), block.key));
+            }
+            [.., symbol] if symbol.class == Class::Symbol => {
+                let name = symbol.text.into();
+                self.symbols.symbols.push(Mention { name, is_defined: false, content: None });
+            }
+            _ => {}
+        }
+    }
+}
+
+fn role(parser: Parser, body: &Body, first: &Statement) -> Role {
+    let target = body.operands(first).first().filter(|token| token.class == Class::Value);
+    match (body.result(first), target) {
+        _ if first.kind == Kind::Label => Role::Other,
+        (Some(name), _) if name.class != Class::Symbol => {
+            Role::Defines(name.key, spell(body, first))
+        }
+        (Some(name), _) if parser.ssa.symbol_sigils[0] != name.sigil => {
+            Role::Sorted(name.text.into())
+        }
+        (None, Some(target)) if parser.ssa.annotations.matches(body.head(first)) => {
+            Role::Annotates(target.key, spell(body, first))
+        }
+        _ => Role::Other,
+    }
+}
+
+/// The statement without what was dropped from it.
+fn spell(body: &Body, statement: &Statement) -> Box<[u8]> {
+    let mut text = Vec::new();
+    for token in body.all(statement).iter().filter(|token| token.class != Class::Comment) {
+        token.write(token.text, &mut text);
+    }
+    text.into()
+}
+
+fn content(operands: &[Token]) -> Content {
+    let mut content = Content::default();
+    for token in operands {
+        match token.class {
+            Class::Symbol => content.references.push(token.text.into()),
+            Class::Comment | Class::Value | Class::Block | Class::Numbered => {}
+            _ => content.hash = xxh3_64_with_seed(token.text, content.hash),
+        }
+    }
+    let mut strings = operands.iter().filter(|token| token.class == Class::String);
+    let only = strings.next().filter(|_| strings.next().is_none() && content.references.is_empty());
+    let shown = only.and_then(|string| as_text(&unescaped(string.text)));
+    let (shown, is_exact) = shown.unwrap_or((b"data".to_vec(), false));
+    Content { shown: shown.into(), is_exact, ..content }
+}
+
+/// A backslash and two hexadecimal digits stand for a byte.
+fn unescaped(quoted: &[u8]) -> Vec<u8> {
+    let mut rest = quoted.get(1..quoted.len() - 1).unwrap_or_default();
+    let mut bytes = Vec::new();
+    while let Some((&first, later)) = rest.split_first().filter(|_| bytes.len() < MAX_STRING_BYTES)
+    {
+        let digits = later.get(..2).filter(|_| first == b'\\');
+        let escaped = digits.and_then(|d| u8::from_str_radix(str::from_utf8(d).ok()?, 16).ok());
+        bytes.push(escaped.unwrap_or(first));
+        rest = &later[if escaped.is_some() { 2 } else { 0 }..];
+    }
+    bytes
+}

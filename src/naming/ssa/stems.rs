@@ -1,0 +1,256 @@
+//! Stems for the values and blocks of a function, as the rules' `instructions` spell them.
+
+use super::locals::{Locals, Sort};
+use super::module::Annotation;
+use crate::naming::stem::{MAX_STEM_BYTES, Stems, last_component, push_number, push_word};
+use crate::rules::ssa::{Part, Ssa};
+use crate::syntax::ssa::{Body, Class, Parser, Statement, Token};
+use crate::syntax::{Kind, NONE};
+
+const MAX_CONSTANTS: usize = 3;
+const MAX_DIGITS: usize = 10;
+const ENTRY: &[u8] = b"entry";
+
+pub struct Describer<'a> {
+    parser: Parser<'a>,
+    body: &'a Body<'a>,
+    locals: &'a Locals<'a>,
+    /// For each local, its stem so far.
+    stems: Vec<Vec<u8>>,
+    /// Whether it waits for a store to say what it holds.
+    is_open: Vec<bool>,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(parser: Parser<'a>, body: &'a Body<'a>, locals: &'a Locals<'a>) -> Self {
+        let count = locals.scope.locals.len();
+        Describer {
+            parser,
+            body,
+            locals,
+            stems: vec![Vec::new(); count],
+            is_open: vec![false; count],
+        }
+    }
+
+    /// The interned stem of each local.
+    pub fn stems(mut self, stems: &mut Stems) -> Vec<u32> {
+        let all = &self.locals.scope.locals;
+        for (local, stem) in all.iter().zip(&mut self.stems) {
+            match local.sort {
+                Sort::Parameter(position) => *stem = format!("arg{position}").into(),
+                Sort::Entry => *stem = ENTRY.into(),
+                _ => {}
+            }
+        }
+        let is_code =
+            |s: &&Statement| s.kind == Kind::Instruction && !s.is_optional && !s.is_annotation;
+        self.body.statements.iter().filter(is_code).for_each(|statement| self.statement(statement));
+
+        // A block that no branch has named goes by what it starts with.
+        for (id, local) in all.iter().enumerate().filter(|(_, local)| local.sort == Sort::Block) {
+            let later = &self.body.statements[local.statement as usize..];
+            if let Some(first) =
+                later.iter().take(64).find(is_code).filter(|_| self.stems[id].is_empty())
+            {
+                let mut stem = self.stem_of(first.result).unwrap_or_default().to_vec();
+                if stem.is_empty() {
+                    push_mnemonic(self.parser.ssa, self.body.head(first), &mut stem);
+                }
+                self.stems[id] = stem;
+            }
+        }
+        let prefix = self.parser.dialect.labels.prefix.as_bytes();
+        let intern = |(local, mut stem): (&super::locals::Local, Vec<u8>)| {
+            if stem == ENTRY && local.sort == Sort::Block {
+                stem.push(b'b');
+            }
+            if matches!(local.sort, Sort::Entry | Sort::Block) {
+                stem.splice(0..0, prefix.iter().copied());
+            } else if stem.starts_with(prefix) || prefix.starts_with(&stem) {
+                stem.insert(0, b'v');
+            }
+            stem.truncate(MAX_STEM_BYTES);
+            stem.truncate(stem.iter().rposition(|&byte| byte != b'_').map_or(0, |last| last + 1));
+            stems.intern(&mut stem)
+        };
+        all.iter().zip(self.stems).map(intern).collect()
+    }
+
+    fn local(&self, token: u32) -> Option<usize> {
+        self.locals.of_token.get(token as usize).filter(|&&id| id != NONE).map(|&id| id as usize)
+    }
+
+    fn stem_of(&self, token: u32) -> Option<&[u8]> {
+        let id = self.local(token)?;
+        let is_value =
+            matches!(self.locals.scope.locals[id].sort, Sort::Value | Sort::Parameter(_));
+        is_value.then(|| &*self.stems[id])
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let instruction = self.parser.ssa.instruction(self.body.head(statement));
+        if let Some(id) = self.local(statement.result) {
+            let annotations = self.locals.module.annotations_of(self.body, statement);
+            let mut stem = Vec::new();
+            push_word(&mut stem, given_name(self.parser, annotations).unwrap_or_default());
+            if stem.is_empty() {
+                instruction.stem.iter().for_each(|part| self.push_part(part, statement, &mut stem));
+                self.is_open[id] = instruction.stem.contains(&Part::Stored);
+            }
+            if stem.is_empty() {
+                self.push_part(&Part::Mnemonic, statement, &mut stem);
+            }
+            stem.truncate(MAX_STEM_BYTES);
+            self.stems[id] = stem;
+        }
+        if instruction.stores {
+            self.store(statement);
+        }
+        if !instruction.targets.is_empty() {
+            self.branch(statement, &instruction.targets);
+        }
+    }
+
+    fn store(&mut self, statement: &Statement) {
+        let used = || self.body.uses(statement).filter_map(|(at, _)| self.local(at));
+        if let Some(place) = used().find(|&id| self.is_open[id]) {
+            if let Some(value) = used().find(|&id| id != place) {
+                let stored = self.stems[value].clone();
+                push_word(&mut self.stems[place], &stored);
+            }
+            self.is_open[place] = false;
+        }
+    }
+
+    fn branch(&mut self, statement: &Statement, roles: &[String]) {
+        let is_block = |&(_, id): &(u32, usize)| self.locals.scope.locals[id].sort == Sort::Block;
+        let used = self.body.uses(statement).filter_map(|(at, _)| Some((at, self.local(at)?)));
+        let targets: Vec<(u32, usize)> = used.filter(is_block).collect();
+        if targets.len() < roles.len() {
+            return;
+        }
+        let mut from = statement.head;
+        for (position, &(at, id)) in targets.iter().enumerate() {
+            let before = &self.body.tokens[from as usize..at as usize];
+            from = at;
+            if self.stems[id].is_empty() {
+                let mut stem = Vec::new();
+                push_word(&mut stem, roles[position.min(roles.len() - 1)].as_bytes());
+                match before.iter().rfind(|token| token.class == Class::Number) {
+                    Some(case) => push_constant(&mut stem, case.text),
+                    None => self.push_part(&Part::Source, statement, &mut stem),
+                }
+                self.stems[id] = stem;
+            }
+        }
+    }
+
+    fn push_part(&self, part: &Part, statement: &Statement, stem: &mut Vec<u8>) {
+        let (ssa, operands) = (self.parser.ssa, self.body.operands(statement));
+        let mut indexed = (statement.head + 1..).zip(operands);
+        let is_word =
+            |token: &Token| token.class == Class::Word && !ssa.keywords.matches(token.text);
+        let source =
+            |(at, token): (u32, &'a Token)| self.stem_of(at).or_else(|| self.word(token, false));
+        let word = match part {
+            Part::Text(text) => Some(text.as_bytes()),
+            Part::Mnemonic => return push_mnemonic(ssa, self.body.head(statement), stem),
+            Part::Word => {
+                let found = operands.iter().find(|token| is_word(token));
+                return found.into_iter().for_each(|word| push_mnemonic(ssa, word.text, stem));
+            }
+            Part::Type => operands.iter().find_map(|token| {
+                if is_word(token) { Some(token.text) } else { self.word(token, true) }
+            }),
+            Part::Source => indexed.find_map(source),
+            Part::Callee => {
+                let called = operands.windows(2).position(|t| t[0].is_name() && t[1].is(b'('));
+                indexed.skip(called.unwrap_or(0)).find_map(source)
+            }
+            Part::Constants => return self.push_constants(operands, true, stem),
+            Part::Numbers => return self.push_constants(operands, false, stem),
+            Part::Stored => None,
+        };
+        push_stem(stem, word.unwrap_or_default());
+    }
+
+    fn push_constants(&self, operands: &'a [Token], with_names: bool, stem: &mut Vec<u8>) {
+        let is_keyword = |at: usize| {
+            operands.get(at).is_some_and(|token| self.parser.ssa.keywords.matches(token.text))
+        };
+        let mut count = 0;
+        for (at, token) in operands.iter().enumerate() {
+            // Beside a keyword it is an alignment or part of a type.
+            if token.class == Class::Number
+                && !is_keyword(at.wrapping_sub(1))
+                && !is_keyword(at + 1)
+            {
+                push_constant(stem, token.text);
+            } else if let Some(word) =
+                self.word(token, false).filter(|w| with_names || is_numeric(w))
+            {
+                push_stem(stem, word);
+            } else {
+                continue;
+            }
+            count += 1;
+            if count == MAX_CONSTANTS {
+                break;
+            }
+        }
+    }
+
+    /// What stands for a symbol or a definition, if that is a type or is none, as asked.
+    fn word(&self, token: &'a Token, is_type: bool) -> Option<&'a [u8]> {
+        match token.class {
+            Class::Symbol if !is_type => match self.locals.symbols.get(token.text) {
+                Some(renamed) => Some(&renamed.word),
+                None => Some(last_component(token.text.strip_prefix(b"\"").unwrap_or(token.text))),
+            },
+            Class::Value => {
+                let defined = self.locals.module.names.get(&token.key)?;
+                (defined.is_type == is_type).then_some(&*defined.word)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn is_numeric(word: &[u8]) -> bool {
+    word.first().is_some_and(u8::is_ascii_digit)
+}
+
+fn push_stem(stem: &mut Vec<u8>, word: &[u8]) {
+    if is_numeric(word) { push_number(stem, word, false) } else { push_word(stem, word) }
+}
+
+pub fn push_mnemonic(ssa: &Ssa, mnemonic: &[u8], stem: &mut Vec<u8>) {
+    let from = stem.len();
+    push_word(stem, mnemonic.strip_prefix(ssa.mnemonic_prefix.as_bytes()).unwrap_or(mnemonic));
+    stem[from..].make_ascii_lowercase();
+}
+
+/// A number in its shortest spelling: `0p5` for `5.000000e-01`.
+pub fn push_constant(stem: &mut Vec<u8>, number: &[u8]) {
+    let digits = number.strip_prefix(b"-").unwrap_or(number);
+    let text = str::from_utf8(digits).unwrap_or_default();
+    let float = match text.strip_prefix("0x").filter(|bits| bits.len() == 16) {
+        Some(bits) => u64::from_str_radix(bits, 16).ok().map(f64::from_bits),
+        None => text.parse().ok().filter(|_| text.contains('.')),
+    };
+    let short = float.map(|value| format!("{:?}", value as f32));
+    let spelled = short.as_ref().map_or(digits, String::as_bytes);
+    push_number(stem, &spelled[..spelled.len().min(MAX_DIGITS)], digits.len() < number.len());
+}
+
+/// The identifier that an annotation's string starts with.
+pub fn given_name<'t>(parser: Parser, annotations: &'t [Annotation]) -> Option<&'t [u8]> {
+    let names = |annotation: &&Annotation| {
+        let mnemonic = annotation.text.split(|&byte| byte == b' ').next();
+        mnemonic.is_some_and(|mnemonic| parser.ssa.names.matches(mnemonic))
+    };
+    let string = annotations.iter().find(names)?.text.split(|&byte| byte == b'"').nth(1)?;
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
+    string.split(|byte| !is_part(byte)).find(|word| word.iter().any(u8::is_ascii_alphabetic))
+}

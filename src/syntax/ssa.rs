@@ -1,0 +1,337 @@
+//! Statements in single-assignment form: `%result = mnemonic operands`, one to a line.
+//!
+//! A sigil marks every name, so nothing need be known of an instruction to find them all.
+
+use super::{Kind, NONE, Span};
+use crate::options::Keep;
+use crate::rules::Dialect;
+use crate::rules::ssa::Ssa;
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Stands for a name together with its sigil.
+pub type Key = u64;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Class {
+    Word,
+    Number,
+    String,
+    Punct,
+    Comment,
+    /// A value or block of the function, or something that the file defines.
+    Value,
+    /// A block of the function that is named just before it.
+    Block,
+    /// A name that the linker may see.
+    Symbol,
+    /// Something that the file defines under a mere number.
+    Numbered,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'t> {
+    pub class: Class,
+    pub is_spaced: bool,
+    /// Zero if there is none.
+    pub sigil: u8,
+    /// Without the sigil and needless quotes.
+    pub text: &'t [u8],
+    pub key: Key,
+}
+
+impl Token<'_> {
+    pub fn is(&self, punct: u8) -> bool {
+        self.class == Class::Punct && self.text == [punct]
+    }
+
+    /// Appends the token with `text` for its own.
+    pub fn write(&self, text: &[u8], out: &mut Vec<u8>) {
+        out.extend(self.is_spaced.then_some(b' '));
+        out.extend((self.sigil != 0).then_some(self.sigil));
+        out.extend_from_slice(text);
+    }
+
+    pub fn is_name(&self) -> bool {
+        matches!(self.class, Class::Value | Class::Block | Class::Symbol | Class::Numbered)
+    }
+}
+
+pub fn key(sigil: u8, name: &[u8]) -> Key {
+    xxh3_64_with_seed(name, sigil.into())
+}
+
+pub fn block_key(function: &[u8], block: Key) -> Key {
+    xxh3_64_with_seed(function, block)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Statement {
+    pub kind: Kind,
+    pub line: u32,
+    pub tokens: Span,
+    /// The token of the name that it defines, or `NONE`.
+    pub result: u32,
+    /// The token of its mnemonic; past the end if it has none.
+    pub head: u32,
+    pub is_optional: bool,
+    /// It was written elsewhere, about the result of the statement before.
+    pub is_annotation: bool,
+}
+
+#[derive(Default)]
+pub struct Body<'t> {
+    pub statements: Vec<Statement>,
+    pub tokens: Vec<Token<'t>>,
+}
+
+impl<'t> Body<'t> {
+    pub fn all(&self, statement: &Statement) -> &[Token<'t>] {
+        &self.tokens[statement.tokens.range()]
+    }
+
+    pub fn result(&self, statement: &Statement) -> Option<&Token<'t>> {
+        self.tokens.get(statement.result as usize)
+    }
+
+    pub fn head(&self, statement: &Statement) -> &'t [u8] {
+        let has_head = statement.head < statement.tokens.end;
+        if has_head { self.tokens[statement.head as usize].text } else { b"" }
+    }
+
+    pub fn operands(&self, statement: &Statement) -> &[Token<'t>] {
+        let end = statement.tokens.end;
+        &self.tokens[(statement.head + 1).min(end) as usize..end as usize]
+    }
+
+    /// The names that `statement` uses, with the indices of their tokens.
+    pub fn uses(&self, statement: &Statement) -> impl Iterator<Item = (u32, &Token<'t>)> {
+        let result = statement.result;
+        let tokens = (statement.tokens.start..).zip(self.all(statement));
+        tokens.filter(move |(at, token)| *at != result && token.is_name())
+    }
+
+    /// The first statement that is no comment.
+    pub fn first(&self) -> Option<&Statement> {
+        self.statements.iter().find(|statement| statement.kind != Kind::Comment)
+    }
+
+    /// The name that a function's header or a declaration introduces.
+    pub fn subject(&self, statement: &Statement) -> Option<&Token<'t>> {
+        let symbol = || self.operands(statement).iter().find(|t| t.class == Class::Symbol);
+        self.result(statement).or_else(symbol)
+    }
+}
+
+/// The names that a file defines outside its functions.
+#[derive(Default)]
+pub struct Outline {
+    pub defined: FxHashSet<Key>,
+    /// These are not kept, and so leave the lists that they are in.
+    pub dropped: FxHashSet<Key>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Parser<'a> {
+    pub dialect: &'a Dialect,
+    pub ssa: &'a Ssa,
+    pub keep: Keep,
+    pub outline: &'a Outline,
+}
+
+impl Parser<'_> {
+    /// The kept statements of `text`. `after` may add others behind each one.
+    pub fn parse<'t>(
+        &self,
+        text: &'t [u8],
+        mut line: u32,
+        mut after: impl FnMut(&mut Body<'t>, Statement),
+    ) -> Body<'t> {
+        let (mut body, mut at) = (Body::default(), 0);
+        while at < text.len() {
+            let (end, lines) = statement_end(self.ssa, text, at);
+            let written = text[at..end].trim_ascii();
+            let optional = self.ssa.optional(written);
+            if optional.is_none_or(|kind| self.keep.has(kind))
+                && let Some(statement) = self.add(&mut body, written, line, optional.is_some())
+            {
+                after(&mut body, statement);
+            }
+            (at, line) = (end, line + lines);
+        }
+        body
+    }
+
+    /// Adds one statement, unless nothing is left of it.
+    pub fn add<'t>(
+        &self,
+        body: &mut Body<'t>,
+        text: &'t [u8],
+        line: u32,
+        is_optional: bool,
+    ) -> Option<Statement> {
+        let mut start = body.tokens.len();
+        self.lex(text, &mut body.tokens);
+        let statement = |kind, tokens: Span, result: usize, head: usize| Statement {
+            kind,
+            line,
+            tokens,
+            result: result as u32,
+            head: head as u32,
+            is_optional,
+            is_annotation: false,
+        };
+        if let [name, colon, rest @ ..] = &mut body.tokens[start..]
+            && matches!(name.class, Class::Word | Class::Number | Class::String)
+            && colon.is(b':')
+        {
+            name.text = unquoted(name.text);
+            (name.class, name.key) = (Class::Value, key(self.ssa.value_sigil, name.text));
+            let end = start + 2 + usize::from(matches!(rest, [t] if t.class == Class::Comment));
+            body.statements.push(statement(Kind::Label, Span::new(start, end), start, end));
+            start = end;
+        }
+        let tokens = &body.tokens[start..];
+        // A keyword may stand before the result.
+        let equals = tokens.iter().take(3).position(|token| token.is(b'='));
+        let equals = equals.filter(|&at| at > 0 && tokens[at - 1].is_name());
+        let mut head = equals.map_or(0, |at| at + 1);
+        while tokens.get(head).is_some_and(|t| self.dialect.syntax.prefixes.matches(t.text)) {
+            head += 1;
+        }
+        let kind = match tokens.get(head) {
+            _ if tokens.first()?.class == Class::Comment => Kind::Comment,
+            Some(head) if self.ssa.blocks.matches(head.text) && equals.is_some() => Kind::Label,
+            _ => Kind::Instruction,
+        };
+        let result = equals.map_or(NONE as usize, |at| start + at - 1);
+        let added = statement(kind, Span::new(start, body.tokens.len()), result, start + head);
+        body.statements.push(added);
+        Some(added)
+    }
+
+    fn lex<'t>(&self, text: &'t [u8], tokens: &mut Vec<Token<'t>>) {
+        let (start, mut at, mut is_spaced) = (tokens.len(), 0, false);
+        while let Some(&first) = text.get(at) {
+            if first.is_ascii_whitespace() {
+                (at, is_spaced) = (at + 1, true);
+                continue;
+            }
+            let (class, end) = self.token_at(text, at);
+            let mut token = Token { class, is_spaced, sigil: 0, text: &text[at..end], key: 0 };
+            if token.is_name() {
+                (token.sigil, token.text) = (first, unquoted(&text[at + 1..end]));
+                token.key = key(first, token.text);
+            }
+            (at, is_spaced) = (end, false);
+            match (class, &tokens[start..]) {
+                (Class::Comment, _) if !self.keeps_comment(token.text) => {}
+                (Class::Value, [.., word, open, function, comma])
+                    if comma.is(b',')
+                        && open.is(b'(')
+                        && self.ssa.block_addresses.matches(word.text) =>
+                {
+                    let key = block_key(function.text, token.key);
+                    tokens.push(Token { class: Class::Block, key, ..token });
+                }
+                (Class::Numbered, [before @ .., word])
+                    if !self.keep.debug && self.ssa.debug_operands.matches(word.text) =>
+                {
+                    let has_comma = before.last().is_some_and(|token| token.is(b','));
+                    tokens.truncate(tokens.len() - 1 - usize::from(has_comma));
+                }
+                (Class::Numbered, [.., before])
+                    if (before.is(b',') || before.is(b'{'))
+                        && self.outline.dropped.contains(&token.key) =>
+                {
+                    if before.is(b',') {
+                        tokens.pop();
+                    } else if text[at..].starts_with(b", ") {
+                        at += 2;
+                    }
+                }
+                _ => tokens.push(token),
+            }
+        }
+    }
+
+    pub fn keeps_comment(&self, comment: &[u8]) -> bool {
+        self.keep.comments
+            || self.ssa.kept_comments.iter().any(|s| comment.starts_with(s.as_bytes()))
+    }
+
+    fn token_at(&self, text: &[u8], at: usize) -> (Class, usize) {
+        let (ssa, first, next) = (self.ssa, text[at], text.get(at + 1).copied().unwrap_or(0));
+        let name_end = || match next {
+            b'"' => string_end(text, at + 1),
+            _ => word_end(text, at + 1),
+        };
+        let has_name = next == b'"' || is_name_byte(next);
+        match first {
+            b'"' => (Class::String, string_end(text, at)),
+            _ if first == ssa.comment => (Class::Comment, text.len()),
+            _ if first == ssa.value_sigil && has_name => (Class::Value, name_end()),
+            _ if ssa.symbol_sigils.contains(&first) && has_name => (Class::Symbol, name_end()),
+            _ if ssa.numbered_sigils.contains(&first) && is_name_byte(next) => {
+                let is_number = text[at + 1..name_end()].iter().all(u8::is_ascii_digit);
+                (if is_number { Class::Numbered } else { Class::Word }, name_end())
+            }
+            _ if first.is_ascii_digit() || first == b'-' && next.is_ascii_digit() => {
+                let end = word_end(text, at);
+                let has_exponent = text.get(end) == Some(&b'+');
+                (Class::Number, if has_exponent { word_end(text, end + 1) } else { end })
+            }
+            _ if is_name_byte(first) => (Class::Word, word_end(text, at)),
+            _ => (Class::Punct, at + 1),
+        }
+    }
+}
+
+/// Where the statement at `at` ends, past its newline, and how many newlines it has. A string may
+/// run over several lines.
+pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> (usize, u32) {
+    let (mut at, mut lines) = (start, 0);
+    while let Some(found) = memchr::memchr3(b'\n', b'"', ssa.comment, &text[at..]) {
+        at += found;
+        if text[at] != b'"' {
+            let newline = memchr::memchr(b'\n', &text[at..]);
+            return newline.map_or((text.len(), lines), |length| (at + length + 1, lines + 1));
+        }
+        let end = string_end(text, at);
+        lines += memchr::memchr_iter(b'\n', &text[at..end]).count() as u32;
+        at = end;
+    }
+    (text.len(), lines)
+}
+
+fn string_end(text: &[u8], open: usize) -> usize {
+    let mut at = open + 1;
+    while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if text[at + found] == b'"' {
+            return at + found + 1;
+        }
+        at += found + 2;
+    }
+    text.len()
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-' | 0x80..)
+}
+
+fn word_end(text: &[u8], at: usize) -> usize {
+    at + text[at..].iter().take_while(|&&byte| is_name_byte(byte)).count()
+}
+
+/// Some producers quote a name in one place and not in another.
+fn unquoted(name: &[u8]) -> &[u8] {
+    match name {
+        [b'"', inner @ .., b'"']
+            if inner.first().is_some_and(|first| !first.is_ascii_digit())
+                && inner.iter().all(|&byte| is_name_byte(byte)) =>
+        {
+            inner
+        }
+        _ => name,
+    }
+}
