@@ -39,6 +39,7 @@ ssa:
   values: '%'
   symbols: '@$'
   numbered: '!#'
+  mnemonic_prefix: llvm.
   declarations: declare
   private: private
   distinct: distinct

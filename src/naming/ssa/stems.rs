@@ -206,7 +206,10 @@ impl<'a> Describer<'a> {
         match token.class {
             Class::Symbol if !is_type => match self.locals.symbols.get(token.text) {
                 Some(renamed) => Some(&renamed.word),
-                None => Some(last_component(token.text.strip_prefix(b"\"").unwrap_or(token.text))),
+                None => {
+                    let name = token.text.strip_prefix(b"\"").unwrap_or(token.text);
+                    Some(last_component(without_prefix(self.parser.ssa, name)))
+                }
             },
             Class::Value => {
                 let defined = self.locals.module.names.get(&token.key)?;
@@ -225,9 +228,13 @@ fn push_stem(stem: &mut Vec<u8>, word: &[u8]) {
     if is_numeric(word) { push_number(stem, word, false) } else { push_word(stem, word) }
 }
 
+fn without_prefix<'t>(ssa: &Ssa, name: &'t [u8]) -> &'t [u8] {
+    name.strip_prefix(ssa.mnemonic_prefix.as_bytes()).unwrap_or(name)
+}
+
 pub fn push_mnemonic(ssa: &Ssa, mnemonic: &[u8], stem: &mut Vec<u8>) {
     let from = stem.len();
-    push_word(stem, mnemonic.strip_prefix(ssa.mnemonic_prefix.as_bytes()).unwrap_or(mnemonic));
+    push_word(stem, without_prefix(ssa, mnemonic));
     stem[from..].make_ascii_lowercase();
 }
 
