@@ -1,8 +1,9 @@
-//! `asmcanon git`: sets git up.
+//! `asmcanon git`: sets git up, and compares revisions.
 
 use super::options::RuleFiles;
-use super::{Status, print};
+use super::{Status, git_diff, print};
 use crate::Result;
+use crate::git::Driver;
 use crate::git::setup::{self, Finding, Hook, Install, Log, Target};
 use clap::{Args, Subcommand};
 
@@ -22,6 +23,9 @@ pub enum Command {
         /// Also install these pre-commit hooks; an existing hook keeps running
         #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with = "global")]
         hook: Vec<Hook>,
+        /// The driver for the patterns [default: textconv for new ones]
+        #[arg(long, value_name = "KIND")]
+        driver: Option<Driver>,
         /// Replace settings and hook scripts that you have edited
         #[arg(long)]
         force: bool,
@@ -36,6 +40,18 @@ pub enum Command {
     },
     /// Check the set-up; exits with 1 if there is a problem
     Status,
+    /// Compare the assembly of two revisions, the index or the work tree
+    ///
+    /// The revisions mean what they do to git diff, and the output and exit status are those of
+    /// asmcanon diff. It needs no set-up. It takes the files that end in .ptx or .s, have a driver of
+    /// asmcanon, or are named outright.
+    Diff(git_diff::Revisions),
+    /// What `git difftool -t asmcanon` runs
+    #[command(hide = true)]
+    Difftool(git_diff::Difftool),
+    /// What the driver asmcanon-external runs
+    #[command(hide = true)]
+    ExternalDiff(git_diff::External),
 }
 
 #[derive(Args)]
@@ -60,11 +76,11 @@ impl Place {
 
 pub fn run(command: Command) -> Result<Status> {
     match command {
-        Command::Install { patterns, place, hook, force } => {
+        Command::Install { patterns, place, hook, driver, force } => {
             let request = Install {
                 target: place.target(),
                 patterns: &patterns,
-                driver: None,
+                driver,
                 hooks: &hook,
                 force,
             };
@@ -74,6 +90,9 @@ pub fn run(command: Command) -> Result<Status> {
             logged(|log| setup::uninstall(place.target(), &hook, log))
         }
         Command::Status => status(),
+        Command::Diff(arguments) => git_diff::revisions(arguments),
+        Command::Difftool(arguments) => git_diff::difftool(arguments),
+        Command::ExternalDiff(arguments) => git_diff::external(arguments),
     }
 }
 

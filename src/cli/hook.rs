@@ -3,7 +3,8 @@
 use super::options::RuleFiles;
 use super::{Status, fresh, print, tell};
 use crate::Result;
-use crate::git::hooks::{Commit, noise, snapshot};
+use crate::git::hooks::{Commit, noise, snapshot, summary};
+use crate::git::textconv::survive;
 use clap::{Args, Subcommand};
 use std::ffi::OsString;
 
@@ -15,6 +16,8 @@ pub enum Command {
     /// compiler wrote, to debug information, or to a frame description beyond its registers is
     /// never taken for noise.
     Noise(Staged),
+    /// List the functions that the commit really changes; always passes
+    Summary(Staged),
     /// Keep a canonical copy, FILE.canon, beside each staged assembly file
     ///
     /// Reviews on the web run no textconv, and show the structural diff in the copies. Exits with 1
@@ -47,6 +50,11 @@ pub fn run(command: Command) -> Result<Status> {
     match command {
         Command::Fresh(arguments) => fresh::run(arguments),
         Command::Noise(staged) => Ok(object(&noise::check(&staged.commit()?)?.unwrap_or_default())),
+        Command::Summary(staged) => {
+            let listed = survive(|| summary::write(&staged.commit()?, &mut std::io::stdout()));
+            listed.unwrap_or_else(tell);
+            Ok(Status::Fine)
+        }
         Command::Snapshot(staged) => {
             let outcome = snapshot::update(&staged.commit()?)?;
             let status = object(&outcome.message);

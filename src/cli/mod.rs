@@ -5,8 +5,11 @@ mod compiler_options;
 mod diff;
 mod filter;
 mod fresh;
+mod generate;
 mod git;
+mod git_diff;
 mod hook;
+mod manual;
 mod options;
 mod presentation;
 mod rules;
@@ -63,6 +66,9 @@ enum Command {
     /// List, print and check rule files
     #[command(subcommand)]
     Rules(rules::Command),
+    /// Write the man pages or shell completions
+    #[command(subcommand)]
+    Generate(generate::Command),
 }
 
 /// How a command ended, as diff(1) has it. The worse of two is the greater.
@@ -84,6 +90,7 @@ pub fn main() -> ExitCode {
         Some(Command::Hook(command)) => hook::run(command),
         Some(Command::Textconv(arguments)) => textconv::run(arguments),
         Some(Command::Rules(command)) => rules::run(command),
+        Some(Command::Generate(command)) => generate::run(command),
     };
     ExitCode::from(match result {
         Ok(status) => status,

@@ -24,13 +24,13 @@ pub struct Presentation {
     quiet: bool,
     /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
     #[arg(long, group = "format", value_name = "COMMAND")]
-    tool: Option<String>,
+    pub tool: Option<String>,
     /// Whose names to show
     #[arg(long, value_name = "WHOSE", default_value = "original")]
     names: NameChoice,
     /// When to use colour; auto heeds NO_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
-    color: ColorChoice,
+    pub color: ColorChoice,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,6 +46,11 @@ impl Presentation {
             NameChoice::Canonical => Names::Canonical,
         };
         View { names, whole: self.tool.is_some() }
+    }
+
+    /// Whether it gives verdicts instead of lines.
+    pub fn is_verdicts(&self) -> bool {
+        self.stat || self.json
     }
 
     fn style(&self) -> Style {

@@ -57,6 +57,12 @@ pub(crate) fn rule_files() -> Result<Vec<PathBuf>> {
     paths.collect()
 }
 
+/// Whether the output goes to git's pager, and git would colour a diff for it.
+pub(crate) fn pager_takes_color() -> Result<bool> {
+    let colors = || Git::new("config --get-colorbool color.diff true").output();
+    Ok(std::env::var_os("GIT_PAGER_IN_USE").is_some() && colors()?.starts_with(b"true"))
+}
+
 /// Where git looks for the attributes of every repository.
 pub(super) fn global_attributes() -> Result<Option<PathBuf>> {
     let git = Git::new("config -z --global --includes --type=path --get core.attributesFile");

@@ -6,6 +6,7 @@ mod files;
 pub(crate) mod hooks;
 mod process;
 pub(crate) mod repository;
+pub(crate) mod revisions;
 mod selection;
 pub(crate) mod setup;
 pub(crate) mod textconv;

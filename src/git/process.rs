@@ -51,6 +51,13 @@ impl Git {
         }
     }
 
+    /// The same for a comparison, where status 1 says that there are differences.
+    pub fn differences(mut self) -> Result<Vec<u8>> {
+        let output = self.run()?;
+        let has_compared = output.status.success() || !output.stdout.is_empty();
+        if has_compared { Ok(output.stdout) } else { Err(self.failure(&output)) }
+    }
+
     /// The one path that the command prints.
     pub fn path(self) -> Result<PathBuf> {
         let line = self.output()?;

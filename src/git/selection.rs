@@ -1,5 +1,6 @@
 //! Which files of a repository are assembly.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -30,7 +31,8 @@ pub(super) fn assembly(
 ) -> Result<Vec<Change>> {
     let paths: Vec<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
     let drivers = repository.diff_drivers(&paths)?;
-    let is_named = |path: &Path| pathspecs.iter().any(|named| path.ends_with(named));
+    // Git has matched the folders already, from wherever the pathspecs start.
+    let names: HashSet<_> = pathspecs.iter().map(|named| Path::new(named).file_name()).collect();
     let mut selected = Vec::new();
     for (mut change, driver) in changes.into_iter().zip(drivers) {
         let is_assembly = match driver.as_deref() {
@@ -39,7 +41,7 @@ pub(super) fn assembly(
             _ => {
                 let was = change.before.as_ref().map_or(&change.path, |file| &file.path);
                 [was, &change.path].iter().any(|path| has_generated_extension(path))
-                    || is_named(&change.path)
+                    || names.contains(&change.path.file_name())
             }
         };
         let is_unmerged = change.is_unmerged();

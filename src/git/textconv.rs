@@ -23,13 +23,19 @@ pub(crate) fn guarded(
         return Err(Raw::Conflict);
     }
     let mut converted = Vec::new();
-    let trouble = match panic::catch_unwind(AssertUnwindSafe(|| convert(&mut converted))) {
-        Ok(Ok(())) if converted.is_empty() && !text.is_empty() => "nothing was left".to_owned(),
-        Ok(Ok(())) => return Ok(converted),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "internal error".to_owned(),
-    };
-    Err(Raw::Trouble(trouble))
+    survive(|| convert(&mut converted)).map_err(Raw::Trouble)?;
+    if converted.is_empty() && !text.is_empty() {
+        return Err(Raw::Trouble("nothing was left".to_owned()));
+    }
+    Ok(converted)
+}
+
+/// Runs `work`, and turns its failure or panic into a message.
+pub(crate) fn survive(work: impl FnOnce() -> Result<()>) -> std::result::Result<(), String> {
+    match panic::catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result.map_err(|error| error.to_string()),
+        Err(_) => Err("internal error".to_owned()),
+    }
 }
 
 #[cfg(test)]

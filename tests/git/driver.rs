@@ -104,4 +104,5 @@ fn rules_in_the_work_tree_count_only_when_the_configuration_names_them() {
     assert_only_the_edit(&repo.sh("git diff"), "shift");
     repo.sh("git config asmcanon.rules rules/ptx.yaml");
     assert_eq!(changed_lines(&repo.sh("cd rules; git diff")), [""; 0]);
+    repo.exits(0, "cd rules; asmcanon git diff");
 }

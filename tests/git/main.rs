@@ -5,8 +5,11 @@
 mod support;
 
 mod driver;
+mod formats;
 mod hook_setup;
 mod noise;
+mod pre_commit;
 mod repo;
+mod revisions;
 mod setup;
 mod snapshot;

@@ -115,3 +115,17 @@ fn a_merge_and_a_file_with_another_driver_pass() {
     repo.write("sums.s", renamed(GCC));
     repo.sh("echo 'sums.s diff=default' >>.git/info/attributes; git commit -am by-hand");
 }
+
+#[test]
+fn summary_lists_the_changed_functions_and_passes() {
+    let repo = with_git!(Repo::installed("--hook summary"));
+    repo.write("k.ptx", edited(PTX));
+    repo.write("sums.s", renamed(GCC));
+    let told = repo.exits(0, "git commit -qam edit");
+    assert_has(&told, &["k.ptx", "shift", "sums.s: same up to names"]);
+    assert!(!told.contains("clear") && !told.contains("twice"), "{told}");
+
+    repo.write("k.ptx", PTX);
+    let told = repo.exits(0, "git -c asmcanon.rules=gone.yaml commit -qam back");
+    assert_has(&told, &["gone.yaml"]);
+}

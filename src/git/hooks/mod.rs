@@ -3,6 +3,7 @@
 mod comments;
 pub(crate) mod noise;
 pub(crate) mod snapshot;
+pub(crate) mod summary;
 
 use std::ffi::OsString;
 use std::path::Path;

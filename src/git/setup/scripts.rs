@@ -24,6 +24,8 @@ const LEGACY: &str = "pre-commit.legacy";
 pub(crate) enum Hook {
     /// Stop a commit whose assembly changed in names only
     Noise,
+    /// List the functions that really changed
+    Summary,
     /// Keep a canonical copy beside each file
     Snapshot,
     /// Check that the assembly matches its sources
@@ -31,7 +33,7 @@ pub(crate) enum Hook {
 }
 
 impl Hook {
-    const ALL: [Hook; 3] = [Hook::Noise, Hook::Snapshot, Hook::Fresh];
+    const ALL: [Hook; 4] = [Hook::Noise, Hook::Summary, Hook::Snapshot, Hook::Fresh];
 
     pub(super) fn name(self) -> &'static str {
         self.name_and_script().0
@@ -40,6 +42,7 @@ impl Hook {
     fn name_and_script(self) -> (&'static str, &'static str) {
         match self {
             Hook::Noise => ("noise", include_str!("../../../hooks/noise")),
+            Hook::Summary => ("summary", include_str!("../../../hooks/summary")),
             Hook::Snapshot => ("snapshot", include_str!("../../../hooks/snapshot")),
             Hook::Fresh => ("fresh", include_str!("../../../hooks/fresh")),
         }

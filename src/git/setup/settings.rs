@@ -15,6 +15,8 @@ const PROGRAM: &str = "asmcanon";
 /// If the program fails, git gives up a whole `log -p`. So the raw text stands in when asmcanon is
 /// missing or killed; it prints nothing until it has everything.
 const TEXTCONV: &str = r#"f() { asmcanon textconv -- "$1" || cat <"$1"; }; f"#;
+const EXTERNAL_DIFF: &str = "asmcanon git external-diff --";
+const DIFFTOOL: &str = r#"asmcanon git difftool -- "$LOCAL" "$REMOTE" "$MERGED""#;
 
 /// POSIX expressions, one to a line, for the hunk header. The first names what is never one.
 const FUNCTION_NAME: &str = concat!(
@@ -40,6 +42,8 @@ pub(super) fn all() -> Vec<Setting> {
         add(format!("diff.{driver}.xfuncname"), FUNCTION_NAME);
         add(format!("diff.{driver}.wordRegex"), WORD);
     }
+    add(format!("diff.{}.command", Driver::External.name()), EXTERNAL_DIFF);
+    add("difftool.asmcanon.cmd".to_owned(), DIFFTOOL);
     settings
 }
 
