@@ -61,7 +61,8 @@ impl Viewer {
 
     fn run(&self, folder: &Path, paths: &[PathBuf; 2], labels: &[String; 2]) -> Result<()> {
         let mut command = Command::new(&self.program);
-        command.args(&self.arguments);
+        // Under `git difftool`, this would turn the `git diff` that delta runs back to us, for ever.
+        command.env_remove("GIT_EXTERNAL_DIFF").args(&self.arguments);
         match self.name() {
             "meld" => command.args(labels.iter().map(|label| format!("--label={label}"))),
             "code" | "codium" => command.args(["--wait", "--diff"]),

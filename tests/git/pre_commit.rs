@@ -20,7 +20,7 @@ fn try_hook(repo: &Repo, status: i32, name: &str) -> String {
 
 #[test]
 fn try_repo_runs_the_hooks() {
-    if !have(&["git", "pre-commit"]) {
+    if !have(&["git", "pre-commit", "gcc"]) {
         return;
     }
     let repo = with_manifest();
@@ -37,6 +37,12 @@ fn try_repo_runs_the_hooks() {
     assert_has(&try_hook(&repo, 1, "snapshot"), &["sums.s.canon"]);
     repo.sh("git add -- *.canon");
     assert_has(&try_hook(&repo, 0, "snapshot"), &["Passed"]);
+
+    repo.write("sums.c", include_str!("fixtures/sums.c"));
+    let list = "version: 1\ncommand: gcc -O1\nfiles: [{ source: sums.c, assembly: sums.s }]\n";
+    repo.write(".asmcanon-fresh.yaml", list);
+    repo.sh("git add -A");
+    assert_has(&try_hook(&repo, 1, "fresh"), &["sums.s", "--update"]);
 }
 
 #[test]

@@ -95,7 +95,11 @@ fn the_difftool_prints_or_starts_a_viewer() {
     assert_only_the_edit(&diff, "shift");
     assert_only_the_edit(&repo.sh("git difftool -d -t asmcanon"), "shift");
 
-    repo.script("viewer", "#!/bin/sh\necho \"viewing ${1##*/}\"; diff -u \"$1\" \"$2\" || true\n");
+    // Like delta, this viewer runs git, which must not start the difftool again.
+    let viewer = r#"#!/bin/sh
+        [ -z "$VIEWING" ] || exit 3
+        echo "viewing ${1##*/}"; VIEWING=1 git diff --no-index --no-textconv "$1" "$2""#;
+    repo.script("viewer", viewer);
     let seen = repo.sh("git -c asmcanon.tool=./viewer difftool -y -t asmcanon");
     assert_has(&seen, &["viewing k.ptx"]);
     assert_only_the_edit(&seen, "");
