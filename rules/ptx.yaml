@@ -8,6 +8,8 @@ description: NVIDIA PTX
 detect:
   lines: ['.target sm_', '.target compute_', .address_size, '.visible .entry', '.visible .func', '.reg .']
   words: '%r# %rd# %rs# %f# %fd# %p# %tid.* %ctaid.* ld.* st.* setp.* cvt.* cvta.* mad.* bra'
+  # x86 has %r8 to %r15 too.
+  unless: '%rsp %rip movq'
   extensions: ptx
 
 syntax:
