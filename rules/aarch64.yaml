@@ -178,3 +178,6 @@ examples:
   - differ: globals named like registers
     a: "f:\n adrp x0, x19\n add x0, x0, :lo12:x19\n ret"
     b: "f:\n adrp x0, x20\n add x0, x0, :lo12:x20\n ret"
+  - differ: a function called by its alias overwrites a value that the caller keeps
+    a: "g:\n ldr x10, [x0]\n str x10, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"
+    b: "g:\n ldr x9, [x0]\n str x9, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"

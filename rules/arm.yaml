@@ -54,6 +54,7 @@ functions:
 directives:
   frames: .fnstart .fnend .save .vsave .pad .setfp .movsp .unwind_raw
   function_end: .fnend
+  define: .thumb_set
   preamble: .thumb_func .arch .fpu .arch_extension
   modes: [.thumb .arm .code, .syntax]
 
@@ -182,3 +183,6 @@ examples:
   - same: a pair that is spelled by its first register
     a: "f:\n push {r4, r5}\n ldrd r4, [r0]\n sub r0, r4, r5\n pop {r4, r5}\n bx lr"
     b: "f:\n push {r6-r7}\n ldrd r6, r7, [r0]\n sub r0, r6, r7\n pop {r6-r7}\n bx lr"
+  - differ: a function called by its alias overwrites a value that the caller keeps
+    a: "g:\n ldr r2, [r0]\n str r2, [r1]\n bx lr\n .thumb_set g.localalias,g\nf:\n push {r4, lr}\n bl g.localalias\n str r3, [r1]\n pop {r4, pc}"
+    b: "g:\n ldr r3, [r0]\n str r3, [r1]\n bx lr\n .thumb_set g.localalias,g\nf:\n push {r4, lr}\n bl g.localalias\n str r3, [r1]\n pop {r4, pc}"

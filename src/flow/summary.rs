@@ -9,7 +9,8 @@ use crate::effects::{Code, Control, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::registers::Mask;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::syntax::Layout;
+use rustc_hash::FxHashMap;
 
 /// Lanes that may still hold what they held on entry.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -170,7 +171,7 @@ impl Callees {
     pub fn solve(
         convention: &Convention,
         functions: &[(u64, bool, &Summary)],
-        weak: &FxHashSet<u64>,
+        Layout { weak, aliases, .. }: &Layout,
     ) -> Self {
         let mut callees = Callees::default();
         for (position, &(key, declared, summary)) in (0..).zip(functions) {
@@ -179,6 +180,13 @@ impl Callees {
             let start = Callee { noreturn: !summary.returns, ..Callee::default() };
             let callee = if is_closed { start } else { convention.unknown };
             callees.known.push(Known { callee, is_closed, extra_results: 0, is_trusted: declared });
+        }
+        // gcc calls a function by an alias where it relies on which registers that one writes.
+        let strong = aliases.iter().filter(|(alias, _)| !weak.contains(alias));
+        let resolve =
+            |(&alias, &key): (&u64, &Option<u64>)| Some((alias, *callees.index.get(&key?)?));
+        for (alias, position) in strong.filter_map(resolve).collect::<Vec<_>>() {
+            callees.index.entry(alias).or_insert(position);
         }
         let narrowed: Vec<bool> = callees.known.iter().map(|known| known.is_closed).collect();
         let calls = (0..).zip(functions).flat_map(|(caller, (.., summary))| {

@@ -60,7 +60,7 @@ pub fn survey(
         .map(|(index, summary)| (&pieces[*index as usize], summary))
         .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))
         .collect();
-    let solve = |convention| Callees::solve(convention, &functions, &layout.weak);
+    let solve = |convention| Callees::solve(convention, &functions, layout);
     let callees = dialect.convention.as_ref().map(solve).unwrap_or_default();
     drop(summaries);
     Ok(Survey {

@@ -71,7 +71,7 @@ impl State {
             RawKind::Directive => return self.directive(cutter, raw, text),
             _ if cutter.drops(raw, text) => {}
             RawKind::Label => self.label(cutter, raw, word),
-            RawKind::Assignment => self.definition(cutter, raw, word),
+            RawKind::Assignment => self.definition(cutter, raw, word, &text[raw.start..raw.end]),
             RawKind::Instruction => self.instruction(cutter),
         }
         self.after_section = false;
@@ -180,7 +180,11 @@ impl State {
     }
 
     /// A symbol defined by a directive, not by a label.
-    fn definition(&mut self, cutter: &mut Cutter, raw: &Raw, name: &[u8]) {
+    fn definition(&mut self, cutter: &mut Cutter, raw: &Raw, name: &[u8], statement: &[u8]) {
+        let value = statement.rsplit(|byte| b",=".contains(byte)).next().unwrap_or_default();
+        let alias = cutter.layout.aliases.entry(function_key(name));
+        alias.and_modify(|value| *value = None).or_insert(Some(function_key(value.trim_ascii())));
+
         let labels = &cutter.dialect.labels;
         let is_anchor = labels.anchors.matches(name);
         let stands_alone = !labels.local.matches(name) || labels.constants.matches(name);
@@ -218,7 +222,7 @@ impl State {
             self.preamble.get_or_insert_with(|| cutter.mark(raw));
             self.describe(cutter, directive, subject(), statement);
         } else if directive.define {
-            self.definition(cutter, raw, subject());
+            self.definition(cutter, raw, subject(), statement);
         } else if directive.function_end {
             let key = function_key(subject());
             if self.described.iter().all(|&(described, _)| described != key) {

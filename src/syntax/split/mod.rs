@@ -14,7 +14,7 @@ use super::ssa::Outline;
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::{Input, Result};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -71,6 +71,8 @@ pub struct Layout {
     pub pieces: Vec<Piece>,
     /// By `function_key`: functions that another file may replace.
     pub weak: FxHashSet<u64>,
+    /// By `function_key`: what each symbol is set to, unless it is set twice.
+    pub aliases: FxHashMap<u64, Option<u64>>,
     pub lines: u32,
     /// Only for a syntax in single-assignment form.
     pub outline: Outline,
