@@ -109,6 +109,6 @@ pub fn have(tools: &[&str]) -> bool {
     let thread = std::thread::current();
     // Written past the harness, which hides what a passing test prints.
     let test = thread.name().unwrap_or("test");
-    writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed").unwrap();
+    writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed").ok();
     false
 }
