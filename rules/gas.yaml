@@ -123,6 +123,9 @@ functions:
   - {names: mcount _mcount __fentry__ __gnu_mcount_nc __morestack, opaque: true}
 
 variants:
+  # Text made from a listing, by the rules of `objdump`.
+  - name: disassembled
+    labels: {incomplete: true}
   - name: macho
     detect:
       lines: ['.section __TEXT,', '.section __DATA,', .build_version, .macosx_version_min, .subsections_via_symbols, LBB]

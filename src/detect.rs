@@ -37,7 +37,10 @@ pub(crate) fn dialect(
         evidence.sample(input)?;
     }
     let mut parts = wanted.into_iter().flat_map(|wanted| wanted.split('+'));
-    let Some(name) = parts.next().or_else(|| evidence.best(rules, inputs)) else { return Ok(None) };
+    let listed = inputs.iter().filter_map(|input| input.listed.dialect.as_deref());
+    let listed: Vec<&str> = listed.flat_map(|dialect| dialect.split('+')).collect();
+    let named = parts.next().or(listed.first().copied().filter(|name| !name.is_empty()));
+    let Some(name) = named.or_else(|| evidence.best(rules, inputs)) else { return Ok(None) };
     if !rules.has(name) {
         return Err(Error::Usage(format!("{name}: {}", rules.no_such_dialect())));
     }
@@ -47,8 +50,9 @@ pub(crate) fn dialect(
     if let Some(unknown) = chosen.iter().find(|name| known().all(|(known, _)| known != *name)) {
         return Err(Error::Usage(format!("{name} has no variant {unknown}; see `rules list`")));
     }
-    let found =
-        known().filter(|(_, detect)| evidence.settles(detect) || evidence.votes(detect) > 0);
+    let found = known().filter(|(variant, detect)| {
+        listed.contains(variant) || evidence.settles(detect) || evidence.votes(detect) > 0
+    });
     chosen.extend(found.map(|(variant, _)| variant.to_owned()));
     chosen.sort();
     chosen.dedup();

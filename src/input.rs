@@ -20,6 +20,14 @@ pub struct Input {
     name: String,
     store: Store,
     len: u64,
+    pub(crate) listed: Listed,
+}
+
+/// What is known of a text that was made from a disassembler's listing.
+#[derive(Default)]
+pub(crate) struct Listed {
+    pub dialect: Option<String>,
+    pub warning: Option<String>,
 }
 
 enum Store {
@@ -28,13 +36,17 @@ enum Store {
 }
 
 impl Input {
+    fn new(name: String, store: Store, len: u64) -> Self {
+        Input { name, store, len, listed: Listed::default() }
+    }
+
     /// Opens a file for reading. A named pipe or a device is read to its end at once.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(Error::file(&name))?;
         let metadata = file.metadata().map_err(Error::file(&name))?;
         if metadata.is_file() && metadata.len() > IN_MEMORY {
-            return Ok(Input { name, store: Store::File(Mutex::new(file)), len: metadata.len() });
+            return Ok(Input::new(name, Store::File(Mutex::new(file)), metadata.len()));
         }
         Self::from_reader(name, file)
     }
@@ -42,7 +54,8 @@ impl Input {
     /// A text that is already in memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes: Vec<u8> = bytes.into();
-        Input { name: name.into(), len: bytes.len() as u64, store: Store::Memory(bytes) }
+        let len = bytes.len() as u64;
+        Input::new(name.into(), Store::Memory(bytes), len)
     }
 
     /// Reads a stream to its end; a long one goes to a temporary file.
@@ -56,7 +69,7 @@ impl Input {
         let spill = || format!("{name}: copying to {}", std::env::temp_dir().display());
         let mut file = tempfile::tempfile().map_err(Error::file(spill()))?;
         let len = io::copy(&mut head.chain(reader), &mut file).map_err(Error::file(spill()))?;
-        Ok(Input { name, store: Store::File(Mutex::new(file)), len })
+        Ok(Input::new(name, Store::File(Mutex::new(file)), len))
     }
 
     /// The path or name that the input was given.
@@ -85,7 +98,11 @@ impl Input {
     }
 
     pub(crate) fn reader(&self) -> impl Read + '_ {
-        Reader { input: self, at: 0 }
+        self.reader_of(0..self.len)
+    }
+
+    pub(crate) fn reader_of(&self, range: Range<u64>) -> impl Read + '_ {
+        Reader { input: self, at: range.start }.take(range.end.saturating_sub(range.start))
     }
 
     pub(crate) fn copy_to(&self, range: Range<u64>, out: &mut dyn Write) -> Result<()> {

@@ -29,6 +29,7 @@ mod error;
 mod flow;
 mod git;
 mod input;
+mod listing;
 mod naming;
 mod options;
 mod output;

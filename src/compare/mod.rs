@@ -15,7 +15,7 @@ mod spelling;
 mod stat;
 mod unified;
 
-use crate::pipeline::{File, Opened};
+use crate::pipeline::{File, Opened, assembler_text};
 use crate::rules::Dialect;
 use crate::{Error, Input, Options, Report, Result, Rules, canonicalize, detect};
 pub(crate) use json::write_json;
@@ -83,7 +83,8 @@ pub(crate) fn compare_as(
         ..options.clone()
     };
     let names = [before.name().to_owned(), after.name().to_owned()];
-    let decoded = [before.decoded()?, after.decoded()?];
+    let decoded =
+        [assembler_text(rules, options, &before)?, assembler_text(rules, options, &after)?];
     let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
     let dialect = common_dialect(rules, options, texts)?;
     let open = |text| {

@@ -198,7 +198,13 @@ impl Builder<'_> {
         }
         if !unresolved.is_empty() {
             let strays = (0..self.code.steps.len()).filter(|&step| self.is_stray(step));
+            let lacks_table =
+                self.dialect.labels.incomplete && strays.clone().any(|step| !joins[step]);
             let targets: Vec<u32> = taken.chain(strays.map(|step| step as u32)).collect();
+            // A case that other code leads to as well cannot be told from any other place.
+            if lacks_table {
+                self.code.doubt = Some("its jump table is not in the listing");
+            }
             let hub = self.hub(targets);
             unresolved.into_iter().for_each(|jump| self.edge(jump as u32, hub));
         }
@@ -207,7 +213,12 @@ impl Builder<'_> {
     /// Stray code whose address is taken may be a handler in a table that we cannot read.
     fn stray_edges(&mut self, taken: &[(u32, bool)]) {
         let handlers = taken.iter().map(|&(step, _)| step).filter(|&s| self.is_stray(s as usize));
-        let handlers: Vec<u32> = handlers.collect();
+        let handlers: Vec<u32> = match self.dialect.labels.incomplete {
+            true => {
+                (0..self.code.steps.len()).filter(|&s| self.is_stray(s)).map(|s| s as u32).collect()
+            }
+            false => handlers.collect(),
+        };
         if !handlers.is_empty() {
             let hub = self.hub(handlers);
             self.calls_in(0..self.code.steps.len())

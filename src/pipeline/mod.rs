@@ -15,7 +15,7 @@ mod write;
 use crate::render::Rendered;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{Layout, PieceKind, Split, split};
-use crate::{Error, Input, Options, Result, detect};
+use crate::{Error, Input, Options, Result, detect, listing};
 pub(crate) use parallel::in_order;
 pub use report::Report;
 pub(crate) use report::printable;
@@ -38,7 +38,7 @@ pub fn canonicalize(
     out: &mut dyn Write,
 ) -> Result<Report> {
     check(options)?;
-    let decoded = input.decoded()?;
+    let decoded = assembler_text(rules, options, &input)?;
     let text = decoded.as_ref().unwrap_or(&input);
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
     let report = match File::open(dialect.as_ref(), options, text)? {
@@ -59,6 +59,23 @@ pub fn canonicalize(
     };
     out.flush().map_err(Error::Output)?;
     Ok(report)
+}
+
+/// What the later steps read in place of `input`, unless they can read that itself.
+pub(crate) fn assembler_text(
+    rules: &Rules,
+    options: &Options,
+    input: &Input,
+) -> Result<Option<Input>> {
+    if let Some(disassembled) = listing::from_binary(rules, options, input)? {
+        return Ok(Some(disassembled));
+    }
+    let decoded = input.decoded()?;
+    let text = decoded.as_ref().unwrap_or(input);
+    if is_canonical(text)? {
+        return Ok(decoded);
+    }
+    Ok(listing::from_text(rules, options, text)?.or(decoded))
 }
 
 fn check(options: &Options) -> Result<()> {
@@ -137,7 +154,11 @@ impl<'a> File<'a> {
         with_mentions: bool,
         mut take: impl FnMut(u32, Rendered) -> Result<()>,
     ) -> Result<Report> {
-        let mut report = Report { dialect: Some(self.dialect.name.clone()), ..Report::default() };
+        let mut report = Report {
+            dialect: Some(self.dialect.name.clone()),
+            listing_warning: self.input.listed.warning.clone(),
+            ..Report::default()
+        };
         parallel::each_piece(
             self.input,
             &self.layout.pieces,

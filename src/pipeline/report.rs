@@ -13,6 +13,8 @@ pub struct Report {
     pub dialect: Option<String>,
     /// Why the whole input passed through, unless it was empty or canonical already.
     pub passed_through: Option<String>,
+    /// What a disassembler's listing lacks, so that a change may not show.
+    pub listing_warning: Option<String>,
     /// How many instructions there were.
     pub instructions: u64,
     /// The mnemonics that the rules do not know, with how often each occurs.
@@ -86,6 +88,7 @@ impl Report {
         self.passed_through
             .as_ref()
             .map(|reason| format!("left as written: {reason}"))
+            .or(self.listing_warning.clone())
             .or(as_written)
     }
 
@@ -97,6 +100,7 @@ impl Report {
         };
         let mut lines: Vec<String> = self.dialect.iter().map(summary).collect();
         lines.extend(self.passed_through.iter().map(|reason| format!("left as written: {reason}")));
+        lines.extend(self.listing_warning.clone());
         lines.extend(
             self.unknown_instructions
                 .iter()

@@ -5,6 +5,7 @@ pub(crate) mod dialect;
 pub(crate) mod directives;
 pub(crate) mod glob;
 pub(crate) mod instructions;
+pub(crate) mod listing;
 pub(crate) mod pattern;
 pub(crate) mod registers;
 pub(crate) mod schema;
@@ -166,6 +167,9 @@ impl Rules {
             let checked =
                 compile(&layer.dialect, file.clone(), &chosen).and_then(|d| d.check_patterns());
             checked.map_err(|flaw| layer.blame(flaw))?;
+        }
+        for file in [&file].into_iter().chain(&file.variants) {
+            listing::Format::check(&file.listing).map_err(|flaw| layer.blame(flaw))?;
         }
         Ok(())
     }

@@ -58,6 +58,10 @@ macro_rules! section {
     };
 }
 
+// The path holds for the build script too.
+#[path = "schema/listing.rs"]
+pub mod listing;
+
 section!(RuleFile {
     version: Option<u32>,
     name: Option<String>,
@@ -76,6 +80,7 @@ section!(RuleFile {
     sections: Sections,
     labels: Labels,
     ssa: Ssa,
+    listing: listing::Listing,
     symbols: Vec<SymbolFamily>,
     drop: Vec<Rewrite>,
     rewrite: Vec<Rewrite>,
@@ -91,6 +96,8 @@ section!(Detect {
     /// Words that rule it out.
     unless: Words,
     extensions: Words,
+    /// Text near the start that may mark a disassembler's listing.
+    listing: Vec<String>,
     /// Among several that match by `lines`, the highest wins.
     priority: Option<i32>,
 });
@@ -337,6 +344,8 @@ section!(Labels {
     /// Always functions, even without a declaration.
     functions: Words,
     numeric: Option<bool>,
+    /// Jump tables and exception tables may be missing from the text.
+    incomplete: Option<bool>,
     stems: Option<bool>,
     prefix: Option<String>,
     constant_prefix: Option<String>,

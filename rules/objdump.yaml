@@ -1,0 +1,230 @@
+# The listings of GNU objdump and llvm-objdump. They are turned into assembler text, which is then
+# read in the dialect of its machine. docs/listings.md explains the keys.
+version: 1
+name: objdump
+description: Listings of GNU objdump and llvm-objdump, read in their machine's dialect
+
+detect:
+  listing: ['file format ', ">:\n", ">:\r\n"]
+
+listing:
+  dialect: +disassembled
+  lines:
+    file: '^([^\t ].*):[\t ]+file format ([\w -]+?)\s*$'
+    section: '^Disassembly of section (.+):$'
+    function: '^([0-9a-f]{8,16}) <(.+)>:$'
+    instruction:
+      - '^ *([0-9a-f]{1,16}):\t((?:(?:[0-9a-f]{2})+ +)+)\t(.*)'
+      - '^ *([0-9a-f]{1,16}):\t([0-9a-f]{2}(?: [0-9a-f]{2})*) *$'
+      - '^ *([0-9a-f]{1,16}): ((?:(?:[0-9a-f]{2})+ ?)*) *\t(.*)'
+      - '^ *([0-9a-f]{1,16}):\t()(.*)'
+      # Data among the code, and lines whose tabs have become spaces.
+      - '^ *([0-9a-f]{1,16}): +()((?:[0-9a-f]{2})+ .*)'
+    relocation: '(?:\t+|^ {16,})([0-9a-f]{1,16}): +([A-Za-z]\w*[A-Z\d]\w*)[\t ]+([^\t]*)'
+    gap: '^\t+\.\.\.$'
+    ignored: '^In (?:nested )?archive .*:$'
+  address: '(?:^|[\s,(])((?:0x)?[0-9a-f]+) <(.*)>'
+  undecoded: '\(bad\)|<unknown>|^\.\.\.'
+  generated: >-
+    .plt .plt.* .iplt .got .got.* .igot* .dyn* .hash .gnu.hash .gnu.version* .rel.* .rela.* .relr.*
+    .interp .note* .eh_frame* .sframe .ARM.exidx* .pdata* .debug* .llvm_addrsig
+    __TEXT,__stubs __TEXT,__stub_helper __TEXT,__eh_frame __TEXT,__unwind_info __LD,*
+  local: .L* $a $d $t $x $a.* $d.* $t.* $x.* $xrv* ltmp# l_* L_* lCPI* lJTI* l.*
+  parts: .cold .cold.#
+  symbols:
+    - {match: ' \[clone (\.[\w.]+)\]', hint: '[clone', with: $1}
+    - {match: ' \((\.[\w.]+)\)$', hint: (., with: $1}
+    - {match: '@@?Base$', hint: '@Base'}
+
+variants:
+  - name: x86
+    detect:
+      listing: [x86-64, i386, (%r, (%e, 'PTR [', 'ptr [']
+    listing:
+      dialect: x86+disassembled
+      remark: '\s+# '
+      padding:
+        - '^(?:(?:data16|cs|ds) +)*nop[wlq]?\b'
+        - '^xchg +%?ax, ?%?ax$'
+        - '^leal?\s+(?:%cs:)?(?:0x0)?\(%esi(?:,%eiz(?:,1)?)?\), ?%esi$'
+        - '^lea\s+esi, ?(?:cs:)?\[esi(?: ?\+ ?eiz(?:\*1)?)?(?:\+0x0)?\]$'
+      filler: ['^int3$']
+      calls: '^(?:\w+ )?call'
+      relative:
+        - {match: '(?:-?0x[0-9a-f]+)?\(%rip\)', with: '{}(%rip)'}
+        - {match: '\[rip(?: ?[+-] ?0x[0-9a-f]+)?\]', with: '[rip+{}]'}
+      relocations:
+        - kinds:
+            R_X86_64_PC32 R_X86_64_PLT32 R_386_PC32 R_386_PLT32: '{}'
+            R_X86_64_*GOTPCREL*: '{}@GOTPCREL'
+            R_X86_64_GOTTPOFF: '{}@GOTTPOFF'
+            R_X86_64_TLSGD: '{}@TLSGD'
+            R_X86_64_TLSLD: '{}@TLSLD'
+          base: field
+          fields: &relative
+            - {match: '(?:-?0x[0-9a-f]+)?\(%rip\)', with: '{}(%rip)'}
+            - {match: '\[rip(?: ?[+-] ?0x[0-9a-f]+)?\]', with: '[rip+{}]'}
+        - kinds:
+            IMAGE_REL_AMD64_REL32 IMAGE_REL_I386_REL32 DISP32 X86_64_RELOC_BRANCH: '{}'
+            X86_64_RELOC_GOT X86_64_RELOC_GOT_LOAD: '{}@GOTPCREL'
+          base: end
+          fields: *relative
+        - kinds:
+            R_X86_64_32 R_X86_64_32S R_386_32 IMAGE_REL_I386_DIR32 dir32: '{}'
+            R_X86_64_TPOFF32: '{}@TPOFF'
+            R_X86_64_DTPOFF32: '{}@DTPOFF'
+            R_386_GOTOFF: '{}@GOTOFF'
+            R_386_GOT32 R_386_GOT32X: '{}@GOT'
+            R_386_GOTPC: '{}@GOTPC'
+          # An immediate comes last in an instruction, and a displacement before it.
+          fields:
+            - {match: '\$(-?0x[0-9a-f]+)', with: '$${}', number: 1, last: 4}
+            - {match: '^([^%]*,|push) *(-?0x[0-9a-f]+)$', with: '$1 offset {}', number: 2, last: 4}
+            - {match: '([\s,*:])(-?0x[0-9a-f]+)?(\([%,])', with: '$1{}$3', number: 2}
+            - {match: '\[(0x[0-9a-f]+)\]', with: '[{}]', number: 1}
+            - {match: '( ?[+-] ?0x[0-9a-f]+)?\]', with: '+{}]', number: 1}
+            - {match: '(s:)(0x[0-9a-f]+)', with: '$1{}', number: 2}
+            - {match: '^([^%]*[\s*]|.*[%$].*[\s,])(0x[0-9a-f]+)($|, ?%)', with: '$1{}$3', number: 2}
+        - kinds: {R_X86_64_64: '{}'}
+          fields:
+            - {match: '\$0x0,', with: '$${},'}
+            - {match: '^(movabs\s+\w+, ?)0x0$', with: '$1offset {}'}
+
+  - name: aarch64
+    detect:
+      listing: [aarch64, arm64]
+    listing:
+      dialect: aarch64+disassembled
+      remark: '\s+(?://|;) '
+      padding: ['^nop$']
+      filler: ['^udf\s+#0(?:x0)?$']
+      calls: '^blr?\b'
+      relocations:
+        - kinds:
+            R_AARCH64_CALL26 R_AARCH64_JUMP26 R_AARCH64_CONDBR19 R_AARCH64_TSTBR14: '{}'
+            R_AARCH64_ADR_PREL_PG_HI21 R_AARCH64_ADR_PREL_LO21 R_AARCH64_LD_PREL_LO19: '{}'
+            R_AARCH64_ADD_ABS_LO12_NC R_AARCH64_LDST*_ABS_LO12_NC: ':lo12:{}'
+            R_AARCH64_ADR_GOT_PAGE: ':got:{}'
+            R_AARCH64_LD64_GOT_LO12_NC: ':got_lo12:{}'
+            R_AARCH64_LD64_GOTPAGE_LO15: ':gotpage_lo15:{}'
+            R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21: ':gottprel:{}'
+            R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC: ':gottprel_lo12:{}'
+            R_AARCH64_TLSLE_ADD_TPREL_HI12: ':tprel_hi12:{}'
+            R_AARCH64_TLSLE_ADD_TPREL_LO12_NC: ':tprel_lo12_nc:{}'
+            ARM64_RELOC_BRANCH26 IMAGE_REL_ARM64_BRANCH26: '{}'
+            ARM64_RELOC_PAGE21: '{}@PAGE'
+            ARM64_RELOC_PAGEOFF12: '{}@PAGEOFF'
+            ARM64_RELOC_GOT_LOAD_PAGE21: '{}@GOTPAGE'
+            ARM64_RELOC_GOT_LOAD_PAGEOFF12: '{}@GOTPAGEOFF'
+          fields:
+            - {match: '#0(?:x0)?($|, lsl)', with: '{}$1'}
+            - {match: '\[(\w+)\]$', with: '[$1, {}]'}
+      pairs:
+        register: '\b[xw](\d+)\b'
+        saved: 19 20 21 22 23 24 25 26 27 28
+        first: {match: '^adrp\s+x(\d+), .*', with: 'adrp x$1, {}'}
+        start: page
+        second:
+          - {match: '^(add\s+x\d+, x(\d+), )#(\w+)$', register: 2, number: 3, with: '$1:lo12:{}'}
+          - {match: '\[x(\d+)(?:, #(\w+))?\]$', register: 1, number: 2, with: '[x$1, :lo12:{}]'}
+
+  - name: arm
+    detect:
+      listing: [littlearm, bigarm]
+    listing:
+      dialect: arm+disassembled
+      remark: '\s+[@;] '
+      padding: ['^nop(?:\.[nw])?(?:\s+\{0\})?$']
+      calls: '^blx?\s'
+      symbols:
+        # The entry for ARM code follows the one for Thumb.
+        - {match: '@plt\+0x4$', hint: '@plt+', with: '@plt'}
+      rewrite:
+        # Which encoding reaches a label depends on the code between.
+        - {match: '^(b[a-z]{0,2})\.[nw]\b', hint: ., with: $1}
+      relative:
+        - {match: '\[pc(?:, #-?\w+)?\]$', with: '{}'}
+        - {match: '^(?:add|sub)w?(?:\.w)?\s+(\w+), pc, #\w+$', with: 'adr $1, {}'}
+      relocations:
+        - kinds: {R_ARM_CALL R_ARM_JUMP24 R_ARM_PC24 R_ARM_PLT32 R_ARM_THM_CALL R_ARM_THM_JUMP#: '{}'}
+          base: zero
+        - kinds:
+            R_ARM_ABS32: '{}'
+            R_ARM_GOT32 R_ARM_GOT_BREL: '{}(GOT)'
+            R_ARM_MOVW_ABS_NC R_ARM_THM_MOVW_ABS_NC: '#:lower16:{}'
+            R_ARM_MOVT_ABS R_ARM_THM_MOVT_ABS: '#:upper16:{}'
+          fields:
+            - {match: '^\.word\s+(\w+)$', with: '.word {}', number: 1}
+            - {match: '#(\w+)$', with: '{}', number: 1}
+      pairs:
+        register: '\b(r\d+|sb|sl|fp|ip|lr)\b'
+        saved: r4 r5 r6 r7 r8 r9 r10 r11 sb sl fp
+        first: {match: '^ldr(?:\.w)?\s+(\w+), \[pc(?:, #-?\w+)?\]$', then: '^\.word\s+(\w+)$', with: '.word {}'}
+        start: literal
+        relative: R_ARM_REL32 R_ARM_GOTPC R_ARM_BASE_PREL
+        second:
+          - {match: '^add\s+(\w+), pc$', register: 1, ahead: 4}
+          - {match: '^add\s+\w+, pc, (\w+)$', register: 1, ahead: 8}
+          - {match: '^ldr\s+\w+, \[pc, (\w+)\]$', register: 1, ahead: 8}
+
+  - name: riscv
+    detect:
+      listing: [riscv]
+    listing:
+      dialect: riscv+disassembled
+      remark: '\s+# '
+      padding: ['^(?:c\.)?nop$']
+      filler: ['^unimp$']
+      calls: '^jalr?\s'
+      hints: R_RISCV_RELAX R_RISCV_ALIGN R_RISCV_TPREL_ADD
+      differences: {33 37: 1, 34 38: 2, 35 39: 4, 36 40: 8}
+      relative:
+        - {match: '-?\w+\(gp\)$', with: '%gprel({})(gp)'}
+        - {match: '^addi?\s+(\w+), ?gp, ?-?\w+$', with: 'addi $1, gp, %gprel({})'}
+      relocations:
+        - kinds: {R_RISCV_BRANCH R_RISCV_JAL R_RISCV_RVC_BRANCH R_RISCV_RVC_JUMP: '{}'}
+        - kinds: {R_RISCV_CALL R_RISCV_CALL_PLT: '{}'}
+          fields:
+            - {match: '^auipc\s+ra, ?0x0$', then: '^jalr\s+ra\b(?: <.*>)?$', with: 'call {}'}
+            - {match: '^auipc\s+t1, ?0x0$', then: '^jr\s+t1\b(?: <.*>)?$', with: 'tail {}'}
+        - kinds:
+            R_RISCV_PCREL_HI20: '%pcrel_hi({})'
+            R_RISCV_GOT_HI20: '%got_pcrel_hi({})'
+            R_RISCV_TLS_GOT_HI20: '%tls_ie_pcrel_hi({})'
+            R_RISCV_TLS_GD_HI20: '%tls_gd_pcrel_hi({})'
+            R_RISCV_HI20: '%hi({})'
+            R_RISCV_LO12_*: '%lo({})'
+            R_RISCV_TPREL_HI20: '%tprel_hi({})'
+            R_RISCV_TPREL_LO12_*: '%tprel_lo({})'
+            # All these labels have one name. The base register tells which address is completed.
+            R_RISCV_PCREL_LO12_*: '%pcrel_lo'
+          fields:
+            - {match: '^mv\s+(\w+), ?(\w+)$', with: 'addi $1, $2, {}'}
+            - {match: ', ?(?:0x)?0(\(\w+\))?$', with: ', {}$1'}
+      pairs:
+        register: '\b(ra|[ast]\d+)\b'
+        saved: s#
+        first: {match: '^auipc\s+(\w+), ?(\w+)$', number: 2, with: 'auipc $1, %pcrel_hi({})'}
+        start: upper
+        second:
+          - {match: '^addi?\s+(\w+), ?(\w+), ?(-?\d\w*)$', register: 2, number: 3, with: 'addi $1, $2, %pcrel_lo({})'}
+          - {match: '^mv\s+(\w+), ?(\w+)$', register: 2, with: 'addi $1, $2, %pcrel_lo({})'}
+          - {match: '(-?\b\d\w*)\((\w+)\)$', register: 2, number: 1, with: '%pcrel_lo({})($2)'}
+
+  # Calling conventions that the format settles.
+  - name: windows
+    detect:
+      listing: [coff-x86-64, pe-x86-64, pei-x86-64, pe-bigobj-x86-64]
+    listing: {dialect: x86+disassembled+windows}
+  - name: i386
+    detect:
+      listing: [i386]
+    listing: {dialect: x86+disassembled+i386}
+  - name: macho-x86
+    detect:
+      listing: [mach-o 64-bit x86-64, mach-o-x86-64]
+    listing: {dialect: x86+disassembled+macho}
+  - name: macho-arm64
+    detect:
+      listing: [mach-o arm64, mach-o-arm64]
+    listing: {dialect: aarch64+disassembled+macho, separator: '%%'}

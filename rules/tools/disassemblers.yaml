@@ -1,0 +1,50 @@
+# Which program reads which binary file. The first entry that fits is used.
+# This is no rule file, and is only ever read from inside the binary: rule files cannot name programs.
+# A file's kind is its format and its machine, as the `object` crate calls them, or the machine's
+# number in ELF.
+
+- files: Elf_190
+  programs: nvdisasm
+  arguments: ''
+  complete: true
+  package: the CUDA toolkit
+
+- files: Elf_* Coff_* Pe_*
+  section: .nv_fatbin
+  dialect: sass
+  programs: cuobjdump
+  arguments: -xelf all
+  unpacks: true
+  package: the CUDA toolkit
+
+- files: Elf_X86_64* Elf_I386
+  variable: OBJDUMP
+  programs: objdump x86_64-linux-gnu-objdump i686-linux-gnu-objdump llvm-objdump
+  arguments: -drz
+  variants: {intel: -M intel}
+  package: binutils or LLVM
+
+- files: Elf_Aarch64*
+  variable: OBJDUMP
+  programs: aarch64-linux-gnu-objdump aarch64-none-elf-objdump objdump llvm-objdump
+  arguments: -drz
+  package: binutils for AArch64 or LLVM
+
+- files: Elf_Arm
+  variable: OBJDUMP
+  programs: arm-linux-gnueabihf-objdump arm-linux-gnueabi-objdump arm-none-eabi-objdump objdump llvm-objdump
+  arguments: -drz
+  package: binutils for ARM or LLVM
+
+- files: Elf_Riscv*
+  variable: OBJDUMP
+  programs: riscv64-linux-gnu-objdump riscv64-unknown-elf-objdump riscv32-unknown-elf-objdump objdump llvm-objdump
+  arguments: -drz
+  package: binutils for RISC-V or LLVM
+
+- files: MachO_X86_64 MachO_Aarch64 Coff_X86_64 Coff_I386 Coff_Aarch64 Pe_X86_64 Pe_I386 Pe_Aarch64
+  variable: OBJDUMP
+  programs: llvm-objdump objdump
+  arguments: -drz
+  variants: {intel: -M intel}
+  package: LLVM

@@ -1,0 +1,171 @@
+//! Puts symbols and labels in place of the addresses and relocations of one function.
+
+use super::code::{Instruction, Relocation};
+use super::line::{number, symbol, symbol_and_addend, with_addend};
+use super::places::{Place, Places};
+use crate::rules::listing::{Field, Relocations};
+use crate::rules::schema::listing::Base;
+
+/// A return address is set up within this many instructions of its call.
+const MAX_CALL_DISTANCE: usize = 64;
+
+/// Gives whether some operand evidently waits for a relocation that the listing lacks.
+pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bool {
+    let mut lacks_relocations = super::pairs::join(places, section, code);
+    for index in 0..code.len() {
+        let (instruction, later) = code[index..].split_first_mut().expect("the index is in range");
+        if instruction.is_done && instruction.relocations.is_empty() {
+            continue;
+        }
+        let mut unknown = Vec::new();
+        for relocation in std::mem::take(&mut instruction.relocations) {
+            if let Some(text) = relocated(places, instruction, &relocation, later.first_mut()) {
+                instruction.finish(text);
+            } else {
+                unknown.push(relocation);
+            }
+        }
+        if !unknown.is_empty() {
+            keep_relocations(places, instruction, &unknown);
+        } else if is_unrelocated(places, instruction) {
+            lacks_relocations = true;
+            let target = instruction.target.as_ref().map_or(0, |target| target.address);
+            let distance = format!(".+{}", target - instruction.address);
+            instruction.text =
+                instruction.with_target(&distance).unwrap_or(instruction.text.clone());
+        } else if let Some(text) = resolved(places, section, instruction)
+            .or_else(|| return_address(places, section, instruction, later))
+        {
+            instruction.finish(text);
+        }
+    }
+    lacks_relocations
+}
+
+/// Whether it seems to refer to itself or to what follows, as an operand of zero does.
+fn is_unrelocated(places: &Places, instruction: &Instruction) -> bool {
+    let Some(target) = &instruction.target else { return false };
+    let format = places.format;
+    places.image.is_none()
+        && !places.unit.has_relocations
+        && !format.relocations.is_empty()
+        && (instruction.address..=instruction.end).contains(&target.address)
+        && (!places.is_linked || format.calls.matches(&instruction.text))
+}
+
+fn resolved(places: &mut Places, section: usize, instruction: &Instruction) -> Option<String> {
+    let (format, target) = (places.format, instruction.target.as_ref()?);
+    if target.operand.is_some() {
+        return instruction.with_target(&places.annotated(section, target.address, target.symbol));
+    }
+    let (field, found) =
+        format.relative.iter().find_map(|f| Some((f, f.pattern.find(&instruction.text)?)))?;
+    Some(found.replaced(&field.with, &places.annotated(section, target.address, target.symbol)))
+}
+
+fn return_address(
+    places: &Places,
+    section: usize,
+    instruction: &Instruction,
+    later: &[Instruction],
+) -> Option<String> {
+    let format = places.format;
+    let (field, found) =
+        format.returns.iter().find_map(|f| Some((f, f.pattern.find(&instruction.text)?)))?;
+    let place = Place { section, address: number(found.get(field.number?))? as u64 };
+    let call =
+        later.iter().take(MAX_CALL_DISTANCE).find(|later| format.calls.matches(&later.text))?;
+    (call.end == place.address && places.is_instruction(place))
+        .then(|| found.replaced(&field.with, &places.label(place)))
+}
+
+/// `None` if the rules do not know the relocation, or not in this instruction.
+fn relocated(
+    places: &mut Places,
+    instruction: &Instruction,
+    relocation: &Relocation,
+    next: Option<&mut Instruction>,
+) -> Option<String> {
+    let format = places.format;
+    let (rule, spelling) = format.relocations.iter().find_map(|rule| {
+        let mut kinds = rule.kinds.iter();
+        Some((rule, &kinds.find(|(kinds, _)| kinds.matches(relocation.kind.as_bytes()))?.1))
+    })?;
+    let addend = relocation.addend.wrapping_add(implied_addend(rule, instruction, relocation)?);
+    let mut spelled = |stored: i64| match spelling.contains("{}") {
+        true => spelling
+            .replace("{}", &places.reference(relocation.symbol, addend.wrapping_add(stored))),
+        false => spelling.clone(),
+    };
+    if instruction.target.as_ref().is_some_and(|target| target.operand.is_some()) {
+        return instruction.with_target(&spelled(0));
+    }
+    let applies = |field: &&Field| {
+        let is_next = |then| next.as_ref().is_some_and(|next| is_plain(next, then));
+        field
+            .last
+            .is_none_or(|bytes| relocation.address.wrapping_add(bytes.into()) == instruction.end)
+            && field.then.as_ref().is_none_or(is_next)
+    };
+    let mut fields = rule.fields.iter().filter(applies);
+    let (field, found) =
+        fields.find_map(|field| Some((field, field.pattern.find(&instruction.text)?)))?;
+    let stored = field.number.map_or(Some(0), |group| stored_number(found.get(group)))?;
+    if let Some(next) = next.filter(|_| field.then.is_some()) {
+        next.finish(String::new());
+    }
+    Some(found.replaced(&field.with, &spelled(stored)))
+}
+
+fn is_plain(instruction: &Instruction, pattern: &crate::rules::listing::Any) -> bool {
+    instruction.relocations.is_empty() && pattern.matches(&instruction.text)
+}
+
+/// A field of 32 bits is printed without its sign.
+pub fn stored_number(text: &str) -> Option<i64> {
+    let value = number(text)?;
+    Some(u32::try_from(value).map_or(value, |value| (value as i32).into()))
+}
+
+/// What the printed address adds to the relocation's own addend.
+fn implied_addend(
+    rule: &Relocations,
+    instruction: &Instruction,
+    relocation: &Relocation,
+) -> Option<i64> {
+    let target = instruction.target.as_ref();
+    let from = |base: u64| {
+        let distance = target?.address.wrapping_sub(base);
+        Some(u32::try_from(distance).map_or(distance as i64, |distance| (distance as i32).into()))
+    };
+    match rule.base {
+        Base::None => Some(0),
+        Base::Field => from(relocation.address),
+        Base::End => from(instruction.end),
+        Base::Zero => {
+            let is_symbol = symbol_and_addend(target?.symbol) == (relocation.symbol, 0);
+            if is_symbol || target?.address == instruction.address { Some(0) } else { from(0) }
+        }
+    }
+}
+
+/// The numbers in the instruction stay, and a directive before it says what is done to them.
+fn keep_relocations(
+    places: &mut Places,
+    instruction: &mut Instruction,
+    relocations: &[Relocation],
+) {
+    let distance =
+        instruction.target.as_ref().map(|target| target.address.wrapping_sub(instruction.address));
+    let relative =
+        distance.and_then(|bytes| instruction.with_target(&format!(".{:+}", bytes as i64)));
+    let mut text = String::new();
+    for relocation in relocations {
+        let offset = with_addend(".", relocation.address.wrapping_sub(instruction.address) as i64);
+        let name = places.reference(relocation.symbol, 0);
+        let (kind, target) = (symbol(relocation.kind), with_addend(&name, relocation.addend));
+        text += &format!(".reloc {offset}, {kind}, {target} {} ", places.format.separator);
+    }
+    text += relative.as_ref().unwrap_or(&instruction.text);
+    instruction.finish(text);
+}

@@ -1,0 +1,115 @@
+//! The first pass over a listing: its files, their sections, and where each function stands.
+
+use super::line::{self, Line};
+use crate::rules::listing::Format;
+use crate::{Error, Input, Result};
+use std::io::{BufRead, BufReader};
+use std::ops::Range;
+
+/// The listing of one file, or of one member of an archive.
+#[derive(Default)]
+pub struct Unit {
+    pub range: Range<u64>,
+    pub name: Option<String>,
+    pub sections: Vec<Section>,
+    pub functions: Vec<Function>,
+    pub has_relocations: bool,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub name: String,
+    /// The addresses of its instructions, in order.
+    pub instructions: Vec<u64>,
+    /// Its symbols, local ones too.
+    pub symbols: Vec<(u64, String)>,
+}
+
+pub struct Function {
+    /// Empty for code under no heading.
+    pub name: String,
+    pub section: usize,
+    pub address: u64,
+    pub range: Range<u64>,
+}
+
+impl Unit {
+    fn section(&mut self) -> &mut Section {
+        if self.sections.is_empty() {
+            self.sections.push(Section::default());
+        }
+        self.sections.last_mut().expect("made above")
+    }
+
+    fn start_function(&mut self, name: String, address: u64, offset: u64) {
+        self.section();
+        let section = self.sections.len() - 1;
+        self.functions.push(Function { name, section, address, range: offset..offset });
+    }
+}
+
+/// `None` if it has functions in a form that the rules do not describe, or files of several formats.
+pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
+    let mut units = vec![Unit::default()];
+    let (mut reader, mut bytes) = (BufReader::new(listing.reader()), Vec::new());
+    let (mut offset, mut in_function) = (0, false);
+    let (mut machine, mut has_others): (Option<String>, bool) = (None, false);
+    while reader.read_until(b'\n', &mut bytes).map_err(Error::file(listing.name()))? > 0 {
+        let text = String::from_utf8_lossy(&bytes);
+        let mut unit = units.last_mut().expect("there is a first one");
+        match line::classify(format, text.trim_end_matches(['\r', '\n'])) {
+            Line::File { name, format: found } => {
+                if !format.is_assembly && machine.get_or_insert_with(|| found.into()) != found {
+                    return Ok(None);
+                }
+                units.push(Unit {
+                    range: offset..offset,
+                    name: Some(name.into()),
+                    ..Unit::default()
+                });
+                (unit, in_function) = (units.last_mut().expect("pushed above"), false);
+            }
+            Line::Section(name) => {
+                unit.sections.push(Section { name: name.into(), ..Section::default() });
+                in_function = false;
+            }
+            Line::Function { address, name } => {
+                let name = format.symbols.apply(name);
+                if address.is_none() {
+                    unit.sections.push(Section::default());
+                }
+                let address = address.unwrap_or(0);
+                unit.section().symbols.push((address, name.clone()));
+                if !in_function || !format.local.matches(name.as_bytes()) {
+                    unit.start_function(name, address, offset);
+                }
+                in_function = true;
+            }
+            Line::Instruction { address, text, .. } if !text.is_empty() => {
+                if unit.section().instructions.last().is_some_and(|&last| last >= address) {
+                    // Addresses start anew, as they do where excerpts are joined.
+                    let name = unit.section().name.clone();
+                    unit.sections.push(Section { name, ..Section::default() });
+                    in_function = false;
+                }
+                if !std::mem::replace(&mut in_function, true) {
+                    unit.start_function(String::new(), address, offset);
+                }
+                unit.section().instructions.push(address);
+                unit.has_relocations |= format.relocation.matches(text);
+            }
+            Line::Relocation => unit.has_relocations = true,
+            Line::Other => has_others |= in_function,
+            _ => {}
+        }
+        offset += bytes.len() as u64;
+        unit.range.end = offset;
+        if let Some(function) = unit.functions.last_mut().filter(|_| in_function) {
+            function.range.end = offset;
+        }
+        bytes.clear();
+    }
+    let mut sections = units.iter().flat_map(|unit| &unit.sections);
+    let has_code = sections.any(|section| !section.instructions.is_empty());
+    Ok((has_code || !has_others).then_some(units))
+}

@@ -1,0 +1,134 @@
+//! Addresses that are built in two steps, such as a page and an offset into it.
+//!
+//! The first step is followed along one path to each instruction, until its register is mentioned
+//! in any other way. A second step that is not reached keeps its number.
+
+use super::code::Instruction;
+use super::fold::stored_number;
+use super::line::number;
+use super::places::{Place, Places};
+use crate::rules::listing::Pairs;
+use crate::rules::schema::listing::{Completion, Start};
+use rustc_hash::FxHashMap;
+
+/// For each register, the instruction that started an address in it.
+type Started = Vec<(String, usize)>;
+
+/// Gives whether it met a first step that waits for a relocation that the listing lacks.
+pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bool {
+    let Some(pairs) = &places.format.pairs else { return false };
+    if !places.is_linked && pairs.start != Start::Literal {
+        let is_first = |instruction: &Instruction| pairs.first.pattern.matches(&instruction.text);
+        return places.image.is_none() && !places.unit.has_relocations && code.iter().any(is_first);
+    }
+    let mut started = Started::new();
+    let mut at_targets: FxHashMap<u64, Started> = FxHashMap::default();
+    for index in 0..code.len() {
+        started = at_targets.remove(&code[index].address).unwrap_or(started);
+        let text = code[index].text.clone();
+        let mut base = None;
+        for (pattern, second) in pairs.second.iter().filter(|_| !started.is_empty()) {
+            let Some(found) = pattern.find(&text) else { continue };
+            let register = found.get(second.register);
+            let Some(&(_, first)) = started.iter().find(|(name, _)| name == register) else {
+                break;
+            };
+            let offset = second.number.map_or(Some(0), |group| number(found.get(group)));
+            let join = Join { pairs, second, section, first, index };
+            if let Some(name) = offset.and_then(|offset| join.name(places, code, offset)) {
+                code[index].finish(
+                    second.with.as_ref().map_or(text.clone(), |with| found.replaced(with, &name)),
+                );
+            }
+            base = Some(found.range(second.register).end).filter(|_| second.ahead.is_none());
+            break;
+        }
+        if !started.is_empty() {
+            for mention in
+                pairs.register.all(&text).filter(|found| Some(found.range(0).end) != base)
+            {
+                started.retain(|(name, _)| name != mention.get(1));
+            }
+            if places.format.calls.matches(&text) {
+                started.retain(|(name, _)| pairs.saved.matches(name.as_bytes()));
+            }
+        }
+        if let Some(found) = pairs.first.pattern.find(&text) {
+            started.push((found.get(1).to_owned(), index));
+        } else if let Some(target) = code[index].target.as_ref().filter(|t| t.operand.is_some()) {
+            at_targets.entry(target.address).or_insert_with(|| started.clone());
+        }
+    }
+    // The symbol nearest to a page has nothing to do with it.
+    for instruction in code.iter_mut().filter(|_| pairs.start == Start::Page) {
+        if let Some(target) = instruction.target.as_ref().filter(|_| !instruction.is_done)
+            && pairs.first.pattern.matches(&instruction.text)
+            && let Some(text) = instruction.with_target(&format!("{:#x}", target.address))
+        {
+            instruction.finish(text);
+        }
+    }
+    false
+}
+
+/// The two steps of one address, by their places in the function.
+struct Join<'r> {
+    pairs: &'r Pairs,
+    second: &'r Completion,
+    section: usize,
+    first: usize,
+    index: usize,
+}
+
+impl Join<'_> {
+    /// Names the address, and writes that name into the first step.
+    fn name(&self, places: &mut Places, code: &mut [Instruction], offset: i64) -> Option<String> {
+        if self.pairs.start == Start::Literal {
+            return self.literal(places, code);
+        }
+        let (field, first) = (&self.pairs.first, &code[self.first]);
+        // Once it has its name, the target alone remembers where it points.
+        let start = match (&first.target, field.pattern.find(&first.text)) {
+            (Some(target), _) if first.is_done || self.pairs.start == Start::Page => target.address,
+            (_, found) => {
+                let upper = (number(found?.get(field.number?))? << 12) as i32;
+                first.address.wrapping_add_signed(upper.into())
+            }
+        };
+        let address = start.wrapping_add_signed(offset);
+        let remark = code[self.index].target.as_ref().filter(|target| target.address == address);
+        let name =
+            places.annotated(self.section, address, remark.map_or("", |target| target.symbol));
+        let first = &mut code[self.first];
+        if !first.is_done {
+            let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);
+            first.finish(text);
+            first.target = Some(super::code::Target { address: start, symbol: "", operand: None });
+        }
+        Some(name)
+    }
+
+    /// The literal holds the distance from the second step to what is meant.
+    fn literal(&self, places: &mut Places, code: &mut [Instruction]) -> Option<String> {
+        let (field, ahead) = (&self.pairs.first, self.second.ahead?);
+        let (at, anchor) = (code[self.first].target.as_ref()?.address, code[self.index].address);
+        let position = code.binary_search_by_key(&at, |word| word.address).ok()?;
+        let word = &mut code[position];
+        let found = field.then.as_ref()?.find(&word.text).filter(|_| !word.is_done)?;
+        let reached =
+            anchor.wrapping_add(ahead.into()).wrapping_add_signed(stored_number(found.get(1))?);
+        let name = match word.relocations[..] {
+            [] if places.is_linked => places.annotated(self.section, reached, ""),
+            [relocation] if self.pairs.relative.matches(relocation.kind.as_bytes()) => {
+                let addend = relocation.addend.wrapping_add(reached.wrapping_sub(at) as i64);
+                places.reference(relocation.symbol, addend)
+            }
+            _ => return None,
+        };
+        let label = places.label(Place { section: self.section, address: anchor });
+        let text = found.replaced(&field.with, &format!("{name}-({label}+{ahead})"));
+        word.relocations.clear();
+        word.finish(text);
+        None
+    }
+}

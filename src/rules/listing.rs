@@ -1,0 +1,241 @@
+//! The `listing` section of a rule file as it runs.
+
+use super::Flaw;
+use super::glob::Globs;
+use super::pattern::{Groups, Pattern, substitute};
+use super::schema::listing::{self as written, Base, Completion, Start};
+use std::ops::Range;
+
+/// How one disassembler prints the code of one machine.
+pub struct Format {
+    pub dialect: Option<String>,
+    pub file: Any,
+    pub section: Any,
+    pub function: Any,
+    pub instruction: Any,
+    pub relocation: Any,
+    pub gap: Any,
+    pub ignored: Any,
+    pub is_assembly: bool,
+    pub separator: String,
+    pub remark: Any,
+    pub address: Any,
+    pub padding: Any,
+    pub filler: Any,
+    pub undecoded: Any,
+    pub calls: Any,
+    pub generated: Globs,
+    pub local: Globs,
+    pub parts: Globs,
+    pub symbols: Rewrites,
+    pub rewrites: Rewrites,
+    pub relative: Vec<Field>,
+    pub relocations: Vec<Relocations>,
+    pub hints: Globs,
+    pub differences: std::collections::BTreeMap<String, u8>,
+    pub pairs: Option<Pairs>,
+    pub returns: Vec<Field>,
+}
+
+/// Patterns that are tried in order. With none, nothing matches.
+pub struct Any(Vec<Pattern>);
+
+pub struct Rewrites(Vec<(Any, String)>);
+
+pub struct Field {
+    pub pattern: Any,
+    pub with: String,
+    pub number: Option<usize>,
+    pub last: Option<u8>,
+    pub then: Option<Any>,
+}
+
+pub struct Relocations {
+    pub kinds: Vec<(Globs, String)>,
+    pub base: Base,
+    pub fields: Vec<Field>,
+}
+
+pub struct Pairs {
+    pub register: Any,
+    pub saved: Globs,
+    pub first: Field,
+    pub relative: Globs,
+    pub start: Start,
+    pub second: Vec<(Any, Completion)>,
+}
+
+/// A match, with the text that it was found in.
+pub struct Found<'t> {
+    text: &'t str,
+    groups: Groups,
+}
+
+impl<'t> Found<'t> {
+    /// Empty for a group that took no part.
+    pub fn get(&self, group: usize) -> &'t str {
+        self.text.get(self.range(group)).unwrap_or_default()
+    }
+
+    pub fn range(&self, group: usize) -> Range<usize> {
+        self.groups.get(group).cloned().flatten().unwrap_or_default()
+    }
+
+    pub fn before(&self) -> &'t str {
+        self.text.get(..self.range(0).start).unwrap_or(self.text)
+    }
+
+    /// The whole text, with `template` in place of the match.
+    pub fn replaced(&self, template: &str, symbol: &str) -> String {
+        let (text, found) = (self.text.as_bytes(), self.range(0));
+        let mut new = text[..found.start].to_vec();
+        for (position, part) in template.split("{}").enumerate() {
+            new.extend_from_slice(if position > 0 { symbol.as_bytes() } else { b"" });
+            substitute(part.as_bytes(), text, &self.groups, &mut new);
+        }
+        new.extend_from_slice(&text[found.end..]);
+        String::from_utf8_lossy(&new).into_owned()
+    }
+}
+
+impl Any {
+    pub fn find<'t>(&self, text: &'t str) -> Option<Found<'t>> {
+        self.find_from(text, 0)
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.find(text).is_some()
+    }
+
+    pub fn all<'t>(&self, text: &'t str) -> impl Iterator<Item = Found<'t>> {
+        let next = move |last: &Found| {
+            let found = last.range(0);
+            self.find_from(text, found.end).filter(|_| !found.is_empty())
+        };
+        std::iter::successors(self.find(text), next)
+    }
+
+    fn find_from<'t>(&self, text: &'t str, start: usize) -> Option<Found<'t>> {
+        let groups = self.0.iter().find_map(|pattern| pattern.find(text.as_bytes(), start))?;
+        Some(Found { text, groups })
+    }
+}
+
+impl Rewrites {
+    pub fn apply(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for (pattern, with) in &self.0 {
+            let all: Vec<Groups> = pattern.all(&text).map(|found| found.groups).collect();
+            for groups in all.into_iter().rev() {
+                let found = Found { text: &text, groups };
+                if text.get(found.range(0)).is_some() {
+                    text = found.replaced(with, "");
+                }
+            }
+        }
+        text
+    }
+}
+
+/// Makes patterns, and with `check` also compiles them at once and keeps the first flaw.
+struct Compiler {
+    check: bool,
+    flaw: Option<Flaw>,
+}
+
+impl Compiler {
+    fn hinted(&mut self, written: &str, hint: &str) -> Pattern {
+        let pattern = Pattern::new(written, hint, false);
+        if self.check && self.flaw.is_none() {
+            self.flaw = pattern.check().err();
+        }
+        pattern
+    }
+
+    fn any<'w>(&mut self, written: impl IntoIterator<Item = &'w String>) -> Any {
+        Any(written.into_iter().map(|written| self.hinted(written, "")).collect())
+    }
+
+    fn rewrites(&mut self, written: &[super::schema::Rewrite]) -> Rewrites {
+        let rewrite = |rule: &super::schema::Rewrite| {
+            (Any(vec![self.hinted(&rule.pattern, &rule.hint)]), rule.with.clone())
+        };
+        Rewrites(written.iter().map(rewrite).collect())
+    }
+
+    fn field(&mut self, field: &written::Field) -> Field {
+        Field {
+            pattern: self.any([&field.pattern]),
+            with: field.with.clone(),
+            number: field.number,
+            last: field.last,
+            then: field.then.as_ref().map(|then| self.any([then])),
+        }
+    }
+
+    fn fields(&mut self, fields: &[written::Field]) -> Vec<Field> {
+        fields.iter().map(|field| self.field(field)).collect()
+    }
+
+    fn relocations(&mut self, rule: &written::Relocations) -> Relocations {
+        let kinds = rule.kinds.iter().map(|(kinds, with)| (Globs::new(kinds), with.clone()));
+        Relocations { kinds: kinds.collect(), base: rule.base, fields: self.fields(&rule.fields) }
+    }
+
+    fn pairs(&mut self, pairs: &written::Pairs) -> Pairs {
+        Pairs {
+            register: self.any([&pairs.register]),
+            saved: Globs::new(&pairs.saved),
+            first: self.field(&pairs.first),
+            relative: Globs::new(&pairs.relative),
+            start: pairs.start,
+            second: pairs.second.iter().map(|c| (self.any([&c.pattern]), c.clone())).collect(),
+        }
+    }
+
+    fn format(&mut self, listing: &written::Listing) -> Format {
+        let lines = &listing.lines;
+        Format {
+            dialect: listing.dialect.clone(),
+            file: self.any(&lines.file),
+            section: self.any(&lines.section),
+            function: self.any(&lines.function),
+            instruction: self.any(&lines.instruction),
+            relocation: self.any(&lines.relocation),
+            gap: self.any(&lines.gap),
+            ignored: self.any(&lines.ignored),
+            is_assembly: listing.assembly.unwrap_or(false),
+            separator: listing.separator.clone().unwrap_or_else(|| ";".into()),
+            remark: self.any(&listing.remark),
+            address: self.any(&listing.address),
+            padding: self.any(&listing.padding),
+            filler: self.any(&listing.filler),
+            undecoded: self.any(&listing.undecoded),
+            calls: self.any(&listing.calls),
+            generated: Globs::new(&listing.generated),
+            local: Globs::new(&listing.local),
+            parts: Globs::new(&listing.parts),
+            symbols: self.rewrites(&listing.symbols),
+            rewrites: self.rewrites(&listing.rewrite),
+            relative: self.fields(&listing.relative),
+            relocations: listing.relocations.iter().map(|rule| self.relocations(rule)).collect(),
+            hints: Globs::new(&listing.hints),
+            differences: listing.differences.clone(),
+            pairs: listing.pairs.as_ref().map(|pairs| self.pairs(pairs)),
+            returns: self.fields(&listing.returns),
+        }
+    }
+}
+
+impl Format {
+    pub fn new(listing: &written::Listing) -> Self {
+        Compiler { check: false, flaw: None }.format(listing)
+    }
+
+    /// Compiles the patterns that a run would leave until it needs them.
+    pub fn check(listing: &written::Listing) -> Result<(), Flaw> {
+        let mut compiler = Compiler { check: true, flaw: None };
+        compiler.format(listing);
+        compiler.flaw.map_or(Ok(()), Err)
+    }
+}

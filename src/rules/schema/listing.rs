@@ -1,0 +1,145 @@
+//! The `listing` section of a rule file: how a disassembler prints. docs/listings.md is its manual.
+//!
+//! In a `with`, `$1` to `$9` stand for the groups of the pattern and `{}` for the symbol.
+
+use super::{Merge, Rewrite, Words};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+section!(Listing {
+    /// The dialect of its code, with any variants.
+    dialect: Option<String>,
+    lines: Lines,
+    /// Lines of no known kind are assembler text, not source code and headings.
+    assembly: Option<bool>,
+    separator: Option<String>,
+    /// What follows an instruction and is no part of it.
+    remark: Option<String>,
+    /// An address among the operands or in a remark. Groups: the address, its symbol.
+    address: Option<String>,
+    /// Instructions that do nothing.
+    padding: Vec<String>,
+    /// Instructions that are padding at the end of a function.
+    filler: Vec<String>,
+    /// Instructions of which only the encoding tells.
+    undecoded: Option<String>,
+    calls: Option<String>,
+    /// Sections that a linker or an unwinder makes.
+    generated: Words,
+    /// Symbols that are mere labels.
+    local: Words,
+    /// Endings that make a symbol a part of another function.
+    parts: Words,
+    symbols: Vec<Rewrite>,
+    rewrite: Vec<Rewrite>,
+    /// Operands whose address the remark gives.
+    relative: Vec<Field>,
+    relocations: Vec<Relocations>,
+    /// Relocations that change no operand.
+    hints: Words,
+    /// Two relocations in data, by number, that add one symbol and take away another: their bytes.
+    differences: BTreeMap<Words, u8>,
+    pairs: Option<Pairs>,
+    /// Constants that are the address of an instruction after a call.
+    returns: Vec<Field>,
+});
+
+section!(Lines {
+    /// Groups: the file's name, its format.
+    file: Option<String>,
+    /// Group: the name.
+    section: Option<String>,
+    /// Groups: the address, the name. Without an address, it starts a section of its own.
+    function: Option<String>,
+    /// Groups: the address, the encoding, the text.
+    instruction: Vec<String>,
+    /// Groups: the address, the kind, the symbol with its addend.
+    relocation: Option<String>,
+    /// Stands for a run of zeros.
+    gap: Option<String>,
+    ignored: Option<String>,
+});
+
+/// The part of an instruction that a symbol takes the place of.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    #[serde(rename = "match")]
+    pub pattern: String,
+    pub with: String,
+    /// The group that holds a number to be added to the symbol.
+    pub number: Option<usize>,
+    /// Only for a relocation that starts this many bytes before the instruction's end.
+    pub last: Option<u8>,
+    /// The next instruction must match this, and is folded in.
+    pub then: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Relocations {
+    /// How the assembler spells each kind.
+    pub kinds: BTreeMap<Words, String>,
+    #[serde(default)]
+    pub base: Base,
+    /// Tried in order, for an instruction without an address among its operands.
+    #[serde(default)]
+    pub fields: Vec<Field>,
+}
+
+/// What the address that a disassembler prints for a relocated operand is counted from.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Base {
+    /// It says nothing.
+    #[default]
+    None,
+    /// The relocation's own address.
+    Field,
+    /// The instruction's end.
+    End,
+    /// Zero, unless it is the symbol itself or the instruction.
+    Zero,
+}
+
+/// Addresses that one instruction starts in a register and another completes.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pairs {
+    /// Any register; its group is what all its widths share.
+    pub register: String,
+    /// Those of these groups that outlive a call.
+    pub saved: Words,
+    /// Its first group is the register. For a literal, `then` matches the word and `with` is for that.
+    pub first: Field,
+    /// The relocations that make a literal a distance from itself.
+    #[serde(default)]
+    pub relative: Words,
+    pub start: Start,
+    pub second: Vec<Completion>,
+}
+
+/// What the first instruction of a pair puts into its register.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
+    /// The address among its operands.
+    Page,
+    /// Its own address, plus its number as the upper 20 bits of 32.
+    Upper,
+    /// The word at the address in its remark, which the symbol then takes the place of.
+    Literal,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Completion {
+    #[serde(rename = "match")]
+    pub pattern: String,
+    /// The group that holds the register.
+    pub register: usize,
+    pub number: Option<usize>,
+    pub with: Option<String>,
+    /// It adds its own address and this many bytes.
+    pub ahead: Option<u8>,
+}
