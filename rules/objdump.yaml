@@ -29,6 +29,7 @@ listing:
     .plt .plt.* .iplt .got .got.* .igot* .dyn* .hash .gnu.hash .gnu.version* .rel.* .rela.* .relr.*
     .interp .note* .eh_frame* .sframe .ARM.exidx* .pdata* .debug* .llvm_addrsig
     __TEXT,__stubs __TEXT,__stub_helper __TEXT,__eh_frame __TEXT,__unwind_info __LD,*
+  startup: deregister_tm_clones register_tm_clones __do_global_dtors_aux frame_dummy call_weak_fn
   local: .L* $a $d $t $x $a.* $d.* $t.* $x.* $xrv* ltmp# l_* L_* lCPI* lJTI* l.*
   parts: .cold .cold.#
   symbols:
@@ -36,23 +37,42 @@ listing:
     - {match: ' \((\.[\w.]+)\)$', hint: (., with: $1}
     - {match: '@@?Base$', hint: '@Base'}
 
+# Of several variants that fit, the earlier has the last word.
 variants:
+  # Calling conventions that the format settles.
+  - name: windows
+    detect:
+      listing: [coff-x86-64, pe-x86-64, pei-x86-64, pe-bigobj-x86-64]
+    listing: {dialect: x86+disassembled+windows}
+  - name: i386
+    detect:
+      listing: [i386]
+    listing: {dialect: x86+disassembled+i386}
+  - name: macho-x86
+    detect:
+      listing: [mach-o 64-bit x86-64, mach-o-x86-64]
+    listing: {dialect: x86+disassembled+macho}
+  - name: macho-arm64
+    detect:
+      listing: [mach-o arm64, mach-o-arm64]
+    listing: {dialect: aarch64+disassembled+macho, separator: '%%'}
+
   - name: x86
     detect:
       listing: [x86-64, i386, (%r, (%e, 'PTR [', 'ptr [']
     listing:
       dialect: x86+disassembled
-      remark: '\s+# '
+      remark: '\s+##? '
       padding:
         - '^(?:(?:data16|cs|ds) +)*nop[wlq]?\b'
         - '^xchg +%?ax, ?%?ax$'
-        - '^leal?\s+(?:%cs:)?(?:0x0)?\(%esi(?:,%eiz(?:,1)?)?\), ?%esi$'
+        - '^leal?\s+(?:%cs:)?(?:0x0|0)?\(%esi(?:,%eiz(?:,1)?)?\), ?%esi$'
         - '^lea\s+esi, ?(?:cs:)?\[esi(?: ?\+ ?eiz(?:\*1)?)?(?:\+0x0)?\]$'
       filler: ['^int3$']
       calls: '^(?:\w+ )?call'
-      relative:
-        - {match: '(?:-?0x[0-9a-f]+)?\(%rip\)', with: '{}(%rip)'}
-        - {match: '\[rip(?: ?[+-] ?0x[0-9a-f]+)?\]', with: '[rip+{}]'}
+      relative: &relative
+        - {match: '(?:-?\d\w*)?\(%rip\)', with: '{}(%rip)'}
+        - {match: '\[rip(?: ?[+-] ?\d\w*)?\]', with: '[rip+{}]'}
       relocations:
         - kinds:
             R_X86_64_PC32 R_X86_64_PLT32 R_386_PC32 R_386_PLT32: '{}'
@@ -61,13 +81,11 @@ variants:
             R_X86_64_TLSGD: '{}@TLSGD'
             R_X86_64_TLSLD: '{}@TLSLD'
           base: field
-          fields: &relative
-            - {match: '(?:-?0x[0-9a-f]+)?\(%rip\)', with: '{}(%rip)'}
-            - {match: '\[rip(?: ?[+-] ?0x[0-9a-f]+)?\]', with: '[rip+{}]'}
+          fields: *relative
         - kinds:
             IMAGE_REL_AMD64_REL32 IMAGE_REL_I386_REL32 DISP32 X86_64_RELOC_BRANCH: '{}'
             X86_64_RELOC_GOT X86_64_RELOC_GOT_LOAD: '{}@GOTPCREL'
-          base: end
+          base: field_end
           fields: *relative
         - kinds:
             R_X86_64_32 R_X86_64_32S R_386_32 IMAGE_REL_I386_DIR32 dir32: '{}'
@@ -78,17 +96,17 @@ variants:
             R_386_GOTPC: '{}@GOTPC'
           # An immediate comes last in an instruction, and a displacement before it.
           fields:
-            - {match: '\$(-?0x[0-9a-f]+)', with: '$${}', number: 1, last: 4}
-            - {match: '^([^%]*,|push) *(-?0x[0-9a-f]+)$', with: '$1 offset {}', number: 2, last: 4}
-            - {match: '([\s,*:])(-?0x[0-9a-f]+)?(\([%,])', with: '$1{}$3', number: 2}
-            - {match: '\[(0x[0-9a-f]+)\]', with: '[{}]', number: 1}
-            - {match: '( ?[+-] ?0x[0-9a-f]+)?\]', with: '+{}]', number: 1}
-            - {match: '(s:)(0x[0-9a-f]+)', with: '$1{}', number: 2}
-            - {match: '^([^%]*[\s*]|.*[%$].*[\s,])(0x[0-9a-f]+)($|, ?%)', with: '$1{}$3', number: 2}
+            - {match: '\$(-?\d\w*)', with: '$${}', number: 1, last: 4}
+            - {match: '^([^%]*,|push) *(-?\d\w*)$', with: '$1 offset {}', number: 2, last: 4}
+            - {match: '([\s,*:])(-?\d\w*)?(\([%,])', with: '$1{}$3', number: 2}
+            - {match: '\[(\d\w*)\]', with: '[{}]', number: 1}
+            - {match: '( ?[+-] ?\d\w*)?\]', with: '+{}]', number: 1}
+            - {match: '(s:)(\d\w*)', with: '$1{}', number: 2}
+            - {match: '^([^%]*[\s*]|.*[%$].*[\s,])(\d\w*)($|, ?%)', with: '$1{}$3', number: 2}
         - kinds: {R_X86_64_64: '{}'}
           fields:
-            - {match: '\$0x0,', with: '$${},'}
-            - {match: '^(movabs\s+\w+, ?)0x0$', with: '$1offset {}'}
+            - {match: '\$0(?:x0)?,', with: '$${},'}
+            - {match: '^(movabs\s+\w+, ?)0(?:x0)?$', with: '$1offset {}'}
 
   - name: aarch64
     detect:
@@ -111,6 +129,8 @@ variants:
             R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC: ':gottprel_lo12:{}'
             R_AARCH64_TLSLE_ADD_TPREL_HI12: ':tprel_hi12:{}'
             R_AARCH64_TLSLE_ADD_TPREL_LO12_NC: ':tprel_lo12_nc:{}'
+            R_AARCH64_TLSDESC_ADR_PAGE21: ':tlsdesc:{}'
+            R_AARCH64_TLSDESC_*_LO12: ':tlsdesc_lo12:{}'
             ARM64_RELOC_BRANCH26 IMAGE_REL_ARM64_BRANCH26: '{}'
             ARM64_RELOC_PAGE21: '{}@PAGE'
             ARM64_RELOC_PAGEOFF12: '{}@PAGEOFF'
@@ -119,6 +139,8 @@ variants:
           fields:
             - {match: '#0(?:x0)?($|, lsl)', with: '{}$1'}
             - {match: '\[(\w+)\]$', with: '[$1, {}]'}
+        - kinds: {R_AARCH64_TLSDESC_CALL: '{}'}
+          fields: [{match: '^blr\b', with: '.tlsdesccall {}; blr'}]
       pairs:
         register: '\b[xw](\d+)\b'
         saved: 19 20 21 22 23 24 25 26 27 28
@@ -185,8 +207,8 @@ variants:
         - kinds: {R_RISCV_BRANCH R_RISCV_JAL R_RISCV_RVC_BRANCH R_RISCV_RVC_JUMP: '{}'}
         - kinds: {R_RISCV_CALL R_RISCV_CALL_PLT: '{}'}
           fields:
-            - {match: '^auipc\s+ra, ?0x0$', then: '^jalr\s+ra\b(?: <.*>)?$', with: 'call {}'}
-            - {match: '^auipc\s+t1, ?0x0$', then: '^jr\s+t1\b(?: <.*>)?$', with: 'tail {}'}
+            - {match: '^auipc\s+ra, ?0(?:x0)?$', then: '^jalr\s+ra\b(?: <.*>)?$', with: 'call {}'}
+            - {match: '^auipc\s+t1, ?0(?:x0)?$', then: '^jr\s+t1\b(?: <.*>)?$', with: 'tail {}'}
         - kinds:
             R_RISCV_PCREL_HI20: '%pcrel_hi({})'
             R_RISCV_GOT_HI20: '%got_pcrel_hi({})'
@@ -210,21 +232,3 @@ variants:
           - {match: '^addi?\s+(\w+), ?(\w+), ?(-?\d\w*)$', register: 2, number: 3, with: 'addi $1, $2, %pcrel_lo({})'}
           - {match: '^mv\s+(\w+), ?(\w+)$', register: 2, with: 'addi $1, $2, %pcrel_lo({})'}
           - {match: '(-?\b\d\w*)\((\w+)\)$', register: 2, number: 1, with: '%pcrel_lo({})($2)'}
-
-  # Calling conventions that the format settles.
-  - name: windows
-    detect:
-      listing: [coff-x86-64, pe-x86-64, pei-x86-64, pe-bigobj-x86-64]
-    listing: {dialect: x86+disassembled+windows}
-  - name: i386
-    detect:
-      listing: [i386]
-    listing: {dialect: x86+disassembled+i386}
-  - name: macho-x86
-    detect:
-      listing: [mach-o 64-bit x86-64, mach-o-x86-64]
-    listing: {dialect: x86+disassembled+macho}
-  - name: macho-arm64
-    detect:
-      listing: [mach-o arm64, mach-o-arm64]
-    listing: {dialect: aarch64+disassembled+macho, separator: '%%'}

@@ -91,11 +91,12 @@ fn difference_bytes(places: &Places, first: &Pointer, second: &Pointer) -> Optio
 
 /// All data that is not written with a function, a statement to a line.
 pub fn write(places: &mut Places, line: &mut dyn FnMut(&str)) {
-    let sections: Vec<(usize, &image::Section)> = places
+    let mut sections: Vec<(usize, &image::Section)> = places
         .sections()
         .filter(|(_, section)| section.is_loaded && !section.is_code && section.size > 0)
         .filter(|(_, section)| !places.is_generated(&section.name))
         .collect();
+    sections.sort_by_key(|(_, section)| &section.name);
     // What pointers refer to must have its label before any section is cut up.
     for &(number, section) in &sections {
         for (&address, pointers) in &section.pointers {
@@ -103,7 +104,10 @@ pub fn write(places: &mut Places, line: &mut dyn FnMut(&str)) {
         }
     }
     for (number, section) in sections {
-        line(&format!("\t.section {}", section_name(&section.name)));
+        let mut heading = Some(format!("\t.section {}", section_name(&section.name)));
+        let line = &mut |text: &str| {
+            heading.take().iter().map(|h| &**h).chain([text]).for_each(&mut *line)
+        };
         let cuts = cuts(places, number, section);
         for (index, &start) in cuts.iter().enumerate() {
             let end = cuts.get(index + 1).copied().unwrap_or(section.end());

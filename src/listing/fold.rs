@@ -27,12 +27,12 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
         }
         if !unknown.is_empty() {
             keep_relocations(places, instruction, &unknown);
-        } else if is_unrelocated(places, instruction) {
+        } else if let Some(distance) =
+            own_distance(instruction).filter(|_| may_lack_relocation(places, instruction))
+        {
             lacks_relocations = true;
-            let target = instruction.target.as_ref().map_or(0, |target| target.address);
-            let distance = format!(".+{}", target - instruction.address);
-            instruction.text =
-                instruction.with_target(&distance).unwrap_or(instruction.text.clone());
+            instruction
+                .finish(instruction.with_target(&distance).unwrap_or(instruction.text.clone()));
         } else if let Some(text) = resolved(places, section, instruction)
             .or_else(|| return_address(places, section, instruction, later))
         {
@@ -42,14 +42,17 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
     lacks_relocations
 }
 
-/// Whether it seems to refer to itself or to what follows, as an operand of zero does.
-fn is_unrelocated(places: &Places, instruction: &Instruction) -> bool {
-    let Some(target) = &instruction.target else { return false };
+/// `.+N`, if it seems to refer to itself or to what follows, as an operand of zero does.
+fn own_distance(instruction: &Instruction) -> Option<String> {
+    let (target, start) = (instruction.target.as_ref()?.address, instruction.address);
+    (start..=instruction.end).contains(&target).then(|| format!(".+{}", target - start))
+}
+
+fn may_lack_relocation(places: &Places, instruction: &Instruction) -> bool {
     let format = places.format;
     places.image.is_none()
         && !places.unit.has_relocations
         && !format.relocations.is_empty()
-        && (instruction.address..=instruction.end).contains(&target.address)
         && (!places.is_linked || format.calls.matches(&instruction.text))
 }
 
@@ -141,7 +144,7 @@ fn implied_addend(
     match rule.base {
         Base::None => Some(0),
         Base::Field => from(relocation.address),
-        Base::End => from(instruction.end),
+        Base::FieldEnd => from(relocation.address.wrapping_add(4)),
         Base::Zero => {
             let is_symbol = symbol_and_addend(target?.symbol) == (relocation.symbol, 0);
             if is_symbol || target?.address == instruction.address { Some(0) } else { from(0) }
@@ -155,10 +158,10 @@ fn keep_relocations(
     instruction: &mut Instruction,
     relocations: &[Relocation],
 ) {
-    let distance =
-        instruction.target.as_ref().map(|target| target.address.wrapping_sub(instruction.address));
-    let relative =
-        distance.and_then(|bytes| instruction.with_target(&format!(".{:+}", bytes as i64)));
+    let relative = instruction.target.as_ref().and_then(|target| {
+        instruction
+            .with_target(&own_distance(instruction).unwrap_or(format!("{:#x}", target.address)))
+    });
     let mut text = String::new();
     for relocation in relocations {
         let offset = with_addend(".", relocation.address.wrapping_sub(instruction.address) as i64);

@@ -34,14 +34,31 @@ pub fn all(
         )));
     }
     let (mut images, mut taken, mut lacks_relocations) = (images.iter(), Taken::default(), false);
-    for unit in &units {
+    for mut unit in units {
         let image = unit.name.as_ref().and_then(|_| images.next());
-        let places = Places::new(format, unit, image, &mut taken);
+        image.iter().for_each(|image| prefer_symbols(format, &mut unit, image));
+        let places = Places::new(format, &unit, image, &mut taken);
         let mut writer = Writer::new(places, listing, out);
         writer.unit()?;
         lacks_relocations |= writer.lacks_relocations;
     }
     Ok(lacks_relocations.then(|| NO_RELOCATIONS.to_owned()))
+}
+
+/// A disassembler may head a function with a mere label that has the same address.
+fn prefer_symbols(format: &Format, unit: &mut Unit, image: &Image) {
+    let is_local = |name: &str| format.local.matches(name.as_bytes());
+    for function in unit.functions.iter_mut().filter(|function| is_local(&function.name)) {
+        let listed = &mut unit.sections[function.section];
+        let sections = image.sections.iter().filter(|section| section.name == listed.name);
+        let mut symbols = sections.flat_map(|section| &section.symbols);
+        if let Some(found) =
+            symbols.find(|found| found.address == function.address && !is_local(&found.name))
+        {
+            function.name.clone_from(&found.name);
+            listed.symbols.push((found.address, found.name.clone()));
+        }
+    }
 }
 
 struct Writer<'a> {
@@ -79,6 +96,8 @@ impl<'a> Writer<'a> {
             done = function.range.end;
             if moved.contains(&index)
                 || self.places.is_generated(&unit.sections[function.section].name)
+                || self.places.is_linked
+                    && self.places.format.startup.matches(function.name.as_bytes())
             {
                 let text = self.listing.read(function.range.clone())?;
                 text.split_inclusive(|&byte| byte == b'\n').try_for_each(|_| self.line(""))?;
@@ -213,6 +232,7 @@ impl<'a> Writer<'a> {
             statements.push(format!(".type {name}, %function"));
         }
         statements.push(format!("{name}:"));
-        statements.join(&format!(" {} ", format.separator))
+        // Indented, or the whole line would pass for one demangled label.
+        format!("\t{}", statements.join(&format!(" {} ", format.separator)))
     }
 }

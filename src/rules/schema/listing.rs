@@ -26,6 +26,8 @@ section!(Listing {
     calls: Option<String>,
     /// Sections that a linker or an unwinder makes.
     generated: Words,
+    /// Functions that the compiler links into every file.
+    startup: Words,
     /// Symbols that are mere labels.
     local: Words,
     /// Endings that make a symbol a part of another function.
@@ -96,8 +98,8 @@ pub enum Base {
     None,
     /// The relocation's own address.
     Field,
-    /// The instruction's end.
-    End,
+    /// The end of its four bytes.
+    FieldEnd,
     /// Zero, unless it is the symbol itself or the instruction.
     Zero,
 }
