@@ -63,6 +63,7 @@ sections:
   frames: .eh_frame __TEXT,__eh_frame
   banners: .comment .GCC.command.line
   exceptions: .gcc_except_table* .ARM.extab* __TEXT,__gcc_except_tab
+  plain: .text* .data .bss .rodata* __TEXT,__text
   handler_data: .seh_handlerdata
 
 labels:

@@ -62,7 +62,7 @@ instructions:
   - {names: mov, operands: 'w:reg r:reg', traits: [copy]}
   - {names: mov, operands: w r, stem: ''}
   - {names: ld, with: param param::entry param::func, operands: w r, stem: ''}
-  - {names: ld ldu, operands: w r..., stem: ld}
+  - {names: ld ldu, operands: w r..., stem: ld, traits: [named_by_source]}
   - {names: cvta, operands: w r, traits: [copy]}
   - {names: setp set testp, operands: w r..., stem: <qualifier>}
 
@@ -85,6 +85,7 @@ instructions:
       txq vote xor vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4
       vmin vmin2 vmin4 vset vset2 vset4 vshl vshr vsub vsub2 vsub4
     operands: w r...
+    traits: [named_by_source]
 
 examples:
   - same: register numbers, counts, labels and the kernel's index

@@ -102,16 +102,8 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Those in effect at the end of the piece, and so for its code.
 fn modes_of<'a>(file: &'a File, index: u32) -> impl Iterator<Item = &'a [u8]> {
-    let pieces = &file.layout.pieces[index as usize..];
-    let is_code = pieces[0].kind == PieceKind::Function;
-    pieces
-        .get(1)
-        .unwrap_or(&pieces[0])
-        .context
-        .modes
-        .iter()
-        .map(|mode| &**mode)
-        .filter(move |mode| is_code && !mode.is_empty())
+    let is_code = file.layout.pieces[index as usize].kind == PieceKind::Function;
+    let modes = file.layout.modes_after(index as usize).iter().map(|mode| &**mode);
+    modes.filter(move |mode| is_code && !mode.is_empty())
 }

@@ -108,25 +108,38 @@ pub fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
     quote(&text.escape_ascii().collect::<Vec<u8>>()).filter(|_| is_text && is_likely)
 }
 
-/// One number, or a vector of copies of one.
+/// One number, a vector of copies of one, or a short vector.
 fn as_number(bytes: &[u8]) -> Option<String> {
-    let repeats = |width: &usize| {
-        bytes.len().is_multiple_of(*width) && bytes.chunks(*width).all(|c| *c == bytes[..*width])
-    };
-    let width = [4, 8].into_iter().find(|width| bytes.len() >= *width && repeats(width))?;
-    let mut all = [0; 8];
-    all[..width].copy_from_slice(&bytes[..width]);
-    let bits = u64::from_le_bytes(all);
-    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    let fits = |width: &usize| !bytes.is_empty() && bytes.len().is_multiple_of(*width);
+    let repeats = |width: &usize| bytes.chunks(*width).all(|item| *item == bytes[..*width]);
+    if let Some(width) = [4, 8].into_iter().filter(fits).find(repeats) {
+        let number = as_float(&bytes[..width]).unwrap_or_else(|| as_integer(&bytes[..width]));
+        return Some(if bytes.len() == width {
+            number
+        } else {
+            format!("{number}x{}", bytes.len() / width)
+        });
+    }
+    let floats = |width: usize| bytes.chunks(width).map(as_float).collect::<Option<Vec<String>>>();
+    let items = floats(8)
+        .or_else(|| floats(4))
+        .unwrap_or_else(|| bytes.chunks(4).map(as_integer).collect());
+    Some(items.join("_")).filter(|joined| bytes.len() == 16 && joined.len() <= MAX_TEXT_BYTES)
+}
+
+/// Only if its size makes it likely to be one.
+fn as_float(bytes: &[u8]) -> Option<String> {
     let is_likely = |value: f64| (1e-20..1e20).contains(&value.abs());
-    let number = match width {
-        4 if is_likely(single.into()) => format!("{single:?}f"),
-        8 if is_likely(double) => format!("{double:?}"),
-        _ if bits < 10 => bits.to_string(),
-        _ => format!("{bits:#x}"),
-    };
-    Some(match bytes.len() / width {
-        1 => number,
-        count => format!("{number}x{count}"),
-    })
+    match (bytes.try_into().map(f32::from_le_bytes), bytes.try_into().map(f64::from_le_bytes)) {
+        (Ok(single), _) if is_likely(single.into()) => Some(format!("{single:?}f")),
+        (_, Ok(double)) if is_likely(double) => Some(format!("{double:?}")),
+        _ => None,
+    }
+}
+
+fn as_integer(bytes: &[u8]) -> String {
+    match bytes.iter().rev().fold(0, |value: u64, &byte| value << 8 | u64::from(byte)) {
+        small @ ..1000 => small.to_string(),
+        large => format!("{large:#x}"),
+    }
 }

@@ -6,9 +6,9 @@
 
 use super::slots::Slots;
 use super::stem::{Stems, Words, push_number, push_word};
-use crate::effects::{Code, Control};
+use crate::effects::{Code, Control, Step};
 use crate::flow::targets_in;
-use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
+use crate::syntax::{Body, Kind, NONE, Span, Statement, Token, TokenKind};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum LabelName {
@@ -153,14 +153,14 @@ fn describe(words: Words, code: &Code, index: u32, used: &Uses, stem: &mut Vec<u
             let before = body.statements[..used.branch as usize].iter().rev().take(64);
             if let Some(before) = before.into_iter().find(|s| s.kind == Kind::Instruction) {
                 push_head(body, before, stem);
-                words.push_constants(stem, &constants_of(body, before));
+                words.push_constants(stem, constants_of(body, before));
             }
             stem.truncate(14);
             push_head(body, branch, stem);
         }
     } else {
         match at(used.other) {
-            Some(mention) if mention.exceptions => push_word(stem, b"try"),
+            Some(mention) if mention.exceptions => by_nearest_call(words, code, index, stem),
             Some(mention) if mention.directive.function_end => push_word(stem, b"end"),
             Some(mention) => {
                 push_word(stem, b"at");
@@ -172,9 +172,26 @@ fn describe(words: Words, code: &Code, index: u32, used: &Uses, stem: &mut Vec<u
     }
 }
 
-/// Its operands, unless they have brackets: offsets into memory shift more than they tell.
-fn constants_of(body: &Body, statement: &Statement) -> Vec<crate::syntax::Token> {
+/// The labels of an exception table lie around calls, or lead to one.
+fn by_nearest_call(words: Words, code: &Code, label: u32, stem: &mut Vec<u8>) {
+    let (before, after) =
+        code.steps.split_at_checked(code.label_steps[label as usize] as usize).unwrap_or_default();
+    let is_call = |step: &&Step| matches!(step.control, Control::Call(_));
+    let just_before = before.last().filter(is_call);
+    push_word(stem, if just_before.is_some() { b"after" } else { b"before" });
+    if let Some(call) = just_before.or_else(|| after.iter().take(32).find(is_call)) {
+        let operands = words.body.operands(&words.body.statements[call.statement as usize]);
+        operands
+            .iter()
+            .filter(|token| words.is_telling(token))
+            .take(1)
+            .for_each(|callee| words.push_symbol(stem, callee));
+    }
+}
+
+/// Its operands, unless they may hold an offset into the frame, which shifts more than it tells.
+fn constants_of<'b>(body: &'b Body, statement: &Statement) -> &'b [Token] {
     let operands = body.operands(statement);
     let has_stack = operands.iter().any(|token| token.kind == TokenKind::Fixed);
-    if has_stack { Vec::new() } else { operands.to_vec() }
+    if has_stack { &[] } else { operands }
 }

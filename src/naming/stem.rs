@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub const MAX_STEM_BYTES: usize = 24;
 const MAX_WORD_BYTES: usize = 16;
+const MAX_NUMBER_BYTES: usize = 10;
 
 /// Interned stems.
 #[derive(Default)]
@@ -130,7 +131,7 @@ pub fn push_number(stem: &mut Vec<u8>, number: &[u8], is_negative: bool) {
     }
     let float = hexadecimal_float(number);
     let spelled = float.as_ref().map_or(number, String::as_bytes);
-    stem.extend(spelled.iter().filter_map(|&byte| match byte {
+    stem.extend(spelled.iter().take(MAX_NUMBER_BYTES).filter_map(|&byte| match byte {
         b'.' => Some(b'p'),
         b'-' => Some(b'm'),
         _ => byte.is_ascii_alphanumeric().then_some(byte),

@@ -5,7 +5,7 @@ use super::content::Content;
 use super::demangle::{demangle, is_mangled};
 use super::families::Noise;
 use super::mentions::Mentions;
-use super::stem::{last_component, push_word};
+use super::stem::{last_component, push_number, push_word};
 use crate::Options;
 use crate::flow::Outside;
 use crate::rules::Dialect;
@@ -227,7 +227,10 @@ impl Census {
         match &entry.content {
             _ if dialect.labels.anchors.matches(original) => push_word(&mut word, b"anchor"),
             Some(content) if dialect.labels.constants.matches(original) => {
-                push_word(&mut word, &content.shown)
+                match content.shown.first() {
+                    Some(b'0'..=b'9' | b'-') => push_number(&mut word, &content.shown, false),
+                    _ => push_word(&mut word, &content.shown),
+                }
             }
             _ if is_mangled(original) => push_word(&mut word, last_component(original)),
             _ => push_word(

@@ -1,9 +1,10 @@
 //! Names each value by the instruction that makes it, and a slot.
 
 use super::slots::Slots;
-use super::stem::{Stems, Words, push_word};
+use super::stem::{Stems, Words, push_number, push_word};
 use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
 use crate::flow::{Value, Values};
+use crate::rules::registers::{RegisterId, lane_mask};
 use crate::rules::schema::Trait;
 use crate::syntax::{NONE, Token, TokenKind};
 
@@ -99,20 +100,61 @@ impl Namer<'_> {
         Some(&self.values.all[self.values.of_access[node] as usize])
     }
 
+    fn original<'v>(&'v self, value: &'v Value) -> &'v Value {
+        let copies = std::iter::successors(Some(value), |value| self.source(value));
+        copies.take(MAX_COPIES).last().unwrap_or(value)
+    }
+
+    /// Tells apart the many values of code that is dense in one opcode.
+    fn last_source(&self, step: &Step, stem: &mut Vec<u8>) {
+        let is_wanted = self.mnemonics.reading(step.reading).entry.is(Trait::NamedBySource);
+        if !is_wanted || stem.last().is_some_and(u8::is_ascii_digit) {
+            return;
+        }
+        let node = step.accesses.range().rfind(|&node| self.code.accesses[node].writes == 0);
+        let source =
+            node.map(|node| self.original(&self.values.all[self.values.of_access[node] as usize]));
+        if let Some(maker) =
+            source.and_then(|source| self.code.steps.get(source.defined_at as usize))
+            && maker.reading != NONE
+        {
+            self.result_of(maker, stem);
+        }
+    }
+
     fn stem(&self, named: &Value, stem: &mut Vec<u8>) {
-        let copies = std::iter::successors(Some(named), |value| self.source(value));
-        let value = copies.take(MAX_COPIES).last().unwrap_or(named);
-        let (access, registers) =
-            (&self.code.accesses[value.access as usize], &self.words.dialect.registers);
+        let value = self.original(named);
+        let access = &self.code.accesses[value.access as usize];
         let made_at = if value.defined_at == NONE { value.bound_at } else { value.defined_at };
         match self.code.steps.get(made_at as usize) {
             _ if value.is_saved => stem.extend_from_slice(SAVED),
             _ if value.is_on_entry && value.is_pinned && access.register != VARIABLE => {
-                push_word(stem, registers[registers.owner(access.lane)].name.as_bytes());
+                self.argument(access.lane, stem);
             }
-            Some(step) if step.reading != NONE => self.result_of(step, stem),
+            Some(step) if step.reading != NONE => {
+                self.result_of(step, stem);
+                self.last_source(step, stem);
+            }
             _ if made_at == NONE => stem.extend_from_slice(b"in"),
             _ => stem.extend_from_slice(b"unknown"),
+        }
+    }
+
+    /// `arg1` is the first integer argument, and `farg1` the first in a floating-point register.
+    fn argument(&self, lane: u32, stem: &mut Vec<u8>) {
+        let registers = &self.words.dialect.registers;
+        let lists =
+            self.words.dialect.convention.iter().flat_map(|convention| &convention.arguments);
+        let holds = |&id: &RegisterId| registers[id].mask() & lane_mask(lane, 1) != 0;
+        match lists
+            .zip([&b"arg"[..], b"farg"])
+            .find_map(|(list, word)| Some((word, list.iter().position(holds)?)))
+        {
+            Some((word, position)) => {
+                push_word(stem, word);
+                push_number(stem, itoa::Buffer::new().format(position + 1).as_bytes(), false);
+            }
+            None => push_word(stem, registers[registers.owner(lane)].name.as_bytes()),
         }
     }
 

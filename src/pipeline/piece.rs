@@ -42,7 +42,16 @@ pub fn canonical<'r>(
     });
     let labels = label_names(words, &code, &mut stems, options.assemblable);
 
-    let named = Named { options, piece, words, code: &code, registers, labels, stems };
+    let named = Named {
+        options,
+        layout: &file.layout,
+        piece,
+        words,
+        code: &code,
+        registers,
+        labels,
+        stems,
+    };
     let mut rendered = render(&named, with_mentions);
     if options.explain {
         explain(&mut rendered, source, piece.line, dialect.syntax.comment_sign());

@@ -71,8 +71,7 @@ impl Writer<'_> {
             keep_lines(rendered, &mut self.position, &mut self.buffer);
             return self.place_marker();
         }
-        let pieces = &self.file.layout.pieces;
-        let piece = &pieces[index];
+        let piece = &self.file.layout.pieces[index];
         if piece.kind == PieceKind::Function {
             self.buffer.push(b'\n');
         }
@@ -82,7 +81,7 @@ impl Writer<'_> {
                 self.buffer.extend([b"\t", &**mode, b"\n"].concat());
             }
         }
-        self.modes = &pieces.get(index + 1).unwrap_or(piece).context.modes;
+        self.modes = self.file.layout.modes_after(index);
         let is_repeated = self.repeats_section(rendered);
         self.buffer.extend_from_slice(&rendered.text[rendered.line_start(is_repeated.into())..]);
         if let Some(last) = rendered.last_section {

@@ -10,7 +10,9 @@ use crate::flow::{Overwrites, Values};
 use crate::naming::{LabelName, LabelNames, Stems, ValueName, Words};
 use crate::rules::directives::{Optional, SectionChange};
 use crate::rules::registers::RegisterId;
-use crate::syntax::{Kind, NONE, Piece, Span, Statement, TokenKind, optional_section};
+use crate::syntax::{
+    Kind, Layout, NONE, Piece, Span, Statement, TokenKind, optional_section, section_name,
+};
 use crate::{Abi, Options};
 pub use layout::{explain, keep_lines};
 pub use ssa::render_ssa;
@@ -72,6 +74,7 @@ pub struct Registers {
 /// All that is known of a piece.
 pub struct Named<'a> {
     pub options: &'a Options,
+    pub layout: &'a Layout,
     pub piece: &'a Piece,
     pub words: Words<'a>,
     pub code: &'a Code,
@@ -148,14 +151,15 @@ impl<'a> Renderer<'a> {
                     return;
                 }
             }
-            (_, Some(SectionChange::Named)) if !options.keep_lines => {
-                return self.pending_section = Some((source, statement.line));
-            }
             (_, Some(SectionChange::Switch | SectionChange::Named))
                 if !words.dialect.syntax.blocks =>
             {
                 self.pending_section = Some((source, statement.line));
-                return self.flush_section();
+                if options.keep_lines || !words.dialect.plain_sections.matches(section_name(source))
+                {
+                    self.flush_section();
+                }
+                return;
             }
             _ if statement.optional == Some(Optional::Counts)
                 && self.named.registers.is_some()
@@ -183,7 +187,7 @@ impl<'a> Renderer<'a> {
         let Some((source, line)) = self.pending_section.take() else { return };
         let start = self.out.text.len();
         self.out.text.push(b'\t');
-        self.section_directive(source);
+        self.section_directive(self.named.layout.with_flags(source));
         let is_repeated = self
             .out
             .last_section

@@ -27,6 +27,8 @@ pub struct Convention {
     /// A callee of which nothing is known.
     pub unknown: Callee,
     pub indirect: Callee,
+    /// The integer and the floating-point arguments, in order.
+    pub arguments: [Vec<RegisterId>; 2],
     pub always: Mask,
     pub rare_results: Mask,
     pub saved: Mask,
@@ -75,6 +77,7 @@ impl Convention {
         let mut convention = Convention {
             unknown,
             indirect: Callee { reads: unknown.reads | mask(&written.chain)?, ..unknown },
+            arguments: [list(&written.integers)?, list(&written.floats)?],
             always,
             saved,
             rare_results: mask(&written.rare_results)?,
@@ -84,12 +87,11 @@ impl Convention {
             stack: list(&written.stack)?,
             ..Convention::default()
         };
-        let arguments = (list(&written.integers)?, list(&written.floats)?);
         let prefix = file.syntax.symbol_prefix.as_deref().unwrap_or("");
         let mut name = prefix.to_owned();
         for signature in &file.functions {
             let slots = written.float_slots.unwrap_or(0);
-            let callee = convention.callee(signature, &arguments, slots, registers)?;
+            let callee = convention.callee(signature, slots, registers)?;
             for word in signature.names.split_whitespace() {
                 name.replace_range(prefix.len().., word);
                 let index = convention.signatures.len() as u32;
@@ -104,7 +106,6 @@ impl Convention {
     fn callee(
         &self,
         signature: &schema::Signature,
-        (integers, floats): &(Vec<RegisterId>, Vec<RegisterId>),
         float_slots: u8,
         registers: &Registers,
     ) -> Result<Callee, Flaw> {
@@ -118,6 +119,7 @@ impl Convention {
                 float_count += integer_count;
                 integer_count = float_count * usize::from(float_slots);
             }
+            let [integers, floats] = &self.arguments;
             let used = integers.iter().take(integer_count).chain(floats.iter().take(float_count));
             callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].mask());
             callee.counts = 0;

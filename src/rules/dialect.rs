@@ -21,6 +21,7 @@ pub struct Dialect {
     pub directives: Directives,
     pub optional_sections: [(Globs, Optional); 3],
     pub exception_sections: Globs,
+    pub plain_sections: Globs,
     pub labels: Labels,
     pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
@@ -116,6 +117,7 @@ impl Dialect {
                 (Globs::new(&sections.frames), Optional::Frames),
                 (Globs::new(&sections.banners), Optional::Banners),
             ],
+            plain_sections: Globs::new(&sections.plain),
             exception_sections: Globs::new(&sections.exceptions),
             labels: Labels {
                 local: Globs::new(&labels.local),

@@ -2,20 +2,38 @@
 
 #[derive(Debug, Default)]
 pub struct Globs {
-    patterns: Vec<Box<[u8]>>,
+    patterns: Vec<Glob>,
     /// Bit n is set if a name that starts with byte n can match.
     first_bytes: [u64; 4],
+}
+
+#[derive(Debug)]
+struct Glob {
+    text: Box<[u8]>,
+    /// What `start` must give for a name, in the bits of `known`. Most names fail here.
+    start: u32,
+    known: u32,
+}
+
+/// The first four bytes, padded with zeros.
+fn start(name: &[u8]) -> u32 {
+    match name.first_chunk() {
+        Some(&chunk) => u32::from_le_bytes(chunk),
+        None => name.iter().rev().fold(0, |start, &byte| start << 8 | u32::from(byte)),
+    }
 }
 
 impl Globs {
     pub fn new(words: &str) -> Self {
         let mut globs = Globs::default();
-        for word in words.split_whitespace().map(str::as_bytes) {
+        for word in words.split_ascii_whitespace().map(str::as_bytes) {
+            let literal = word.iter().take(4).position(|byte| matches!(byte, b'*' | b'#'));
             match word[0] {
                 b'*' | b'#' => globs.first_bytes = [u64::MAX; 4],
                 byte => globs.first_bytes[usize::from(byte >> 6)] |= 1 << (byte & 63),
             }
-            globs.patterns.push(word.into());
+            let known = literal.map_or(u32::MAX, |bytes| (1 << (8 * bytes)) - 1);
+            globs.patterns.push(Glob { text: word.into(), start: start(word) & known, known });
         }
         globs
     }
@@ -24,10 +42,15 @@ impl Globs {
         self.patterns.is_empty()
     }
 
+    #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
         let Some(&byte) = name.first() else { return false };
-        self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0
-            && self.patterns.iter().any(|pattern| matches(pattern, name))
+        self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0 && {
+            let start = start(name);
+            self.patterns
+                .iter()
+                .any(|glob| start & glob.known == glob.start && matches(&glob.text, name))
+        }
     }
 }
 

@@ -279,6 +279,8 @@ pub enum Trait {
     Ordered,
     /// Constant operands do not go into the result's name.
     PlainName,
+    /// Without a constant operand, its last source goes into the result's name.
+    NamedBySource,
     /// It ends the meaning of the condition that it may have itself.
     SetsFlags,
 }
@@ -325,6 +327,8 @@ section!(Sections {
     frames: Words,
     banners: Words,
     exceptions: Words,
+    /// Their mere existence means nothing, so a switch to one that stays empty is dropped.
+    plain: Words,
     /// A directive after which a function's exception table follows in place.
     handler_data: Words,
 });

@@ -15,5 +15,5 @@ pub mod ssa;
 
 pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind};
 pub use parse::parse;
-pub use sections::optional as optional_section;
+pub use sections::{name as section_name, optional as optional_section};
 pub use split::{Layout, Piece, PieceKind, Split, split};

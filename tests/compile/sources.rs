@@ -72,6 +72,7 @@ fn a_function_added_above_leaves_the_other_unchanged() {
             text[text.find("checksum:").unwrap()..text.find(".size checksum").unwrap()].to_owned()
         };
         assert_eq!(code("compile old.c"), code("compile new.c"), "{compiler}");
+        run("diff --function checksum old.c new.c").exits(0);
     }
 }
 

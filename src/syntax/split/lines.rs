@@ -205,7 +205,10 @@ impl State {
         if directive.source {
             cutter.found_source(raw, word);
         }
-        if directive.optional.is_some() && !directive.function_end {
+        if let Some(optional) = directive.optional.filter(|_| !directive.function_end) {
+            if cutter.keep.has(optional) && cutter.last().kind == PieceKind::Dropped {
+                cutter.cut(cutter.mark(raw), PieceKind::Other, b"");
+            }
             return;
         }
         let operands = text[raw.word_end..raw.end].trim_ascii_start();
@@ -301,6 +304,13 @@ impl State {
         cutter.context = Arc::new(Context { section, modes: cutter.context.modes.clone() });
         (self.anchored, self.undecided, self.after_section) = (false, false, true);
 
+        // With more operands it is a group, or a namesake, and another section.
+        if change == SectionChange::Switch && memchr::memchr_iter(b',', text).count() <= 3 {
+            let name = sections::name(text);
+            if !cutter.layout.sections.contains_key(name) {
+                cutter.layout.sections.insert(name.into(), self.sections.current.clone());
+            }
+        }
         let was_dropped = cutter.last().kind == PieceKind::Dropped;
         if is_dropped && !was_dropped {
             self.finish(cutter);

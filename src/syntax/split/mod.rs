@@ -60,6 +60,19 @@ pub struct Piece {
     pub doubt: Option<&'static str>,
 }
 
+impl Layout {
+    /// The modes at the end of a piece, which are those that its code is read in.
+    pub fn modes_after(&self, piece: usize) -> &[Arc<[u8]>] {
+        &self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context).modes
+    }
+
+    /// `directive` with the flags that its section was first given.
+    pub fn with_flags<'a>(&'a self, directive: &'a [u8]) -> &'a [u8] {
+        let first = self.sections.get(super::sections::name(directive));
+        first.filter(|first| first.starts_with(directive)).map_or(directive, |first| first)
+    }
+}
+
 impl Piece {
     pub fn section(&self) -> &[u8] {
         super::sections::name(&self.context.section)
@@ -73,6 +86,10 @@ pub struct Layout {
     pub weak: FxHashSet<u64>,
     /// By `function_key`: what each symbol is set to, unless it is set twice.
     pub aliases: FxHashMap<u64, Option<u64>>,
+    /// By name: the directive that first chose each section, which alone need give its flags.
+    pub sections: FxHashMap<Box<[u8]>, Arc<[u8]>>,
+    /// What is in effect at the end.
+    last_context: Arc<Context>,
     pub lines: u32,
     /// Only for a syntax in single-assignment form.
     pub outline: Outline,
@@ -158,6 +175,7 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
     in_lines.end_of_file(&mut cutter);
     in_blocks.end_of_file(&mut cutter);
     cutter.last().range.end = input.len();
+    cutter.layout.last_context = cutter.context.clone();
     Ok(Split::Pieces(cutter.layout))
 }
 
