@@ -85,10 +85,11 @@ instructions:
   # The calls that find a thread's variable keep every argument.
   - {names: .tlsdesccall, operands: x, passes: 'x{1..8} v{0..7}'}
   - {names: ldr, operands: 'w r:TLVPPAGEOFF', passes: 'x{1..8} v{0..7}', stem: tls}
-  - {names: paciasp autiasp pacibsp autibsp xpaclri paciaz autiaz, reads: x30, writes: x30}
+  - {names: paciasp autiasp pacibsp autibsp xpaclri paciaz autiaz pacibz autibz, reads: x30, writes: x30}
+  - {names: pacia1716 pacib1716 autia1716 autib1716, reads: x16 x17, writes: x17}
   - {names: hint, operands: 'r:25 | r:27 | r:29 | r:31 | r:7', reads: x30, writes: x30}
   - {names: hint, operands: 'r:32 | r:34 | r:36 | r:38 | r:20'}
-  - {names: nop yield wfe wfi sev sevl dmb dsb isb clrex bti csdb ssbb pssbb sb prfm prfum prf msr dc ic setffr wrffr, suffixes: size, operands: r...}
+  - {names: nop yield wfe wfi sev sevl dmb dsb isb clrex bti csdb ssbb pssbb sb prfm prfum prf msr dc ic tlbi esb dgh rmif setf8 setf16 cfinv stgp setffr wrffr, suffixes: size, operands: r...}
 
   # Loads and stores
   - {names: adr adrp, operands: 'w r:mem | w x...'}
@@ -117,7 +118,9 @@ instructions:
       sha256su0 sha256su1 sha512h sha512h2 sha512su0 sha512su1 pacia pacib pacda pacdb paciza pacizb
       autia autib autda autdb autiza autizb xpaci xpacd ldg xtn2 sqxtn2 uqxtn2 sqxtun2 shrn2 rshrn2
       sqshrn2 uqshrn2 sqrshrn2 uqrshrn2 sqshrun2 sqrshrun2 addhn2 raddhn2 subhn2 rsubhn2 fcvtn2 fcvtxn2
-      bfcvtn2 shrnt rshrnt sqxtnt uqxtnt sqxtunt addhnt subhnt eorbt eortb
+      bfcvtn2 shrnt rshrnt sqxtnt uqxtnt sqxtunt addhnt subhnt eorbt eortb sqshrnt uqshrnt sqrshrnt
+      uqrshrnt sqshrunt sqrshrunt raddhnt rsubhnt fcvtnt bfcvtnt sqrdcmlah sqdmlalbt sqdmlslbt sm3partw1
+      sm3partw2 sm3tt1a sm3tt1b sm3tt2a sm3tt2b sm4e
     operands: rw r...
   - {names: smlal smlsl umlal umlsl sqdmlal sqdmlsl sabal uabal fmlal fmlsl bfmlal adcl sbcl, suffixes: upper half, operands: rw r...}
   - {names: inc dec sqinc sqdec uqinc uqdec incp decp sqincp sqdecp uqincp uqdecp, suffixes: size, operands: rw r...}
@@ -138,7 +141,7 @@ instructions:
       smax smin umax umin smaxp sminp umaxp uminp smaxv sminv umaxv uminv sabd uabd shadd uhadd srhadd
       urhadd shsub uhsub sqadd uqadd sqsub uqsub sqabs sqneg sqdmulh sqrdmulh saddlp uaddlp saddlv uaddlv
       pmul urecpe ursqrte xtn sqxtn uqxtn sqxtun shrn rshrn sqshrn uqshrn sqrshrn uqrshrn sqshrun
-      sqrshrun addhn raddhn subhn rsubhn aesmc aesimc sha1h eor3 bcax rax1 xar
+      sqrshrun addhn raddhn subhn rsubhn aesmc aesimc sha1h eor3 bcax rax1 xar sm3ss1 sm4ekey subp subps
     operands: w r...
   - {names: fcvta fcvtm fcvtn fcvtp fcvtz, suffixes: sign, operands: w r..., stem: fcvt}
   - names: smull umull sqdmull pmull saddl uaddl ssubl usubl saddw uaddw ssubw usubw sabdl uabdl shll sshll ushll sxtl uxtl fcvtl
@@ -153,6 +156,9 @@ instructions:
       fcmne fcmuo facle faclt brka brkas brkb brkbs brkn brkpa brkpb nand nands nor nors nots cnot mad msb
       fmad fmsb fnmad fnmsb fnmla fnmls subr fsubr fdivr sdivr udivr asrr lslr lsrr asrd fscale fexpa
       ftmad ftsmul ftssel revb revh revw match nmatch histcnt nbsl bsl1n bsl2n bdep bext bgrp
+      shrnb rshrnb sqshrnb uqshrnb sqrshrnb uqrshrnb sqshrunb sqrshrunb sqxtnb uqxtnb sqxtunb addhnb raddhnb
+      subhnb rsubhnb saddlbt ssublbt ssubltb shsubr uhsubr sqsubr uqsubr srshlr urshlr sqshlr uqshlr sqrshlr
+      uqrshlr brkns brkpas brkpbs orns histseg flogb
     operands: w r...
 
 variants:

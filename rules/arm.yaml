@@ -64,7 +64,7 @@ sections:
 suffixes:
   condition: {words: eq ne cs/hs cc/lo mi pl vs vc hi ls ge lt gt le, effect: conditional}
   flags: {words: s, effect: sets_flags}
-  size: {words: b h sb sh t bt ht}
+  size: {words: b h sb sh t bt ht sbt sht}
   mode: {words: ia ib da db fd fa ed ea}
   then: {words: t e tt te et ee ttt tte tet tee ett ete eet eee}
   halves: {words: bb bt tb tt wb wt}
@@ -79,7 +79,7 @@ instructions:
   - {names: ldr, suffixes: condition, operands: 'w:pc r:sp r', flow: return}
   - {names: ldm, suffixes: mode condition, operands: 'r w:pc', flow: jump, traits: [ordered]}
   - {names: add, suffixes: condition, operands: 'w:pc r...', flow: switch}
-  - {names: mov ldr sub, suffixes: flags condition, operands: 'w:pc r...', flow: jump}
+  - {names: mov mvn ldr sub rsb adc sbc and orr eor bic lsl lsr asr ror, suffixes: flags condition, operands: 'w:pc r...', flow: jump}
   - {names: tbb tbh, suffixes: condition, operands: r, flow: switch}
   - {names: bx, suffixes: condition, operands: r, flow: jump}
   - {names: b, suffixes: condition, operands: x..., flow: jump}
@@ -90,7 +90,7 @@ instructions:
   - {names: .inst, operands: 'r:0xdeff | r:0xdefe | r:0xe7f000f0 | r:0xe7ffdefe', flow: stop}
   - {names: svc swi, suffixes: condition, operands: r, passes: 'r{0..7}', writes: r0}
   - {names: it, suffixes: then, operands: x}
-  - {names: nop yield wfe wfi sev dmb dsb isb clrex bkpt pld pldw pli mcr mcrr, suffixes: condition, operands: r...}
+  - {names: nop yield wfe wfi sev dmb dsb isb clrex bkpt sevl csdb cpsid cpsie pld pldw pli mcr mcrr, suffixes: condition, operands: r...}
   - {names: cmp cmn tst teq msr, suffixes: condition, operands: r..., traits: [sets_flags]}
 
   # Loads and stores. `ldrd r4, [r0]` also writes r5.
@@ -115,17 +115,17 @@ instructions:
     suffixes: flags condition
     operands: rw r | rw r r:lsl | rw r r:lsr | rw r r:asr | rw r r:ror | w r r r...
   - {names: umull smull, suffixes: flags condition, operands: w w r r}
-  - {names: umlal smlal umaal smlald smlaldx smlsld, suffixes: halves flags condition, operands: rw rw r r}
+  - {names: umlal smlal umaal smlald smlaldx smlsld smlsldx, suffixes: halves flags condition, operands: rw rw r r}
   - {names: mvn neg rrx mla, suffixes: flags condition, operands: w r...}
   - names: >-
       mls clz rbit rev rev16 revsh ubfx sbfx uxtb uxth sxtb sxth uxtb16 sxtb16 ssat usat ssat16 usat16
-      mrs smmla smmls smlad smladx smlsd usada8
+      mrs smmla smmls smlad smladx smlsd usada8 smlsdx smmlar smmlsr
     suffixes: condition
     operands: w r...
   - names: >-
       uxtab uxtah sxtab sxtah uxtab16 sxtab16 pkhbt pkhtb sel qadd qsub qdadd qdsub uqadd uqsub sadd uadd
       ssub usub shadd uhadd shsub uhsub usad8 smmul smuad smuadx smusd smul smla crc32b crc32h crc32w
-      crc32cb crc32ch crc32cw
+      crc32cb crc32ch crc32cw smmulr smusdx sasx ssax uasx usax qasx qsax uqasx uqsax shasx shsax uhasx uhsax
     suffixes: halves lanes condition
     operands: w r r r...
   - {names: mrc, suffixes: condition, operands: x x w x...}
@@ -142,13 +142,14 @@ instructions:
   - {names: vswp vtrn vuzp vzip, suffixes: condition, operands: rw rw}
   - names: >-
       vmla vmls vnmla vnmls vfma vfms vfnma vfnms vmlal vmlsl vqdmlal vqdmlsl vaba vabal vpadal vsra
-      vrsra vsli vsri vbsl vbit vbif vtbx vcvtb vcvtt vsdot vudot aese aesd
+      vrsra vsli vsri vbsl vbit vbif vtbx vcvtb vcvtt vsdot vudot aese aesd vcmla vqrdmlah vqrdmlsh
+      sha1c sha1m sha1p sha1su0 sha1su1 sha256h sha256h2 sha256su0 sha256su1
     suffixes: condition
     operands: rw r...
   - names: >-
       vabs vneg vsqrt vmvn vdup vcvt vcvtr vcvta vcvtm vcvtn vcvtp vrinta vrintm vrintn vrintp vrintr
       vrintx vrintz vmovl vmovn vqmovn vqmovun vcls vclz vcnt vrev16 vrev32 vrev64 vrecpe vrsqrte vpaddl
-      vqabs vqneg aesmc aesimc
+      vqabs vqneg aesmc aesimc sha1h vcadd
     suffixes: condition
     operands: w r...
   - names: >-

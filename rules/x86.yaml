@@ -117,12 +117,14 @@ instructions:
   - {names: xbegin, operands: x, reads: eax, writes: eax, flow: branch}
   - {names: ud2 ud2a ud0 ud1 ud1l, operands: r..., flow: stop}
   - names: >-
-      nop endbr64 endbr32 pause lfence sfence mfence cld std clc stc cmc int3 hlt cli sti lock rep repe
-      repz repne repnz rex64 data16 notrack emms femms wait fwait xend xtest xabort serialize pushf popf
+      nop endbr64 endbr32 pause lfence sfence mfence cld std clc stc cmc int3 hlt cli sti
+      emms femms wait fwait xend xtest xabort serialize pushf popf
       prefetch prefetchw prefetcht0 prefetcht1 prefetcht2 prefetchnta clflush clflushopt clwb cldemote
       ldmxcsr stmxcsr vldmxcsr vstmxcsr incsspq incsspd rstorssp saveprevssp fxsave fxrstor fxsave64 fxrstor64
     suffixes: size
     operands: r...
+  # A prefix on a line of its own.
+  - {names: lock rep repe repz repne repnz rex64 data16 notrack}
   # Padding in the sequence that finds a thread's variable.
   - {names: .value .word .byte, operands: 'r:0x6666 | r:0x66 | r:102'}
 
@@ -183,6 +185,9 @@ instructions:
   - {names: rdtsc, writes: eax edx}
   - {names: rdtscp, writes: eax edx ecx}
   - {names: xgetbv rdpkru rdpmc, reads: ecx, writes: eax edx}
+  - {names: tpause umwait, operands: r, reads: eax edx}
+  - {names: umonitor wrfsbase wrgsbase ptwrite movdiri movdir64b wrssd wrssq prefetchwt1 prefetchit0 prefetchit1, suffixes: size, operands: r...}
+  - {names: ldtilecfg sttilecfg tilerelease tilezero tileloadd tileloaddt1 tilestored tdpbf16ps tdpfp16ps tdpbssd tdpbsud tdpbusd tdpbuud, operands: r...}
   - {names: wrpkru, reads: eax ecx edx}
   - {names: xsave xsavec xsaveopt xsave64 xsavec64, operands: r, reads: eax edx, passes: 'zmm{0..31} k{0..7}'}
 
@@ -193,7 +198,8 @@ instructions:
       fcom fucom fcomi fucomi fcompi fucompi ficom fxch fchs fabs fsqrt frndint fscale fprem fprem1
       fxtract f2xm1 fyl2x fyl2xp1 fsin fcos fsincos fptan fpatan fxam ftst fld1 fldz fldpi fldl2e
       fldl2t fldlg2 fldln2 fldcw fnstcw fstcw fldenv fnstenv fstenv fnclex fclex fninit finit ffree
-      fincstp fdecstp fcmovb fcmove fcmovbe fcmovu fcmovnb fcmovne fcmovnbe fcmovnu fnop
+      fincstp fdecstp fcmovb fcmove fcmovbe fcmovu fcmovnb fcmovne fcmovnbe fcmovnu fnop fbld fbstp
+      fnsave fsave frstor
     suffixes: x87
     operands: r...
 
@@ -211,7 +217,8 @@ instructions:
   - names: >-
       pshufd pshufhw pshuflw pshufw pmovmskb pextrb pextrw pextrd pextrq extractps movddup movshdup
       movsldup phminposuw aesimc aeskeygenassist cvtdq2pd cvtdq2ps cvtpd2dq cvtpd2ps cvtps2dq cvtps2pd
-      cvttpd2dq cvttps2dq cvtsd2si cvtss2si cvttsd2si cvttss2si movq2dq movdq2q
+      cvttpd2dq cvttps2dq cvtsd2si cvtss2si cvttsd2si cvttss2si movq2dq movdq2q cvtpd2pi cvtps2pi cvttpd2pi cvttps2pi
+      cvtpi2pd
     suffixes: width
     operands: w r...
     traits: [keeps_upper]
@@ -222,7 +229,7 @@ instructions:
   - {names: pcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0, traits: [keeps_upper]}
   - {names: vpcmpistrm, operands: r r r, writes: xmm0}
   - {names: vpcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0}
-  - {names: maskmovdqu vmaskmovdqu, operands: r r, reads: rdi}
+  - {names: maskmovq maskmovdqu vmaskmovdqu, operands: r r, reads: rdi}
   - {names: cmp, suffixes: predicate float, operands: rw r r..., traits: [keeps_upper]}
   - names: add sub mul div min max sqrt rsqrt rcp round and andn or shuf unpckl unpckh blend blendv dp hadd hsub addsub insert
     suffixes: float
@@ -241,7 +248,7 @@ instructions:
       pmulhrsw pmuldq pmuludq pmaddwd pmaddubsw psadbw mpsadbw pblendvb pclmulqdq pclmullqlqdq
       pclmulhqlqdq pclmullqhqdq pclmulhqhqdq aesenc aesenclast aesdec aesdeclast sha1msg1 sha1msg2
       sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2 gf2p8mulb gf2p8affineqb gf2p8affineinvqb
-      cvtsi2sd cvtsi2ss cvtsd2ss cvtss2sd
+      cvtsi2sd cvtsi2ss cvtsd2ss cvtss2sd cvtpi2ps extrq insertq movntsd movntss
     suffixes: width
     operands: rw r...
     traits: [keeps_upper]
@@ -260,7 +267,7 @@ instructions:
   - {names: vcomi vucomi vtest, suffixes: float, operands: r...}
   - {names: vptest kortest ktest, suffixes: element, operands: r r}
   - names: vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq
-    operands: rw r rw | rw r
+    operands: 'rw rw:mask r | rw r rw | rw r'
     stem: gather
     traits: [consumes_mask]
   - names: vscatterdps vscatterdpd vscatterqps vscatterqpd vpscatterdd vpscatterdq vpscatterqd vpscatterqq
@@ -273,13 +280,17 @@ instructions:
   - names: vpermi2 vpermt2 vpternlog vpshldv vpshrdv vpdpbusd vpdpbusds vpdpwssd vpdpwssds vpmadd52huq vpmadd52luq
     suffixes: element
     operands: rw r...
+  - names: >-
+      vpdpbssd vpdpbssds vpdpbsud vpdpbsuds vpdpbuud vpdpbuuds vpdpwsud vpdpwsuds vpdpwusd vpdpwusds
+      vpdpwuud vpdpwuuds vsha512msg1 vsha512msg2 vsha512rnds2 vsm3msg1 vsm3msg2 vsm3rnds2
+    operands: rw r...
   - {names: vcmp, suffixes: predicate float, operands: w r...}
   - {names: vpcmp, suffixes: predicate unsigned element, operands: w r...}
   - names: >-
       vadd vsub vmul vdiv vmin vmax vsqrt vrsqrt vrcp vrsqrt14 vrcp14 vround vrndscale vand vandn vor
       vxor vshuf vunpckl vunpckh vblend vblendv vblendm vdp vhadd vhsub vaddsub vmov vmovl vmovh vmovhl
       vmovlh vmovmsk vinsert vextract vbroadcast vpermil vperm vmaskmov vcompress vexpand vgetexp
-      vgetmant vscalef vrange vreduce vfpclass
+      vgetmant vscalef vrange vreduce vfpclass vfmulc vfcmulc vexp2 vrcp28 vrsqrt28 vpermil2
     suffixes: float width
     operands: w r...
   - names: >-
@@ -299,7 +310,7 @@ instructions:
       vpmulhuw vpmulhrsw vpmuldq vpmuludq vpmaddwd vpmaddubsw vpsadbw vmpsadbw vdbpsadbw vphminposuw
       vmovddup vmovshdup vmovsldup vpmovb2m vpmovw2m vpmovd2m vpmovq2m vpbroadcastmb2q vpbroadcastmw2d
       vpmultishiftqb vpshufbitqmb vpclmulqdq vaesenc vaesenclast vaesdec vaesdeclast vaesimc
-      vaeskeygenassist vgf2p8mulb vgf2p8affineqb vgf2p8affineinvqb
+      vaeskeygenassist vgf2p8mulb vgf2p8affineqb vgf2p8affineinvqb vsm4key4 vsm4rnds4
     operands: w r...
   - names: >-
       vcvtdq2pd vcvtdq2ps vcvtpd2dq vcvtpd2ps vcvtps2dq vcvtps2pd vcvttpd2dq vcvttps2dq vcvtsd2si
@@ -307,7 +318,10 @@ instructions:
       vcvtudq2pd vcvtudq2ps vcvtqq2pd vcvtqq2ps vcvtuqq2pd vcvtuqq2ps vcvtpd2qq vcvtps2qq vcvtpd2udq
       vcvtps2udq vcvtpd2uqq vcvtps2uqq vcvttpd2qq vcvttps2qq vcvttpd2udq vcvttps2udq vcvttpd2uqq
       vcvttps2uqq vcvtusi2sd vcvtusi2ss vcvtsd2usi vcvtss2usi vcvttsd2usi vcvttss2usi vcvtsh2ss
-      vcvtss2sh vcvtsh2sd vcvtsd2sh vcvtne2ps2bf16 vcvtneps2bf16
+      vcvtss2sh vcvtsh2sd vcvtsd2sh vcvtne2ps2bf16 vcvtneps2bf16 vcvtdq2ph vcvtudq2ph vcvtqq2ph vcvtuqq2ph
+      vcvtw2ph vcvtuw2ph vcvtpd2ph vcvtps2phx vcvtph2pd vcvtph2dq vcvtph2udq vcvtph2qq vcvtph2uqq vcvtph2w
+      vcvtph2uw vcvttph2dq vcvttph2udq vcvttph2qq vcvttph2uqq vcvttph2w vcvttph2uw vcvtsh2si vcvtsh2usi
+      vcvttsh2si vcvttsh2usi vcvtsi2sh vcvtusi2sh
     suffixes: width
     operands: w r...
     stem: cvt

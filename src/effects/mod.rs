@@ -3,6 +3,8 @@
 //! The result is a list of steps in which falling through always means the next step: the code of
 //! each section stands together, and ends in a step that does not fall through.
 
+#[cfg(test)]
+mod authority;
 mod decode;
 mod mnemonics;
 mod operands;

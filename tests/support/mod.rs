@@ -3,10 +3,13 @@
 // Each test binary uses its own part of this module.
 #![allow(dead_code)]
 
-use std::io::Write;
+mod tools;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
+#[allow(unused_imports)]
+pub use tools::have;
 
 /// A temporary folder. Commands start in it and see no configuration of the user.
 pub struct Scratch {
@@ -96,19 +99,4 @@ pub fn stdout_of(output: Output) -> String {
 /// A file of this repository.
 pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
-}
-
-/// Whether all `tools` are on PATH. A missing one is reported as a skip, and fails under CI.
-pub fn have(tools: &[&str]) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let found = |tool: &str| env::split_paths(&path).any(|folder| folder.join(tool).is_file());
-    let Some(missing) = tools.iter().find(|tool| !found(tool)) else {
-        return true;
-    };
-    assert!(env::var_os("CI").is_none(), "{missing} is not installed");
-    let thread = std::thread::current();
-    // Written past the harness, which hides what a passing test prints.
-    let test = thread.name().unwrap_or("test");
-    writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed").ok();
-    false
 }
