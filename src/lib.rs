@@ -27,6 +27,8 @@ mod detect;
 mod effects;
 mod error;
 mod flow;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod input;
 mod listing;

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// How far back the address of a table is looked for.
 const MAX_SLICE: usize = 64;
+/// Data that has no case among this many entries is not taken for a table.
+const MAX_LEADING_ENTRIES: usize = 16;
 
 /// The labels that `statement` names as addresses, not as the base of a difference.
 pub fn targets_in<'b>(
@@ -27,9 +29,11 @@ pub fn table_entries<'b>(
     index: u32,
 ) -> impl Iterator<Item = u32> + 'b {
     let entries = body.data_after(index).flat_map(|data| targets_in(body, data));
-    entries.filter(|&label| {
-        code.label_steps[label as usize] != NONE && body.labels[label as usize].local
-    })
+    entries.filter(|&label| is_case(body, code, label))
+}
+
+fn is_case(body: &Body, code: &Code, label: u32) -> bool {
+    code.label_steps[label as usize] != NONE && body.labels[label as usize].local
 }
 
 /// What can be said of an indirect jump.
@@ -49,7 +53,10 @@ pub fn classify(
     starts_block: &[bool],
     jump: usize,
 ) -> Jump {
-    let is_table = |statement: &u32| table_entries(body, code, *statement).next().is_some();
+    let is_table = |statement: &u32| {
+        let start = body.data_after(*statement).take(MAX_LEADING_ENTRIES);
+        start.flat_map(|data| targets_in(body, data)).any(|label| is_case(body, code, label))
+    };
     let (mut wanted, mut written): (Mask, Mask) = (0, 0);
     let mut inside = code.steps[jump].control == Control::Switch;
     for index in (jump.saturating_sub(MAX_SLICE)..=jump).rev() {

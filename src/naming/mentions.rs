@@ -8,6 +8,9 @@ use crate::rules::schema::NamedBy;
 use crate::syntax::{Body, Kind, Label, Piece, PieceKind, Statement, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
+/// How many anchors may stand between one and the object that it goes by.
+const MAX_ANCHORS: usize = 64;
+
 /// A symbol that may be renamed.
 pub struct Mention {
     pub name: Box<[u8]>,
@@ -94,8 +97,8 @@ fn outside(statement: &Statement) -> Outside {
 
 /// An anchor goes by the first object of its block.
 fn anchor_content(body: &Body, later: &[Label]) -> Content {
-    let first =
-        later.iter().find(|label| body.statements[label.statement as usize].kind == Kind::Label);
+    let mut near = later.iter().take(MAX_ANCHORS);
+    let first = near.find(|label| body.statements[label.statement as usize].kind == Kind::Label);
     let references = first.map(|label| body.slice(label.name).into()).into_iter().collect();
     Content { references, ..Content::default() }
 }

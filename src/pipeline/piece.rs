@@ -12,6 +12,10 @@ use crate::rules::pattern::substitute;
 use crate::syntax::{Body, NONE, Piece, parse};
 use std::borrow::Cow;
 
+/// A rewrite is left out of a piece that it would grow beyond this factor and the spare bytes.
+const MAX_GROWTH: usize = 4;
+const SPARE_BYTES: usize = 1 << 16;
+
 pub fn canonical<'r>(
     file: &File<'r>,
     mnemonics: &mut Mnemonics<'r>,
@@ -101,8 +105,9 @@ fn dataflow(
 
 /// Applies the rules' `drop` and `rewrite` patterns. Every line keeps its number.
 pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
+    let limit = MAX_GROWTH * text.len() + SPARE_BYTES;
     let mut text = Cow::Borrowed(text);
-    for (pattern, replacement) in &dialect.rewrites {
+    'patterns: for (pattern, replacement) in &dialect.rewrites {
         if pattern.hints(&text).next().is_none() {
             continue;
         }
@@ -116,6 +121,9 @@ pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
                 };
                 new.extend_from_slice(&line[done..found.start]);
                 substitute(replacement.as_bytes(), line, &groups, &mut new);
+                if new.len() > limit {
+                    continue 'patterns;
+                }
                 done = found.end;
                 if found.is_empty() {
                     break;

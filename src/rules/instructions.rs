@@ -3,7 +3,7 @@
 use super::Flaw;
 use super::registers::{Mask, RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What an instruction does with the registers of one operand, outside of brackets.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -102,7 +102,11 @@ impl Instructions {
             set_index.insert(name, table.suffixes.len());
             let places = set.words.split_whitespace().zip(0..=u8::MAX);
             let words = places.flat_map(|(word, n)| word.split('/').map(move |w| (w.into(), n)));
-            table.suffixes.push(SuffixSet { words: words.collect(), effect: set.effect });
+            let mut words: Vec<(String, u8)> = words.collect();
+            // Reading a mnemonic would try each repetition in turn, in each of its sets.
+            let mut seen = FxHashSet::default();
+            words.retain(|(word, _)| seen.insert(hash(word.as_bytes())));
+            table.suffixes.push(SuffixSet { words, effect: set.effect });
         }
         for (index, written) in (0..).zip(&file.instructions) {
             let names = written.names.split_whitespace();

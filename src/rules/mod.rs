@@ -20,6 +20,9 @@ use std::io::Read;
 use std::path::Path;
 
 const FORMAT_VERSION: u32 = 1;
+/// Loading compiles every pattern once with each variant.
+const MAX_VARIANTS: usize = 16;
+const MAX_PATTERNS: usize = 256;
 
 struct Builtin {
     name: &'static str,
@@ -142,6 +145,7 @@ impl Rules {
 
     fn check_header(&self, file: &RuleFile) -> std::result::Result<(), Flaw> {
         let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
+        let patterns = |file: &RuleFile| file.symbols.len() + file.drop.len() + file.rewrite.len();
         match (file.version, &file.name, &file.extends) {
             (None, ..) => Err(Flaw::new("version", "missing; start the file with `version: 1`")),
             (Some(version), ..) if version != FORMAT_VERSION => {
@@ -154,6 +158,12 @@ impl Rules {
             (_, _, Some(base)) if !self.has(base) => Err(Flaw::new(base, self.no_such_dialect())),
             _ if file.variants.iter().any(|variant| variant.name.is_none()) => {
                 Err(Flaw::new("variants", "each variant needs a name"))
+            }
+            _ if file.variants.len() > MAX_VARIANTS => {
+                Err(Flaw::new("variants", format!("a file has at most {MAX_VARIANTS}")))
+            }
+            _ if file.variants.iter().chain([file]).map(patterns).sum::<usize>() > MAX_PATTERNS => {
+                Err(Flaw::new("match", format!("a file has at most {MAX_PATTERNS} patterns")))
             }
             _ => Ok(()),
         }

@@ -21,11 +21,19 @@ pub fn parse(origin: &str, text: &str) -> Result<RuleFile> {
     if let Some(offset) = too_deep(text) {
         return Err(refuse(line_at(offset), format!("more than {MAX_NESTING} nested brackets")));
     }
-    serde_yaml::from_str(text).map_err(|error| {
+    let blame = |error: serde_yaml::Error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or(&message).to_owned();
         refuse(error.location().map_or(1, |location| location.line()), cause)
-    })
+    };
+    // Variants are the one thing that could nest, and each level takes much of the stack.
+    let tree: serde_yaml::Value = serde_yaml::from_str(text).map_err(blame)?;
+    let mut variants = tree["variants"].as_sequence().into_iter().flatten();
+    if variants.any(|variant| !variant["variants"].is_null()) {
+        let line = line_at(text.rfind("variants").unwrap_or(0));
+        return Err(refuse(line, "a variant has no variants of its own".into()));
+    }
+    serde_yaml::from_str(text).map_err(blame)
 }
 
 /// Where `*name` stands, for each `&name` that the text has.

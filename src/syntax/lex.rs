@@ -9,6 +9,8 @@ use crate::rules::registers::RegisterId;
 
 /// No register file has a longer range.
 const MAX_RANGE: usize = 32;
+/// Ranges are spelled out until there are this many more tokens than bytes.
+const SPARE_TOKENS: usize = 1 << 16;
 
 pub struct Lexer<'t> {
     pub dialect: &'t Dialect,
@@ -16,6 +18,7 @@ pub struct Lexer<'t> {
     pub tokens: Vec<Token>,
     pub declarations: Declarations<'t>,
     pub keep_comments: bool,
+    pub has_unread_ranges: bool,
 }
 
 /// What the words of a statement can be.
@@ -196,6 +199,10 @@ impl<'t> Lexer<'t> {
             return false;
         };
         if count == 0 || suffix.is_some_and(|suffix| suffix.kind != TokenKind::Suffix) {
+            return false;
+        }
+        if self.tokens.len() > self.text.len() + SPARE_TOKENS {
+            self.has_unread_ranges = true;
             return false;
         }
         self.tokens.pop();

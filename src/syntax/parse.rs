@@ -35,6 +35,7 @@ pub fn parse<'t>(dialect: &'t Dialect, keep: Keep, piece: &'t Piece, text: &'t [
             tokens: Vec::with_capacity(text.len() / 3),
             declarations: Declarations::default(),
             keep_comments: keep.comments,
+            has_unread_ranges: false,
         },
         keep,
         body: Body {
@@ -53,6 +54,9 @@ pub fn parse<'t>(dialect: &'t Dialect, keep: Keep, piece: &'t Piece, text: &'t [
     };
     parser.sections = Tracker::new(parser.section(piece.section()));
     Scanner::new(dialect, text, piece.line).for_each(|raw| parser.statement(raw));
+    if parser.lexer.has_unread_ranges {
+        parser.body.doubt = Some("it has too many ranges of registers");
+    }
 
     let Parser { lexer: Lexer { tokens, declarations, .. }, mut body, .. } = parser;
     (body.tokens, body.variables, body.classes) =

@@ -4,6 +4,7 @@ mod detection;
 mod failures;
 mod forms;
 mod hidden;
+mod limits;
 mod retyped;
 #[path = "../support/mod.rs"]
 mod support;

@@ -106,8 +106,11 @@ impl Machine {
         let (mut forms, mut settled) = (BTreeMap::new(), HashSet::new());
         for inst in &all {
             let key = (&inst.opcode, inst.text.split(' ').next());
-            let has_fixed = || ["pc", "sp", "zr", "29"].iter().any(|name| inst.text.contains(name));
-            if settled.contains(&key) || has_fixed() {
+            // Registers that are never renamed, and those of SME, which the probes lack.
+            let is_special = || {
+                ["pc", "sp", "zr", "29", " za", "vlx"].iter().any(|name| inst.text.contains(name))
+            };
+            if settled.contains(&key) || is_special() {
                 continue;
             }
             let Some(decoded) = audit.decode(&inst.text) else {
@@ -209,7 +212,7 @@ fn check(machine: &Machine, at_least: usize) {
 
 #[test]
 fn aarch64() {
-    check(&AARCH64, 2000);
+    check(&AARCH64, 1500);
 }
 
 #[test]

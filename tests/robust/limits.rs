@@ -1,0 +1,163 @@
+//! Each limit in docs/limits.md, from just within it where that is cheap, and from beyond.
+
+use crate::{assert_has, filter, filter_with, understood};
+use asmcanon::{Options, Rules};
+
+const CODE: &str = "f:\n movl (%rdi), %ecx\n movl %ecx, (%rsi)\n ret\n";
+const MEBIBYTE: usize = 1 << 20;
+
+fn each(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+/// The warning for `text`, whose registers must include `register` still.
+#[track_caller]
+fn warning(text: &str, register: &str) -> String {
+    let (out, report) = filter(text);
+    assert_has(&out, register);
+    report.warning().unwrap_or_default()
+}
+
+fn load(entries: &str) -> asmcanon::Result<Rules> {
+    let mut rules = Rules::builtin();
+    rules.add("mine.yaml", &format!("version: 1\nextends: x86\n{entries}")).map(|()| rules)
+}
+
+#[track_caller]
+fn refusal(entries: &str) -> String {
+    load(entries).err().expect("the file was accepted").to_string()
+}
+
+fn filtered_by(entries: &str, text: &str) -> String {
+    String::from_utf8(filter_with(&load(entries).unwrap(), &Options::default(), text).0).unwrap()
+}
+
+#[test]
+fn the_length_of_a_line() {
+    understood(format!("{CODE} # {}\n", "x".repeat(MEBIBYTE)));
+    let text = format!("{CODE} # {}\n", "x".repeat(64 * MEBIBYTE));
+    assert_has(&warning(&text, "%ecx"), "line 5 is longer than 64 MiB");
+}
+
+#[test]
+fn the_size_of_a_function() {
+    let text = format!("{CODE}{} ret\n", format!(" # {}\n", "x".repeat(1 << 16)).repeat(1 << 10));
+    assert_has(&warning(&text, "%ecx"), "line 1 is longer than 64 MiB");
+}
+
+#[test]
+fn the_depth_of_scopes() {
+    let nested = |depth: usize| {
+        let (open, close) = ("{".repeat(depth), "}".repeat(depth));
+        format!(".target sm_90\n.entry k() {open} .reg .b32 %r<2>; mov.b32 %r1, 1; {close}")
+    };
+    understood(nested(64));
+    for depth in [65, 20_000] {
+        assert_has(&warning(&nested(depth), "%r1"), "nested more than 64 deep");
+    }
+}
+
+#[test]
+fn the_depth_of_brackets_has_none() {
+    let (open, close) = ("(".repeat(100_000), ")".repeat(100_000));
+    assert_has(&understood(format!("{CODE} movl ${open}1{close}, %eax\n")), &close);
+}
+
+#[test]
+fn the_sections_of_a_function() {
+    let spread =
+        |count| CODE.to_owned() + &each(count, |n| format!(" .section .text.{n}\n retq\n"));
+    understood(spread(63));
+    assert_has(&warning(&spread(64), "%ecx"), "more than 64 sections");
+}
+
+#[test]
+fn values_times_blocks() {
+    let loads = each(4000, |n| format!("ld.u32 %r{n}, [a];\n"));
+    let stores = each(4000, |n| format!("st.u32 [a], %r{n};\n"));
+    let blocks = each(4000, |n| format!("@%p bra L{n};\nL{n}:\n"));
+    let head = ".target sm_90\n.entry k() { .reg .b32 %r<4000>; .reg .pred %p;\n";
+    let text = format!("{head}{loads}{blocks}{stores}}}");
+    assert_has(&warning(&text, "%r3999"), "too many of its values are live");
+}
+
+#[test]
+fn ranges_of_registers() {
+    let pushes = |count| format!(".syntax unified\nf:\n{}", " vpush {s0-s31}\n".repeat(count));
+    understood(pushes(500));
+    assert_has(&warning(&pushes(2000), "{s0-s31}"), "too many ranges");
+}
+
+#[test]
+fn the_length_of_a_demangled_name() {
+    // Each type is a pair of two of the type before it.
+    let name = |depth| format!("_Z1f1PIiiE{}", each(depth, |n| format!("S_IS{n:X}_S{n:X}_E")));
+    let mut options = Options::default();
+    options.demangle = true;
+    let demangled = |name: &str| {
+        let out = filter_with(&Rules::builtin(), &options, format!("{CODE} jmp {name}\n")).0;
+        String::from_utf8(out).unwrap()
+    };
+    assert_has(&demangled(&name(1)), "f(P<int, int>, P<P<int, int>, P<int, int>");
+    assert_has(&demangled(&name(15)), &name(15));
+}
+
+#[test]
+fn the_size_of_a_rule_file() {
+    assert!(load(&"#".repeat(MEBIBYTE - 100)).is_ok());
+    assert_has(&refusal(&"#".repeat(MEBIBYTE)), "at most 1048576 bytes");
+}
+
+#[test]
+fn aliases_in_a_rule_file() {
+    let aliases = |count| format!("drop:\n- &one {{match: x}}\n{}", "- *one\n".repeat(count));
+    assert!(load(&aliases(8)).is_ok());
+    assert_has(&refusal(&aliases(9)), "mine.yaml:13: more than 8 YAML aliases");
+}
+
+#[test]
+fn nesting_in_a_rule_file() {
+    assert_has(&refusal(&format!("drop: {}", "[".repeat(500_000))), "more than 64 nested");
+    assert_has(&refusal(&format!("drop:\n{}x", "- ".repeat(1000))), "recursion limit");
+    let variants = each(60, |depth| format!("{}- name: v\n{0}  variants:\n", "  ".repeat(depth)));
+    assert_has(&refusal(&format!("variants:\n{variants}")), "no variants of its own");
+}
+
+#[test]
+fn the_lists_of_a_rule_file() {
+    let variants = each(17, |n| format!("- name: v{n}\n"));
+    assert_has(&refusal(&format!("variants:\n{variants}")), "at most 16");
+    assert_has(&refusal(&format!("drop:\n{}", "- match: x\n".repeat(257))), "at most 256 patterns");
+    let names = each(17, |n| format!("f{n}_{{0..255}} "));
+    assert_has(&refusal(&format!("fixed: {names}")), "more than 4096 register names");
+}
+
+#[test]
+fn repeated_suffixes_are_tried_once() {
+    let set = format!("suffixes: {{many: {{words: {}}}}}\n", "a ".repeat(256));
+    let entry = "instructions: [{names: op, suffixes: many many many many}]";
+    assert_has(&filtered_by(&(set + entry), &format!("{CODE} opaaaab\n")), "opaaaab");
+}
+
+#[test]
+fn the_size_of_a_pattern() {
+    assert_has(&refusal("drop: [{match: '(a{1000}){1000}'}]"), "exceeds size limit");
+    assert_has(&refusal("drop: [{match: '(?=a)(a{1000}){1000}'}]"), "bad pattern");
+}
+
+#[test]
+fn a_pattern_that_backtracks_too_far_matches_nothing() {
+    // Only once the first alternative has failed can the second drop the line.
+    let entries = r"drop: [{match: '^ .ascii (?:(a+)+\1!|a+)$'}]";
+    let line = |length| format!("{CODE} .ascii {}\n", "a".repeat(length));
+    assert!(!filtered_by(entries, &line(5)).contains(".ascii"));
+    assert_has(&filtered_by(entries, &line(60)), ".ascii");
+}
+
+#[test]
+fn rewrites_cannot_grow_a_text_without_bound() {
+    let doubling =
+        format!("rewrite:\n{}", "- {match: 'Q+', with: '$0$0$0$0$0$0$0$0'}\n".repeat(16));
+    let out = filtered_by(&doubling, &format!("{CODE} .long Q\n"));
+    assert_eq!(out.matches('Q').count(), 8usize.pow(5));
+}
