@@ -14,12 +14,15 @@ pub fn one_function(scratch: &Scratch) -> Table {
         "The filter on one generated function, at two sizes. One run each.",
         &["Function", "Size", "Time", "Peak memory", "Warnings"],
     );
-    let shapes: [(&str, Shape, usize); 5] = [
+    let shapes: [(&str, Shape, usize); 8] = [
         ("PTX, instructions", ptx_instructions, 1_000_000),
         ("x86-64, instructions", x86_instructions, 1_000_000),
         ("PTX, blocks", ptx_blocks, 50_000),
         ("x86-64, blocks", x86_blocks, 50_000),
         ("PTX, values of one stem live at once", ptx_live_values, 10_000),
+        ("x86-64, computed jumps", x86_computed_jumps, 50_000),
+        ("x86-64, jumps through one pool", x86_pool_jumps, 50_000),
+        ("x86-64, instructions on one line", x86_one_line, 100_000),
     ];
     for (title, shape, largest) in shapes {
         for size in [largest / 10, largest] {
@@ -130,4 +133,19 @@ fn x86_blocks(size: usize, rng: &mut Rng) -> String {
         let work = x86_instruction(rng) + &x86_instruction(rng);
         format!(".L{n}:\n{work}\tcmpq %rax, %rdx\n\tjl .L{}\n", branch_target(n, size, rng))
     }))
+}
+
+/// Each jump may lead to every other.
+fn x86_computed_jumps(size: usize, _: &mut Rng) -> String {
+    let cases = (0..size).map(|n| format!(".L{n}:\n\tmovq (%rdi), %rax\n\tjmp *%rax\n"));
+    x86_function(cases.chain((0..size).map(|n| format!("\t.quad .L{n}\n"))))
+}
+
+fn x86_pool_jumps(size: usize, _: &mut Rng) -> String {
+    let (jumps, pool) = ("\tjmp *.Lpool(%rip)\n".repeat(size), "\t.quad 1\n".repeat(size));
+    x86_function([jumps, ".Lpool:\n".to_owned(), pool].into_iter())
+}
+
+fn x86_one_line(size: usize, rng: &mut Rng) -> String {
+    x86_function((0..size).map(|_| x86_instruction(rng).replace('\n', ";")))
 }
