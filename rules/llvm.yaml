@@ -54,7 +54,7 @@ ssa:
     - {match: '^!llvm\.dbg\.cu =', hint: '!llvm.dbg.cu'}
     - {match: '^!\d+ = !\{i32 \d, !"(?:Dwarf|Debug Info) Version"', hint: ' Version"'}
     - {match: '^!\d+ = !\{i32 \d, !"debug-info-assignment-tracking"', hint: '"debug-info-'}
-  debug_operands: '!dbg !DIAssignID !heapallocsite'
+  debug_operands: '!dbg !DIAssignID !heapallocsite !srcloc'
   banners:
     - {match: '^source_filename =', hint: source_filename}
     - {match: '^!llvm\.ident =', hint: '!llvm.ident'}
@@ -70,7 +70,7 @@ ssa:
     - {names: alloca, stem: var <type> <stored>}
     - {names: store, stores: true}
     - {names: load, stem: ld <source>}
-    - {names: getelementptr, stem: gep <type> <constants>}
+    - {names: getelementptr, stem: gep <source> <numbers>}
     - {names: phi, stem: phi <type> <constants>}
     - {names: icmp fcmp, stem: <word> <constants>}
     - {names: atomicrmw, stem: atomic <word>}

@@ -26,7 +26,7 @@ ssa:
   types: OpType* OpExtInstImport
   removable: OpType* OpConstant* OpString OpExtInstImport OpUndef
   annotations: OpName OpMemberName OpDecorate OpDecorateId OpDecorateString OpMemberDecorate OpMemberDecorateString
-  names: OpName
+  names: OpName OpEntryPoint
   kept_comments: ['; Version:']
 
   # Not DebugPrintf or DebugBreak, which do something.

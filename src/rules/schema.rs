@@ -376,8 +376,9 @@ section!(Ssa {
     types: Words,
     /// Definitions that mean nothing unless something mentions them.
     removable: Words,
-    /// Statements about their first operand, and those among them that give it a name.
+    /// Statements about their first operand.
     annotations: Words,
+    /// Statements whose string is a name for the first value that they mention.
     names: Words,
     debug: Vec<Rewrite>,
     banners: Vec<Rewrite>,

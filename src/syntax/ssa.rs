@@ -58,7 +58,8 @@ impl Token<'_> {
 }
 
 pub fn key(sigil: u8, name: &[u8]) -> Key {
-    xxh3_64_with_seed(name, sigil.into())
+    // With short names, seeds that lie close together would collide.
+    xxh3_64_with_seed(name, u64::from(sigil).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
 pub fn block_key(function: &[u8], block: Key) -> Key {
@@ -149,7 +150,7 @@ impl Parser<'_> {
     ) -> Body<'t> {
         let (mut body, mut at) = (Body::default(), 0);
         while at < text.len() {
-            let (end, lines) = statement_end(self.ssa, text, at);
+            let (end, lines) = statement_end(self.ssa, text, at).unwrap_or((text.len(), 0));
             let written = text[at..end].trim_ascii();
             let optional = self.ssa.optional(written);
             if optional.is_none_or(|kind| self.keep.has(kind))
@@ -263,12 +264,12 @@ impl Parser<'_> {
     fn token_at(&self, text: &[u8], at: usize) -> (Class, usize) {
         let (ssa, first, next) = (self.ssa, text[at], text.get(at + 1).copied().unwrap_or(0));
         let name_end = || match next {
-            b'"' => string_end(text, at + 1),
+            b'"' => string_end(text, at + 1).unwrap_or(text.len()),
             _ => word_end(text, at + 1),
         };
         let has_name = next == b'"' || is_name_byte(next);
         match first {
-            b'"' => (Class::String, string_end(text, at)),
+            b'"' => (Class::String, string_end(text, at).unwrap_or(text.len())),
             _ if first == ssa.comment => (Class::Comment, text.len()),
             _ if first == ssa.value_sigil && has_name => (Class::Value, name_end()),
             _ if ssa.symbol_sigils.contains(&first) && has_name => (Class::Symbol, name_end()),
@@ -288,31 +289,33 @@ impl Parser<'_> {
 }
 
 /// Where the statement at `at` ends, past its newline, and how many newlines it has. A string may
-/// run over several lines.
-pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> (usize, u32) {
+/// run over several lines; `None` if one does not end.
+pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> Option<(usize, u32)> {
     let (mut at, mut lines) = (start, 0);
     while let Some(found) = memchr::memchr3(b'\n', b'"', ssa.comment, &text[at..]) {
         at += found;
         if text[at] != b'"' {
             let newline = memchr::memchr(b'\n', &text[at..]);
-            return newline.map_or((text.len(), lines), |length| (at + length + 1, lines + 1));
+            return Some(
+                newline.map_or((text.len(), lines), |length| (at + length + 1, lines + 1)),
+            );
         }
-        let end = string_end(text, at);
+        let end = string_end(text, at)?;
         lines += memchr::memchr_iter(b'\n', &text[at..end]).count() as u32;
         at = end;
     }
-    (text.len(), lines)
+    Some((text.len(), lines))
 }
 
-fn string_end(text: &[u8], open: usize) -> usize {
+fn string_end(text: &[u8], open: usize) -> Option<usize> {
     let mut at = open + 1;
     while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
         if text[at + found] == b'"' {
-            return at + found + 1;
+            return Some(at + found + 1);
         }
         at += found + 2;
     }
-    text.len()
+    None
 }
 
 fn is_name_byte(byte: u8) -> bool {

@@ -2,6 +2,10 @@
 // Point lights on a textured surface, with a choice of tone curves.
 precision mediump float;
 
+#ifndef EDIT
+#define EDIT 0
+#endif
+
 struct Light { vec3 place; float range; vec3 colour; };
 
 layout(std140, binding = 0) uniform Scene { Light lights[8]; vec3 eye; int count; int curve; } scene;

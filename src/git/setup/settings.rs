@@ -24,6 +24,8 @@ const FUNCTION_NAME: &str = concat!(
     "\n",
     r"^(.*\.(entry|func)[[:space:]].*)$",
     "\n",
+    r"^(define[[:space:]].*|%.* = OpFunction[[:space:]].*)$",
+    "\n",
     r#"^([A-Za-z_$"(<].*):([[:space:]]|$)"#,
 );
 const WORD: &str = "[%.$]?[A-Za-z0-9_]+|[^[:space:]]";

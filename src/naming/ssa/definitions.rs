@@ -126,7 +126,7 @@ impl<'a> Namer<'a> {
         let mut body = Body::default();
         let statement = self.parser.add(&mut body, &self.definitions[index].text, 0, false);
         let annotations = self.annotations(index).iter();
-        for annotation in annotations.filter(|a| self.parser.ssa.optional(&a.text).is_none()) {
+        for annotation in annotations.filter(|annotation| annotation.has_meaning) {
             self.parser.add(&mut body, &annotation.text, 0, false);
         }
         (body, statement)
@@ -137,7 +137,7 @@ impl<'a> Namer<'a> {
         let (body, Some(statement)) = self.body(index) else { return true };
         let is_numbered = body.result(&statement).is_some_and(|name| name.class == Class::Numbered);
         let is_removable = is_numbered || self.parser.ssa.removable.matches(body.head(&statement));
-        !is_removable || self.annotations(index).iter().any(|annotation| annotation.is_kept)
+        !is_removable || self.annotations(index).iter().any(|annotation| annotation.is_shown)
     }
 
     /// Its name and annotations, for an order. Those that have neither come last.

@@ -29,6 +29,8 @@ pub enum Role {
     Other,
     Defines(Key, Box<[u8]>),
     Annotates(Key, Box<[u8]>),
+    /// It gives a name, but is more than an annotation.
+    Names(Key, Box<[u8]>),
     /// A definition under a name that is not ours to choose, whose place does not matter.
     Sorted(Box<[u8]>),
 }
@@ -96,7 +98,7 @@ impl Facts {
 }
 
 fn role(parser: Parser, body: &Body, first: &Statement) -> Role {
-    let target = body.operands(first).first().filter(|token| token.class == Class::Value);
+    let target = body.operands(first).iter().find(|token| token.class == Class::Value);
     match (body.result(first), target) {
         _ if first.kind == Kind::Label => Role::Other,
         (Some(name), _) if name.class != Class::Symbol => {
@@ -107,6 +109,9 @@ fn role(parser: Parser, body: &Body, first: &Statement) -> Role {
         }
         (None, Some(target)) if parser.ssa.annotations.matches(body.head(first)) => {
             Role::Annotates(target.key, spell(body, first))
+        }
+        (None, Some(target)) if parser.ssa.names.matches(body.head(first)) => {
+            Role::Names(target.key, spell(body, first))
         }
         _ => Role::Other,
     }

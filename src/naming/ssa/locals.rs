@@ -74,14 +74,25 @@ impl<'t> Scope<'t> {
         // first block takes the one after the parameters'; any other would shift with ours.
         let entry = key(parser.ssa.value_sigil, itoa::Buffer::new().format(numbered).as_bytes());
         let has_entry = scope.locals.iter().any(|local| local.sort == Sort::Entry);
-        for token in body.tokens.iter().filter(|t| has_label_lines && t.class == Class::Value) {
-            if is_number(token) && !scope.defines(token.key) {
-                if token.key == entry && !has_entry && is_block(body, token) {
-                    scope.define(token, Sort::Entry, first);
-                } else if !parser.outline.defined.contains(&token.key) {
-                    scope.doubt = Some("it uses a number that it does not define");
-                }
-            }
+        let mut numbers = body
+            .tokens
+            .iter()
+            .filter(|token| has_label_lines && token.class == Class::Value && is_number(token));
+        if let Some(token) = numbers.clone().find(|token| token.key == entry)
+            && !has_entry
+            && !scope.defines(entry)
+            && is_block(body, token)
+        {
+            scope.define(token, Sort::Entry, first);
+        }
+        if numbers
+            .any(|token| !scope.defines(token.key) && !parser.outline.defined.contains(&token.key))
+        {
+            scope.doubt = Some("it uses a number that it does not define");
+        }
+        let ends = |s: &Statement| parser.dialect.directives.get(body.head(s)).function_end;
+        if !body.statements.iter().rev().any(ends) {
+            scope.doubt = Some("it does not end on a line of its own, so it may be cut off");
         }
         scope
     }

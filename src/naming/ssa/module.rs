@@ -18,8 +18,11 @@ pub struct Defined {
 /// A statement about one result, which is shown under that result's definition.
 pub struct Annotation {
     pub text: Box<[u8]>,
-    pub is_kept: bool,
-    piece: u32,
+    pub is_shown: bool,
+    /// It is more than a name or debug information.
+    pub has_meaning: bool,
+    /// `None` if the statement stays where it is.
+    piece: Option<u32>,
 }
 
 #[derive(Default)]
@@ -55,8 +58,19 @@ impl Gatherer {
         match facts.role {
             Role::Defines(key, text) => self.definitions.push(Definition { key, text, piece }),
             Role::Annotates(target, text) => {
-                let is_kept = parser.ssa.optional(&text).is_none_or(|kind| parser.keep.has(kind));
-                let annotation = Annotation { text, is_kept, piece };
+                let optional = parser.ssa.optional(&text);
+                let is_shown = optional.is_none_or(|kind| parser.keep.has(kind));
+                let annotation = Annotation {
+                    text,
+                    is_shown,
+                    has_meaning: optional.is_none(),
+                    piece: Some(piece),
+                };
+                self.module.annotations.entry(target).or_default().push(annotation);
+            }
+            Role::Names(target, text) => {
+                let annotation =
+                    Annotation { text, is_shown: false, has_meaning: false, piece: None };
                 self.module.annotations.entry(target).or_default().push(annotation);
             }
             Role::Sorted(name) => _ = self.sort_keys.insert(piece, name.into()),
@@ -142,9 +156,10 @@ impl Gatherer {
                 words.map(|word| (digits(word), word.to_vec())).collect::<Vec<_>>()
             });
             let home = homes.get(target);
-            for annotation in annotations.iter().filter(|a| home.is_some() || !a.is_kept) {
-                pieces[annotation.piece as usize].kind = PieceKind::Dropped;
-                let uses = std::mem::take(&mut self.uses[annotation.piece as usize]);
+            let moved = annotations.iter().filter(|a| home.is_some() || !a.is_shown);
+            for piece in moved.filter_map(|annotation| annotation.piece) {
+                pieces[piece as usize].kind = PieceKind::Dropped;
+                let uses = std::mem::take(&mut self.uses[piece as usize]);
                 if let Some(&home) = home {
                     self.uses[home as usize].extend(uses.into_iter().filter(|u| u.0 != *target));
                 }
@@ -204,7 +219,7 @@ impl Module {
     pub fn parse<'t>(&'t self, parser: Parser, text: &'t [u8], line: u32) -> Body<'t> {
         parser.parse(text, line, |body, statement| {
             let annotations = self.annotations_of(body, &statement).iter();
-            for annotation in annotations.filter(|annotation| annotation.is_kept) {
+            for annotation in annotations.filter(|annotation| annotation.is_shown) {
                 let count = body.statements.len();
                 parser.add(body, &annotation.text, statement.line, false);
                 body.statements[count..].iter_mut().for_each(|added| added.is_annotation = true);

@@ -104,18 +104,17 @@ impl<'a> Describer<'a> {
             stem.truncate(MAX_STEM_BYTES);
             self.stems[id] = stem;
         }
-        if instruction.stores {
-            self.store(statement);
-        }
+        self.settle_places(statement, instruction.stores);
         if !instruction.targets.is_empty() {
             self.branch(statement, &instruction.targets);
         }
     }
 
-    fn store(&mut self, statement: &Statement) {
+    /// A place is named after what it holds only if a store is its first use.
+    fn settle_places(&mut self, statement: &Statement, stores: bool) {
         let used = || self.body.uses(statement).filter_map(|(at, _)| self.local(at));
         if let Some(place) = used().find(|&id| self.is_open[id]) {
-            if let Some(value) = used().find(|&id| id != place) {
+            if let Some(value) = used().find(|&id| stores && id != place) {
                 let stored = self.stems[value].clone();
                 push_word(&mut self.stems[place], &stored);
             }

@@ -29,10 +29,13 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
         let is_last = base + text.len() as u64 == input.len();
         let mut at = 0;
         while at < text.len() {
-            let (end, lines) = statement_end(ssa, &text, at);
-            if end == text.len() && !is_last {
-                break;
-            }
+            let (end, lines) = match statement_end(ssa, &text, at) {
+                Some((end, lines)) if end < text.len() || is_last => (end, lines),
+                None if is_last => {
+                    return Ok(Split::Refused(format!("a string on line {line} does not end")));
+                }
+                _ => break,
+            };
             state.step(text[at..end].trim_ascii(), base + at as u64, line);
             (at, line) = (end, line + lines);
         }
