@@ -37,7 +37,6 @@ attributes #0 = { cold }
 
 const CANONICAL: &str = r#"; asmcanon: llvm
 %struct.cell = type { i32 }
-@const."done" = private constant [5 x i8] c"done\00"
 
 define i32 @_Z5countP4cell(ptr %arg0) #cold {
 	br label %L_else_eq0
@@ -57,6 +56,7 @@ define void @also() {
 	ret void
 }
 declare i32 @puts(ptr)
+@const."done" = private constant [5 x i8] c"done\00"
 !i32_0_i32_9 = !{i32 0, i32 9}
 attributes #cold = { cold }
 "#;

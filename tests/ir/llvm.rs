@@ -154,11 +154,11 @@ fn one_statement_gives_a_small_diff() {
     let programs = [("interpreter.c", 4), ("orbits.c", 4), ("text.c", 4), ("exceptions.cpp", 3)];
     let scratch = with_programs(&programs.map(|(program, _)| program));
     for level in ["-O0", "-O2"] {
-        let mut total = Changes::default();
-        for (program, edits) in programs {
+        let mut total = Edits::default();
+        for (program, count) in programs {
             let build = |edit| ir(&scratch, &format!("{level} -DEDIT={edit} {program}"));
-            total += edit_sizes(&scratch, &format!("LLVM IR {level} {program}"), edits, build);
+            total.add(&scratch, count, Some(("llvm-diff-19", "ll")), build);
         }
-        assert!(total.filtered * 6 < total.plain && total.paired * 6 < total.plain, "{total:?}");
+        total.assert_within(&format!("LLVM IR {level}"), 16, 13);
     }
 }

@@ -83,14 +83,56 @@ fn assert_visible(scratch: &Scratch, what: &str, a: &str, b: &str) {
     assert!(changes.filtered > 0 && changes.paired > 0, "{what} is hidden: {changes:?}");
 }
 
-/// Compares `build(0)` with `build(1)` to `build(edits)`. Shown under `--nocapture`.
-fn edit_sizes(scratch: &Scratch, what: &str, edits: u32, build: impl Fn(u32) -> String) -> Changes {
-    let (original, mut total) = (build(0), Changes::default());
-    for edit in 1..=edits {
-        let changes = Changes::between(scratch, &original, &build(edit));
-        assert!(changes.filtered > 0 && changes.paired > 0, "{what}: edit {edit} is hidden");
-        total += changes;
+/// The changed lines of many edits, summed. Shown under `--nocapture`.
+#[derive(Default)]
+struct Edits {
+    count: u32,
+    changes: Changes,
+    /// By the dialect's own diff tool, if that is installed.
+    by_tool: Option<usize>,
+}
+
+impl Edits {
+    /// Compares `build(0)` with each of `build(1)` to `build(count)`. `tool` is a command and the
+    /// extension that it needs.
+    fn add(
+        &mut self,
+        scratch: &Scratch,
+        count: u32,
+        tool: Option<(&str, &str)>,
+        build: impl Fn(u32) -> String,
+    ) {
+        let original = build(0);
+        for edited in (1..=count).map(build) {
+            let changes = Changes::between(scratch, &original, &edited);
+            assert!(changes.filtered > 0 && changes.paired > 0, "an edit is hidden: {edited}");
+            self.count += 1;
+            self.changes += changes;
+            let Some((tool, extension)) = tool else { continue };
+            let files = [("a", &original), ("b", &edited)]
+                .map(|(name, text)| scratch.write(format!("{name}.{extension}"), text));
+            if let Ok(output) = scratch.command(tool).args(files).output() {
+                let text = [output.stdout, output.stderr].concat();
+                let is_change = |line: &&str| {
+                    line.starts_with(['-', '+']) && !line[1..].starts_with(';')
+                        || line.trim_start().starts_with(['<', '>'])
+                };
+                *self.by_tool.get_or_insert(0) +=
+                    String::from_utf8_lossy(&text).lines().filter(is_change).count();
+            }
+        }
     }
-    eprintln!("{what}, {edits} edits: {total:?}");
-    total
+
+    /// The percentages are the most that may be left of plain diff's lines.
+    #[track_caller]
+    fn assert_within(&self, what: &str, filtered_percent: usize, paired_percent: usize) {
+        let Changes { plain, filtered, paired } = self.changes;
+        eprintln!(
+            "{what}: {} edits, {:?}, by its own tool {:?}",
+            self.count, self.changes, self.by_tool
+        );
+        assert!(
+            filtered * 100 <= plain * filtered_percent && paired * 100 <= plain * paired_percent
+        );
+    }
 }

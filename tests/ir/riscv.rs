@@ -160,14 +160,11 @@ fn one_statement_gives_a_smaller_diff() {
     }
     let scratch = samples();
     for compiler in COMPILERS {
-        let mut total = Changes::default();
-        for (program, edits) in PROGRAMS {
+        let mut total = Edits::default();
+        for (program, count) in PROGRAMS {
             let build = |edit| assembly(&scratch, compiler, &format!("-DEDIT={edit} {program}"));
-            total += edit_sizes(&scratch, &format!("{compiler} {program}"), edits, build);
+            total.add(&scratch, count, None, build);
         }
-        assert!(
-            total.filtered * 4 < total.plain * 3 && total.paired * 5 < total.plain * 3,
-            "{total:?}"
-        );
+        total.assert_within(compiler, 70, 60);
     }
 }

@@ -66,6 +66,25 @@ fn debug_information_is_dropped_unless_kept() {
 }
 
 #[test]
+fn names_come_from_the_module() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let scratch = with_programs(&SHADERS);
+    let cases = [
+        ("", ["%weight = OpFunction %float", "%total = OpVariable", "%thePositions Binding 0"]),
+        (
+            "--strip-debug",
+            ["%main = OpFunction %void", "%spec0 = OpSpecConstant", "%binding0 Binding 0"],
+        ),
+    ];
+    for (passes, parts) in cases {
+        let canonical = scratch.canonical(spirv(&scratch, "flock.comp", passes), &[]);
+        parts.iter().for_each(|part| assert!(canonical.contains(part), "{part}: {canonical}"));
+    }
+}
+
+#[test]
 fn buffers_that_trade_bindings_differ() {
     if !have(&TOOLS) {
         return;
@@ -123,13 +142,11 @@ fn one_statement_gives_a_small_diff() {
     }
     let scratch = with_programs(&SHADERS);
     for passes in ["", "-O"] {
+        let mut total = Edits::default();
         for shader in SHADERS {
             let build = |edit| spirv(&scratch, &format!("-DEDIT={edit} {shader}"), passes);
-            let total = edit_sizes(&scratch, &format!("SPIR-V {passes} {shader}"), 3, build);
-            assert!(
-                total.filtered * 6 < total.plain && total.paired * 10 < total.plain,
-                "{total:?}"
-            );
+            total.add(&scratch, 3, Some(("spirv-diff", "spvasm")), build);
         }
+        total.assert_within(&format!("SPIR-V {passes}"), 14, 10);
     }
 }

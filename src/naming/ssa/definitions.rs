@@ -21,7 +21,8 @@ use crate::syntax::{NONE, Piece, PieceKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-const MAX_NAME_BYTES: usize = 120;
+/// A name may be made of its operands' names, and those of theirs.
+const MAX_GROWTH_BYTES: usize = 64;
 /// For a name that is made of whatever words the definition has.
 const MAX_WORDS_BYTES: usize = 24;
 
@@ -206,11 +207,12 @@ impl<'a> Namer<'a> {
             draft.hash = xxh3_64_with_seed(&hash.to_le_bytes(), draft.hash);
         }
 
+        let longest = self.definitions[index].text.len() + MAX_GROWTH_BYTES;
         let by_pattern = || {
             ssa.definitions.iter().find_map(|(pattern, template)| {
                 let mut name = Vec::new();
                 substitute(template.as_bytes(), &text, &pattern.find(&text, 0)?, &mut name);
-                Some(name).filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
+                Some(name).filter(|name| (1..=longest).contains(&name.len()))
             })
         };
         let given = given_name(self.parser, self.annotations(index)).map(<[u8]>::to_vec);

@@ -127,7 +127,7 @@ impl Gatherer {
         self.name_blocks(parser, pieces);
         self.link(parser, pieces, homes);
         if !options.keep_lines {
-            self.sort(pieces);
+            self.sort(parser, &symbols, pieces);
         }
         Ok((self.module, symbols))
     }
@@ -195,10 +195,24 @@ impl Gatherer {
     }
 
     /// Within each run of pieces without a symbol, the definitions come last and in order.
-    fn sort(&mut self, pieces: &mut Vec<Piece>) {
-        let mut order: Vec<u32> = (0..pieces.len() as u32).collect();
+    /// Declarations and constants stand where their first user put them, so they join the last run.
+    fn sort(&mut self, parser: Parser, symbols: &Symbols, pieces: &mut Vec<Piece>) {
+        let constants = &parser.dialect.labels.constants;
+        let floats = |piece: &Piece| match piece.kind {
+            PieceKind::Data => constants.matches(&piece.name) && symbols.get(&piece.name).is_some(),
+            kind => kind == PieceKind::Declaration,
+        };
+        let (floating, mut order): (Vec<u32>, Vec<u32>) =
+            (0..pieces.len() as u32).partition(|&index| floats(&pieces[index as usize]));
+        for index in floating {
+            let piece = &pieces[index as usize];
+            let group = u8::from(piece.kind == PieceKind::Data);
+            self.sort_keys.insert(index, [&[group], symbols.canonical(&piece.name)].concat());
+            order.push(index);
+        }
         let is_loose = |&index: &u32| {
-            matches!(pieces[index as usize].kind, PieceKind::Other | PieceKind::Dropped)
+            let piece = &pieces[index as usize];
+            matches!(piece.kind, PieceKind::Other | PieceKind::Dropped) || floats(piece)
         };
         for run in order.chunk_by_mut(|a, b| is_loose(a) && is_loose(b)) {
             run.sort_by_key(|index| self.sort_keys.get(index));

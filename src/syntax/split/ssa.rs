@@ -86,7 +86,9 @@ impl State<'_> {
         let Outline { defined, dropped } = &mut self.cutter.layout.outline;
         let names = if is_dropped { dropped } else { defined };
         names.extend(result.map(|name| name.key));
-        if std::mem::take(&mut self.has_comments) && kind == PieceKind::Function && keep.comments {
+        let takes_comments =
+            keep.comments && matches!(kind, PieceKind::Function | PieceKind::Declaration);
+        if std::mem::take(&mut self.has_comments) && takes_comments {
             let last = self.cutter.last();
             (last.kind, last.name) = (kind, name.into());
         } else if !is_dropped || self.cutter.last().kind != PieceKind::Dropped {
