@@ -161,6 +161,32 @@ instructions:
       uqrshlr brkns brkpas brkpbs orns histseg flogb
     operands: w r...
 
+analysis:
+  stack:
+    pointer: sp
+    frame_pointers: x29
+    word: 8
+    moves: mov movz
+    adds: add
+    subtracts: sub subs
+    aligns: and
+    shifts: lsl
+    compares: cmp
+    stores: st*
+    transfers: ldr ldur ldp ldrb ldurb ldrh ldurh str stur stp strb sturb strh sturh
+    # Which of the two is used depends on the offset.
+    spellings: {ldur: ldr, stur: str}
+  register_bytes: {b: 1, h: 2, w s wzr: 4, x d xzr x29: 8, q v z: 16}
+  widths:
+    - {names: ld*b st*b, bytes: 1}
+    - {names: ld*h st*h, bytes: 2}
+    - {names: ldrsw ldursw, bytes: 4}
+  vectors:
+    - {names: z#, bits: 128, scalable: true}
+    - {names: q# .16b .8h .4s .2d *.16b *.8h *.4s *.2d, bits: 128}
+    - {names: .8b .4h .2s *.8b *.4h *.2s, bits: 64}
+  scalar: movi mvni bif bit bsl
+
 variants:
   - name: macho
     syntax: {comments: '; //', separator: '%%'}

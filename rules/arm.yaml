@@ -162,6 +162,30 @@ instructions:
     operands: rw r | w r r
   - {names: vext, suffixes: condition, operands: rw r r | w r r r}
 
+analysis:
+  stack:
+    pointer: sp
+    frame_pointers: r7 r11
+    word: 4
+    moves: mov movs movw
+    adds: add adds addw addeq addne addcs addcc addhs addlo addhi addls addge addlt addgt addle addmi addpl
+    subtracts: sub subs subw
+    aligns: bic bfc
+    compares: cmp
+    pushes: push* vpush* stmdb* stmfd* vstmdb*
+    pops: pop* vpop* ldm* vldm*
+    stores: st* vst*
+    transfers: ldr ldrb ldrh ldrd vldr str strb strh strd vstr
+  register_bytes: {r s pc: 4, d: 8, q: 16}
+  widths:
+    - {names: ldrb* ldrsb* strb*, bytes: 1}
+    - {names: ldrh ldrsh strh, bytes: 2}
+    - {names: ldrd* strd*, bytes: 8}
+  vectors:
+    - {names: q#, bits: 128}
+    - {names: d#, bits: 64}
+  scalar: '*.f64* vldr* vstr* vldm* vstm* vpush* vpop* vmov vmov.i64'
+
 examples:
   - same: two opposite conditional writes make one new value
     a: "f:\n ldr r2, [r0]\n cmp r2, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"

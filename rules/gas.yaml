@@ -123,6 +123,17 @@ functions:
   # Profilers' hooks keep the arguments of the function that calls them.
   - {names: mcount _mcount __fentry__ __gnu_mcount_nc __morestack, opaque: true}
 
+analysis:
+  stack:
+    spill_comments: Spill Reload
+  alignment:
+    - {match: '^\s*\.(?:p2align[lw]?|balign[lw]?|align|prefalign)\s[^;]*', hint: align}
+    - {match: '^(\s*\.comm\s+[^,]+,\s*\d+)\s*,\s*\d+', hint: .comm, with: $1}
+  panic_files: '*.rs'
+  source:
+    files: {.file: 2, .cv_file: 1}
+    lines: {.loc: 0, .cv_loc: 1}
+
 variants:
   # Text made from a listing, by the rules of `objdump`.
   - name: disassembled

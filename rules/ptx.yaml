@@ -87,6 +87,53 @@ instructions:
     operands: w r...
     traits: [named_by_source]
 
+analysis:
+  stack:
+    pointer: '%SP %SPL'
+    locals: .local
+    word: 8
+    adds: add
+    moves: mov cvta
+    stores: st
+    transfers: ld st
+    always: ld.local* st.local* ld.volatile.local* st.volatile.local*
+  widths:
+    - {names: '*.v4.*64 *.v8.*32', bytes: 32}
+    - {names: '*.v2.*64 *.v4.*32 *128', bytes: 16}
+    - {names: '*.v2.*32 *.v4.*16 *64', bytes: 8}
+    - {names: '*.v2.*16 *.v4.*8 *32', bytes: 4}
+    - {names: '*.v2.*8 *16', bytes: 2}
+    - {names: '*8', bytes: 1}
+  vectors:
+    - {names: '*.v4.*64 *.v8.*32', bits: 256}
+    - {names: '*.v2.*64 *.v4.*32', bits: 128}
+    - {names: '*.v2.*32 *.v4.*16 *.f32x2', bits: 64}
+    - {names: '*.v2.*16 *.v4.*8 *16x2', bits: 32}
+  alignment:
+    - {match: '\.align\s+\d+\s+', hint: .align}
+  source:
+    files: {.file: 2}
+    lines: {.loc: 0}
+    inlined: inlined_at
+  divergence:
+    kernel: .entry
+    private: .param .local
+    # Any other special register is taken to differ between threads.
+    special: '%*'
+    uniform: >-
+      %ctaid* %nctaid* %ntid* %gridid %warpid %nwarpid %smid %nsmid %clusterid* %nclusterid* %cluster_*
+      %is_explicit_cluster %dynamic_smem_size %total_smem_size %aggr_smem_size %envreg#
+    instructions:
+      - {names: ld.*volatile* ld.*relaxed* ld.*acquire* ld.*mmio*, result: divergent}
+      - {names: ld.global* ld.shared* ld.const* ld.param* ld.weak.global* ld.weak.shared*, result: operands}
+      # A generic address may be local. The carry that addc reads is not followed.
+      - names: >-
+          ld atom multimem mbarrier call alloca stacksave shfl elect match mma wmma wgmma tcgen05
+          ldmatrix movmatrix clusterlaunchcontrol addc subc madc
+        result: divergent
+      # All the threads of one mask get one answer.
+      - {names: vote redux, result: last_operand}
+
 examples:
   - same: register numbers, counts, labels and the kernel's index
     a: |

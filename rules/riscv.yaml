@@ -111,6 +111,26 @@ instructions:
       vfredmax vfredmin vfslide1up vfslide1down
     operands: r...
 
+analysis:
+  stack:
+    pointer: sp
+    frame_pointers: s0
+    word: 8
+    moves: mv li
+    uppers: lui
+    adds: add addi addiw
+    subtracts: sub
+    aligns: andi
+    stores: sb sh sw sd fsh fsw fsd fsq vs*
+    transfers: lb lbu lh lhu lw lwu ld flh flw fld sb sh sw sd fsh fsw fsd
+  widths:
+    - {names: lb lbu sb, bytes: 1}
+    - {names: lh lhu sh flh fsh, bytes: 2}
+    - {names: lw lwu sw flw fsw, bytes: 4}
+    - {names: flq fsq, bytes: 16}
+  vectors:
+    - {names: v#, bits: 128, scalable: true}
+
 examples:
   - same: both spellings of the registers, and another temporary
     a: "f:\n lw t0, 0(a0)\n add a0, a1, t0\n ret"

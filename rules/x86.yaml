@@ -326,6 +326,51 @@ instructions:
     operands: w r...
     stem: cvt
 
+analysis:
+  stack:
+    pointer: rsp esp
+    frame_pointers: rbp ebp
+    word: 8
+    return_address: 8
+    moves: mov movl movq movabs movabsq
+    adds: add addl addq
+    subtracts: sub subl subq
+    aligns: and andl andq
+    addresses: lea leal leaq
+    compares: cmp cmpl cmpq
+    pushes: push*
+    pops: pop popl popq popf*
+    leaves: leave*
+    stores: fst* fist* fnst* stmxcsr vstmxcsr
+    transfers: >-
+      mov movb movw movl movq movd movss movsd movap* movup* movdq* vmovd vmovq vmovss vmovsd vmovap*
+      vmovup* vmovdq* kmov*
+  register_bytes: {b h: 1, w: 2, e: 4, r k: 8, x: 16, y: 32, z: 64}
+  widths:
+    - {names: byte set* movzb* movsbw movsbl movsbq *pextrb *pinsrb *broadcastb, bytes: 1}
+    - {names: word movzw* movswl movswq *pextrw *pinsrw *broadcastw f*cw filds fist*s, bytes: 2}
+    - {names: dword movslq movd vmovd *cvtss2* *cvttss2* *cvtsi2*l *broadcastd *mxcsr fi*l, bytes: 4}
+    - {names: qword movq vmovq *cvtsd2* *cvttsd2* *cvtsi2*q *broadcastq *movlp* *movhp* fi*ll fi*q f*l, bytes: 8}
+    - {names: tbyte xword fldt fstpt, bytes: 10}
+    - {names: xmmword, bytes: 16}
+    - {names: ymmword, bytes: 32}
+    - {names: zmmword, bytes: 64}
+    - {names: p* vp*, bytes: 8, at_least: true}
+    - {names: '*ss f*s', bytes: 4}
+    - {names: '*sd', bytes: 8}
+    - {names: '*b', bytes: 1, at_least: true}
+    - {names: '*w', bytes: 2, at_least: true}
+    - {names: '*l', bytes: 4, at_least: true}
+  vectors:
+    - {names: zmm#, bits: 512}
+    - {names: ymm#, bits: 256}
+    - {names: xmm#, bits: 128}
+  # Scalar code finds signs and absolute values with the packed logic.
+  scalar: >-
+    *ss *sd *sh *cvtsi2* *cvtusi2* *cvts*2* *cvtts*2* movd movq vmovd vmovq *xorp* *andp* *andnp* orp*
+    vorp* *blendvp*
+  packed: p* vp* vbroadcast*
+
 variants:
   - name: intel
     detect:
@@ -386,6 +431,8 @@ variants:
       results: eax edx zmm{0..3}
       saved: ebx ebp esi edi
       linker: ''
+    analysis:
+      stack: {word: 4, return_address: 4}
     # On Windows, local labels have no dot.
     labels:
       local: LBB#_# LJTI#_# LCPI#_# Ltmp# Lfunc_* L_*

@@ -19,6 +19,7 @@
 #![deny(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod analysis;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
@@ -46,6 +47,6 @@ pub use compile::CompileError;
 pub use error::{Error, Result};
 pub use git::GitError;
 pub use input::Input;
-pub use options::{Abi, Keep, Options};
+pub use options::{Abi, Keep, Lossy, Options};
 pub use pipeline::{Report, canonicalize};
 pub use rules::Rules;

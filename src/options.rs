@@ -25,6 +25,24 @@ pub struct Options {
     pub assemblable: bool,
     /// Fail where something would be left as written.
     pub strict: bool,
+    /// Mark each branch as uniform or divergent. Only for dialects that have threads.
+    pub annotate_divergence: bool,
+    /// What else to hide, at the risk of hiding a real change.
+    pub lossy: Lossy,
+}
+
+/// Switches that give up the promise.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Lossy {
+    /// Name the slots of the frame as values are named, and leave out the frame's size.
+    pub stack_slots: bool,
+    /// The same, and leave out what only moves a value to or from such a slot.
+    pub spills: bool,
+    /// Leave out the lines and columns of Rust's panic locations.
+    pub panic_locations: bool,
+    /// Leave out alignment.
+    pub alignment: bool,
 }
 
 /// Kinds of text that do not change what the code does.

@@ -14,6 +14,7 @@ mod options;
 mod presentation;
 mod rules;
 mod sources;
+mod stat;
 mod textconv;
 mod trees;
 mod viewer;
@@ -48,6 +49,8 @@ enum Command {
     /// Compare two files or folders, in the original names
     #[command(after_help = diff::EXAMPLES)]
     Diff(diff::Arguments),
+    /// Say what each function costs: instructions, registers, frame, calls, vectors
+    Stat(stat::Arguments),
     /// Run a compiler, and filter its assembly
     ///
     /// COMMAND is run as gcc -S, clang -S, nvcc -ptx, rustc --emit asm or glslangValidator -V,
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         None => filter::run(cli.filter),
         Some(Command::Diff(arguments)) => diff::run(arguments),
         Some(Command::Compile(arguments)) => compile::run(arguments),
+        Some(Command::Stat(arguments)) => stat::run(arguments),
         Some(Command::Git(command)) => git::run(command),
         Some(Command::Hook(command)) => hook::run(command),
         Some(Command::Textconv(arguments)) => textconv::run(arguments),

@@ -1,6 +1,6 @@
 //! The flags that every command which makes text canonical shares.
 
-use crate::{Abi, Input, Keep, Options, Result, Rules};
+use crate::{Abi, Input, Keep, Lossy, Options, Result, Rules};
 use clap::{Args, ValueEnum};
 use std::path::{Path, PathBuf};
 
@@ -44,6 +44,18 @@ pub struct FilterOptions {
     /// What calls and returns are taken to read; all but careful are lossy
     #[arg(long, value_name = "MODE", default_value = "careful")]
     abi: AbiMode,
+    /// Name stack slots as values are named, and leave out the frame's size; lossy
+    #[arg(long)]
+    stack_slots: bool,
+    /// Leave out the lines and columns of Rust's panic locations; lossy
+    #[arg(long)]
+    ignore_panic_locations: bool,
+    /// Leave out the alignment of code and data; lossy
+    #[arg(long)]
+    ignore_alignment: bool,
+    /// Mark each branch of PTX as uniform or divergent
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    annotate: Vec<Annotation>,
     /// Exit with 2 instead of leaving anything as written
     #[arg(long)]
     pub strict: bool,
@@ -79,6 +91,11 @@ enum Kept {
     All,
 }
 
+#[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
+enum Annotation {
+    Divergence,
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum AbiMode {
     #[default]
@@ -111,6 +128,13 @@ impl FilterOptions {
                 AbiMode::None => Abi::None,
             },
             strict: self.strict,
+            annotate_divergence: self.annotate.contains(&Annotation::Divergence),
+            lossy: Lossy {
+                stack_slots: self.stack_slots,
+                panic_locations: self.ignore_panic_locations,
+                alignment: self.ignore_alignment,
+                ..Lossy::default()
+            },
             ..Options::default()
         }
     }

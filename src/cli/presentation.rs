@@ -1,7 +1,7 @@
 //! How comparisons are shown, for every command that compares.
 
 use super::viewer::Viewer;
-use super::{Status, complain, tell_report};
+use super::{Status, complain, tell, tell_report};
 use crate::compare::{Names, Style, View, write_json};
 use crate::pipeline::printable;
 use crate::{Comparison, Error, Result};
@@ -25,6 +25,12 @@ pub struct Presentation {
     /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
     #[arg(long, group = "format", value_name = "COMMAND")]
     pub tool: Option<String>,
+    /// Show the source line behind each change; needs -g or -lineinfo
+    #[arg(long, conflicts_with = "format")]
+    source: bool,
+    /// Hide spills, reloads and saves, and name stack slots; lossy
+    #[arg(long)]
+    ignore_spills: bool,
     /// Whose names to show
     #[arg(long, value_name = "WHOSE", default_value = "original")]
     names: NameChoice,
@@ -45,7 +51,13 @@ impl Presentation {
             NameChoice::Original => Names::Original,
             NameChoice::Canonical => Names::Canonical,
         };
-        View { names, whole: self.tool.is_some() }
+        View {
+            names,
+            whole: self.tool.is_some(),
+            cost: self.is_verdicts(),
+            source: self.source,
+            ignore_spills: self.ignore_spills,
+        }
     }
 
     /// Whether it gives verdicts instead of lines.
@@ -110,6 +122,12 @@ impl<'a> Presenter<'a> {
             sides.for_each(|(name, report)| {
                 tell_report(&printable(name.as_bytes()), report, self.verbose)
             });
+        }
+        if comparison.lacks_line_information {
+            let name = printable(comparison.names[1].as_bytes());
+            tell(format_args!(
+                "{name}: no line information for --source; compile with -g or -lineinfo"
+            ));
         }
         if *json {
             comparison.forget_lines();

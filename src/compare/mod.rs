@@ -5,19 +5,21 @@
 //! in the names of the first text.
 
 mod align;
+mod cost;
 mod json;
 mod listing;
 mod matching;
 mod pairing;
 mod parts;
 mod side;
+mod source;
 mod spelling;
 mod stat;
 mod unified;
 
 use crate::pipeline::{File, Opened, assembler_text};
 use crate::rules::Dialect;
-use crate::{Error, Input, Options, Report, Result, Rules, canonicalize, detect};
+use crate::{Error, Input, Lossy, Options, Report, Result, Rules, canonicalize, detect};
 pub(crate) use json::write_json;
 pub(crate) use pairing::two_functions;
 pub use parts::{Only, Part, PartKind, Verdict};
@@ -40,6 +42,12 @@ pub(crate) struct View {
     pub names: Names,
     /// The lines of unchanged parts too, for a viewer.
     pub whole: bool,
+    /// The cost of the functions that differ.
+    pub cost: bool,
+    /// The lines of source behind the changes.
+    pub source: bool,
+    /// As [`Lossy::spills`], which only comparisons offer on the command line.
+    pub ignore_spills: bool,
 }
 
 /// How two texts differ, function by function.
@@ -50,6 +58,8 @@ pub struct Comparison {
     pub(crate) reports: [Report; 2],
     /// They differ, and one is not text.
     pub(crate) is_binary: bool,
+    /// Source lines were asked for, and neither text has any.
+    pub(crate) lacks_line_information: bool,
     parts: Vec<Part>,
 }
 
@@ -80,6 +90,7 @@ pub(crate) fn compare_as(
         explain,
         assemblable,
         sort_functions,
+        lossy: Lossy { spills: options.lossy.spills || view.ignore_spills, ..options.lossy },
         ..options.clone()
     };
     let names = [before.name().to_owned(), after.name().to_owned()];
@@ -97,12 +108,17 @@ pub(crate) fn compare_as(
     };
     let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
         let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
-        let parts = parts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
+        let mut parts = parts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
+        if view.cost {
+            cost::add_costs(&sides, &mut parts)?;
+        }
+        let lacks_line_information = view.source && !source::add_sources(&sides, &mut parts)?;
         Comparison {
             paths: names.clone().map(PathBuf::from),
             names,
             reports: sides.map(|side| side.report),
             is_binary: false,
+            lacks_line_information,
             parts,
         }
     } else {
@@ -157,6 +173,7 @@ fn as_plain_text(
         names,
         reports: [left_report, right_report],
         is_binary,
+        lacks_line_information: false,
         parts: vec![part],
     })
 }

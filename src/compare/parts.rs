@@ -1,6 +1,7 @@
 //! Compares each pair of pieces, and gives its verdict.
 
 use super::align::{self, Hunk};
+use super::cost::CostChange;
 use super::listing::Listing;
 use super::matching::{Matcher, Matching};
 use super::pairing::Pair;
@@ -43,6 +44,13 @@ pub struct Part {
     /// All its lines if it differs, and else only under `View::whole`.
     #[serde(skip)]
     pub(crate) rows: Vec<Row>,
+    /// Only under `View::cost`.
+    pub(crate) cost: Option<CostChange>,
+    /// Lines of source, each with the row that it stands before. Only under `View::source`.
+    #[serde(skip)]
+    pub(crate) sources: Vec<(usize, String)>,
+    #[serde(skip)]
+    pub(crate) first_pieces: [Option<u32>; 2],
 }
 
 /// What a [`Part`] is.
@@ -281,6 +289,7 @@ impl Part {
             kind,
             old_line,
             new_line,
+            first_pieces: first.map(|first| first.map(|(_, index)| index)),
             ..Part::default()
         }
     }

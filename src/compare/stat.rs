@@ -1,5 +1,6 @@
 //! Writes a comparison as a verdict per function.
 
+use super::cost::CostChange;
 use super::{Comparison, Only, Part, PartKind, Verdict};
 use crate::pipeline::printable;
 use crate::{Error, Result};
@@ -17,8 +18,9 @@ const VERDICTS: [(Verdict, &str); 6] = [
 impl Comparison {
     /// Lists every function if `all`, and else only what differs.
     pub(crate) fn write_stat(&self, all: bool, out: &mut dyn Write) -> Result<()> {
-        let is_listed =
-            |part: &&Part| !part.verdict.is_same() || all && part.kind == PartKind::Function;
+        let is_listed = |part: &&Part| {
+            !part.verdict.is_same() || part.cost.is_some() || all && part.kind == PartKind::Function
+        };
         self.parts
             .iter()
             .filter(is_listed)
@@ -76,5 +78,6 @@ fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
         }
         (_, None) => "",
     };
-    writeln!(out, "{}{remark}", part.name)
+    writeln!(out, "{}{remark}", part.name)?;
+    part.cost.iter().flat_map(CostChange::lines).try_for_each(|line| writeln!(out, "    {line}"))
 }

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 const FILE: anstyle::Style = anstyle::Style::new().bold();
 const PLACE: anstyle::Style = AnsiColor::Cyan.on_default();
+const SOURCE: anstyle::Style = AnsiColor::Yellow.on_default();
 /// Removed and added.
 const CHANGED: [anstyle::Style; 2] = [AnsiColor::Red.on_default(), AnsiColor::Green.on_default()];
 /// Longer lines are coloured as a whole.
@@ -70,7 +71,14 @@ impl Comparison {
                     hunks(&part.rows, style.context).into_iter().filter(|_| !part.verdict.is_same())
                 {
                     write_header(part, rows.clone(), last_seen, style, out)?;
-                    write_rows(&part.rows[rows], style, out)?;
+                    let mut done = rows.start;
+                    for (row, text) in part.sources_in(&rows) {
+                        write_rows(&part.rows[done..*row], style, out)?;
+                        style.paint(SOURCE, format!(" {text}").as_bytes(), out)?;
+                        writeln!(out)?;
+                        done = *row;
+                    }
+                    write_rows(&part.rows[done..rows.end], style, out)?;
                 }
             }
             Ok(())
@@ -79,9 +87,16 @@ impl Comparison {
     }
 }
 
+impl Part {
+    fn sources_in(&self, rows: &Range<usize>) -> &[(usize, String)] {
+        let before = |end: usize| self.sources.partition_point(|&(row, _)| row < end);
+        &self.sources[before(rows.start)..before(rows.end)]
+    }
+}
+
 impl Row {
     /// The one side that has it.
-    fn side(&self) -> Option<usize> {
+    pub(super) fn side(&self) -> Option<usize> {
         self.lines.iter().position(Option::is_none).map(|missing| 1 - missing)
     }
 }
@@ -107,12 +122,14 @@ fn write_header(
     style: Style,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    // Lines of source are shown as context.
+    let sources = part.sources_in(&rows).len();
     let [old, new] = [0, 1].map(|side| {
         let mut shown = part.rows[rows.clone()].iter().filter_map(|row| row.lines[side]);
         let above = || part.rows[..rows.start].iter().rev().find_map(|row| row.lines[side]);
         match shown.next() {
-            Some(first) => format!("{first},{}", shown.count() + 1),
-            None => format!("{},0", above().unwrap_or(nearby[side].saturating_sub(1))),
+            Some(first) => format!("{first},{}", shown.count() + 1 + sources),
+            None => format!("{},{sources}", above().unwrap_or(nearby[side].saturating_sub(1))),
         }
     });
     style.paint(PLACE, format!("@@ -{old} +{new} @@").as_bytes(), out)?;

@@ -7,7 +7,7 @@
 mod authority;
 mod decode;
 mod mnemonics;
-mod operands;
+pub(crate) mod operands;
 
 use crate::rules::Dialect;
 use crate::rules::instructions::Condition;

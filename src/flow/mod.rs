@@ -15,3 +15,4 @@ pub use lists::Lists;
 pub use liveness::{Overwrites, apply_convention};
 pub use summary::{Callees, Summary, summarize};
 pub use values::{Value, Values, values};
+pub use webs::Webs;

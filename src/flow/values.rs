@@ -20,6 +20,8 @@ pub struct Value {
     pub defined_at: u32,
     /// The step of the first write that the text does not spell.
     pub bound_at: u32,
+    /// A value whose name it takes, although no instruction copies that one.
+    pub copy_of: u32,
     pub lanes: Span,
     /// How often the text reads it.
     pub reads: u32,
@@ -116,6 +118,7 @@ impl Value {
             access,
             defined_at: NONE,
             bound_at: NONE,
+            copy_of: NONE,
             lanes: Span { start: lane, end: lane + 1 },
             reads: 0,
             is_used: false,

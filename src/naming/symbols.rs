@@ -41,6 +41,14 @@ impl Symbols {
     pub fn canonical<'a>(&'a self, name: &'a [u8]) -> &'a [u8] {
         self.get(name).map_or(name, |renamed| &renamed.name)
     }
+
+    /// Lossy: all the panic locations in one source file get one name.
+    pub fn add_location(&mut self, dialect: &Dialect, label: Box<[u8]>, file: &[u8]) {
+        let name =
+            [dialect.labels.constant_prefix.as_bytes(), b"location_\"", file, b"\""].concat();
+        let word = b"location"[..].into();
+        self.renamed.insert(label, Renamed { name: name.into(), word, outside: Outside::Never });
+    }
 }
 
 struct Entry {

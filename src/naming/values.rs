@@ -88,6 +88,9 @@ impl Namer<'_> {
 
     /// The value that `value` is a copy of.
     fn source(&self, value: &Value) -> Option<&Value> {
+        if value.copy_of != NONE {
+            return self.values.all.get(value.copy_of as usize);
+        }
         let step =
             self.code.steps.get(value.defined_at as usize).filter(|step| step.reading != NONE)?;
         if value.is_on_entry && self.code.accesses[value.access as usize].register != VARIABLE

@@ -3,6 +3,7 @@
 //! A file is read three times, none of them into memory: `split` finds its pieces, `survey`
 //! gathers what they need to know of one another, and `piece` makes each one canonical.
 
+mod analyse;
 pub(crate) mod examples;
 mod parallel;
 mod piece;
@@ -83,6 +84,12 @@ fn check(options: &Options) -> Result<()> {
         let cause = "--keep-lines does not go with --sort-functions, --explain or --assemblable";
         return Err(Error::Usage(cause.into()));
     }
+    if options.assemblable
+        && (options.lossy.stack_slots || options.lossy.spills || options.lossy.alignment)
+    {
+        let cause = "--assemblable does not go with --stack-slots or --ignore-alignment";
+        return Err(Error::Usage(cause.into()));
+    }
     Ok(())
 }
 
@@ -123,6 +130,13 @@ impl<'a> File<'a> {
                 dialect.name
             )));
         }
+        if options.annotate_divergence && !dialect.facts.has_threads() {
+            return Err(Error::Usage(format!(
+                "{}: --annotate divergence needs a dialect with threads, such as ptx, not {}",
+                input.name(),
+                dialect.name
+            )));
+        }
         let mut layout = match split(dialect, options.keep, input)? {
             Split::Pieces(layout) => layout,
             Split::Refused(reason) => return refuse(&reason),
@@ -137,13 +151,17 @@ impl<'a> File<'a> {
                 MAX_FUNCTION_BYTES >> 20
             ));
         }
-        let survey = match &dialect.ssa {
+        let locations = analyse::drop_panic_locations(dialect, options, input, &mut layout)?;
+        let mut survey = match &dialect.ssa {
             Some(rules) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
                 Ok(survey) => survey,
                 Err(reason) => return refuse(&reason),
             },
             None => survey::survey(dialect, options, input, &layout)?,
         };
+        for [label, file] in locations {
+            survey.symbols.add_location(dialect, label, &file);
+        }
         Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey })))
     }
 

@@ -1,14 +1,14 @@
 //! The second pass: one piece, from its text to its canonical text.
 
-use super::File;
 use super::report::Doubts;
+use super::{File, analyse};
 use crate::effects::{self, Code, Mnemonics, Target};
 use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, values};
 use crate::naming::{OwnSymbols, Stems, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
-use crate::rules::pattern::substitute;
+use crate::rules::pattern::{Pattern, substitute};
 use crate::syntax::{Body, NONE, Piece, parse};
 use std::borrow::Cow;
 
@@ -27,10 +27,13 @@ pub fn canonical<'r>(
     if let Some(both) = dialect.ssa.as_ref().zip(file.survey.module.as_ref()) {
         return super::ssa::canonical(file, both, piece, source, with_mentions);
     }
-    let text = rewritten(dialect, source);
+    let (text, spills) = analyse::lossy(file, mnemonics, piece, rewritten(dialect, source));
     let body = parse(dialect, options.keep, piece, &text);
     let mut code = effects::code(dialect, mnemonics, &body, piece.closed);
-    let flow = dataflow(file, piece, &body, &mut code);
+    let graph = graph(file, &body, &mut code);
+    let mut flow = graph.as_ref().and_then(|graph| dataflow(file, piece, &body, &mut code, graph));
+    let spills = spills.as_ref().zip(flow.as_mut().map(|(values, _)| values));
+    let marks = analyse::marks(file, mnemonics, (&body, &code), graph.as_ref(), spills);
 
     let own = if options.assemblable {
         OwnSymbols::default()
@@ -55,6 +58,7 @@ pub fn canonical<'r>(
         registers,
         labels,
         stems,
+        marks,
     };
     let mut rendered = render(&named, with_mentions);
     if options.explain {
@@ -64,13 +68,8 @@ pub fn canonical<'r>(
 }
 
 /// `None` if the registers stay as written; the body or the code then says why.
-fn dataflow(
-    file: &File,
-    piece: &Piece,
-    body: &Body,
-    code: &mut Code,
-) -> Option<(Values, Overwrites)> {
-    let File { dialect, options, survey, .. } = file;
+pub fn graph(file: &File, body: &Body, code: &mut Code) -> Option<Graph> {
+    let File { dialect, survey, .. } = file;
     if body.doubt.or(code.doubt).is_some() || code.steps.is_empty() {
         return None;
     }
@@ -87,16 +86,26 @@ fn dataflow(
     let never_returns =
         |target: Target| convention.is_some_and(|c| survey.callees.get(c, target).0.noreturn);
     let graph = Graph::new(dialect, body, code, &outside, never_returns);
-    if code.doubt.is_some() {
-        return None;
-    }
+    code.doubt.is_none().then_some(graph)
+}
+
+/// `None` if the function is too large; the code then says so.
+pub fn dataflow(
+    file: &File,
+    piece: &Piece,
+    body: &Body,
+    code: &mut Code,
+    graph: &Graph,
+) -> Option<(Values, Overwrites)> {
+    let File { dialect, options, survey, .. } = file;
+    let convention = dialect.convention.as_ref();
     let itself = Target::Symbol(function_key(&piece.name));
     let overwrites = convention.map_or(Overwrites::new(), |convention| {
         let results = convention.unknown.results | survey.callees.extra_results(itself);
-        apply_convention(dialect, convention, code, &graph, &survey.callees, results)
+        apply_convention(dialect, convention, code, graph, &survey.callees, results)
     });
     let is_trusted = !piece.name.is_empty() && survey.callees.is_trusted(itself);
-    let found = values(dialect, body, code, &graph, is_trusted, options.abi);
+    let found = values(dialect, body, code, graph, is_trusted, options.abi);
     if found.is_none() {
         code.doubt = Some("too many of its values are live through too many blocks");
     }
@@ -105,9 +114,15 @@ fn dataflow(
 
 /// Applies the rules' `drop` and `rewrite` patterns. Every line keeps its number.
 pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
+    apply_rewrites(&dialect.rewrites, Cow::Borrowed(text))
+}
+
+pub fn apply_rewrites<'t>(
+    rewrites: &[(Pattern, Option<String>)],
+    mut text: Cow<'t, [u8]>,
+) -> Cow<'t, [u8]> {
     let limit = MAX_GROWTH * text.len() + SPARE_BYTES;
-    let mut text = Cow::Borrowed(text);
-    'patterns: for (pattern, replacement) in &dialect.rewrites {
+    'patterns: for (pattern, replacement) in rewrites {
         if pattern.hints(&text).next().is_none() {
             continue;
         }

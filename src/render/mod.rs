@@ -82,6 +82,17 @@ pub struct Named<'a> {
     pub registers: Option<Registers>,
     pub labels: LabelNames,
     pub stems: Stems,
+    /// Indexed like the statements, or empty.
+    pub marks: Vec<Mark>,
+}
+
+/// What an analysis has to say of a statement.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Mark {
+    Plain,
+    Hidden,
+    /// Follows it as a comment.
+    Remark(&'static str),
 }
 
 struct Renderer<'a> {
@@ -145,6 +156,7 @@ impl<'a> Renderer<'a> {
         let Named { words, options, .. } = self.named;
         let source = words.body.slice(statement.source);
         match (statement.kind, statement.directive.section) {
+            _ if self.named.marks.get(index as usize) == Some(&Mark::Hidden) => return,
             (Kind::Label, _) => {
                 let label = words.body.tokens[statement.head as usize].value;
                 if self.named.labels[label as usize] == LabelName::Unused {

@@ -1,6 +1,6 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
-use super::{Mention, Named, Renderer};
+use super::{Mark, Mention, Named, Renderer};
 use crate::effects::VARIABLE;
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
@@ -102,6 +102,9 @@ impl Renderer<'_> {
         let note = self.out.text.len();
         if step.is_some() {
             self.note(self.step_of[index as usize]);
+        }
+        if let Some(Mark::Remark(remark)) = self.named.marks.get(index as usize) {
+            self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
         }
         self.end_line(statement.kind, note);
     }

@@ -3,6 +3,7 @@
 use super::Flaw;
 use super::convention::Convention;
 use super::directives::{Directives, Optional};
+use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
 use super::pattern::Pattern;
@@ -27,6 +28,7 @@ pub struct Dialect {
     pub symbols: Vec<SymbolFamily>,
     /// A pattern, and what to put in place of its match; `None` drops the line.
     pub rewrites: Vec<(Pattern, Option<String>)>,
+    pub facts: Facts,
 }
 
 pub struct Syntax {
@@ -136,6 +138,7 @@ impl Dialect {
             ssa: Ssa::compile(file)?,
             symbols: file.symbols.iter().map(family).collect(),
             rewrites: drops.chain(rewrites).collect(),
+            facts: Facts::compile(&file.analysis),
             registers,
         })
     }
@@ -144,7 +147,7 @@ impl Dialect {
     pub fn check_patterns(&self) -> Result<(), Flaw> {
         let families = self.symbols.iter().map(|family| &family.pattern);
         families
-            .chain(self.rewrites.iter().map(|(pattern, _)| pattern))
+            .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
             .try_for_each(Pattern::check)
     }

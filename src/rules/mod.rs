@@ -3,6 +3,7 @@
 pub(crate) mod convention;
 pub(crate) mod dialect;
 pub(crate) mod directives;
+pub(crate) mod facts;
 pub(crate) mod glob;
 pub(crate) mod instructions;
 pub(crate) mod listing;

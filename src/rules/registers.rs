@@ -48,6 +48,8 @@ pub struct Registers {
     /// For each lane, the register that stands for it where the text names none.
     owners: Vec<RegisterId>,
     ignore_case: bool,
+    /// The name of each class.
+    pub classes: Vec<String>,
 }
 
 impl std::ops::Index<RegisterId> for Registers {
@@ -64,6 +66,7 @@ impl Registers {
         let mut registers = Registers { ignore_case, ..Self::default() };
         for (index, (name, class)) in file.registers.iter().enumerate() {
             registers.add_class(name, index as u16, class)?;
+            registers.classes.push(name.clone());
         }
         for names in expand(&file.fixed)? {
             registers.add(&names, Register::default())?;

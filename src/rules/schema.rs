@@ -59,6 +59,8 @@ macro_rules! section {
 }
 
 // The path holds for the build script too.
+#[path = "schema/analysis.rs"]
+pub mod analysis;
 #[path = "schema/listing.rs"]
 pub mod listing;
 
@@ -84,6 +86,7 @@ section!(RuleFile {
     symbols: Vec<SymbolFamily>,
     drop: Vec<Rewrite>,
     rewrite: Vec<Rewrite>,
+    analysis: analysis::Analysis,
     variants: Vec<RuleFile>,
     examples: Vec<Example>,
 });

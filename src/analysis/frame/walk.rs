@@ -1,0 +1,420 @@
+//! What one instruction does to the stack, and to the registers that point into it.
+
+use super::operand::{Memory, STACK};
+use super::{Address, Frame, Touch};
+use crate::analysis::function::{Function, Instruction};
+use crate::effects::{Control, Target, VARIABLE};
+use crate::rules::facts::Operation;
+use crate::rules::instructions::Role;
+use crate::rules::registers::{Mask, RegisterId};
+use crate::rules::schema::Flow;
+use crate::syntax::{Span, Token};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Known {
+    Number(i64),
+    Address(Address),
+    /// An address plus something unknown.
+    Near(Address),
+    /// Something unknown less so many bytes: an index that has a part of its array's offset in it.
+    Lowered(i64),
+    /// Still what the caller expects to find there.
+    Callers,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub stack: Address,
+    pub registers: Vec<(RegisterId, Known)>,
+}
+
+impl State {
+    pub fn on_entry(function: &Function, stack: Address) -> State {
+        let (dialect, mut ids) = (function.dialect, BTreeSet::new());
+        if let Some(convention) = &dialect.convention {
+            ids.extend(dialect.registers.runs(convention.saved | convention.link).map(|run| run.0));
+            ids.extend(convention.stack.iter().filter(|&&id| function.is_frame_pointer(id)));
+        }
+        State { stack, registers: ids.into_iter().map(|id| (id, Known::Callers)).collect() }
+    }
+
+    fn get(&self, id: RegisterId) -> Option<Known> {
+        let held = self.registers.iter().find(|held| held.0 == id).map(|held| held.1);
+        if id == STACK { Some(Known::Address(self.stack)) } else { held }
+    }
+
+    fn set(&mut self, id: RegisterId, known: Option<Known>) {
+        self.registers.retain(|held| held.0 != id);
+        self.registers.extend(known.map(|known| (id, known)));
+    }
+}
+
+pub struct Walk<'a> {
+    pub function: &'a Function<'a>,
+    pub frame: Frame,
+    step: u32,
+    /// Where a register that may be a frame pointer is set: (step, address, its constant).
+    setups: Vec<(u32, Address, Option<Span>)>,
+    restores_from_frame_pointer: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(function: &'a Function<'a>) -> Self {
+        let (frame, setups) = (Frame::default(), Vec::new());
+        Walk { function, frame, step: 0, setups, restores_from_frame_pointer: false }
+    }
+
+    pub fn names_stack(&self, step: usize) -> bool {
+        let function = self.function;
+        let instruction = function.instructions[step].iter();
+        let mut tokens = instruction.flat_map(|found| function.body.operands(found.statement));
+        tokens.any(|token| function.is_base(token))
+    }
+
+    pub fn block(&mut self, steps: Span, state: &mut State) {
+        for step in steps.start..steps.end {
+            let Some(instruction) = &self.function.instructions[step as usize] else { continue };
+            self.step = step;
+            let before = state.stack;
+            self.instruction(instruction, state);
+            self.frame.bytes = self.frame.bytes.max(state.stack.offset.min(0).unsigned_abs());
+            // A callee that pops its arguments, say, has put the count off.
+            self.frame.is_partial |= instruction.step.control == Control::Return
+                && self.function.dialect.declared.is_none()
+                && state.stack.region == 0
+                && state.stack.offset != 0;
+            // What moves the stack pointer under a condition leads up to a return under the same.
+            if instruction.step.condition.is_some() {
+                state.stack = before;
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Frame {
+        let touches = &mut self.frame.touches;
+        let saves = touches.iter().filter(|touch| touch.is_save);
+        let saves: BTreeSet<(Address, u32)> =
+            saves.map(|save| (save.address, save.bytes)).collect();
+        let is_in_save = |address: Address| {
+            let below = saves.range(..=(address, u32::MAX)).next_back();
+            below.is_some_and(|&(start, bytes)| address < start.plus(bytes.into()))
+        };
+        for touch in touches.iter_mut().filter(|touch| !touch.stores) {
+            touch.is_save = is_in_save(touch.address);
+        }
+        // Where there is no frame pointer, its register may point at a local like any other.
+        for &(step, address, number) in &self.setups {
+            if self.restores_from_frame_pointer || is_in_save(address) || address.offset >= 0 {
+                self.frame.sizes.extend(number);
+                self.frame.adjustments.push(step);
+            } else {
+                self.frame.taken.push(address);
+            }
+        }
+        self.frame
+    }
+
+    fn instruction(&mut self, instruction: &Instruction, state: &mut State) {
+        let (function, operation) = (self.function, instruction.opcode.operation);
+        let memory = function.memory(instruction);
+        let mut result = None;
+        match (&memory, operation) {
+            (Some(memory), Operation::Address) => result = self.address(memory, state),
+            (Some(memory), _) => self.access(instruction, memory, state),
+            (None, _) => result = self.arithmetic(instruction, state),
+        }
+        let destination = instruction.operands.first().and_then(|first| self.sole(first.tokens));
+        let destination = destination.filter(|_| instruction.role(0) != Role::Read);
+        match operation {
+            Operation::Push | Operation::Pop => self.push_or_pop(instruction, state),
+            Operation::Leave => self.leave(state),
+            Operation::Compare => self.compare(instruction, state),
+            _ if result.is_none() || destination.is_none() => {
+                self.take_addresses(instruction, state)
+            }
+            _ => {}
+        }
+        self.forget_written(instruction, state);
+        if let Some(destination) = destination {
+            self.assign(instruction, memory, destination, result, state);
+        }
+    }
+
+    /// The register of an operand that has nothing else.
+    fn sole(&self, span: Span) -> Option<RegisterId> {
+        let [token] = self.function.tokens(span) else { return None };
+        self.function.register(token)
+    }
+
+    fn value(&self, span: Span, state: &State) -> Option<Known> {
+        let number = || Some(Known::Number(self.function.constant(span)?.0));
+        self.sole(span).and_then(|id| state.get(id)).or_else(number)
+    }
+
+    fn arithmetic(&self, instruction: &Instruction, state: &State) -> Option<Known> {
+        let (mut operands, operation) = (&instruction.operands[..], instruction.opcode.operation);
+        let shift = self.function.shift(operands.last()?.tokens);
+        operands = &operands[..operands.len() - usize::from(shift.is_some())];
+        let right = match self.value(operands.last()?.tokens, state) {
+            Some(Known::Number(n)) => Some(Known::Number(n.checked_shl(shift.unwrap_or(0))?)),
+            other => other.filter(|known| *known != Known::Callers),
+        };
+        let left = self.value(operands.get(operands.len().checked_sub(2)?)?.tokens, state);
+        use Known::{Address as At, Lowered, Near, Number};
+        use Operation::{Add, Align, Move, Subtract, Upper};
+        Some(match (operation, left, right) {
+            (Move, _, right) if operands.len() == 2 => right?,
+            (Upper, _, Some(Number(n))) => Number(i64::from((n as i32) << 12)),
+            (Add, Some(Number(a)), Some(Number(b))) => Number(a.wrapping_add(b)),
+            (Add, Some(At(at)), Some(Number(n))) | (Add, Some(Number(n)), Some(At(at))) => {
+                At(at.plus(n))
+            }
+            (Subtract, Some(At(at)), Some(Number(n))) => At(at.plus(n.wrapping_neg())),
+            (Add, None, Some(Number(n))) if n < 0 => Lowered(n),
+            (Add, Some(At(at)), Some(Lowered(n))) | (Add, Some(Lowered(n)), Some(At(at))) => {
+                Near(at.plus(n))
+            }
+            (Add | Subtract, Some(At(at) | Near(at)), _) | (Add, _, Some(At(at) | Near(at))) => {
+                Near(at)
+            }
+            (Align, Some(At(at)), Some(Number(mask))) => {
+                At(Address { region: self.step + 1, ..at.plus(mask.min(0)) })
+            }
+            (Align, Some(Near(at)), _) => Near(at),
+            _ => return None,
+        })
+    }
+
+    fn address(&self, memory: &Memory, state: &State) -> Option<Known> {
+        memory.registers.iter().find_map(|&id| match state.get(id)? {
+            Known::Address(at) if memory.is_plain => {
+                Some(Known::Address(at.plus(memory.displacement)))
+            }
+            Known::Address(at) | Known::Near(at) => Some(Known::Near(at.plus(memory.displacement))),
+            _ => None,
+        })
+    }
+
+    fn access(&mut self, instruction: &Instruction, memory: &Memory, state: &mut State) {
+        let function = self.function;
+        let Some(found @ (Known::Address(address) | Known::Near(address))) =
+            self.address(memory, state)
+        else {
+            return;
+        };
+        let is_base = |id: &RegisterId| *id == STACK || function.is_frame_pointer(*id);
+        let base = memory.registers.iter().copied().find(is_base);
+        let is_exact = found == Known::Address(address) && base.is_some();
+        if !is_exact {
+            self.frame.taken.push(address);
+        }
+        let after = instruction
+            .operands
+            .get(memory.position + 1)
+            .filter(|_| function.dialect.syntax.writeback);
+        let moved = match after {
+            Some(after) => {
+                Some(function.constant(after.tokens).map(|(n, span)| (address.plus(n), Some(span))))
+            }
+            None => memory.writes_back.then_some(Some((address, memory.number))),
+        };
+        let role = if memory.position == 0 { instruction.role(0) } else { Role::Read };
+        let stores = instruction.opcode.is_store || matches!(role, Role::Write | Role::ReadWrite);
+        let Some(base) = base else { return };
+        let others = instruction.operands.iter().filter(|operand| !operand.is_memory());
+        let is_save = stores
+            && is_exact
+            && instruction.opcode.is_transfer
+            && self.note_saves(others.flat_map(|operand| function.tokens(operand.tokens)), state);
+        let touch = Touch {
+            step: self.step,
+            address,
+            bytes: function.width(instruction, memory),
+            loads: !instruction.opcode.is_store && role != Role::Write,
+            stores,
+            spelled: (is_exact && moved.is_none()).then_some(memory.tokens),
+            half: None,
+            is_from_stack_pointer: base == STACK,
+            is_save,
+        };
+        if instruction.opcode.is_transfer && memory.position == 2 && touch.spelled.is_some() {
+            let bytes = touch.bytes.div_ceil(2);
+            self.frame.touches.extend([0, 1].map(|half| Touch {
+                address: address.plus(i64::from(bytes) * half),
+                bytes,
+                half: Some(half as usize),
+                ..touch
+            }));
+        } else {
+            self.frame.touches.push(touch);
+        }
+        match moved {
+            Some(Some((to, number))) if base == STACK => {
+                state.stack = to;
+                self.frame.sizes.extend(number);
+            }
+            Some(_) => self.frame.taken.push(address),
+            None if is_exact && address.region == state.stack.region => {
+                let below = state.stack.offset.saturating_sub(address.offset).max(0);
+                self.frame.red_zone_bytes = self.frame.red_zone_bytes.max(below.unsigned_abs());
+            }
+            None => {}
+        }
+    }
+
+    /// Whether any of the registers among `tokens` still holds the caller's value.
+    fn note_saves<'t>(&mut self, tokens: impl Iterator<Item = &'t Token>, state: &State) -> bool {
+        let registers = tokens.filter_map(|token| self.function.register(token));
+        let saved: Vec<RegisterId> =
+            registers.filter(|&id| state.get(id) == Some(Known::Callers)).collect();
+        self.frame.saved.extend(&saved);
+        !saved.is_empty()
+    }
+
+    fn push_or_pop(&mut self, instruction: &Instruction, state: &mut State) {
+        let (function, stores) = (self.function, instruction.opcode.operation == Operation::Push);
+        // With two operands, the first is the base.
+        if let [base, _] = &instruction.operands[..]
+            && !matches!(function.tokens(base.tokens), [register, back] if back.is(b'!') && function.register(register) == Some(STACK))
+        {
+            return self.take_addresses(instruction, state);
+        }
+        let list = instruction.operands.last().filter(|operand| !operand.is_memory());
+        let list = list.map_or(&[][..], |operand| function.tokens(operand.tokens));
+        let sizes = list.iter().filter_map(|token| function.register_bytes(token));
+        let bytes = sizes.sum::<u32>().max(function.word());
+        if stores {
+            self.take_among(list, state);
+        }
+        let is_save = stores && self.note_saves(list.iter(), state);
+        let address = state.stack.plus(if stores { -i64::from(bytes) } else { 0 });
+        state.stack = address.plus(if stores { 0 } else { bytes.into() });
+        self.pushed_or_popped(address, bytes, stores, is_save);
+    }
+
+    fn pushed_or_popped(&mut self, address: Address, bytes: u32, stores: bool, is_save: bool) {
+        let (step, loads) = (self.step, !stores);
+        let touch = Touch {
+            step,
+            address,
+            bytes,
+            loads,
+            stores,
+            spelled: None,
+            half: None,
+            is_from_stack_pointer: true,
+            is_save,
+        };
+        self.frame.touches.push(touch);
+    }
+
+    fn leave(&mut self, state: &mut State) {
+        let held = state.registers.iter().find(|held| self.function.is_frame_pointer(held.0));
+        if let Some(&(_, Known::Address(address))) = held {
+            self.pushed_or_popped(address, self.function.word(), false, false);
+            state.stack = address.plus(self.function.word().into());
+            self.restores_from_frame_pointer = true;
+        }
+    }
+
+    /// A loop that probes a large frame ends when the stack pointer reaches a known address.
+    fn compare(&mut self, instruction: &Instruction, state: &mut State) {
+        if let [a, b] = &instruction.operands[..]
+            && let [Some(STACK), Some(other)] | [Some(other), Some(STACK)] =
+                [self.sole(a.tokens), self.sole(b.tokens)]
+            && let Some(Known::Address(end)) = state.get(other)
+            && end < state.stack
+        {
+            state.stack = end;
+        }
+    }
+
+    fn take_addresses(&mut self, instruction: &Instruction, state: &State) {
+        for (position, operand) in instruction.operands.iter().enumerate() {
+            if !operand.is_memory() && instruction.role(position) != Role::Write {
+                self.take_among(self.function.tokens(operand.tokens), state);
+            }
+        }
+    }
+
+    fn take_among(&mut self, tokens: &[Token], state: &State) {
+        for known in tokens.iter().filter_map(|token| state.get(self.function.register(token)?)) {
+            if let Known::Address(address) | Known::Near(address) = known {
+                self.frame.taken.push(address);
+            }
+        }
+    }
+
+    fn forget_written(&mut self, instruction: &Instruction, state: &mut State) {
+        let (function, step) = (self.function, instruction.step);
+        let (registers, convention) =
+            (&function.dialect.registers, function.dialect.convention.as_ref());
+        let own =
+            function.code.accesses[step.accesses.range()].iter().filter(|a| a.register != VARIABLE);
+        let mut written: Mask = own.fold(0, |mask, access| mask | access.write_mask());
+        match (step.control, convention) {
+            (Control::Call(target), Some(convention)) => {
+                let known =
+                    if let Target::Symbol(key) = target { convention.library(key) } else { None };
+                written |= known.map_or(convention.unknown, |known| known.callee).clobbers;
+                // Only the low part of some registers is saved.
+                written &= !registers.whole(convention.saved);
+            }
+            // A call of the next instruction leaves its address on the stack.
+            (Control::Next, _)
+                if instruction.reading.is_some_and(|r| r.entry.flow == Flow::Call) =>
+            {
+                let pushed = function.dialect.facts.written.stack.return_address.unwrap_or(0);
+                state.stack = state.stack.plus(-i64::from(pushed));
+            }
+            _ => {}
+        }
+        state.registers.retain(|&(id, _)| registers[id].mask() & written == 0);
+    }
+
+    fn assign(
+        &mut self,
+        instruction: &Instruction,
+        memory: Option<Memory>,
+        destination: RegisterId,
+        result: Option<Known>,
+        state: &mut State,
+    ) {
+        let function = self.function;
+        let constant =
+            instruction.operands.iter().find_map(|operand| function.constant(operand.tokens));
+        let number = memory.and_then(|memory| memory.number).or(constant.map(|found| found.1));
+        if destination != STACK {
+            match result {
+                Some(Known::Address(at)) if function.is_frame_pointer(destination) => {
+                    self.setups.push((self.step, at, number));
+                }
+                Some(Known::Address(at) | Known::Near(at)) => self.frame.taken.push(at),
+                _ => {}
+            }
+            return state.set(destination, result);
+        }
+        // A declared frame has its address put into the stack pointer, and never moves.
+        if function.dialect.declared.is_some() {
+            return;
+        }
+        let sources = function.body.operands(instruction.statement).iter();
+        let sources: Vec<RegisterId> =
+            sources.filter_map(|token| function.register(token)).collect();
+        if let Some(Known::Address(address)) = result {
+            self.restores_from_frame_pointer |=
+                sources.iter().any(|&id| function.is_frame_pointer(id));
+            if address.region == state.stack.region || address.region == 0 {
+                self.frame.sizes.extend(number);
+                self.frame.adjustments.push(self.step);
+            }
+            state.stack = address;
+        } else {
+            let is_relative = sources.iter().filter(|&&id| id == STACK).count() > 1;
+            self.frame.is_dynamic |= instruction.opcode.operation != Operation::Align
+                && (is_relative || matches!(result, Some(Known::Near(_))));
+            state.stack.region = self.step + 1;
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! `asmcanon stat`: what each function costs.
+
+use super::options::{RuleFiles, open};
+use super::{Status, complain, tell_report};
+use crate::analysis::Cost;
+use crate::pipeline::{File, Opened, assembler_text, printable};
+use crate::syntax::PieceKind;
+use crate::{Error, Options, Result, Rules, detect};
+use clap::Args;
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Files to read; - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    paths: Vec<PathBuf>,
+    /// Give the figures as JSON
+    #[arg(long)]
+    json: bool,
+    /// Count each function's opcodes too
+    #[arg(long, conflicts_with = "json")]
+    opcodes: bool,
+    /// Only these functions; raw or demangled names, with * and ?
+    #[arg(short, long = "function", value_name = "PATTERN")]
+    functions: Vec<String>,
+    /// Demangle C++ and Rust symbols
+    #[arg(short = 'C', long)]
+    demangle: bool,
+    /// Read the input as this dialect, such as ptx or x86+intel [default: detected]
+    #[arg(long, value_name = "NAME")]
+    dialect: Option<String>,
+    #[command(flatten)]
+    rules: RuleFiles,
+    /// Name the dialect, unknown instructions, and functions that are not understood
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(Serialize)]
+struct Document {
+    version: u32,
+    files: Vec<Measured>,
+    errors: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Measured {
+    file: String,
+    dialect: Option<String>,
+    functions: Vec<Function>,
+}
+
+#[derive(Serialize)]
+struct Function {
+    name: String,
+    line: u32,
+    #[serde(flatten)]
+    cost: Cost,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    let rules = arguments.rules.load()?;
+    let options = Options {
+        dialect: arguments.dialect,
+        functions: arguments.functions,
+        demangle: arguments.demangle,
+        ..Options::default()
+    };
+    let mut document = Document { version: SCHEMA_VERSION, files: Vec::new(), errors: Vec::new() };
+    let (mut out, mut status) = (BufWriter::new(io::stdout().lock()), Status::Fine);
+    for path in &arguments.paths {
+        match measure(&rules, &options, path, arguments.verbose) {
+            Ok(measured) if arguments.json => document.files.push(measured),
+            Ok(measured) => {
+                if arguments.paths.len() > 1 {
+                    writeln!(out, "{}", printable(measured.file.as_bytes()))
+                        .map_err(Error::Output)?;
+                }
+                write_table(&measured.functions, arguments.opcodes, &mut out)
+                    .and_then(|()| out.flush())
+                    .map_err(Error::Output)?;
+            }
+            Err(error) => {
+                status = complain(&error);
+                document.errors.push(error.to_string());
+            }
+        }
+    }
+    if arguments.json {
+        serde_json::to_writer_pretty(&mut out, &document)
+            .map_err(|error| Error::Output(error.into()))?;
+        writeln!(out).and_then(|()| out.flush()).map_err(Error::Output)?;
+    }
+    Ok(status)
+}
+
+fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Result<Measured> {
+    let input = open(path)?;
+    let (decoded, name) = (assembler_text(rules, options, &input)?, input.name().to_owned());
+    let text = decoded.as_ref().unwrap_or(&input);
+    let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
+    let file = match File::open(dialect.as_ref(), options, text)? {
+        Opened::File(file) if file.dialect.ssa.is_some() => {
+            let dialect = &file.dialect.name;
+            return Err(Error::Usage(format!(
+                "{name}: cannot be measured: {dialect} has no registers or frames"
+            )));
+        }
+        Opened::File(file) => file,
+        Opened::AsWritten(_) if text.len() == 0 => {
+            return Ok(Measured { file: name, dialect: None, functions: Vec::new() });
+        }
+        Opened::AsWritten(report) => {
+            let reason = report
+                .passed_through
+                .unwrap_or("it is blank or canonical; give the compiler's own output".into());
+            return Err(Error::Usage(format!("{name}: cannot be measured: {reason}")));
+        }
+    };
+    let pieces = &file.layout.pieces;
+    let mut chosen = file.chosen()?;
+    chosen.retain(|&index| pieces[index as usize].kind == PieceKind::Function);
+    let (costs, report) = file.costs(&chosen)?;
+    tell_report(&name, &report, verbose);
+    let function = |(&index, cost): (&u32, Cost)| {
+        let piece = &pieces[index as usize];
+        let name = if options.demangle { file.canonical_name(index) } else { &piece.name };
+        Function { name: printable(name), line: piece.line, cost }
+    };
+    Ok(Measured {
+        file: name,
+        dialect: report.dialect,
+        functions: chosen.iter().zip(costs).map(function).collect(),
+    })
+}
+
+/// Each heading takes two lines, a word on each.
+fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) -> io::Result<()> {
+    let classes: BTreeSet<&str> =
+        functions.iter().flat_map(|function| function.cost.classes()).collect();
+    let rows: Vec<_> = functions.iter().map(|function| function.cost.figures(&classes)).collect();
+    let Some(first) = rows.first() else { return writeln!(out, "no functions") };
+    let headings: Vec<(&str, &str)> =
+        first.iter().map(|(name, _)| name.split_once(' ').unwrap_or(("", name))).collect();
+    let width = |(column, (upper, lower)): (usize, &(&str, &str))| {
+        rows.iter().map(|row| row[column].1.len()).fold(upper.len().max(lower.len()), usize::max)
+    };
+    let widths: Vec<usize> = headings.iter().enumerate().map(width).collect();
+    let line = |cells: &mut dyn Iterator<Item = &str>| -> String {
+        cells.zip(&widths).map(|(cell, &width)| format!("{cell:>width$}  ")).collect()
+    };
+    writeln!(out, "{}", line(&mut headings.iter().map(|heading| heading.0)).trim_end())?;
+    writeln!(out, "{}function", line(&mut headings.iter().map(|heading| heading.1)))?;
+    for (function, row) in functions.iter().zip(&rows) {
+        writeln!(
+            out,
+            "{}{}",
+            line(&mut row.iter().map(|(_, value)| value.as_str())),
+            function.name
+        )?;
+        if with_opcodes {
+            let mut opcodes: Vec<_> = function.cost.opcodes.iter().collect();
+            opcodes.sort_by_key(|&(_, count)| Reverse(count));
+            let width = widths[0] + 4;
+            opcodes
+                .iter()
+                .try_for_each(|(name, count)| writeln!(out, "{count:>width$}  {name}"))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! What a change does to the cost of a function, and to the uniformity of its branches.
+
+use super::parts::{Part, PartKind, Row, Verdict};
+use super::side::Side;
+use crate::Result;
+use crate::analysis::{Branch, Cost};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// `--json` has them all.
+const MAX_OPCODES_SHOWN: usize = 12;
+
+#[derive(Debug, Serialize)]
+pub struct CostChange {
+    old: Option<Cost>,
+    new: Option<Cost>,
+    /// By how much each count moved.
+    opcodes: BTreeMap<String, i64>,
+    lost_uniformity: Vec<BranchPair>,
+}
+
+#[derive(Debug, Serialize)]
+struct BranchPair {
+    old_line: u32,
+    new_line: u32,
+}
+
+pub fn add_costs(sides: &[Side; 2], parts: &mut [Part]) -> Result<()> {
+    // These switches hide what a frame costs, so there a function that is the same may cost more.
+    let mut files = sides.iter().filter_map(|side| side.file);
+    let hides_frames =
+        files.any(|file| file.options.lossy.stack_slots || file.options.lossy.spills);
+    let is_wanted = |part: &&mut Part| {
+        part.kind == PartKind::Function
+            && (!part.verdict.is_same() || hides_frames && part.verdict == Verdict::Same)
+    };
+    let parts: Vec<&mut Part> = parts.iter_mut().filter(is_wanted).collect();
+    let costs_of = |side: usize| -> Result<FxHashMap<u32, Cost>> {
+        let Some(file) = sides[side].file.filter(|file| file.dialect.ssa.is_none()) else {
+            return Ok(FxHashMap::default());
+        };
+        let chosen: BTreeSet<u32> =
+            parts.iter().filter_map(|part| part.first_pieces[side]).collect();
+        let chosen: Vec<u32> = chosen.into_iter().collect();
+        Ok(chosen.iter().copied().zip(file.costs(&chosen)?.0).collect())
+    };
+    let costs = [costs_of(0)?, costs_of(1)?];
+    for part in parts {
+        let [old, new] = [0, 1].map(|side| costs[side].get(&part.first_pieces[side]?).cloned());
+        if old.is_none() && new.is_none() {
+            continue;
+        }
+        let change = CostChange::new(old, new, &part.rows);
+        part.cost = (!part.verdict.is_same() || !change.lines().is_empty()).then_some(change);
+    }
+    Ok(())
+}
+
+impl CostChange {
+    fn new(old: Option<Cost>, new: Option<Cost>, rows: &[Row]) -> Self {
+        let mut opcodes: BTreeMap<String, i64> = BTreeMap::new();
+        for (cost, sign) in [(&old, -1), (&new, 1)] {
+            for (name, &count) in cost.iter().flat_map(|cost| &cost.opcodes) {
+                *opcodes.entry(name.clone()).or_default() += sign * i64::from(count);
+            }
+        }
+        opcodes.retain(|_, moved| *moved != 0);
+        let branches = [&old, &new].map(|cost| {
+            cost.as_ref().and_then(|cost| cost.branches.as_deref()).unwrap_or_default()
+        });
+        let lost_uniformity = lost_uniformity(branches, rows);
+        CostChange { old, new, opcodes, lost_uniformity }
+    }
+
+    /// For people: the figures that moved, or all of a function that only one side has.
+    pub fn lines(&self) -> Vec<String> {
+        let (old, new) = match (&self.old, &self.new) {
+            (Some(old), Some(new)) => (old, new),
+            (Some(only), None) | (None, Some(only)) => {
+                let told =
+                    only.figures(&only.classes()).into_iter().filter(|(_, value)| value != "0");
+                return vec![
+                    told.map(|(name, value)| format!("{name} {value}"))
+                        .collect::<Vec<_>>()
+                        .join(", "),
+                ];
+            }
+            (None, None) => return Vec::new(),
+        };
+        let classes = &old.classes() | &new.classes();
+        let figures = old.figures(&classes).into_iter().zip(new.figures(&classes));
+        let moved = figures
+            .filter(|(old, new)| old != new)
+            .map(|((name, old), (_, new))| format!("{name} {old} -> {new}"));
+        let mut opcodes: Vec<(&String, &i64)> = self.opcodes.iter().collect();
+        opcodes.sort_by_key(|&(_, moved)| Reverse(moved.abs()));
+        let others = opcodes.split_off(opcodes.len().min(MAX_OPCODES_SHOWN)).len();
+        opcodes.sort_by_key(|&(_, moved)| *moved < 0);
+        let opcodes = opcodes.iter().map(|(name, moved)| format!("{moved:+} {name}"));
+        let opcodes = opcodes.chain((others > 0).then(|| format!("and {others} more")));
+        let mut lines =
+            vec![moved.collect::<Vec<_>>().join(", "), opcodes.collect::<Vec<_>>().join(", ")];
+        lines.retain(|line| !line.is_empty());
+        lines.extend(self.lost_uniformity.iter().map(|BranchPair { old_line, new_line }| {
+            format!(
+                "the branch on line {new_line} is no longer uniform (it was on line {old_line})"
+            )
+        }));
+        lines
+    }
+}
+
+/// A branch's counterpart is on the same row of the diff, or else in the same run of changes.
+fn lost_uniformity(branches: [&[Branch]; 2], rows: &[Row]) -> Vec<BranchPair> {
+    let by_line: [FxHashMap<u32, bool>; 2] = branches
+        .map(|branches| branches.iter().map(|branch| (branch.line, branch.divergent)).collect());
+    let mut lost = Vec::new();
+    for run in rows.chunk_by(|a, b| a.side().is_some() && b.side().is_some()) {
+        let [old, new] = [0, 1].map(|side| {
+            let lines = run.iter().filter_map(|row| row.lines[side]);
+            let mut lines: Vec<u32> =
+                lines.filter(|line| by_line[side].contains_key(line)).collect();
+            lines.dedup();
+            lines
+        });
+        // Where branches came or went, which is which cannot be told; the counts still show it.
+        if old.len() == new.len() {
+            let pairs =
+                old.into_iter().zip(new).filter(|(old, new)| !by_line[0][old] && by_line[1][new]);
+            lost.extend(pairs.map(|(old_line, new_line)| BranchPair { old_line, new_line }));
+        }
+    }
+    lost
+}

@@ -1,0 +1,182 @@
+//! What the analyses know of a dialect. Most runs ask for none of it, so it compiles on first use.
+
+use super::glob::Globs;
+use super::pattern::Pattern;
+use super::schema::Rewrite;
+use super::schema::analysis::{Analysis, Dependence};
+use std::sync::OnceLock;
+
+pub struct Facts {
+    pub written: Analysis,
+    /// As `Dialect::rewrites`.
+    pub alignment: Vec<(Pattern, Option<String>)>,
+    tables: OnceLock<Tables>,
+}
+
+/// What an instruction does to an address.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Operation {
+    Move,
+    Upper,
+    Add,
+    Subtract,
+    Align,
+    Address,
+    Compare,
+    Push,
+    Pop,
+    Leave,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct VectorWidth {
+    pub is_scalable: bool,
+    pub bits: u16,
+}
+
+/// All that a mnemonic says by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Opcode {
+    pub operation: Operation,
+    pub is_store: bool,
+    pub is_transfer: bool,
+    pub is_always_stack: bool,
+    pub is_scalar: bool,
+    /// Bytes, and whether a wider register counts instead.
+    pub width: Option<(u8, bool)>,
+    pub vector: VectorWidth,
+    pub dependence: Dependence,
+}
+
+pub struct Tables {
+    pub pointer: Globs,
+    pub frame_pointers: Globs,
+    pub locals: Globs,
+    pub shifts: Globs,
+    pub kernel: Globs,
+    pub private: Globs,
+    pub panic_files: Globs,
+    special: Globs,
+    uniform: Globs,
+    operations: Vec<(Globs, Operation)>,
+    stores: Globs,
+    transfers: Globs,
+    always: Globs,
+    scalar: Globs,
+    packed: Globs,
+    register_bytes: Vec<(Globs, u8)>,
+    widths: Vec<(Globs, (u8, bool))>,
+    vectors: Vec<(Globs, VectorWidth)>,
+    dependences: Vec<(Globs, Dependence)>,
+}
+
+impl Facts {
+    pub fn compile(written: &Analysis) -> Self {
+        let rewrite = |rule: &Rewrite| {
+            (Pattern::new(&rule.pattern, &rule.hint, false), Some(rule.with.clone()))
+        };
+        Facts {
+            alignment: written.alignment.iter().map(rewrite).collect(),
+            written: written.clone(),
+            tables: OnceLock::new(),
+        }
+    }
+
+    pub fn has_threads(&self) -> bool {
+        !self.written.divergence.kernel.trim().is_empty()
+    }
+
+    pub fn has_stack(&self) -> bool {
+        !self.written.stack.pointer.trim().is_empty()
+    }
+
+    pub fn tables(&self) -> &Tables {
+        self.tables.get_or_init(|| Tables::new(&self.written))
+    }
+}
+
+impl Tables {
+    fn new(written: &Analysis) -> Self {
+        let (stack, divergence) = (&written.stack, &written.divergence);
+        let operations = [
+            (&stack.moves, Operation::Move),
+            (&stack.uppers, Operation::Upper),
+            (&stack.adds, Operation::Add),
+            (&stack.subtracts, Operation::Subtract),
+            (&stack.aligns, Operation::Align),
+            (&stack.addresses, Operation::Address),
+            (&stack.compares, Operation::Compare),
+            (&stack.pushes, Operation::Push),
+            (&stack.pops, Operation::Pop),
+            (&stack.leaves, Operation::Leave),
+        ];
+        let vectors = written.vectors.iter();
+        Tables {
+            pointer: Globs::new(&stack.pointer),
+            frame_pointers: Globs::new(&stack.frame_pointers),
+            locals: Globs::new(&stack.locals),
+            shifts: Globs::new(&stack.shifts),
+            kernel: Globs::new(&divergence.kernel),
+            private: Globs::new(&divergence.private),
+            panic_files: Globs::new(&written.panic_files),
+            special: Globs::new(&divergence.special),
+            uniform: Globs::new(&divergence.uniform),
+            operations: table(operations.into_iter()),
+            stores: Globs::new(&stack.stores),
+            transfers: Globs::new(&stack.transfers),
+            always: Globs::new(&stack.always),
+            scalar: Globs::new(&written.scalar),
+            packed: Globs::new(&written.packed),
+            register_bytes: table(written.register_bytes.iter().map(|(names, &n)| (names, n))),
+            widths: table(written.widths.iter().map(|w| (&w.names, (w.bytes, w.at_least)))),
+            vectors: table(
+                vectors.map(|v| (&v.names, VectorWidth { is_scalable: v.scalable, bits: v.bits })),
+            ),
+            dependences: table(divergence.instructions.iter().map(|i| (&i.names, i.result))),
+        }
+    }
+
+    /// A pattern may match the whole mnemonic, or the part before its first dot.
+    pub fn opcode(&self, mnemonic: &[u8]) -> Opcode {
+        let base = mnemonic.split(|&byte| byte == b'.').next().unwrap_or_default();
+        let names = [mnemonic, base];
+        let is = |globs: &Globs| names.iter().any(|name| globs.matches(name));
+        Opcode {
+            operation: first(&self.operations, &names).unwrap_or(Operation::Other),
+            is_store: is(&self.stores),
+            is_transfer: is(&self.transfers),
+            is_always_stack: is(&self.always),
+            is_scalar: is(&self.scalar) && !is(&self.packed),
+            width: first(&self.widths, &names),
+            vector: self.vector(mnemonic),
+            dependence: first(&self.dependences, &names).unwrap_or_default(),
+        }
+    }
+
+    pub fn register_bytes(&self, prefix_or_name: &str) -> Option<u8> {
+        first(&self.register_bytes, &[prefix_or_name.as_bytes()])
+    }
+
+    /// The bytes that a keyword or a type stands for.
+    pub fn width(&self, word: &[u8]) -> Option<u8> {
+        first(&self.widths, &[word]).filter(|(_, at_least)| !at_least).map(|(bytes, _)| bytes)
+    }
+
+    pub fn vector(&self, name: &[u8]) -> VectorWidth {
+        first(&self.vectors, &[name]).unwrap_or_default()
+    }
+
+    pub fn differs_by_thread(&self, word: &[u8]) -> bool {
+        self.special.matches(word) && !self.uniform.matches(word)
+    }
+}
+
+fn table<'w, T>(rows: impl Iterator<Item = (&'w String, T)>) -> Vec<(Globs, T)> {
+    rows.map(|(names, value)| (Globs::new(names), value)).collect()
+}
+
+fn first<T: Copy>(table: &[(Globs, T)], names: &[&[u8]]) -> Option<T> {
+    let found = table.iter().find(|(globs, _)| names.iter().any(|name| globs.matches(name)));
+    found.map(|&(_, value)| value)
+}
