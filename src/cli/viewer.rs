@@ -31,7 +31,12 @@ impl Viewer {
         for comparison in comparisons {
             let [old, new] = comparison.paths.each_ref().map(PathBuf::as_path);
             let names = if is_tree {
-                [shared_tail(old, new), shared_tail(old, new)]
+                // Files that git saw moved may have nothing left to tell them apart.
+                let tail = shared_tail(old, new);
+                let is_taken = folder.path().join(SIDES[0]).join(&tail).exists();
+                let name =
+                    if is_taken { Path::new(&files.len().to_string()).join(tail) } else { tail };
+                [name.clone(), name]
             } else {
                 [old, new].map(file_name)
             };

@@ -44,6 +44,18 @@ fn stat_counts_structural_lines_and_follows_moves() {
 }
 
 #[test]
+fn a_viewer_gets_every_moved_file() {
+    let repo = with_git!(Repo::empty());
+    repo.write("one/x.s", GCC);
+    repo.commit("two/x.s", PTX);
+    repo.sh("git mv one three; git mv two four");
+    repo.write("three/x.s", edited(GCC));
+    repo.write("four/x.s", edited(PTX));
+    let seen = repo.exits(1, "asmcanon git diff --tool 'diff -r' HEAD");
+    assert_has(&seen, &["$4321", ", 4321;"]);
+}
+
+#[test]
 fn attributes_of_a_branch_cannot_take_a_file_out_of_review() {
     let repo = with_git!(Repo::new());
     repo.write(".gitattributes", "k.ptx diff=other\n");
