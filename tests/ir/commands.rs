@@ -87,6 +87,17 @@ fn the_filter_and_its_options() {
 }
 
 #[test]
+#[should_panic(expected = "without its mark")]
+fn the_reader_notices_a_use_that_points_the_wrong_way() {
+    crate::reader::assert_uses_are_kept("as written", MODULE, CANONICAL);
+    crate::reader::assert_uses_are_kept(
+        "without its mark",
+        MODULE,
+        &CANONICAL.replace(".next", ""),
+    );
+}
+
+#[test]
 fn a_long_module_reads_as_a_short_one() {
     let scratch = Scratch::new();
     let function = &MODULE[MODULE.find("define").unwrap()..MODULE.find("define void").unwrap()];
