@@ -28,7 +28,9 @@ fn assert_installs(commands: &str) {
 #[test]
 #[ignore = "builds the last commit"]
 fn cargo_install_from_git() {
-    assert_installs(r#"cargo install --debug --locked --root root --git "file://$PWD/source""#);
+    assert_installs(
+        r#"cargo install --debug --locked --root root --git "file://$PWD/source" asmcanon"#,
+    );
 }
 
 #[test]
