@@ -140,7 +140,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
         let first = self.code.accesses.len();
         let mut merges = guarded;
         for position in 0..self.operands.len() {
-            let (mut role, pair) = operands::role(form, position);
+            let (mut role, group) = operands::role(form, position);
             if role == Role::Write {
                 merges |=
                     operands::merges(self.dialect, self.body, statement, &self.operands[position]);
@@ -150,7 +150,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
             match role {
                 Role::Target => {}
                 Role::Keep => self.hand_on(step, position),
-                _ => self.operand(position, role, pair, entry),
+                _ => self.operand(position, role, group, entry),
             }
             let lanes = self.code.accesses[from..].iter().map(|access| access.lane);
             if entry.is(Trait::Ordered) && !lanes.is_sorted_by(|a, b| a < b) {
@@ -181,7 +181,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
         }
     }
 
-    fn operand(&mut self, position: usize, role: Role, pair: bool, entry: &Entry) {
+    fn operand(&mut self, position: usize, role: Role, group: u8, entry: &Entry) {
         let (syntax, tokens) = (&self.dialect.syntax, &self.body.tokens);
         let operand = self.operands[position];
         let mut writes_back = syntax.writeback
@@ -210,9 +210,10 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 role => role,
             };
             self.access(index, own_role, Some(entry));
-            if pair && token.kind == TokenKind::Register {
-                let second = self.dialect.registers[token.value as RegisterId].next;
-                self.register_access(second, index, own_role, Some(entry));
+            let mut member = token.value as RegisterId;
+            for _ in (1..group).filter(|_| token.kind == TokenKind::Register) {
+                member = self.dialect.registers[member].next;
+                self.register_access(member, index, own_role, Some(entry));
             }
         }
     }

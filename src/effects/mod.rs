@@ -26,7 +26,7 @@ pub struct Access {
     pub reads: u8,
     pub writes: u8,
     pub register: RegisterId,
-    /// `NONE` if the text does not spell it. The two registers of a pair share a token.
+    /// `NONE` if the text does not spell it. The registers of a group share a token.
     pub token: u32,
     pub kind: AccessKind,
     /// A call or a return may find what it writes.

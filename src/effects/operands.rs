@@ -117,9 +117,9 @@ pub fn fits(dialect: &Dialect, body: &Body, form: &Form, operands: &[Operand]) -
         })
 }
 
-pub fn role(form: &Form, position: usize) -> (Role, bool) {
-    let listed = form.operands.get(position).map(|operand| (operand.role, operand.pair));
-    listed.unwrap_or((form.rest.unwrap_or(Role::Read), false))
+pub fn role(form: &Form, position: usize) -> (Role, u8) {
+    let listed = form.operands.get(position).map(|operand| (operand.role, operand.group));
+    listed.unwrap_or((form.rest.unwrap_or(Role::Read), 1))
 }
 
 fn has(dialect: &Dialect, body: &Body, operand: &Operand, text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! One function of a listing, read into instructions with their relocations.
 
 use super::line::{self, Line, hexadecimal};
-use crate::rules::listing::Format;
+use crate::rules::listing::{Format, Rewrites};
 use std::ops::Range;
 
 pub struct Code<'t> {
@@ -135,6 +135,19 @@ impl<'t> Instruction<'t> {
     fn extend(&mut self, encoding: &str) {
         self.encoding.extend(encoding.chars().filter(char::is_ascii_hexdigit));
         self.end = self.address.saturating_add(self.encoding.len() as u64 / 2);
+    }
+
+    /// Its target keeps its distance from the end of the text.
+    pub fn rewrite(&mut self, rewrites: &Rewrites) {
+        let text = rewrites.apply(&self.text);
+        if let Some(target) = &mut self.target
+            && let Some(operand) = target.operand.take()
+        {
+            let tail = &self.text[operand.start..];
+            let start = text.strip_suffix(tail).map(str::len);
+            target.operand = start.map(|start| start..start + operand.len());
+        }
+        self.text = text;
     }
 
     pub fn finish(&mut self, text: String) {

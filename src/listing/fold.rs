@@ -12,6 +12,7 @@ const MAX_CALL_DISTANCE: usize = 64;
 /// Gives whether some operand evidently waits for a relocation that the listing lacks.
 pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bool {
     let mut lacks_relocations = super::pairs::join(places, section, code);
+    name_returns(places, section, code);
     for index in 0..code.len() {
         let (instruction, later) = code[index..].split_first_mut().expect("the index is in range");
         if instruction.is_done && instruction.relocations.is_empty() {
@@ -33,9 +34,7 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
             lacks_relocations = true;
             instruction
                 .finish(instruction.with_target(&distance).unwrap_or(instruction.text.clone()));
-        } else if let Some(text) = resolved(places, section, instruction)
-            .or_else(|| return_address(places, section, instruction, later))
-        {
+        } else if let Some(text) = resolved(places, section, instruction) {
             instruction.finish(text);
         }
     }
@@ -66,20 +65,37 @@ fn resolved(places: &mut Places, section: usize, instruction: &Instruction) -> O
     Some(found.replaced(&field.with, &places.annotated(section, target.address, target.symbol)))
 }
 
-fn return_address(
-    places: &Places,
-    section: usize,
-    instruction: &Instruction,
-    later: &[Instruction],
-) -> Option<String> {
+/// Puts labels in place of the constants that tell a subroutine where to go back to.
+fn name_returns(places: &Places, section: usize, code: &mut [Instruction]) {
     let format = places.format;
-    let (field, found) =
-        format.returns.iter().find_map(|f| Some((f, f.pattern.find(&instruction.text)?)))?;
-    let place = Place { section, address: number(found.get(field.number?))? as u64 };
-    let call =
-        later.iter().take(MAX_CALL_DISTANCE).find(|later| format.calls.matches(&later.text))?;
-    (call.end == place.address && places.is_instruction(place))
-        .then(|| found.replaced(&field.with, &places.label(place)))
+    if format.returns.is_empty() {
+        return;
+    }
+    let mut are_all_named = true;
+    for call in 0..code.len() {
+        if !format.calls.matches(&code[call].text) {
+            continue;
+        }
+        let place = Place { section, address: code[call].end };
+        let named = |instruction: &Instruction| {
+            format.returns.iter().find_map(|field| {
+                let found = field.pattern.find(&instruction.text)?;
+                (number(found.get(field.number?))? as u64 == place.address
+                    && places.is_instruction(place))
+                .then(|| found.replaced(&field.with, &places.label(place)))
+            })
+        };
+        let mut before = code[..call].iter_mut().rev().take(MAX_CALL_DISTANCE);
+        match before.find_map(|instruction| Some((named(instruction)?, instruction))) {
+            Some((text, instruction)) => instruction.finish(text),
+            None => are_all_named = false,
+        }
+    }
+    if are_all_named && code.first().is_some_and(|first| format.entry.matches(&first.text)) {
+        for instruction in code {
+            instruction.rewrite(&format.in_entry);
+        }
+    }
 }
 
 /// `None` if the rules do not know the relocation, or not in this instruction.

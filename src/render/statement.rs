@@ -163,15 +163,11 @@ impl Renderer<'_> {
         match self.access_of.get(at) {
             Some(&node) if node != NONE => {
                 self.value(node);
-                if self
-                    .named
-                    .code
-                    .accesses
-                    .get(node as usize + 1)
-                    .is_some_and(|next| next.token == at as u32)
-                {
-                    self.push(b", ");
-                    self.value(node + 1);
+                let Named { words, code, .. } = self.named;
+                let later = (node + 1..).zip(&code.accesses[node as usize + 1..]);
+                for (member, _) in later.take_while(|(_, access)| access.token == at as u32) {
+                    self.push(words.dialect.syntax.group_sign.as_bytes());
+                    self.value(member);
                 }
             }
             _ if token.kind == TokenKind::Fixed || token.span.range().is_empty() => {

@@ -1,6 +1,7 @@
 //! The instruction table: from a mnemonic to the forms that its operands can take.
 
 use super::Flaw;
+use super::glob::Globs;
 use super::registers::{Mask, RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,8 +35,8 @@ pub enum Shape {
 pub struct Operand {
     pub role: Role,
     pub shape: Shape,
-    /// The next register takes part too, without being spelled.
-    pub pair: bool,
+    /// How many registers each one that is spelled stands for.
+    pub group: u8,
 }
 
 /// One way to give operands, destination first.
@@ -58,11 +59,32 @@ pub struct Entry {
     stem: Option<String>,
     suffixes: Vec<usize>,
     qualifiers: Vec<String>,
+    only: Option<Globs>,
 }
 
 impl Entry {
     pub fn is(&self, quality: Trait) -> bool {
         self.traits & 1 << quality as u16 != 0
+    }
+
+    fn allows(&self, qualifiers: &[&[u8]]) -> bool {
+        // A wanted one may be a run of several, as in `F64.F32`.
+        let run = |wanted: &String| {
+            let parts = || wanted.split('.').map(str::as_bytes);
+            let length = parts().count();
+            let start =
+                qualifiers.windows(length).position(|run| parts().eq(run.iter().copied()))?;
+            Some(start..start + length)
+        };
+        let wanted = if self.qualifiers.is_empty() {
+            Some(0..0)
+        } else {
+            self.qualifiers.iter().find_map(run)
+        };
+        wanted.is_some_and(|wanted| {
+            let mut others = qualifiers[..wanted.start].iter().chain(&qualifiers[wanted.end..]);
+            self.only.as_ref().is_none_or(|only| others.all(|other| only.matches(other)))
+        })
     }
 }
 
@@ -126,10 +148,9 @@ impl Instructions {
         for length in (1..=word.len().min(32)).rev() {
             let (name, suffixes) = word.split_at(length);
             for entry in self.named(name) {
-                let wanted = |qualifier: &String| qualifiers.contains(&qualifier.as_bytes());
                 let sets_flags = entry.is(Trait::SetsFlags);
                 let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![] };
-                if (entry.qualifiers.is_empty() || entry.qualifiers.iter().any(wanted))
+                if entry.allows(&qualifiers)
                     && self.read_suffixes(suffixes, &entry.suffixes, &mut reading)
                 {
                     reading.stem = match entry.stem.as_deref() {
@@ -202,6 +223,7 @@ fn compile_entry(
         traits: written.traits.iter().fold(0, |all, &quality| all | 1 << quality as u16),
         stem: written.stem.clone(),
         suffixes,
+        only: written.only.as_deref().map(Globs::new),
         qualifiers: written.with.split_whitespace().map(str::to_owned).collect(),
     })
 }
@@ -213,8 +235,12 @@ fn compile_form(text: &str, file: &RuleFile) -> Result<Form, Flaw> {
             return Err(Flaw::new(text.trim(), "only the last operand can repeat"));
         }
         let (role, shape) = word.split_once(':').unwrap_or((word, ""));
-        let (repeats, pair) = (role.ends_with("..."), role.ends_with('2'));
-        let role = match role.trim_end_matches(['.', '2']) {
+        let repeats = role.ends_with("...");
+        let group = match role.as_bytes() {
+            [.., digit @ b'2'..=b'8'] => digit - b'0',
+            _ => 1,
+        };
+        let role = match role[..role.len() - usize::from(group > 1)].trim_end_matches('.') {
             "r" => Role::Read,
             "w" => Role::Write,
             "rw" => Role::ReadWrite,
@@ -235,7 +261,7 @@ fn compile_form(text: &str, file: &RuleFile) -> Result<Form, Flaw> {
         if repeats {
             form.rest = Some(role);
         } else {
-            form.operands.push(Operand { role, shape, pair });
+            form.operands.push(Operand { role, shape, group });
         }
     }
     Ok(form)

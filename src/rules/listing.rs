@@ -36,6 +36,8 @@ pub struct Format {
     pub differences: std::collections::BTreeMap<String, u8>,
     pub pairs: Option<Pairs>,
     pub returns: Vec<Field>,
+    pub entry: Any,
+    pub in_entry: Rewrites,
 }
 
 /// Patterns that are tried in order. With none, nothing matches.
@@ -224,6 +226,8 @@ impl Compiler {
             hints: Globs::new(&listing.hints),
             differences: listing.differences.clone(),
             pairs: listing.pairs.as_ref().map(|pairs| self.pairs(pairs)),
+            entry: self.any(&listing.entry),
+            in_entry: self.rewrites(&listing.in_entry),
             returns: self.fields(&listing.returns),
         }
     }

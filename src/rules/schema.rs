@@ -115,6 +115,10 @@ section!(Syntax {
     destination_last: Option<bool>,
     register_sigil: Option<String>,
     register_suffixes: Option<bool>,
+    /// Even a long suffix, or one that ends in a digit, makes no symbol of a register.
+    any_suffix: Option<bool>,
+    /// Written between the registers of a group that the input spells by its first.
+    group_sign: Option<String>,
     immediate_sigils: Option<String>,
     memory_bracket: Option<char>,
     guard: Option<char>,
@@ -234,6 +238,8 @@ pub struct Instruction {
     /// The entry applies only if the mnemonic has one of these dotted qualifiers.
     #[serde(default)]
     pub with: Words,
+    /// If given, the mnemonic has no qualifiers but these and that one.
+    pub only: Option<Words>,
     #[serde(default)]
     pub operands: String,
     #[serde(default)]

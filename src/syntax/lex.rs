@@ -145,6 +145,7 @@ impl<'t> Lexer<'t> {
             let Some(id) = bare.and_then(|bare| registers.find(bare)) else { return false };
             // A numbered static or a clone, as in `s1.0` or `s1.part.0`, is no arrangement.
             if dot.is_some()
+                && !syntax.any_suffix
                 && (word.len() > name.len() + 4 || word.last().is_some_and(u8::is_ascii_digit))
             {
                 return false;

@@ -44,6 +44,10 @@ section!(Listing {
     pairs: Option<Pairs>,
     /// Constants that are the address of an instruction after a call.
     returns: Vec<Field>,
+    /// The first instruction of a function that nothing calls.
+    entry: Option<String>,
+    /// Applied in such a function, if each of its calls has its constant in `returns`.
+    in_entry: Vec<Rewrite>,
 });
 
 section!(Lines {
