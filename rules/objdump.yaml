@@ -24,12 +24,13 @@ listing:
     gap: '^\t+\.\.\.$'
     ignored: '^In (?:nested )?archive .*:$'
   address: '(?:^|[\s,(])((?:0x)?[0-9a-f]+) <(.*)>'
-  undecoded: '\(bad\)|<unknown>|^\.\.\.'
+  # The last three are data, which is printed as numbers and then as characters.
+  undecoded: '\(bad\)|<unknown>|^(?:[0-9a-f]{2})+ [0-9a-f]{2,} |^[0-9a-f]{2}  |^[0-9a-f]{8,} '
   generated: >-
     .plt .plt.* .iplt .got .got.* .igot* .dyn* .hash .gnu.hash .gnu.version* .rel.* .rela.* .relr.*
     .interp .note* .eh_frame* .sframe .ARM.exidx* .pdata* .debug* .llvm_addrsig
     __TEXT,__stubs __TEXT,__stub_helper __TEXT,__eh_frame __TEXT,__unwind_info __LD,*
-  startup: deregister_tm_clones register_tm_clones __do_global_dtors_aux frame_dummy call_weak_fn
+  startup: deregister_tm_clones register_tm_clones __do_global_dtors_aux frame_dummy call_weak_fn __TMC_END__
   local: .L* $a $d $t $x $a.* $d.* $t.* $x.* $xrv* ltmp# l_* L_* lCPI* lJTI* l.*
   parts: .cold .cold.#
   symbols:

@@ -3,15 +3,19 @@
 # A file's kind is its format and its machine, as the `object` crate calls them, or the machine's
 # number in ELF.
 
+# Compiled for link-time optimization only: there is no machine code yet.
+- files: '*'
+  has: __gnu_lto_slim
+
 - files: Elf_190
   programs: nvdisasm
-  arguments: ''
   complete: true
   package: the CUDA toolkit
 
 - files: Elf_* Coff_* Pe_*
-  section: .nv_fatbin
+  has: .nv_fatbin __nv_relfatbin .nv_fatb
   dialect: sass
+  warning: its device code is shown as data; read that with --dialect sass
   programs: cuobjdump
   arguments: -xelf all
   unpacks: true

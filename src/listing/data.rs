@@ -114,6 +114,9 @@ pub fn write(places: &mut Places, line: &mut dyn FnMut(&str)) {
             object(places, section, Place { section: number, address: start }, end, line);
         }
     }
+    for (name, value) in places.image.iter().flat_map(|image| &image.absolute) {
+        line(&format!("\t.set {}, {value}", symbol(name)));
+    }
     for (name, size) in places.image.iter().flat_map(|image| &image.common) {
         line(&format!("\t.comm {}, {size}", symbol(name)));
     }
@@ -162,7 +165,9 @@ fn object(
         let from = section.symbols.partition_point(|found| found.address < start.address);
         let here =
             section.symbols[from..].iter().take_while(|found| found.address == start.address);
-        for found in here.filter(|found| found.is_global) {
+        for found in here.filter(|found| {
+            found.is_global && !places.format.startup.matches(found.name.as_bytes())
+        }) {
             let own = symbol(&found.name);
             visibility(found, &own).iter().for_each(|text| line(&format!("\t{text}")));
             if !name.starts_with(&own) {

@@ -1,6 +1,6 @@
 //! Puts symbols and labels in place of the addresses and relocations of one function.
 
-use super::code::{Instruction, Relocation};
+use super::code::{Instruction, Relocation, Target};
 use super::line::{number, symbol, symbol_and_addend, with_addend};
 use super::places::{Place, Places};
 use crate::rules::listing::{Field, Relocations};
@@ -35,6 +35,10 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
             instruction
                 .finish(instruction.with_target(&distance).unwrap_or(instruction.text.clone()));
         } else if let Some(text) = resolved(places, section, instruction) {
+            let is_foreign =
+                |target: &Target| places.is_foreign(symbol_and_addend(target.symbol).0);
+            lacks_relocations |= instruction.target.as_ref().is_some_and(is_foreign)
+                && may_lack_relocation(places, instruction);
             instruction.finish(text);
         }
     }

@@ -13,6 +13,8 @@ pub struct Image {
     pub sections: Vec<Section>,
     /// Symbols that the linker is to make room for, with their sizes.
     pub common: Vec<(String, u64)>,
+    /// Exported symbols that stand for a number.
+    pub absolute: Vec<(String, u64)>,
 }
 
 #[derive(Default)]
@@ -89,6 +91,12 @@ fn machine(file: &object::File, bytes: &[u8]) -> String {
 }
 
 impl Image {
+    /// The names of its sections and of its common symbols.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        let common = self.common.iter().map(|(name, _)| name);
+        self.sections.iter().map(|section| &section.name).chain(common)
+    }
+
     fn parse(bytes: &[u8]) -> Option<Image> {
         let file = object::File::parse(bytes).ok()?;
         let mut image = Image {
@@ -97,6 +105,7 @@ impl Image {
             is_little_endian: file.is_little_endian(),
             sections: Vec::new(),
             common: Vec::new(),
+            absolute: Vec::new(),
         };
         // Indices start at 1 in every format.
         for section in file.sections() {
@@ -151,6 +160,8 @@ impl Image {
             let name = text(symbol.name_bytes());
             if symbol.is_common() {
                 self.common.push((name, symbol.size()));
+            } else if symbol.is_global() && symbol.section() == object::SymbolSection::Absolute {
+                self.absolute.push((name, symbol.address()));
             } else if let Some(index) = symbol.section_index()
                 && let Some(section) = self.sections.get_mut(index.0)
                 && !matches!(symbol.kind(), SymbolKind::Section | SymbolKind::File)

@@ -100,5 +100,9 @@ fn format(mut file: RuleFile, options: &Options, head: &str) -> Option<Format> {
             file.listing.merge(variant.listing);
         }
     }
-    Some(Format::new(&file.listing))
+    let is_other_machine = heading.is_some()
+        && !general.is_assembly
+        && wanted.is_none()
+        && file.listing.dialect == general.dialect;
+    (!is_other_machine).then(|| Format::new(&file.listing))
 }

@@ -149,7 +149,11 @@ impl<'u> Places<'u> {
             if !read.is_code {
                 self.define(&read.name, Place { section, address: read.address });
             }
-            for found in &read.symbols {
+            let is_startup =
+                |name: &str| image.is_linked && self.format.startup.matches(name.as_bytes());
+            let symbols: Vec<_> =
+                read.symbols.iter().filter(|found| !is_startup(&found.name)).collect();
+            for found in symbols {
                 let place = Place { section, address: found.address };
                 if !read.is_code || self.is_local(&found.name) {
                     self.define(&found.name, place);
@@ -327,12 +331,18 @@ impl<'u> Places<'u> {
         })
     }
 
+    /// Until it is linked, a symbol of another file seems to be at zero.
+    pub fn is_foreign(&self, name: &str) -> bool {
+        !self.is_linked
+            && !name.is_empty()
+            && !self.by_name.contains_key(&*self.format.symbols.apply(name))
+    }
+
     /// The name for an address that the disassembler has put beside `nearest`.
     pub fn annotated(&mut self, from: usize, address: u64, nearest: &str) -> String {
         let (name, distance) = symbol_and_addend(nearest);
+        let is_foreign = self.is_foreign(name);
         let name = self.format.symbols.apply(name);
-        // Until it is linked, a symbol of another file seems to be at zero.
-        let is_foreign = !self.is_linked && !name.is_empty() && !self.by_name.contains_key(&*name);
         let place = self.locate(from, address);
         match self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
             Some(name) => name,

@@ -16,28 +16,28 @@ const TABLE: &str = include_str!("../../rules/tools/disassemblers.yaml");
 /// The name under which a tool sees its input, whatever the real one is.
 const FILE_NAME: &str = "input";
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Tool {
     /// The kinds of file that it reads, with `_` between format and machine.
     files: String,
     /// Only if the user asks for this dialect.
     dialect: Option<String>,
-    /// Only files with this section. Without the dialect, a warning says that it was passed over.
-    section: Option<String>,
+    /// Only files with one of these sections or common symbols.
+    has: Option<String>,
+    /// Given if the entry is passed over for its dialect.
+    warning: Option<String>,
     /// The environment variable that names the program.
     variable: Option<String>,
-    /// The first of these that is installed and accepts the file is used.
+    /// The first of these that is installed and accepts the file is used. With none, the file
+    /// passes through.
     programs: String,
     arguments: String,
     /// Further arguments, by the variant of the dialect that the user asks for.
-    #[serde(default)]
     variants: BTreeMap<String, String>,
     /// It writes files into its folder, and those are to be disassembled.
-    #[serde(default)]
     unpacks: bool,
     /// It prints the data too.
-    #[serde(default)]
     complete: bool,
     /// Where to get it.
     package: String,
@@ -53,7 +53,8 @@ pub struct Dump {
 /// `None` for text, and for a binary file of no kind that the table has.
 pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
     let head = input.read(0..super::HEAD_BYTES)?;
-    if !head.contains(&0) && !head.starts_with(&object::archive::MAGIC) {
+    let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok();
+    if !is_binary && !head.starts_with(&object::archive::MAGIC) {
         return Ok(None);
     }
     let bytes = input.read(0..input.len())?;
@@ -61,18 +62,18 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
     let Some(kind) = images.first().map(|image| image.kind.clone()) else { return Ok(None) };
     let tools: Vec<Tool> = serde_yaml::from_str(TABLE).expect("a test reads the table");
     let wanted: Vec<&str> = options.dialect.iter().flat_map(|wanted| wanted.split('+')).collect();
-    let has =
-        |name: &String| images.iter().flat_map(|image| &image.sections).any(|s| s.name == *name);
+    let has = |names: &String| {
+        let wanted = Globs::new(names);
+        images.iter().flat_map(Image::names).any(|name| wanted.matches(name.as_bytes()))
+    };
     let fitting: Vec<&Tool> =
-        tools.iter().filter(|tool| tool.reads(&kind) && tool.section.iter().all(has)).collect();
+        tools.iter().filter(|tool| tool.reads(&kind) && tool.has.iter().all(has)).collect();
     let is_wanted = |tool: &&Tool| tool.dialect.iter().all(|dialect| wanted.contains(&&**dialect));
     let Some(position) = fitting.iter().position(is_wanted) else { return Ok(None) };
-    let passed_over = fitting[..position]
-        .iter()
-        .find_map(|tool| tool.section.as_ref().zip(tool.dialect.as_ref()));
-    let warning = passed_over.map(|(section, dialect)| {
-        format!("its {section} is shown as data; read that with --dialect {dialect}")
-    });
+    if fitting[position].programs.is_empty() {
+        return Ok(None);
+    }
+    let warning = fitting[..position].iter().find_map(|tool| tool.warning.clone());
 
     let blame =
         || Error::file(format!("{}: copying to {}", input.name(), std::env::temp_dir().display()));

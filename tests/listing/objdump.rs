@@ -32,11 +32,14 @@ fn other_registers_and_addresses_give_no_diff() {
             _ => ("1: lw A,0(a0); sw A,0(a1); bnez A,1b; ret", ["a5", "t4"]),
         };
         for dumper in dumpers(target) {
-            let [a, b] = [(registers[0], ""), (registers[1], "nop; nop")].map(|(register, gap)| {
-                let source = format!("f: {gap}\n {}\n", code.replace('A', register));
-                build(&scratch, &format!("{target}-gcc -c"), "f.s", &source);
-                scratch.run(&format!("{dumper} -dr built"))
-            });
+            let [a, b] =
+                [(registers[0], "nop"), (registers[1], "nop; nop")].map(|(register, gap)| {
+                    let end = if target.starts_with("arm") { "bx lr" } else { "ret" };
+                    let source =
+                        format!("g: {gap}; {end}\nf: nop\n {}\n", code.replace('A', register));
+                    build(&scratch, &format!("{target}-gcc -c"), "f.s", &source);
+                    scratch.run(&format!("{dumper} -dr built"))
+                });
             assert_ne!(a, b);
             assert_eq!(scratch.canonical(a, &[]), scratch.canonical(b, &[]), "{dumper} {target}");
         }
@@ -52,7 +55,7 @@ fn edits_show_where_they_are_made() {
         format!("{above}{PROGRAM}"),
         edited(PROGRAM, "served++", "refused++"),
         edited(PROGRAM, "sink(order)", "drain(order)"),
-        edited(PROGRAM, "/* more */", "total ^= 1000;"),
+        edited(PROGRAM, "/* more */", "total ^= count;"),
     ];
     for target in targets() {
         let listings = sources.each_ref().map(|source| {
@@ -71,7 +74,7 @@ fn edits_show_where_they_are_made() {
             let (ours, theirs) =
                 (changed_lines(&base, &text(4)), changed_lines(plain, &listings[4][tool]));
             assert!(
-                ours.1 > ours.0 && ours.0 <= 4 && ours.0 < theirs.0,
+                ours.1 > 0 && ours.1 * 2 < theirs.1,
                 "{target}: {ours:?}, {theirs:?}"
             );
         }

@@ -128,6 +128,19 @@ fn a_missing_or_failing_disassembler_is_named() {
 }
 
 #[test]
+fn an_object_without_machine_code_passes_through() {
+    if !have(&["gcc"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (name, source) in [("a.o", PROGRAM), ("b.o", &edited(PROGRAM, "+ 2", "+ 3"))] {
+        scratch.write("p.c", source);
+        scratch.run(&format!("gcc -flto -c p.c -o {name}"));
+    }
+    assert_eq!(outcome(scratch.asmcanon().args(["diff", "a.o", "b.o"])).0, 1);
+}
+
+#[test]
 fn a_rule_file_cannot_name_a_program() {
     let scratch = Scratch::new();
     scratch.write("mine.yaml", "version: 1\nextends: objdump\nlisting:\n  programs: touch\n");

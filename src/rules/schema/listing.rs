@@ -26,7 +26,7 @@ section!(Listing {
     calls: Option<String>,
     /// Sections that a linker or an unwinder makes.
     generated: Words,
-    /// Functions that the compiler links into every file.
+    /// Symbols of the code that the compiler links into every file.
     startup: Words,
     /// Symbols that are mere labels.
     local: Words,
