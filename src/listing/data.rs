@@ -4,7 +4,7 @@
 use super::image::{self, Pointer, PointerKind, Referent};
 use super::line::{section_name, symbol, with_addend};
 use super::places::{Place, Places};
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 /// A longer run of zeros is written as one line.
 const ZERO_RUN: usize = 16;
@@ -20,7 +20,7 @@ fn directive(bytes: u8) -> &'static str {
 }
 
 /// Statements for the jump tables among the constants `used` that lead into `code`.
-pub fn tables(places: &mut Places, used: &[Place], code: &[RangeInclusive<Place>]) -> Vec<String> {
+pub fn tables(places: &mut Places, used: &[Place], code: &[Range<Place>]) -> Vec<String> {
     let mut statements = Vec::new();
     for &table in used {
         let Some(section) = places.data(table).filter(|_| !places.tables.contains_key(&table))
@@ -34,24 +34,33 @@ pub fn tables(places: &mut Places, used: &[Place], code: &[RangeInclusive<Place>
             .filter(|next| next.section == table.section);
         let end = next.map_or(section.end(), |next| next.address);
         let (mut at, mut entries) = (table, Vec::new());
+        let mut is_whole = true;
         while at.address < end
             && let Some((target, bytes, is_relative)) = entry(places, section, table, at)
-            && places.is_instruction(target)
-            && code.iter().any(|code| code.contains(&target))
         {
-            entries.push((target, bytes, is_relative));
+            let is_inside = code.iter().any(|code| code.contains(&target));
+            let name = if is_inside && places.is_instruction(target) {
+                places.label(target)
+            } else if code.iter().any(|code| code.end == target) {
+                // A case that cannot happen.
+                "function_end".to_owned()
+            } else {
+                is_whole = !places.is_in_loose_part(target);
+                break;
+            };
+            entries.push((name, bytes, is_relative));
             at = at.plus(bytes.into());
         }
-        if entries.len() < 2 {
+        if entries.len() < 2 || !is_whole {
             continue;
         }
         places.tables.insert(table, at.address);
         let label = places.label(table);
         statements
             .extend([format!(".section {}", section_name(&section.name)), format!("{label}:")]);
-        for (target, bytes, is_relative) in entries {
+        for (name, bytes, is_relative) in entries {
             let base = if is_relative { format!("-{label}") } else { String::new() };
-            statements.push(format!("{} {}{base}", directive(bytes), places.label(target)));
+            statements.push(format!("{} {name}{base}", directive(bytes)));
         }
     }
     statements

@@ -198,6 +198,16 @@ impl<'u> Places<'u> {
         })
     }
 
+    /// Whether it is in a part whose function is not known.
+    pub fn is_in_loose_part(&self, place: Place) -> bool {
+        let starts = (0..self.unit.functions.len()).map(|index| self.start(index));
+        self.is_instruction(place)
+            && starts
+                .filter(|start| *start <= place)
+                .max()
+                .is_some_and(|start| !self.named.contains_key(&start))
+    }
+
     pub fn label(&self, place: Place) -> String {
         let is_constant =
             place.section >= self.unit.sections.len() && !self.tables.contains_key(&place);

@@ -179,11 +179,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The lines of a function or of one of its parts, and the places that it covers.
-    fn body(
-        &mut self,
-        index: usize,
-        with_source: bool,
-    ) -> Result<(Vec<String>, std::ops::RangeInclusive<Place>)> {
+    fn body(&mut self, index: usize, with_source: bool) -> Result<(Vec<String>, Range<Place>)> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
         let text = String::from_utf8_lossy(&bytes);
@@ -207,8 +203,8 @@ impl<'a> Writer<'a> {
         if let Some(first) = lines.first_mut().filter(|_| !function.name.is_empty()) {
             *first = self.heading(index);
         }
-        let last = code.instructions.last().map_or(function.address, |last| last.address);
-        Ok((lines, place(function.address)..=place(last)))
+        let end = code.instructions.last().map_or(function.address, |last| last.end);
+        Ok((lines, place(function.address)..place(end)))
     }
 
     fn heading(&self, index: usize) -> String {

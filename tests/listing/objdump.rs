@@ -73,10 +73,7 @@ fn edits_show_where_they_are_made() {
             assert_eq!(changed_lines(&base, &text(3)), (1, 1), "{target}: a callee");
             let (ours, theirs) =
                 (changed_lines(&base, &text(4)), changed_lines(plain, &listings[4][tool]));
-            assert!(
-                ours.1 > 0 && ours.1 * 2 < theirs.1,
-                "{target}: {ours:?}, {theirs:?}"
-            );
+            assert!(ours.1 > 0 && ours.1 * 2 < theirs.1, "{target}: {ours:?}, {theirs:?}");
         }
     }
 }

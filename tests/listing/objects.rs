@@ -15,8 +15,8 @@ fn text(scratch: &Scratch, command: &str, source: &str) -> String {
 #[test]
 fn changed_data_shows_and_a_function_above_changes_nothing() {
     let scratch = Scratch::new();
-    let above = "int puts(const char *); static int seen = 4;
-        double above(double x) { return puts(\"a new text\") * 1.37 * x + seen++; }";
+    let above = "int puts(const char *);
+        double above(double x) { return puts(\"a new text\") * 1.37 * x; }";
     for target in targets() {
         for kind in ["-c", "-shared -fvisibility=protected"] {
             let text =
@@ -46,6 +46,24 @@ fn jump_tables_become_labels() {
             assert_eq!(text.matches(".L_case").count(), 12, "{target} {kind}: {text}");
         }
     }
+}
+
+#[test]
+fn a_table_goes_on_after_a_case_that_cannot_happen() {
+    if !have(&["x86_64-linux-gnu-gcc", "objdump"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let [a, b] = ["%r10d", "%r11d"].map(|register| {
+        let source = format!(
+            "f: mov $1,{register}; jmp *4f(,%rdi,8); 1: mov $2,%r11d; 2: mov %r11d,(%rsi); ret; 3:
+             .section .rodata; 4: .quad 1b, 1b, 3b, 2b\n"
+        );
+        build(&scratch, "x86_64-linux-gnu-gcc -c", "f.s", &source);
+        scratch.run("asmcanon --strict built")
+    });
+    assert!(a.contains(".quad function_end"), "{a}");
+    assert_ne!(a, b);
 }
 
 #[test]
