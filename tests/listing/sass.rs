@@ -43,6 +43,8 @@ fn renumbering_gives_no_diff_and_an_edit_a_small_one() {
     let scratch = Scratch::new();
     let before = listings(&scratch, KERNEL);
     let after = listings(&scratch, &edited(KERNEL, "/* more */", "sum = fmaxf(sum, 0.25f);"));
+    let constant = regex::Regex::new(r"MOV R\d+, 0x\w+").unwrap();
+    let labelled = regex::Regex::new(r"MOV +\S+, \.L_").unwrap();
     for (before, after) in before.iter().zip(&after) {
         let text = scratch.canonical(before, &["--strict"]);
         assert_ne!(*before, renumbered(before));
@@ -55,9 +57,8 @@ fn renumbering_gives_no_diff_and_an_edit_a_small_one() {
 
         // A return address is a label, and a wrong one is not.
         let (line, _) = before.split_once("CALL.REL").unwrap();
-        let constant = regex::Regex::new(r"MOV R\d+, 0x\w+").unwrap();
         let set_up = constant.find_iter(line).last().unwrap().as_str();
-        assert!(regex::Regex::new(r"MOV +\S+, \.L_").unwrap().is_match(&text), "{text}");
+        assert!(labelled.is_match(&text), "{text}");
         assert_ne!(scratch.canonical(edited(before, set_up, &format!("{set_up}0")), &[]), text);
         assert_ne!(scratch.canonical(edited(before, "[0x210]", "[0x218]"), &[]), text);
     }
