@@ -202,6 +202,9 @@ examples:
   - differ: results in the third and the fourth register
     a: "f:\n movs r2, #1\n movs r3, #2\n bx lr"
     b: "f:\n movs r3, #1\n movs r2, #2\n bx lr"
+  - same: a jump to an empty block above a constant pool
+    a: "f:\n vldr d16, .LCPI0_0\n vstr d16, [r0]\n b .LBB0_1\n.LBB0_1:\n.LCPI0_0:\n .long 0, 1"
+    b: "f:\n vldr d17, .LCPI0_0\n vstr d17, [r0]\n b .LBB0_1\n.LBB0_1:\n.LCPI0_0:\n .long 0, 1"
   - differ: the halves of a double register
     a: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s30, [r1]\n bx lr"
     b: "f:\n vldr d16, [r0]\n vmov d15, d16\n vstr s31, [r1]\n bx lr"

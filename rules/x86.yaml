@@ -486,6 +486,9 @@ examples:
   - differ: a count of vector arguments that is copied, not set
     a: "f:\n movl %edi, %eax\n jmp printf"
     b: "f:\n movl %edi, %r11d\n jmp printf"
+  - differ: pool entries that hold different labels
+    a: ".section .rodata\n.LCPI0_0:\n .quad .Ltmp0\n.LCPI0_1:\n .quad .Ltmp1\n.text\nf:\n jmpq *.LCPI0_0(%rip)\n.Ltmp0:\n ud2\n.Ltmp1:\n ret"
+    b: ".section .rodata\n.LCPI0_0:\n .quad .Ltmp0\n.LCPI0_1:\n .quad .Ltmp1\n.text\nf:\n jmpq *.LCPI0_1(%rip)\n.Ltmp0:\n ud2\n.Ltmp1:\n ret"
   - same: numeric labels
     a: "f:\n1: decl %edi\n jz 2f\n jmp 1b\n2: ret"
     b: "f:\n7: decl %edi\n jz 7f\n jmp 7b\n7: ret"

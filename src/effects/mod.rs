@@ -199,8 +199,17 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
                     None => !entered,
                 };
                 if is_pool {
-                    pending.clear();
-                    if last.is_some_and(Control::falls_through) {
+                    // A label above the pool's own is an empty block, which is never reached.
+                    let is_pool_label = |&label: &u32| {
+                        decoder
+                            .dialect
+                            .labels
+                            .pools
+                            .matches(body.slice(body.labels[label as usize].name))
+                    };
+                    pending.truncate(pending.iter().position(is_pool_label).unwrap_or(0));
+                    if last.is_some_and(Control::falls_through) || !pending.is_empty() {
+                        decoder.place_labels(&mut pending);
                         decoder.code.steps.push(Step::new(NONE, Control::Stop));
                     }
                     continue;
