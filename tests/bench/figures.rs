@@ -12,6 +12,7 @@ mod history;
 mod measure;
 mod noise;
 mod speed;
+mod unknown;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use support::Scratch;
 
 type Section = fn(&Scratch) -> Table;
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("noise", noise::changed_lines),
     ("throughput", speed::throughput),
     ("startup", speed::startup),
@@ -30,6 +31,7 @@ const SECTIONS: [(&str, Section); 8] = [
     ("diff", speed::diff),
     ("unrelated", growth::unrelated),
     ("growth", growth::one_function),
+    ("unknown", unknown::share),
 ];
 
 fn main() -> ExitCode {

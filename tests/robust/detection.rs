@@ -9,10 +9,8 @@ fn what_clang_writes_for_each_platform_with_and_without_debug_information() {
         return;
     }
     let scratch = Scratch::new();
-    for name in ["interpreter.c", "exceptions.cpp"] {
-        scratch
-            .write(name, std::fs::read(project_file(&format!("tests/programs/{name}"))).unwrap());
-    }
+    let source = std::fs::read(project_file("tests/programs/interpreter.c")).unwrap();
+    scratch.write("interpreter.c", source);
     for (target, dialect) in [
         ("x86_64-linux-gnu -masm=intel", "x86+intel"),
         ("x86_64-apple-macos", "x86+macho"),

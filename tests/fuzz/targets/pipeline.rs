@@ -22,6 +22,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     assert_eq!(canonical(dialect, &options, &once), None, "a second pass");
 
     let mut lines: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
+    // In IR, a string may hold the end of a line.
+    let has_open_string = |line: &&[u8]| line.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+    if lines.iter().any(has_open_string) {
+        return;
+    }
     if text.len() / 8 % 2 == 0 && !text.contains(&b'\r') {
         let again = canonical(dialect, &options, &lines.join(&b"\r\n"[..])).unwrap_or_default();
         assert_eq!(again.escape_ascii().to_string(), once.escape_ascii().to_string(), "CRLF");
