@@ -136,11 +136,11 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
             .into_iter()
             .for_each(|slot| *slot = index);
     }
-    let inherited = &*named.piece.context.section;
-    let is_dropped = optional_section(dialect, named.piece.section())
+    let opening = opening_section(named);
+    let is_dropped = optional_section(dialect, section_name(opening))
         .is_some_and(|kind| !named.options.keep.has(kind));
-    if !inherited.is_empty() && !is_dropped && !named.options.keep_lines {
-        renderer.pending_section = Some((inherited, named.piece.line));
+    if !opening.is_empty() && !is_dropped && !named.options.keep_lines {
+        renderer.pending_section = Some((opening, named.piece.line));
     }
     (0..)
         .zip(&body.statements)
@@ -151,21 +151,39 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     renderer.out
 }
 
+/// The directive of the section that the piece's content starts in. clang describes a symbol before
+/// it switches sections, and the section that it leaves is no part of this piece.
+fn opening_section<'a>(named: &Named<'a>) -> &'a [u8] {
+    let body = named.words.body;
+    let describes_symbol = |statement: &&Statement| {
+        let subject = body.operands(statement).first().map(|token| body.spelling(token));
+        statement.directive.preamble && subject == Some(&named.piece.name)
+    };
+    let mut statements = body.statements.iter().filter(|s| s.kind != Kind::Comment);
+    match statements.find(|statement| !describes_symbol(statement)) {
+        Some(statement) if is_plain_switch(named, statement) => body.slice(statement.source),
+        _ => &named.piece.context.section,
+    }
+}
+
+fn is_plain_switch(named: &Named, statement: &Statement) -> bool {
+    matches!(statement.directive.section, Some(SectionChange::Switch | SectionChange::Named))
+        && !named.words.dialect.syntax.blocks
+}
+
 impl<'a> Renderer<'a> {
     fn statement_if_kept(&mut self, index: u32, statement: &'a Statement) {
         let Named { words, options, .. } = self.named;
         let source = words.body.slice(statement.source);
-        match (statement.kind, statement.directive.section) {
+        match statement.kind {
             _ if self.named.marks.get(index as usize) == Some(&Mark::Hidden) => return,
-            (Kind::Label, _) => {
+            Kind::Label => {
                 let label = words.body.tokens[statement.head as usize].value;
                 if self.named.labels[label as usize] == LabelName::Unused {
                     return;
                 }
             }
-            (_, Some(SectionChange::Switch | SectionChange::Named))
-                if !words.dialect.syntax.blocks =>
-            {
+            _ if is_plain_switch(self.named, statement) => {
                 self.pending_section = Some((source, statement.line));
                 if options.keep_lines || !words.dialect.plain_sections.matches(section_name(source))
                 {

@@ -59,7 +59,8 @@ fn native_hooks_live_beside_the_framework_in_either_order() {
         repo.write("k.ptx", renamed(PTX));
         assert_has(&repo.exits(1, "git commit -am noise"), &["names only"]);
         repo.sh("asmcanon git uninstall; git commit -am noise");
-        repo.exits(1, "grep -r asmcanon .git/hooks");
+        // The framework's own script holds the path of its Python, which may be any.
+        repo.exits(1, "grep -rh asmcanon .git/hooks | grep -v ^INSTALL_PYTHON=");
     }
 }
 

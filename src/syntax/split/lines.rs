@@ -323,7 +323,9 @@ impl State {
         } else if !is_dropped {
             let was_optional =
                 sections::optional(cutter.dialect, sections::name(&mark.context.section));
-            if was_dropped || optional != was_optional {
+            // What is said of a symbol in a dropped section still belongs to that symbol.
+            let leaves_dropped = was_optional.is_some_and(|kind| !cutter.keep.has(kind));
+            if was_dropped || optional != was_optional && !leaves_dropped {
                 self.finish(cutter);
                 cutter.cut(mark.clone(), PieceKind::Other, b"");
             }
