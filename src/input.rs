@@ -48,7 +48,13 @@ impl Input {
         if metadata.is_file() && metadata.len() > IN_MEMORY {
             return Ok(Input::new(name, Store::File(Mutex::new(file)), metadata.len()));
         }
-        Self::from_reader(name, file)
+        let mut bytes = Vec::new();
+        match metadata.is_file() && metadata.len() > 0 {
+            // In one call, since the file knows its size.
+            true => (&file).read_to_end(&mut bytes).map_err(Error::file(&name))?,
+            false => return Self::from_reader(name, file),
+        };
+        Ok(Self::from_bytes(name, bytes))
     }
 
     /// A text that is already in memory.

@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod bytes;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
@@ -37,6 +38,7 @@ mod naming;
 mod options;
 mod output;
 mod pipeline;
+mod recent;
 mod render;
 mod retyped;
 mod rules;

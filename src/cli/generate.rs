@@ -7,6 +7,7 @@ use clap::{CommandFactory, Subcommand};
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write the man pages into a folder
     Man {

@@ -8,6 +8,7 @@ use crate::git::setup::{self, Finding, Hook, Install, Log, Target};
 use clap::{Args, Subcommand};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Make git diff, log -p and show ignore changes of names
     ///

@@ -9,6 +9,7 @@ use clap::{Args, Subcommand};
 use std::ffi::OsString;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Stop a commit whose assembly changed in names only
     ///

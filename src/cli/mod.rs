@@ -44,7 +44,10 @@ struct Cli {
     filter: filter::Arguments,
 }
 
+// Deferred, so that a run builds only its own flags. A doc comment on a struct of flags would then
+// replace the description here, which is why those have plain comments.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Compare two files or folders, in the original names
     #[command(after_help = diff::EXAMPLES)]

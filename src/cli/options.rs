@@ -24,7 +24,7 @@ impl RuleFiles {
     }
 }
 
-/// What is read, and what counts as a difference.
+// What is read, and what counts as a difference.
 #[derive(Args, Clone, Default)]
 pub struct FilterOptions {
     /// Read the input as this dialect, such as ptx or x86+intel [default: detected]
@@ -64,7 +64,7 @@ pub struct FilterOptions {
     pub verbose: bool,
 }
 
-/// How canonical text is laid out.
+// How canonical text is laid out.
 #[derive(Args, Clone, Default)]
 pub struct LayoutOptions {
     /// Write functions in the order of their names

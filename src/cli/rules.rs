@@ -8,6 +8,7 @@ use clap::Subcommand;
 use std::path::PathBuf;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the dialects and their variants
     List {

@@ -38,7 +38,7 @@ pub fn compare(
         path => Ok(Input::from_bytes(path.display().to_string(), "")),
     };
     let bar = ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
-    let work = |_: &mut (), file: &(PathBuf, [bool; 2])| compare([open(0, file)?, open(1, file)?]);
+    let work = |file: &(PathBuf, [bool; 2])| compare([open(0, file)?, open(1, file)?]);
     let result = in_order(&files, true, work, |_, comparison| {
         if bar.is_hidden() && bar.elapsed() > PATIENCE {
             // This target draws nothing unless it is a terminal.

@@ -1,6 +1,6 @@
 //! What a change does to the cost of a function, and to the uniformity of its branches.
 
-use super::parts::{Part, PartKind, Row, Verdict};
+use super::part::{Part, PartKind, Row, Verdict};
 use super::side::Side;
 use crate::Result;
 use crate::analysis::{Branch, Cost};

@@ -10,19 +10,21 @@ mod json;
 mod listing;
 mod matching;
 mod pairing;
-mod parts;
+mod part;
+mod rows;
 mod side;
 mod source;
 mod spelling;
 mod stat;
 mod unified;
+mod verdicts;
 
 use crate::pipeline::{File, Opened, assembler_text};
 use crate::rules::Dialect;
 use crate::{Error, Input, Lossy, Options, Report, Result, Rules, canonicalize, detect};
 pub(crate) use json::write_json;
 pub(crate) use pairing::two_functions;
-pub use parts::{Only, Part, PartKind, Verdict};
+pub use part::{Only, Part, PartKind, Verdict};
 use side::Side;
 use std::io::Write;
 use std::path::PathBuf;
@@ -108,7 +110,8 @@ pub(crate) fn compare_as(
     };
     let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
         let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
-        let mut parts = parts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
+        let mut parts =
+            verdicts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
         if view.cost {
             cost::add_costs(&sides, &mut parts)?;
         }

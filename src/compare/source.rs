@@ -1,6 +1,6 @@
 //! Finds the lines of source behind the changes. They are shown, and never compared.
 
-use super::parts::{Part, PartKind, Row};
+use super::part::{Part, PartKind, Row};
 use super::side::Side;
 use crate::analysis::{LineTable, Location};
 use crate::pipeline::{File, printable};

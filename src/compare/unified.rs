@@ -1,6 +1,6 @@
 //! Writes a comparison as a unified diff.
 
-use super::parts::{Part, Row};
+use super::part::{Part, Row};
 use super::{Comparison, align};
 use crate::pipeline::printable;
 use crate::{Error, Result};

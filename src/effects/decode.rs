@@ -1,12 +1,11 @@
 //! Turns one instruction into steps and accesses.
 
 use super::operands::{self, Operand, Place};
-use super::{Access, AccessKind, Code, Control, Mnemonics, Step, Target, VARIABLE};
+use super::{Access, AccessKind, Code, Control, Mnemonics, Step, VARIABLE};
 use crate::rules::Dialect;
-use crate::rules::convention::function_key;
 use crate::rules::instructions::{Entry, Form, Role};
 use crate::rules::registers::RegisterId;
-use crate::rules::schema::{Flow, Trait};
+use crate::rules::schema::Trait;
 use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
 
 pub struct Decoder<'a, 'r> {
@@ -16,17 +15,7 @@ pub struct Decoder<'a, 'r> {
     /// Calls of the function's own local labels: (step, label).
     pub local_calls: Vec<(u32, u32)>,
     mnemonics: &'a mut Mnemonics<'r>,
-    operands: Vec<Operand>,
-}
-
-/// Where a jump or a call goes, as far as its text says.
-enum Destination {
-    Label(u32),
-    Function(Target),
-    /// A local label of some other piece.
-    Elsewhere(Target),
-    /// An address, or a label with an offset.
-    Computed,
+    pub operands: Vec<Operand>,
 }
 
 impl<'a, 'r> Decoder<'a, 'r> {
@@ -40,15 +29,23 @@ impl<'a, 'r> Decoder<'a, 'r> {
         Decoder { dialect, body, code, local_calls: Vec::new(), mnemonics, operands: Vec::new() }
     }
 
+    #[inline(always)]
     pub fn place_labels(&mut self, pending: &mut Vec<u32>) {
-        for label in pending.drain(..) {
+        while let Some(label) = pending.pop() {
             self.code.label_steps[label as usize] = self.code.steps.len() as u32;
         }
     }
 
-    pub fn instruction(&mut self, index: u32) {
-        let (dialect, body) = (self.dialect, self.body);
-        let statement = &body.statements[index as usize];
+    #[inline(always)]
+    pub fn instruction(&mut self, index: u32, statement: &Statement) {
+        if !self.mnemonics.steps.recall(self.body, index, statement, &mut self.code) {
+            self.decode(index, statement);
+        }
+    }
+
+    #[inline(never)]
+    fn decode(&mut self, index: u32, statement: &Statement) {
+        let (dialect, body, steps) = (self.dialect, self.body, self.code.steps.len());
         operands::split(dialect, body, statement, &mut self.operands);
         let readings = self.mnemonics.find(dialect, body.head(statement));
         let found = (readings.start..readings.end).find_map(|reading| {
@@ -81,6 +78,9 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 step.reads |= access.read_mask();
                 step.writes |= access.write_mask();
             }
+        }
+        if self.code.steps.len() == steps && self.code.doubt.is_none() {
+            self.mnemonics.steps.learn(body, &step, &self.code.accesses);
         }
         self.code.steps.push(step);
     }
@@ -268,113 +268,6 @@ impl<'a, 'r> Decoder<'a, 'r> {
             if self.dialect.convention.is_none() {
                 self.code.doubt = Some("it has an unknown instruction");
             }
-        }
-    }
-
-    fn control(&mut self, step: &mut Step, flow: Flow, form: &Form, is_guarded: bool) {
-        let is_conditional = flow == Flow::Branch || is_guarded || step.condition.is_some();
-        let control = match flow {
-            Flow::Next => return,
-            Flow::Return => Control::Return,
-            Flow::Stop => Control::Stop,
-            Flow::Switch => Control::Switch,
-            Flow::Call => Control::Call(match self.destination(form) {
-                Destination::Label(label) => self.own_callee(label, is_conditional),
-                Destination::Function(target) | Destination::Elsewhere(target) => target,
-                Destination::Computed => Target::Indirect,
-            }),
-            Flow::Jump | Flow::Branch => match self.destination(form) {
-                Destination::Label(label) if is_conditional => Control::Branch(label),
-                Destination::Label(label) => Control::Jump(label),
-                Destination::Function(Target::Indirect) => Control::Indirect,
-                Destination::Function(symbol) => Control::TailCall(symbol),
-                Destination::Elsewhere(_) => Control::Escape,
-                Destination::Computed => {
-                    self.code.doubt = Some("it jumps to an address, not to a label");
-                    Control::Escape
-                }
-            },
-        };
-        if self.dialect.convention.is_none()
-            && self.dialect.registers.lane_count() > 0
-            && matches!(
-                control,
-                Control::Call(_)
-                    | Control::TailCall(_)
-                    | Control::Indirect
-                    | Control::Return
-                    | Control::Escape
-            )
-        {
-            self.code.doubt = Some("the dialect has no calling convention");
-        }
-        if is_conditional && !matches!(control, Control::Branch(_)) {
-            self.code.steps.push(Step::new(NONE, Control::Skip));
-        }
-        (step.control, step.condition) = (control, None);
-    }
-
-    fn own_callee(&mut self, label: u32, is_conditional: bool) -> Target {
-        let defined = &self.body.labels[label as usize];
-        if defined.local {
-            self.local_calls
-                .push((self.code.steps.len() as u32 + u32::from(is_conditional), label));
-        }
-        Target::Symbol(function_key(self.body.slice(defined.name)))
-    }
-
-    fn destination(&self, form: &Form) -> Destination {
-        let is_target = |position: &usize| operands::role(form, *position).0 == Role::Target;
-        let spans = (0..self.operands.len()).filter(is_target).map(|at| self.operands[at].tokens);
-        // A demangled name can have commas.
-        let Some(span) =
-            spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
-        else {
-            return Destination::Function(Target::Indirect);
-        };
-        let tokens = &self.body.tokens[span.range()];
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
-            return Destination::Computed;
-        };
-        let whole = self
-            .body
-            .text
-            .get(first.span.start as usize..last.span.end as usize)
-            .unwrap_or_default();
-        let has_offset = last.kind == TokenKind::Number || whole == b"." || whole == b"$";
-        let is_named =
-            !matches!(first.kind, TokenKind::Number | TokenKind::Punct) || first.is(b'<');
-        if has_offset || !is_named {
-            return Destination::Computed;
-        }
-        // Leave out a relocation, as in `f@PLT` or `f(PLT)`.
-        let name = match tokens {
-            [_] => whole,
-            [_, at, _] if at.is(b'@') => self.body.spelling(first),
-            [_, open, word, _]
-                if open.is(b'(')
-                    && self.body.spelling(word).iter().all(u8::is_ascii_uppercase)
-                    && word.span.range().len() > 2 =>
-            {
-                self.body.spelling(first)
-            }
-            _ if tokens.iter().any(|token| {
-                token.kind == TokenKind::Label && self.body.labels[token.value as usize].local
-            }) =>
-            {
-                return Destination::Computed;
-            }
-            _ => whole,
-        };
-        let (labels, symbol) = (&self.dialect.labels, Target::Symbol(function_key(name)));
-        if first.kind == TokenKind::Label && name == self.body.spelling(first) {
-            Destination::Label(first.value)
-        } else if labels.local.matches(name) && !labels.functions.matches(name)
-            || self.dialect.syntax.blocks
-        {
-            Destination::Elsewhere(symbol)
-        } else {
-            Destination::Function(symbol)
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Remembers how each mnemonic reads, so that suffixes are worked out once per run.
 
+use super::known_steps::KnownSteps;
 use crate::rules::Dialect;
 use crate::rules::instructions::Reading;
 use crate::syntax::Span;
@@ -11,6 +12,8 @@ const MAX_MNEMONIC_BYTES: usize = 256;
 pub struct Mnemonics<'r> {
     known: FxHashMap<Box<[u8]>, Span>,
     readings: Vec<Reading<'r>>,
+    /// These hold indices of readings, and so live as long.
+    pub(super) steps: KnownSteps,
 }
 
 impl<'r> Mnemonics<'r> {
@@ -24,8 +27,10 @@ impl<'r> Mnemonics<'r> {
         }
         let start = self.readings.len();
         self.readings.extend(match dialect.syntax.ignore_case {
-            true => dialect.instructions.readings(&mnemonic.to_ascii_lowercase()),
-            false => dialect.instructions.readings(mnemonic),
+            true => {
+                dialect.instructions.readings(&dialect.registers, &mnemonic.to_ascii_lowercase())
+            }
+            false => dialect.instructions.readings(&dialect.registers, mnemonic),
         });
         let span = Span::new(start, self.readings.len());
         if span.start < span.end {

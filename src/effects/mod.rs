@@ -5,7 +5,9 @@
 
 #[cfg(test)]
 mod authority;
+mod control;
 mod decode;
+mod known_steps;
 mod mnemonics;
 pub(crate) mod operands;
 
@@ -20,7 +22,7 @@ pub use mnemonics::Mnemonics;
 pub const VARIABLE: RegisterId = RegisterId::MAX;
 
 /// One use of a register. Lanes of declared registers follow those of the machine's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Access {
     pub lane: u32,
     pub reads: u8,
@@ -35,8 +37,9 @@ pub struct Access {
     pub is_glimpsed: bool,
 }
 
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum AccessKind {
+    #[default]
     Plain,
     /// The value must keep its register.
     Pinned,
@@ -181,7 +184,6 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
     let mut entered = false;
     let counts = |(_, s): &(u32, &Statement)| s.section == section && s.optional.is_none();
     for (index, statement) in (0..).zip(&body.statements).filter(counts) {
-        let last = decoder.code.steps[first_step..].last().map(|step| step.control);
         match statement.kind {
             Kind::Label => {
                 let token = &body.tokens[statement.head as usize];
@@ -193,6 +195,7 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
             Kind::Instruction => {}
             Kind::Directive if statement.is_data() && !decoder.dialect.syntax.blocks => {
                 // Data that control runs into is code. After a call, a label starts a pool.
+                let last = decoder.code.steps[first_step..].last().map(|step| step.control);
                 let is_pool = match last {
                     Some(Control::Call(_)) => !pending.is_empty() || statement.exceptions,
                     Some(control) => !control.falls_through() || statement.exceptions,
@@ -218,7 +221,7 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
             _ => continue,
         }
         decoder.place_labels(&mut pending);
-        decoder.instruction(index);
+        decoder.instruction(index, statement);
     }
     decoder.place_labels(&mut pending);
     let after_call =

@@ -34,13 +34,15 @@ pub struct Place {
 }
 
 impl Place {
+    #[inline(always)]
     pub fn advance(&mut self, token: &Token, memory_bracket: u8) {
         let closing = if memory_bracket == b'(' { b')' } else { b']' };
-        match token.punct() {
-            Some(b'{') => self.in_mask = self.past_start && self.brackets == 0,
-            Some(b'}') => self.in_mask = false,
-            Some(sign) if sign == memory_bracket => self.brackets += 1,
-            Some(sign) if sign == closing => self.brackets = self.brackets.saturating_sub(1),
+        match token.sign {
+            0 => {}
+            b'{' => self.in_mask = self.past_start && self.brackets == 0,
+            b'}' => self.in_mask = false,
+            sign if sign == memory_bracket => self.brackets += 1,
+            sign if sign == closing => self.brackets = self.brackets.saturating_sub(1),
             _ => {}
         }
         self.past_start = true;
@@ -62,17 +64,17 @@ pub fn split(dialect: &Dialect, body: &Body, statement: &Statement, operands: &m
     let starting_at =
         |index: usize| Operand { tokens: Span::new(index, index), ..Operand::default() };
     let (mut operand, mut place, mut depth) = (starting_at(range.start), Place::default(), 0u32);
-    for index in range.clone() {
-        let token = &body.tokens[index];
-        match token.punct() {
-            Some(b',') if depth == 0 => {
+    for (index, token) in range.clone().zip(&body.tokens[range]) {
+        match token.sign {
+            0 if token.kind == TokenKind::Comment => continue,
+            0 => {}
+            b',' if depth == 0 => {
                 operands.push(operand);
                 (operand, place) = (starting_at(index + 1), Place::default());
                 continue;
             }
-            Some(b'(' | b'[' | b'{') => depth += 1,
-            Some(b')' | b']' | b'}') => depth = depth.saturating_sub(1),
-            _ if token.kind == TokenKind::Comment => continue,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         place.advance(token, dialect.syntax.memory_bracket);

@@ -48,7 +48,8 @@ impl Graph {
         never_returns: impl Fn(Target) -> bool,
     ) -> Graph {
         let starts_block = vec![false; code.steps.len() + 1];
-        let mut builder = Builder { dialect, body, code, edges: Vec::new(), starts_block, hubs: 0 };
+        let edges = Vec::with_capacity(4 * body.labels.len() + 4);
+        let mut builder = Builder { dialect, body, code, edges, starts_block, hubs: 0 };
         builder.direct_edges();
         builder.landing_pad_edges();
         let taken = builder.taken_steps(outside);
@@ -127,11 +128,15 @@ impl Builder<'_> {
         let body = self.body;
         let mut labels: Vec<(u32, bool)> = Vec::new();
         for step in self.code.steps.iter().filter(|step| step.control == Control::Next) {
-            if let Some(statement) = body.statements.get(step.statement as usize) {
+            if let Some(statement) = body.statements.get(step.statement as usize)
+                && statement.has_labels
+            {
                 labels.extend(indirect::targets_in(body, statement).map(|label| (label, false)));
             }
         }
-        for statement in body.statements.iter().filter(|s| s.kind == Kind::Directive) {
+        for statement in
+            body.statements.iter().filter(|s| s.has_labels && s.kind == Kind::Directive)
+        {
             if statement.is_data() || statement.directive.define {
                 labels.extend(
                     indirect::targets_in(body, statement).map(|l| (l, statement.exceptions)),
@@ -233,7 +238,7 @@ impl Builder<'_> {
         for &(from, _) in self.edges.iter().filter(|&&(from, _)| (from as usize) < count) {
             ends_block[from as usize] = true;
         }
-        let mut blocks: Vec<Span> = Vec::new();
+        let mut blocks: Vec<Span> = Vec::with_capacity(2 * self.edges.len() + 4);
         let mut block_of: Vec<u32> = Vec::with_capacity(count + self.hubs as usize);
         let mut start = 0;
         for (index, step) in self.code.steps.iter().enumerate() {
@@ -252,8 +257,10 @@ impl Builder<'_> {
             block_of.push(blocks.len() as u32);
             blocks.push(Span::new(count, count));
         }
-        let edges =
-            self.edges.iter().map(|&(from, to)| (block_of[from as usize], block_of[to as usize]));
+        for (from, to) in &mut self.edges {
+            (*from, *to) = (block_of[*from as usize], block_of[*to as usize]);
+        }
+        let edges = self.edges.iter().copied();
         let successors = Lists::new(blocks.len(), edges.clone());
         let predecessors = Lists::new(blocks.len(), edges.map(|(from, to)| (to, from)));
 

@@ -16,7 +16,8 @@ pub fn targets_in<'b>(
     body: &'b Body,
     statement: &Statement,
 ) -> impl Iterator<Item = u32> + use<'b> {
-    let added = body.operands(statement).split(|token| token.is(b',')).flat_map(|operand| {
+    let operands = if statement.has_labels { body.operands(statement) } else { &[] };
+    let added = operands.split(|token| token.is(b',')).flat_map(|operand| {
         operand.iter().take_while(|token| !token.is(b'-') || token.span == operand[0].span)
     });
     added.filter(|token| token.kind == TokenKind::Label).map(|token| token.value)

@@ -22,7 +22,9 @@ impl<T: Copy + Default> Lists<T> {
         Lists { starts, items }
     }
 
+    #[inline(always)]
     pub fn get(&self, list: usize) -> &[T] {
-        &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
+        let end = self.starts[list + 1] as usize;
+        &self.items[self.starts[list] as usize..end]
     }
 }

@@ -12,6 +12,7 @@ use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::registers::Mask;
 use crate::syntax::{NONE, Span};
+use std::ops::Range;
 
 /// Calls of functions in the file that overwrite a possible argument of a later call:
 /// (step, lanes), in the order of the steps.
@@ -77,72 +78,33 @@ pub fn apply_convention(
         successors.fold(Needs::default(), |needs, &next| needs.with(at_start[next as usize]))
     };
     fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
-        let mut walk = Walk::new(at_end(&at_start, block));
-        for index in graph.blocks[block].range().rev() {
-            walk.back_over(&analysis, index, &code.steps[index]);
-        }
-        let needs = walk.merged();
+        let (steps, needs) = (graph.blocks[block].range(), at_end(&at_start, block));
+        let needs = analysis.walk(&mut code.steps, steps, needs, |_, _, _, _| {});
         std::mem::replace(&mut at_start[block], needs) != needs
     });
 
     let mut overwrites = Overwrites::new();
     for block in (0..graph.blocks.len()).rev() {
-        let mut walk = Walk::new(at_end(&at_start, block));
-        for index in graph.blocks[block].range().rev() {
-            let (after, otherwise) = walk.back_over(&analysis, index, &code.steps[index]);
-            analysis.record(code, index, after, otherwise);
-            let Transfer { callee, is_closed, .. } = *analysis.transfer(index);
-            let lost = after.seen
-                & callee.clobbers
-                & !callee.results
-                & !convention.linker
-                & !convention.link;
-            if is_closed && lost != 0 {
+        let (steps, needs) = (graph.blocks[block].range(), at_end(&at_start, block));
+        analysis.walk(&mut code.steps, steps, needs, |index, step, after, otherwise| {
+            if analysis.transfer_of[index] == 0 {
+                return analysis.mark_writes(step, &mut code.accesses, after, otherwise);
+            }
+            let transfer @ Transfer { callee, .. } = analysis.transfer(index);
+            let own = analysis.before_transfer(transfer, step, after);
+            analysis.mark_writes(step, &mut code.accesses, own, otherwise);
+            step.bound = analysis.bind(transfer, after.live, &mut code.accesses);
+            let kept = callee.results | convention.linker | convention.link;
+            let lost = after.seen & callee.clobbers & !kept;
+            if transfer.is_closed && lost != 0 {
                 overwrites.push((index as u32, lost));
             }
-        }
+        });
     }
     overwrites.reverse();
     analysis.forget_garbage(code, &mut overwrites);
     mark_unsaved_writes(convention, code, graph);
     overwrites
-}
-
-/// Goes backwards through a block. Within a run of conditional instructions it follows the
-/// condition and its opposite apart, so that two opposite writes count as a whole one.
-struct Walk {
-    by_truth: [Needs; 2],
-    condition_pair: Option<u8>,
-}
-
-impl Walk {
-    fn new(needs: Needs) -> Self {
-        Walk { by_truth: [needs; 2], condition_pair: None }
-    }
-
-    fn merged(&self) -> Needs {
-        match self.condition_pair {
-            Some(_) => self.by_truth[0].with(self.by_truth[1]),
-            None => self.by_truth[0],
-        }
-    }
-
-    /// Gives the needs after the step if it runs, and if it does not.
-    #[inline]
-    fn back_over(&mut self, analysis: &Analysis, index: usize, step: &Step) -> (Needs, Needs) {
-        let Some(condition) = step.condition else {
-            let after = self.merged();
-            (self.by_truth[0], self.condition_pair) = (analysis.before(index, step, after), None);
-            return (after, Needs::default());
-        };
-        if self.condition_pair != Some(condition >> 1) || step.sets_flags {
-            (self.by_truth, self.condition_pair) = ([self.merged(); 2], Some(condition >> 1));
-        }
-        let truth = usize::from(condition & 1);
-        let after = self.by_truth[truth];
-        self.by_truth[truth] = analysis.before(index, step, after);
-        (after, self.by_truth[1 - truth])
-    }
 }
 
 impl<'a> Analysis<'a> {
@@ -154,7 +116,8 @@ impl<'a> Analysis<'a> {
         callees: &Callees,
         results: Mask,
     ) -> Self {
-        let mut transfers = vec![Transfer::default()];
+        let mut transfers = Vec::with_capacity(graph.blocks.len() + 4);
+        transfers.push(Transfer::default());
         let (mut read, mut written): (Mask, Mask) = (0, 0);
         let index_of = |step: &Step| {
             let of = |target: Target, leaves: bool| {
@@ -207,7 +170,42 @@ impl<'a> Analysis<'a> {
         &self.transfers[self.transfer_of[index] as usize]
     }
 
-    #[inline]
+    /// Goes backwards through a block, and gives the needs at its start. `visit` gets each step with
+    /// the needs after it, and the lanes that are live if it does not run.
+    ///
+    /// Within a run of conditional instructions it follows the condition and its opposite apart, so
+    /// that two opposite writes count as a whole one.
+    #[inline(always)]
+    fn walk(
+        &self,
+        steps: &mut [Step],
+        block: Range<usize>,
+        mut needs: Needs,
+        mut visit: impl FnMut(usize, &mut Step, Needs, Mask),
+    ) -> Needs {
+        let mut steps = block.clone().zip(&mut steps[block]).rev().peekable();
+        while let Some((index, step)) = steps.next() {
+            let Some(condition) = step.condition else {
+                visit(index, step, needs, 0);
+                needs = self.before(index, step, needs);
+                continue;
+            };
+            let is_in_run = |(_, step): &(usize, &mut Step)| {
+                step.condition.is_some_and(|other| other >> 1 == condition >> 1) && !step.sets_flags
+            };
+            let (mut by_truth, mut next) = ([needs; 2], Some((index, step)));
+            while let Some((index, step)) = next {
+                let truth = usize::from(step.condition.unwrap_or(0) & 1);
+                visit(index, step, by_truth[truth], by_truth[1 - truth].live);
+                by_truth[truth] = self.before(index, step, by_truth[truth]);
+                next = steps.next_if(is_in_run);
+            }
+            needs = by_truth[0].with(by_truth[1]);
+        }
+        needs
+    }
+
+    #[inline(always)]
     fn before(&self, index: usize, step: &Step, mut needs: Needs) -> Needs {
         if self.transfer_of[index] != 0 {
             needs = self.before_transfer(self.transfer(index), step, needs);
@@ -242,29 +240,31 @@ impl<'a> Analysis<'a> {
         needs
     }
 
-    fn record(&self, code: &mut Code, index: usize, after: Needs, otherwise: Needs) {
-        let (step, transfer) = (code.steps[index], self.transfer(index));
-        let is_special = self.transfer_of[index] != 0;
-        let own = if is_special { self.before_transfer(transfer, &step, after) } else { after };
-        if step.writes != 0 {
-            let seen = own.seen
-                | if step.reads == 0 { own.counted & self.convention.unknown.counts } else { 0 };
-            for access in &mut code.accesses[step.accesses.range()] {
-                let written = access.write_mask();
-                access.is_seen = written & seen != 0;
-                access.is_glimpsed = written & own.counted != 0;
-                if written & otherwise.live != 0 {
-                    access.reads = access.reads.max(access.writes);
-                }
-            }
-        }
-        if !is_special {
+    /// `otherwise` has the lanes that are live if the step does not run.
+    #[inline(always)]
+    fn mark_writes(&self, step: &Step, accesses: &mut [Access], own: Needs, otherwise: Mask) {
+        if step.writes & (own.seen | own.counted | otherwise) == 0 {
             return;
         }
-        let first = code.accesses.len();
+        let counts = if step.reads == 0 { self.convention.unknown.counts } else { 0 };
+        let seen = own.seen | own.counted & counts;
+        for access in accesses[step.accesses.range()].iter_mut().filter(|access| access.writes > 0)
+        {
+            let written = access.write_mask();
+            access.is_seen = written & seen != 0;
+            access.is_glimpsed = written & own.counted != 0;
+            if written & otherwise != 0 {
+                access.reads = access.reads.max(access.writes);
+            }
+        }
+    }
+
+    /// Adds the accesses that a transfer implies, where `live` holds after it.
+    fn bind(&self, transfer: &Transfer, live: Mask, accesses: &mut Vec<Access>) -> Span {
+        let first = accesses.len();
         let mut bind = |lanes: Mask, reads: bool, writes: bool, kind: AccessKind| {
-            code.accesses.extend(self.dialect.registers.runs(lanes).map(
-                |(register, lane, count)| Access {
+            accesses.extend(self.dialect.registers.runs(lanes).map(|(register, lane, count)| {
+                Access {
                     lane,
                     reads: if reads { count } else { 0 },
                     writes: if writes { count } else { 0 },
@@ -273,8 +273,8 @@ impl<'a> Analysis<'a> {
                     kind,
                     is_seen: false,
                     is_glimpsed: false,
-                },
-            ));
+                }
+            }));
         };
         let callee = &transfer.callee;
         if callee.opaque {
@@ -282,10 +282,10 @@ impl<'a> Analysis<'a> {
         } else if transfer.leaves {
             bind(self.restored, true, false, AccessKind::Restore);
         } else {
-            bind(after.live & callee.results, false, true, AccessKind::Plain);
-            bind(after.live & callee.clobbers & !callee.results, true, true, AccessKind::Plain);
+            bind(live & callee.results, false, true, AccessKind::Plain);
+            bind(live & callee.clobbers & !callee.results, true, true, AccessKind::Plain);
         }
-        code.steps[index].bound = Span::new(first, code.accesses.len());
+        Span::new(first, accesses.len())
     }
 
     /// A register that holds nothing on any path cannot be an argument.

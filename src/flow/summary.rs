@@ -5,7 +5,7 @@
 
 use super::Lists;
 use super::graph::{Graph, fixpoint};
-use crate::effects::{Code, Control, Target};
+use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::registers::Mask;
@@ -36,6 +36,19 @@ struct Site {
     wanted: Mask,
     is_jump: bool,
     is_call: bool,
+}
+
+impl Site {
+    fn at((index, step): (usize, &Step)) -> Option<(usize, Site)> {
+        let (target, is_call) = match step.control {
+            Control::Call(target) => (target, true),
+            Control::TailCall(target) => (target, false),
+            Control::Indirect => (Target::Indirect, false),
+            _ => return None,
+        };
+        let before = Untouched::default();
+        Some((index, Site { target, before, wanted: 0, is_jump: !is_call, is_call }))
+    }
 }
 
 #[derive(Default)]
@@ -70,7 +83,8 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
             .for_each(|&p| untouched.add(at_end[p as usize], Mask::MAX));
         untouched
     };
-    let mut sites: FxHashMap<u32, Site> = FxHashMap::default();
+    // In the order of their steps.
+    let mut sites: Vec<(usize, Site)> = (0..).zip(&code.steps).filter_map(Site::at).collect();
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let mut now = at_start(&at_end, block);
         for index in graph.blocks[block].range() {
@@ -78,20 +92,13 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
             summary.reads.add(now, step.reads | step.passes);
             let certain = if step.condition.is_none() { step.writes } else { 0 };
             now = Untouched { fresh: now.fresh & !certain, stale: now.stale & !certain };
-            summary.writes |= step.writes | step.clobbers;
-            summary.opaque |= step.is_unknown() || step.control == Control::Escape;
-            let (target, is_call) = match step.control {
-                Control::Call(target) => (Some(target), true),
-                Control::TailCall(target) => (Some(target), false),
-                Control::Indirect => (Some(Target::Indirect), false),
-                Control::Return => (None, false),
+            let is_call = match step.control {
+                Control::Call(_) => true,
+                Control::TailCall(_) | Control::Indirect | Control::Return => false,
                 _ => continue,
             };
-            if let Some(target) = target {
-                sites.insert(
-                    index as u32,
-                    Site { target, before: now, wanted: 0, is_jump: !is_call, is_call },
-                );
+            if let Some(site) = site_at(&mut sites, index) {
+                site.before = now;
             }
             if is_call || matches!(step.control, Control::TailCall(_)) {
                 now.fresh = 0;
@@ -104,15 +111,24 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
         std::mem::replace(&mut at_end[block], now) != now
     });
     note_wanted(code, graph, &mut sites);
+    for step in &code.steps {
+        let escapes = matches!(step.control, Control::Escape);
+        summary.writes |= step.writes | step.clobbers;
+        summary.opaque |= escapes || step.is_unknown();
+        summary.runs_on |= escapes && step.accesses.end == 0;
+    }
     summary.writes = dialect.registers.whole(summary.writes);
     summary.returns |= summary.opaque;
-    summary.runs_on =
-        code.steps.iter().any(|step| step.control == Control::Escape && step.accesses.end == 0);
-    summary.sites = merge_by_callee(sites.into_values().collect());
+    summary.sites = merge_by_callee(sites.into_iter().map(|(_, site)| site).collect());
     summary
 }
 
-fn note_wanted(code: &Code, graph: &Graph, sites: &mut FxHashMap<u32, Site>) {
+fn site_at(sites: &mut [(usize, Site)], step: usize) -> Option<&mut Site> {
+    let position = sites.binary_search_by_key(&step, |&(step, _)| step).ok()?;
+    Some(&mut sites[position].1)
+}
+
+fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
     if sites.is_empty() {
         return;
     }
@@ -123,7 +139,7 @@ fn note_wanted(code: &Code, graph: &Graph, sites: &mut FxHashMap<u32, Site>) {
         for index in graph.blocks[block].range().rev() {
             let step = &code.steps[index];
             if matches!(step.control, Control::Call(_)) {
-                sites.entry(index as u32).and_modify(|site| site.wanted = live);
+                site_at(sites, index).into_iter().for_each(|site| site.wanted = live);
                 live = 0;
             }
             live = live & !step.writes | step.reads;

@@ -25,6 +25,8 @@ pub struct Value {
     pub lanes: Span,
     /// How often the text reads it.
     pub reads: u32,
+    /// How often anything reads or writes it.
+    pub touches: u32,
     /// Something reads it or may read it, whether or not the text says so.
     pub is_used: bool,
     pub is_on_entry: bool,
@@ -37,7 +39,7 @@ pub struct Value {
 pub struct Values {
     pub all: Vec<Value>,
     pub of_access: Vec<u32>,
-    /// The positions at which each value that is not pinned is live.
+    /// The positions at which each value is live.
     pub segments: Lists<Span>,
 }
 
@@ -54,7 +56,7 @@ pub fn values(
     let mut webs = Webs::new(dialect, code, graph, lanes)?;
     let mut of_root = vec![NONE; code.accesses.len() + lanes];
     let mut of_access = vec![NONE; code.accesses.len()];
-    let mut all: Vec<Value> = Vec::new();
+    let mut all: Vec<Value> = Vec::with_capacity(code.steps.len() + 8);
     for (index, step) in (0..).zip(&code.steps) {
         for node in step.all_accesses() {
             let access = &code.accesses[node];
@@ -73,7 +75,8 @@ pub fn values(
             }
             value.is_pinned |= access.kind == AccessKind::Pinned;
             value.reads += u32::from(access.reads > 0 && access.token != NONE);
-            value.is_used |= access.reads > 0 || access.is_seen || access.is_glimpsed;
+            value.touches += u32::from(access.reads > 0) + u32::from(access.writes > 0);
+            value.is_used |= (access.reads > 0) | access.is_seen | access.is_glimpsed;
             if access.writes > 0 && access.token == NONE {
                 value.bound_at = value.bound_at.min(index);
             } else if access.writes > 0
@@ -83,10 +86,8 @@ pub fn values(
             }
         }
     }
-    for lane in 0..lanes as u32 {
-        if let Some(value) =
-            all.get_mut(of_root[webs.root(webs.first_entry + lane) as usize] as usize)
-        {
+    for entry in webs.first_entry..webs.first_entry + lanes as u32 {
+        if let Some(value) = all.get_mut(of_root[webs.root(entry) as usize] as usize) {
             value.is_on_entry = true;
         }
     }
@@ -107,8 +108,8 @@ pub fn values(
                 .for_each(|v| v.is_pinned |= v.is_on_entry && v.lanes.start < machine_lanes);
         }
     }
-    let by_value = webs.segments.iter().map(|&(node, span)| (of_access[node as usize], span));
-    let segments = Lists::new(all.len(), by_value.filter(|&(id, _)| !all[id as usize].is_pinned));
+    webs.segments.iter_mut().for_each(|(node, _)| *node = of_access[*node as usize]);
+    let segments = Lists::new(all.len(), webs.segments.iter().copied());
     Some(Values { all, of_access, segments })
 }
 
@@ -121,6 +122,7 @@ impl Value {
             copy_of: NONE,
             lanes: Span { start: lane, end: lane + 1 },
             reads: 0,
+            touches: 0,
             is_used: false,
             is_on_entry: false,
             is_saved: false,

@@ -25,6 +25,8 @@ struct Mention {
     block: u32,
     node: u32,
     position: u32,
+    /// Indexes `Webs::segments`: the one that ends here.
+    segment: u32,
 }
 
 impl Webs {
@@ -47,6 +49,7 @@ impl Webs {
         Some(webs)
     }
 
+    #[inline(always)]
     pub fn root(&mut self, mut node: u32) -> u32 {
         while self.parents[node as usize] != node {
             let above = self.parents[self.parents[node as usize] as usize];
@@ -56,13 +59,16 @@ impl Webs {
         node
     }
 
+    #[inline(always)]
     fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b) as usize] = a.min(b);
     }
 
-    fn live(&mut self, node: u32, start: u32, end: u32) {
+    #[inline(always)]
+    fn live(&mut self, node: u32, start: u32, end: u32) -> u32 {
         self.segments.push((node, Span { start, end }));
+        self.segments.len() as u32 - 1
     }
 
     /// Gives, by lane, the reads that come first in their block and the mentions that come last.
@@ -74,41 +80,45 @@ impl Webs {
         lanes: usize,
     ) -> (Lists<Mention>, Lists<Mention>) {
         let leaders = Leaders::new(dialect, code);
-        let mut latest = vec![Mention { block: NONE, node: NONE, position: 0 }; lanes];
-        let mut inputs: Vec<(u32, Mention)> = Vec::new();
-        let mut outputs: Vec<(u32, Mention)> = Vec::new();
+        let mut latest = vec![Mention { block: NONE, ..Mention::default() }; lanes];
+        let mut inputs: Vec<(u32, Mention)> = Vec::with_capacity(code.steps.len());
+        let mut outputs: Vec<(u32, Mention)> = Vec::with_capacity(code.accesses.len() + lanes);
         for (block, steps) in (0..).zip(&graph.blocks) {
             for (index, step) in (steps.start..).zip(&code.steps[steps.range()]) {
-                let mut touch = |webs: &mut Webs, node: usize, count: u8, is_read: bool| {
-                    let (access, position) =
-                        (&code.accesses[node], 2 * index + u32::from(!is_read));
-                    let now = Mention { block, node: node as u32, position };
-                    let mut from = position;
-                    leaders.each(access, count, |lane| {
-                        let before = std::mem::replace(&mut latest[lane as usize], now);
-                        if before.block != block && before.block != NONE {
-                            outputs.push((lane, before));
-                        }
-                        if is_read && before.block == block {
-                            webs.join(before.node, now.node);
-                            from = from.min(before.position);
-                        } else if is_read {
-                            inputs.push((lane, now));
-                            from = 2 * steps.start;
-                        }
-                        if access.kind == AccessKind::Restore {
-                            webs.join(webs.first_entry + lane, now.node);
-                        }
-                    });
-                    webs.live(now.node, from, position + 1);
-                };
                 // What the convention implies happens after the instruction's own work.
-                for group in [step.accesses.range(), step.bound.range()] {
-                    for node in group.clone().filter(|&node| code.accesses[node].reads > 0) {
-                        touch(self, node, code.accesses[node].reads, true);
+                let bound = Some(step.bound).filter(|bound| bound.start < bound.end);
+                for group in [step.accesses].into_iter().chain(bound) {
+                    let accesses = (group.start..).zip(&code.accesses[group.range()]);
+                    for (node, access) in accesses.clone().filter(|(_, access)| access.reads > 0) {
+                        let position = 2 * index;
+                        leaders.each(access, access.reads, |lane| {
+                            let before = latest[lane as usize];
+                            let mut now = Mention { block, node, position, ..before };
+                            if before.block == block {
+                                self.join(before.node, node);
+                                let end = &mut self.segments[before.segment as usize].1.end;
+                                *end = (*end).max(position + 1);
+                            } else {
+                                now.segment = self.live(node, 2 * steps.start, position + 1);
+                                inputs.push((lane, now));
+                                outputs.extend((before.block != NONE).then_some((lane, before)));
+                            }
+                            if access.kind == AccessKind::Restore {
+                                self.join(self.first_entry + lane, node);
+                            }
+                            latest[lane as usize] = now;
+                        });
                     }
-                    for node in group.filter(|&node| code.accesses[node].writes > 0) {
-                        touch(self, node, code.accesses[node].writes, false);
+                    for (node, access) in accesses.filter(|(_, access)| access.writes > 0) {
+                        let position = 2 * index + 1;
+                        let segment = self.live(node, position, position + 1);
+                        leaders.each(access, access.writes, |lane| {
+                            let now = Mention { block, node, position, segment };
+                            let before = std::mem::replace(&mut latest[lane as usize], now);
+                            if before.block != block && before.block != NONE {
+                                outputs.push((lane, before));
+                            }
+                        });
                     }
                 }
                 if step.is_idiom {
@@ -176,9 +186,7 @@ struct Leaders {
 impl Leaders {
     fn new(dialect: &Dialect, code: &Code) -> Self {
         let registers = &dialect.registers;
-        let starts_register =
-            |lane: u32| lane == 0 || registers.owner(lane) != registers.owner(lane - 1);
-        let mut is_leader: Vec<bool> = (0..registers.lane_count()).map(starts_register).collect();
+        let mut is_leader = registers.first_lanes().to_vec();
         let machine_lanes = registers.lane_count();
         for access in code.accesses.iter().filter(|a| a.writes > 0 && a.lane < machine_lanes) {
             is_leader[access.lane as usize] = true;
@@ -190,16 +198,16 @@ impl Leaders {
         Leaders { is_leader }
     }
 
-    #[inline]
+    #[inline(always)]
     fn each(&self, access: &Access, count: u8, mut visit: impl FnMut(u32)) {
         let is_leader = |lane: u32| self.is_leader.get(lane as usize) != Some(&false);
-        let mut first = access.lane;
-        while !is_leader(first) {
-            first -= 1;
+        let mut lane = access.lane + u32::from(count);
+        while lane > access.lane {
+            lane -= 1;
+            while !is_leader(lane) {
+                lane -= 1;
+            }
+            visit(lane);
         }
-        visit(first);
-        (access.lane + 1..access.lane + u32::from(count))
-            .filter(|&lane| is_leader(lane))
-            .for_each(visit);
     }
 }

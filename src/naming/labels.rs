@@ -45,8 +45,8 @@ pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -
         return names;
     }
     let mut uses = uses(body, code);
-    let mut order: Vec<(u32, u32, u32)> = Vec::new();
-    let mut stem: Vec<u8> = Vec::new();
+    let mut order: Vec<(u32, u32, u32)> = Vec::with_capacity(names.len());
+    let mut stem: Vec<u8> = Vec::with_capacity(64);
     for ((index, label), used) in (0..).zip(&body.labels).zip(&mut uses) {
         if !label.local || words.symbols.get(body.slice(label.name)).is_some() {
             continue;
@@ -99,6 +99,9 @@ fn uses(body: &Body, code: &Code) -> Vec<Uses> {
     let mut entry = 0;
     for (index, statement) in (0..).zip(&body.statements) {
         entry = if statement.kind == Kind::Label { 0 } else { entry };
+        if !statement.has_labels {
+            continue;
+        }
         for token in body.operands(statement).iter().filter(|token| token.kind == TokenKind::Label)
         {
             let used = &mut uses[token.value as usize];

@@ -4,7 +4,6 @@ use super::content::{self, Content};
 use super::demangle::is_mangled;
 use crate::flow::Outside;
 use crate::rules::Dialect;
-use crate::rules::schema::NamedBy;
 use crate::syntax::{Body, Kind, Label, Piece, PieceKind, Statement, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
@@ -30,12 +29,10 @@ pub struct Mentions {
 
 pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -> Mentions {
     let labels = &dialect.labels;
-    let may_be_renamed = |name: &[u8]| {
-        let mut families = dialect.symbols.iter().filter(|family| family.by != NamedBy::Function);
-        demangle && is_mangled(name)
-            || families.any(|family| family.pattern.hints(name).next().is_some())
-    };
+    let may_be_renamed =
+        |name: &[u8]| demangle && is_mangled(name) || dialect.symbol_hints.any_in(name);
     let mut found = Mentions { statements: body.statements.len(), ..Mentions::default() };
+    found.labels.reserve(body.labels.iter().map(|label| label.name.range().len() + 1).sum());
     let mut define = |name: &[u8], content: Option<Content>| {
         found.symbols.push(Mention { name: name.into(), is_defined: true, content });
     };
@@ -57,13 +54,14 @@ pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -
         }
     }
     let name = &*piece.name;
-    let has_label = body.labels.iter().any(|label| body.slice(label.name) == name);
-    if !has_label && !name.is_empty() && (labels.constants.matches(name) || may_be_renamed(name)) {
+    let has_label = || body.labels.iter().any(|label| body.slice(label.name) == name);
+    if !name.is_empty() && (labels.constants.matches(name) || may_be_renamed(name)) && !has_label()
+    {
         define(name, declared_content(body, piece));
     }
 
     let mut seen: FxHashSet<&[u8]> = FxHashSet::default();
-    for statement in &body.statements {
+    for statement in body.with_names() {
         for token in body
             .operands(statement)
             .iter()

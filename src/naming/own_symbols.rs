@@ -21,8 +21,7 @@ impl<'t> OwnSymbols<'t> {
             return own;
         }
         let declarations = body
-            .statements
-            .iter()
+            .with_names()
             .filter(|s| s.kind == Kind::Directive && s.optional.is_none() && !s.is_data());
         let words = declarations
             .flat_map(|s| body.operands(s))
@@ -40,11 +39,8 @@ impl<'t> OwnSymbols<'t> {
 
     fn is_one_to_one(&self, body: &Body) -> bool {
         let new_names: FxHashSet<&[u8]> = self.renamed.values().map(Vec::as_slice).collect();
-        let mut words = body
-            .statements
-            .iter()
-            .flat_map(|s| body.operands(s))
-            .filter(|t| t.kind == TokenKind::Word);
+        let mut words =
+            body.with_names().flat_map(|s| body.operands(s)).filter(|t| t.kind == TokenKind::Word);
         new_names.len() == self.renamed.len()
             && !new_names.contains(&b""[..])
             && (new_names.is_empty() || !words.any(|word| new_names.contains(body.spelling(word))))

@@ -5,19 +5,21 @@ use crate::syntax::Span;
 /// Beyond this many, slots are just counted up, which keeps the time linear.
 const REUSED_SLOTS: usize = 64;
 
-#[derive(Default)]
 pub struct Slots {
-    /// For each slot, a bit per position.
-    taken: Vec<Vec<u64>>,
+    /// For each slot in turn, a bit per position.
+    taken: Vec<u64>,
     words: usize,
+    /// The words of `taken` that the current group has set.
+    dirty: Vec<usize>,
 }
 
 impl Slots {
     pub fn new(positions: usize) -> Self {
-        Slots { taken: Vec::new(), words: positions / 64 + 1 }
+        Slots { taken: Vec::new(), words: positions / 64 + 1, dirty: Vec::new() }
     }
 
     /// `group` is in the order of choosing. Calls `assign` with each member and its slot.
+    #[inline]
     pub fn allot<'s, T: Copy>(
         &mut self,
         group: &[T],
@@ -27,39 +29,41 @@ impl Slots {
         if let [only] = group {
             return assign(*only, 0);
         }
-        let mut chosen: Vec<usize> = Vec::with_capacity(group.len());
-        let mut beyond = REUSED_SLOTS;
+        let mut beyond = REUSED_SLOTS..;
         for &member in group {
-            let is_free =
-                |taken: &Vec<u64>| bits(live(member)).all(|(word, mask)| taken[word] & mask == 0);
-            let mut slot = self.taken.iter().position(is_free).unwrap_or(self.taken.len());
-            if slot == REUSED_SLOTS {
-                (slot, beyond) = (beyond, beyond + 1);
-            } else {
-                if slot == self.taken.len() {
-                    self.taken.push(vec![0; self.words]);
-                }
-                bits(live(member)).for_each(|(word, mask)| self.taken[slot][word] |= mask);
-            }
-            chosen.push(slot);
-            assign(member, slot as u32);
+            let slot = self.take(live(member)).or_else(|| beyond.next());
+            assign(member, slot.unwrap_or_default() as u32);
         }
-        for (&member, slot) in group.iter().zip(chosen) {
-            if let Some(taken) = self.taken.get_mut(slot) {
-                bits(live(member)).for_each(|(word, _)| taken[word] = 0);
-            }
+        self.dirty.drain(..).for_each(|word| self.taken[word] = 0);
+    }
+
+    fn take(&mut self, spans: &[Span]) -> Option<usize> {
+        let (slot, start) =
+            (0..REUSED_SLOTS).map(|slot| (slot, slot * self.words)).find(|(_, start)| {
+                *start == self.taken.len()
+                    || all_bits(spans, |word, bits| self.taken[start + word] & bits == 0)
+            })?;
+        if start == self.taken.len() {
+            self.taken.resize(start + self.words, 0);
         }
+        all_bits(spans, |word, bits| {
+            if self.taken[start + word] == 0 {
+                self.dirty.push(start + word);
+            }
+            self.taken[start + word] |= bits;
+            true
+        });
+        Some(slot)
     }
 }
 
-/// The words that `spans` touch, and the bits in each.
-fn bits(spans: &[Span]) -> impl Iterator<Item = (usize, u64)> + '_ {
-    spans.iter().filter(|span| span.start < span.end).flat_map(|span| {
+/// Whether `holds` for each word that `spans` touch, with the bits in it.
+#[inline(always)]
+fn all_bits(spans: &[Span], mut holds: impl FnMut(usize, u64) -> bool) -> bool {
+    spans.iter().filter(|span| span.start < span.end).all(|span| {
         let (first, last) = (span.start as usize, span.end as usize - 1);
-        (first / 64..last / 64 + 1).map(move |word| {
-            let from = if word == first / 64 { u64::MAX << (first % 64) } else { u64::MAX };
-            let to = if word == last / 64 { u64::MAX >> (63 - last % 64) } else { u64::MAX };
-            (word, from & to)
-        })
+        let mut bits = u64::MAX << (first % 64);
+        (first / 64..last / 64).all(|word| holds(word, std::mem::replace(&mut bits, u64::MAX)))
+            && holds(last / 64, bits & u64::MAX >> (63 - last % 64))
     })
 }

@@ -3,8 +3,9 @@
 //! A stem never ends in an underscore and digits, which is how a slot is written.
 
 use super::{OwnSymbols, Symbols};
+use crate::bytes::append_start;
 use crate::rules::Dialect;
-use crate::syntax::{Body, Span, Token, TokenKind};
+use crate::syntax::{Body, Token, TokenKind};
 use rustc_hash::FxHashMap;
 
 pub const MAX_STEM_BYTES: usize = 24;
@@ -14,12 +15,17 @@ const MAX_NUMBER_BYTES: usize = 10;
 /// Interned stems.
 #[derive(Default)]
 pub struct Stems {
-    text: Vec<u8>,
-    spans: Vec<Span>,
+    /// With their lengths. One that starts with a digit is given a letter more.
+    all: Vec<([u8; MAX_STEM_BYTES + 1], u8)>,
     by_hash: FxHashMap<u64, u32>,
 }
 
 impl Stems {
+    pub fn for_steps(steps: usize) -> Self {
+        let by_hash = FxHashMap::with_capacity_and_hasher(steps / 2, Default::default());
+        Stems { all: Vec::with_capacity(steps / 2), by_hash }
+    }
+
     /// Tidies `stem` and gives its id. Stems with equal hashes are one, which is harmless.
     pub fn intern(&mut self, stem: &mut Vec<u8>) -> u32 {
         stem.truncate(MAX_STEM_BYTES);
@@ -34,14 +40,22 @@ impl Stems {
             stem.insert(0, b'c');
         }
         *self.by_hash.entry(xxhash_rust::xxh3::xxh3_64(stem)).or_insert_with(|| {
-            self.spans.push(Span::new(self.text.len(), self.text.len() + stem.len()));
-            self.text.extend_from_slice(stem);
-            self.spans.len() as u32 - 1
+            let mut padded = [0; MAX_STEM_BYTES + 1];
+            padded[..stem.len()].copy_from_slice(stem);
+            self.all.push((padded, stem.len() as u8));
+            self.all.len() as u32 - 1
         })
     }
 
     pub fn get(&self, id: u32) -> &[u8] {
-        &self.text[self.spans[id as usize].range()]
+        let (padded, length) = &self.all[id as usize];
+        &padded[..usize::from(*length)]
+    }
+
+    #[inline(always)]
+    pub fn append(&self, id: u32, out: &mut Vec<u8>) {
+        let (padded, length) = self.all[id as usize];
+        append_start(out, padded, length.into());
     }
 }
 
@@ -86,6 +100,9 @@ impl<'a> Words<'a> {
         let keywords = &self.dialect.syntax.keywords;
         let mut after_label = false;
         for (index, token) in tokens.iter().enumerate() {
+            if !matches!(token.kind, TokenKind::Number | TokenKind::Word | TokenKind::Label) {
+                continue;
+            }
             let before = index.checked_sub(1).and_then(|index| tokens[index].punct());
             let text = self.body.spelling(token);
             match token.kind {
@@ -113,12 +130,18 @@ impl<'a> Words<'a> {
 
 pub fn push_word(stem: &mut Vec<u8>, word: &[u8]) {
     let limit = stem.len() + MAX_WORD_BYTES;
-    for part in word.split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
-        if stem.len() + 1 >= limit {
-            break;
+    let mut starts_part = true;
+    for &byte in word {
+        if byte.is_ascii_alphanumeric() {
+            if stem.len() + usize::from(starts_part) >= limit {
+                break;
+            }
+            if starts_part && !stem.is_empty() {
+                stem.push(b'_');
+            }
+            stem.push(byte);
         }
-        stem.extend_from_slice(if stem.is_empty() { b"" } else { b"_" });
-        stem.extend_from_slice(&part[..part.len().min(limit - stem.len())]);
+        starts_part = !byte.is_ascii_alphanumeric();
     }
 }
 

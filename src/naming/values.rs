@@ -37,8 +37,8 @@ pub fn value_names(
 ) -> Vec<ValueName> {
     let namer = Namer { words, code, values, mnemonics };
     let mut names = vec![ValueName::default(); values.all.len()];
-    let mut order: Vec<(u64, u32)> = Vec::with_capacity(names.len());
-    let mut stem: Vec<u8> = Vec::new();
+    let mut order: Vec<(u64, u32, u32)> = Vec::with_capacity(names.len());
+    let mut stem: Vec<u8> = Vec::with_capacity(64);
     for (id, value) in (0..).zip(&values.all).filter(|(_, value)| !value.is_pinned) {
         stem.clear();
         namer.stem(value, &mut stem);
@@ -49,19 +49,20 @@ pub fn value_names(
         }
         names[id as usize].stem = interned;
         // The short-lived choose first: most edits add such values, and they then disturb no other.
-        let is_brief = value.reads <= 1 && values.segments.get(id as usize).len() <= 2;
+        let is_brief = value.reads <= 1
+            && value.touches as usize + values.segments.get(id as usize).len() <= 3;
         let group = u64::from(interned) << 17 | u64::from(namer.class(value)) << 1;
-        order.push((group | u64::from(!is_brief && !value.is_saved), id));
+        order.push((group | u64::from(!is_brief && !value.is_saved), value.access, id));
     }
-    order.sort_unstable_by_key(|&(group, id)| (group, values.all[id as usize].access));
+    order.sort_unstable_by_key(|&(group, access, _)| u128::from(group) << 32 | u128::from(access));
 
     let mut slots = Slots::new(2 * code.steps.len());
     for group in order.chunk_by(|a, b| a.0 >> 1 == b.0 >> 1) {
-        if unique || values.all[group[0].1 as usize].is_saved {
-            (0..).zip(group).for_each(|(slot, &(_, id))| names[id as usize].slot = slot);
+        if unique || values.all[group[0].2 as usize].is_saved {
+            (0..).zip(group).for_each(|(slot, &(.., id))| names[id as usize].slot = slot);
         } else {
-            let live = |(_, id): (u64, u32)| values.segments.get(id as usize);
-            slots.allot(group, live, |(_, id), slot| names[id as usize].slot = slot);
+            let live = |(.., id): (u64, u32, u32)| values.segments.get(id as usize);
+            slots.allot(group, live, |(.., id), slot| names[id as usize].slot = slot);
         }
     }
     names

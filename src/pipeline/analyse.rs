@@ -1,7 +1,8 @@
 //! Runs the analyses that are asked for, on a piece or on a file.
 
+use super::memory::Memory;
 use super::piece::{apply_rewrites, dataflow, graph, rewritten};
-use super::{File, Report, parallel, report::Doubts};
+use super::{File, Report, batches, report::Doubts};
 use crate::analysis::{self, Constant, Cost, Frame, Function, Spills, stack_slots};
 use crate::effects::{self, Code, Mnemonics};
 use crate::flow::Values;
@@ -22,11 +23,12 @@ impl File<'_> {
         let (dialect, pieces) = (self.dialect, &self.layout.pieces);
         let mut report = Report { dialect: Some(dialect.name.clone()), ..Report::default() };
         let mut costs = Vec::with_capacity(chosen.len());
-        parallel::each_piece(
+        batches::each_piece(
             self.input,
             pieces,
             chosen,
-            |mnemonics, piece, text| {
+            &self.memories,
+            |Memory { mnemonics, .. }, piece, text| {
                 let text = rewritten(dialect, text);
                 let body = parse(dialect, Keep::default(), piece, &text);
                 let mut code = effects::code(dialect, mnemonics, &body, piece.closed);
@@ -132,10 +134,11 @@ pub fn drop_panic_locations(
         .map(|(index, _)| index)
         .collect();
     let (mut files, mut records) = (FxHashMap::default(), Vec::new());
-    parallel::each_piece(
+    batches::each_piece(
         input,
         &layout.pieces,
         &small,
+        &Default::default(),
         |_, piece, text| analysis::constant(dialect, &parse(dialect, Keep::default(), piece, text)),
         |index, constant| {
             match constant {

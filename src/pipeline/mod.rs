@@ -4,7 +4,9 @@
 //! gathers what they need to know of one another, and `piece` makes each one canonical.
 
 mod analyse;
+mod batches;
 pub(crate) mod examples;
+mod memory;
 mod parallel;
 mod piece;
 mod report;
@@ -17,6 +19,7 @@ use crate::render::Rendered;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{Layout, PieceKind, Split, split};
 use crate::{Error, Input, Options, Result, detect, listing};
+use memory::Memories;
 pub(crate) use parallel::in_order;
 pub use report::Report;
 pub(crate) use report::printable;
@@ -100,6 +103,7 @@ pub(crate) struct File<'a> {
     pub input: &'a Input,
     pub layout: Layout,
     pub survey: Survey,
+    memories: Memories<'a>,
 }
 
 pub(crate) enum Opened<'a> {
@@ -152,17 +156,18 @@ impl<'a> File<'a> {
             ));
         }
         let locations = analyse::drop_panic_locations(dialect, options, input, &mut layout)?;
+        let memories = Memories::default();
         let mut survey = match &dialect.ssa {
             Some(rules) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
                 Ok(survey) => survey,
                 Err(reason) => return refuse(&reason),
             },
-            None => survey::survey(dialect, options, input, &layout)?,
+            None => survey::survey(dialect, options, input, &layout, &memories)?,
         };
         for [label, file] in locations {
             survey.symbols.add_location(dialect, label, &file);
         }
-        Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey })))
+        Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey, memories })))
     }
 
     /// Makes the pieces `chosen` canonical, and hands each to `take` in that order.
@@ -177,11 +182,12 @@ impl<'a> File<'a> {
             listing_warning: self.input.listed.warning.clone(),
             ..Report::default()
         };
-        parallel::each_piece(
+        batches::each_piece(
             self.input,
             &self.layout.pieces,
             chosen,
-            |mnemonics, piece, text| piece::canonical(self, mnemonics, piece, text, with_mentions),
+            &self.memories,
+            |memory, piece, text| piece::canonical(self, memory, piece, text, with_mentions),
             |index, (rendered, doubts)| {
                 report.add(&self.layout.pieces[index as usize], doubts);
                 take(index, rendered)

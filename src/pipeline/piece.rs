@@ -1,15 +1,16 @@
 //! The second pass: one piece, from its text to its canonical text.
 
+use super::memory::Memory;
 use super::report::Doubts;
 use super::{File, analyse};
-use crate::effects::{self, Code, Mnemonics, Target};
+use crate::effects::{self, Code, Target};
 use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, values};
 use crate::naming::{OwnSymbols, Stems, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
 use crate::rules::pattern::{Pattern, substitute};
-use crate::syntax::{Body, NONE, Piece, parse};
+use crate::syntax::{Body, Depth, NONE, Piece, parse_with};
 use std::borrow::Cow;
 
 /// A rewrite is left out of a piece that it would grow beyond this factor and the spare bytes.
@@ -18,7 +19,7 @@ const SPARE_BYTES: usize = 1 << 16;
 
 pub fn canonical<'r>(
     file: &File<'r>,
-    mnemonics: &mut Mnemonics<'r>,
+    Memory { phrases, mnemonics }: &mut Memory<'r>,
     piece: &Piece,
     source: &[u8],
     with_mentions: bool,
@@ -28,7 +29,7 @@ pub fn canonical<'r>(
         return super::ssa::canonical(file, both, piece, source, with_mentions);
     }
     let (text, spills) = analyse::lossy(file, mnemonics, piece, rewritten(dialect, source));
-    let body = parse(dialect, options.keep, piece, &text);
+    let body = parse_with(Some(phrases), Depth::Whole, dialect, options.keep, piece, &text);
     let mut code = effects::code(dialect, mnemonics, &body, piece.closed);
     let graph = graph(file, &body, &mut code);
     let mut flow = graph.as_ref().and_then(|graph| dataflow(file, piece, &body, &mut code, graph));
@@ -41,7 +42,7 @@ pub fn canonical<'r>(
         OwnSymbols::new(dialect, piece, &body)
     };
     let words = Words { dialect, body: &body, symbols: &file.survey.symbols, own: &own };
-    let mut stems = Stems::default();
+    let mut stems = Stems::for_steps(code.steps.len());
     let registers = flow.map(|(values, overwrites)| Registers {
         names: value_names(words, mnemonics, &code, &values, &mut stems, options.assemblable),
         values,

@@ -1,6 +1,6 @@
 //! Which pieces are written, and in what order.
 
-use super::{File, parallel};
+use super::{File, batches};
 use crate::naming::demangle;
 use crate::syntax::{PieceKind, TokenKind, parse};
 use crate::{Error, Result};
@@ -94,10 +94,11 @@ impl File<'_> {
                 continue;
             }
             let mut found: Vec<u32> = Vec::new();
-            parallel::each_piece(
+            batches::each_piece(
                 self.input,
                 pieces,
                 &new,
+                &self.memories,
                 |_, piece, text| {
                     let body = parse(self.dialect, self.options.keep, piece, text);
                     let words = body.tokens.iter().filter(|token| token.kind == TokenKind::Word);

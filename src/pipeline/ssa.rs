@@ -2,7 +2,7 @@
 
 use super::report::Doubts;
 use super::survey::Survey;
-use super::{File, parallel, piece};
+use super::{File, batches, piece};
 use crate::naming::ssa::{Gatherer, Locals, Module, facts};
 use crate::render::{Rendered, explain, render_ssa};
 use crate::rules::Dialect;
@@ -22,10 +22,11 @@ pub fn survey(
     let parser = Parser { dialect, ssa, keep: options.keep, outline: &outline };
     let pieces = &layout.pieces;
     let mut gatherer = Gatherer::default();
-    parallel::each_piece(
+    batches::each_piece(
         input,
         pieces,
         &layout.kept(),
+        &Default::default(),
         |_, piece, text| facts(parser, piece, &piece::rewritten(dialect, text)),
         |index, facts| {
             gatherer.add(parser, index, pieces[index as usize].kind, facts);

@@ -1,13 +1,14 @@
 //! The first pass: what each piece must know of the others before it can be named.
 
-use super::{parallel, piece};
+use super::memory::{Memories, Memory};
+use super::{batches, piece};
 use crate::effects::{self, Mnemonics, Target};
 use crate::flow::{Callees, Graph, Summary, summarize};
 use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
-use crate::syntax::{Body, Layout, Piece, PieceKind, parse};
+use crate::syntax::{Body, Depth, Layout, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
 
 pub struct Survey {
@@ -19,22 +20,25 @@ pub struct Survey {
     pub module: Option<Module>,
 }
 
-pub fn survey(
-    dialect: &Dialect,
+pub fn survey<'r>(
+    dialect: &'r Dialect,
     options: &Options,
     input: &Input,
     layout: &Layout,
+    memories: &Memories<'r>,
 ) -> Result<Survey> {
     let pieces = &layout.pieces;
+    let depth = if dialect.convention.is_some() { Depth::Whole } else { Depth::Names };
     let mut census = Census::default();
     let mut summaries: Vec<(u32, Summary)> = Vec::new();
-    parallel::each_piece(
+    batches::each_piece(
         input,
         pieces,
         &layout.kept(),
-        |mnemonics, piece, text| {
+        memories,
+        |Memory { phrases, mnemonics }, piece, text| {
             let text = piece::rewritten(dialect, text);
-            let body = parse(dialect, options.keep, piece, &text);
+            let body = parse_with(Some(phrases), depth, dialect, options.keep, piece, &text);
             (
                 mentions(dialect, piece, &body, options.demangle),
                 summary(dialect, mnemonics, piece, &body),

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
-struct Writer<'a> {
-    file: &'a File<'a>,
+struct Writer<'a, 'r> {
+    file: &'a File<'r>,
     buffer: Vec<u8>,
     /// The directives that the output so far has left in effect.
     section: Vec<u8>,
@@ -61,7 +61,7 @@ pub fn write_observed(
     Ok(report)
 }
 
-impl Writer<'_> {
+impl Writer<'_, '_> {
     fn repeats_section(&self, rendered: &Rendered) -> bool {
         rendered.starts_with_section && rendered.line(0) == self.section
     }

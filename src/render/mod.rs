@@ -2,6 +2,7 @@
 
 mod layout;
 mod notes;
+mod spacing;
 mod ssa;
 mod statement;
 
@@ -112,7 +113,7 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     let mut renderer = Renderer {
         named,
         out: Rendered {
-            text: Vec::with_capacity(body.text.len() * 3 / 2),
+            text: Vec::with_capacity(body.text.len() * 2 + 32),
             lines: Vec::with_capacity(body.statements.len()),
             ..Rendered::default()
         },
@@ -213,8 +214,15 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    #[inline(always)]
     fn flush_section(&mut self) {
-        let Some((source, line)) = self.pending_section.take() else { return };
+        if let Some((source, line)) = self.pending_section {
+            self.pending_section = None;
+            self.section_line(source, line);
+        }
+    }
+
+    fn section_line(&mut self, source: &[u8], line: u32) {
         let start = self.out.text.len();
         self.out.text.push(b'\t');
         self.section_directive(self.named.layout.with_flags(source));
@@ -255,6 +263,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    #[inline(always)]
     fn end_line(&mut self, kind: Kind, note: usize) {
         self.out.text.push(b'\n');
         self.out.lines.push(Line {

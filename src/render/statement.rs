@@ -1,6 +1,8 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
+use super::spacing::Spacing;
 use super::{Mark, Mention, Named, Renderer};
+use crate::bytes::{append, append_mapped, append_start};
 use crate::effects::VARIABLE;
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
@@ -11,12 +13,28 @@ use crate::syntax::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
 const MNEMONIC_WIDTH: usize = 8;
 
 impl Renderer<'_> {
+    #[inline(always)]
     fn push(&mut self, text: &[u8]) {
         self.out.text.extend_from_slice(text);
     }
 
+    #[inline(always)]
+    fn push_source(&mut self, span: Span) {
+        append(&mut self.out.text, self.named.words.body.text, span.range());
+    }
+
+    #[inline(always)]
+    fn push_lowercase(&mut self, span: Span) {
+        let text = self.named.words.body.text;
+        append_mapped(&mut self.out.text, text, span.range(), |byte| byte.to_ascii_lowercase());
+    }
+
+    #[inline(always)]
     fn push_number(&mut self, number: u32) {
-        self.push(itoa::Buffer::new().format(number).as_bytes());
+        match number {
+            0..=9 => self.out.text.push(b'0' + number as u8),
+            _ => self.push(itoa::Buffer::new().format(number).as_bytes()),
+        }
     }
 
     pub(super) fn statement(&mut self, index: u32, statement: &Statement) {
@@ -37,48 +55,27 @@ impl Renderer<'_> {
         }
         self.source_line = statement.line;
         let step = self.named.code.steps.get(self.step_of[index as usize] as usize);
-        let (start, mut parentheses, mut line_from): (usize, u32, u32) =
-            (self.out.text.len(), 0, statement.source.start);
-        for at in statement.tokens.range() {
-            let token = &body.tokens[at];
+        let (start, mut line_from) = (self.out.text.len(), statement.source.start);
+        let (tokens, head) = (&body.tokens[statement.tokens.range()], statement.head as usize);
+        let first_operand = if statement.kind == Kind::Instruction { head + 1 } else { usize::MAX };
+        let mut spacing = Spacing::new(syntax.memory_bracket == b'(');
+        for (at, token) in (statement.tokens.start as usize..).zip(tokens) {
+            let has_space = spacing.before(token);
             if token.space == Space::Newline {
-                self.end_line(statement.kind, self.out.text.len());
-                self.source_line += memchr::memchr_iter(
-                    b'\n',
-                    body.slice(Span { start: line_from, end: token.span.start }),
-                )
-                .count() as u32;
+                self.continue_line(statement, token, is_outer, line_from);
                 line_from = token.span.start;
-                let is_closing = token.is(b')') || token.is(b';') || token.is(b'(');
-                self.push(
-                    &b"\t\t"[..usize::from(!is_outer) + usize::from(!(is_outer && is_closing))],
-                );
-            } else if at == statement.head as usize + 1
-                && statement.kind == Kind::Instruction
-                && !token.is(b';')
-            {
+            } else if at == first_operand && !token.is(b';') {
                 let width = (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1);
-                self.push(&[b' '; MNEMONIC_WIDTH][width..]);
-            } else if at > statement.tokens.start as usize
-                && has_space(
-                    &body.tokens[at - 1],
-                    token,
-                    parentheses > 0 && syntax.memory_bracket == b'(',
-                )
-            {
-                self.push(b" ");
+                append_start(&mut self.out.text, [b' '; MNEMONIC_WIDTH], MNEMONIC_WIDTH - width);
+            } else {
+                append_start(&mut self.out.text, [b' '], has_space.into());
             }
             match token.kind {
-                TokenKind::Punct => {
-                    parentheses = (parentheses + u32::from(token.is(b'(')))
-                        .saturating_sub(token.is(b')').into());
-                    self.out.text.push(token.value as u8);
-                }
-                TokenKind::Word if at <= statement.head as usize && !statement.directive.define => {
-                    let from = self.out.text.len();
-                    self.push(body.spelling(token));
-                    if syntax.ignore_case && step.is_some_and(|step| !step.is_unknown()) {
-                        self.out.text[from..].make_ascii_lowercase();
+                TokenKind::Punct => self.out.text.push(token.sign),
+                TokenKind::Word if at <= head && !statement.directive.define => {
+                    match syntax.ignore_case && step.is_some_and(|step| !step.is_unknown()) {
+                        true => self.push_lowercase(token.span),
+                        false => self.push_source(token.span),
                     }
                 }
                 TokenKind::Word => self.push(words.canonical(token)),
@@ -90,10 +87,8 @@ impl Renderer<'_> {
                 TokenKind::Register | TokenKind::Variable | TokenKind::Fixed => {
                     self.register_operand(at)
                 }
-                TokenKind::Suffix if syntax.ignore_case => {
-                    self.out.text.extend(body.spelling(token).iter().map(u8::to_ascii_lowercase))
-                }
-                _ => self.push(body.spelling(token)),
+                TokenKind::Suffix if syntax.ignore_case => self.push_lowercase(token.span),
+                _ => self.push_source(token.span),
             }
         }
         if statement.kind == Kind::Label {
@@ -109,6 +104,17 @@ impl Renderer<'_> {
         self.end_line(statement.kind, note);
     }
 
+    /// Starts the line on which `token` stands, within a statement whose latest began at `from`.
+    #[cold]
+    fn continue_line(&mut self, statement: &Statement, token: &Token, is_outer: bool, from: u32) {
+        self.end_line(statement.kind, self.out.text.len());
+        let between = self.named.words.body.slice(Span { start: from, end: token.span.start });
+        self.source_line += memchr::memchr_iter(b'\n', between).count() as u32;
+        let is_closing = token.is(b')') || token.is(b';') || token.is(b'(');
+        self.push(&b"\t\t"[..usize::from(!is_outer) + usize::from(!(is_outer && is_closing))]);
+    }
+
+    #[cold]
     fn comment(&mut self, token: &Token) {
         for (position, line) in
             self.named.words.body.spelling(token).split(|&byte| byte == b'\n').enumerate()
@@ -131,7 +137,7 @@ impl Renderer<'_> {
         if stem == NONE {
             self.push_number(slot + 1);
         } else {
-            self.push(stems.get(stem));
+            stems.append(stem, &mut self.out.text);
             self.slot(slot);
         }
         if is_reused && words.body.labels[token.value as usize].statement < statement {
@@ -140,6 +146,7 @@ impl Renderer<'_> {
         self.mention(start, self.value_count() + token.value, VARIABLE, 0);
     }
 
+    #[inline(always)]
     fn slot(&mut self, slot: u32) {
         if slot > 0 {
             self.push(b"_");
@@ -147,6 +154,7 @@ impl Renderer<'_> {
         }
     }
 
+    #[inline(always)]
     fn mention(&mut self, start: usize, name: u32, view: RegisterId, lane_offset: u32) {
         if self.with_mentions {
             self.out.mentions.push(Mention {
@@ -158,16 +166,17 @@ impl Renderer<'_> {
         }
     }
 
+    #[inline(always)]
     fn register_operand(&mut self, at: usize) {
         let token = &self.named.words.body.tokens[at];
-        match self.access_of.get(at) {
-            Some(&node) if node != NONE => {
+        match self.access_of.get(at).copied() {
+            Some(mut node) if node != NONE => {
                 self.value(node);
                 let Named { words, code, .. } = self.named;
-                let later = (node + 1..).zip(&code.accesses[node as usize + 1..]);
-                for (member, _) in later.take_while(|(_, access)| access.token == at as u32) {
+                while code.accesses.get(node as usize + 1).is_some_and(|a| a.token == at as u32) {
+                    node += 1;
                     self.push(words.dialect.syntax.group_sign.as_bytes());
-                    self.value(member);
+                    self.value(node);
                 }
             }
             _ if token.kind == TokenKind::Fixed || token.span.range().is_empty() => {
@@ -179,7 +188,7 @@ impl Renderer<'_> {
 
     fn register(&mut self, id: RegisterId) {
         let dialect = self.named.words.dialect;
-        self.push(dialect.syntax.register_sigil.as_bytes());
+        dialect.syntax.register_sigil.bytes().for_each(|byte| self.out.text.push(byte));
         self.push(dialect.registers[id].name.as_bytes());
     }
 
@@ -199,16 +208,19 @@ impl Renderer<'_> {
             return self.register(view);
         }
         let start = self.out.text.len();
-        self.push(b"%");
-        self.push(match view {
+        let prefix = match view {
             VARIABLE => {
                 let class = words.body.variables[(lane - machine.lane_count()) as usize];
                 words.body.classes[usize::from(class)].prefix.as_bytes()
             }
             _ => machine[view].prefix.as_bytes(),
-        });
-        self.push(b"_");
-        self.push(stems.get(name.stem));
+        };
+        match *prefix {
+            [only] => self.push(&[b'%', only, b'_']),
+            [first, second] => self.push(&[b'%', first, second, b'_']),
+            _ => [b"%", prefix, b"_"].into_iter().for_each(|part| self.push(part)),
+        }
+        stems.append(name.stem, &mut self.out.text);
         self.slot(name.slot);
         let is_part = view != VARIABLE
             && machine[view].packed
@@ -222,6 +234,7 @@ impl Renderer<'_> {
     }
 
     /// A frame description speaks of what a register held on entry.
+    #[cold]
     fn frame_operand(&mut self, statement: &Statement, at: usize) {
         let Named { words, registers, .. } = self.named;
         let (token, machine) = (&words.body.tokens[at], &words.dialect.registers);
@@ -248,13 +261,5 @@ impl Renderer<'_> {
             (Some(id), None) => self.register(id),
             _ => self.push(spelling),
         }
-    }
-}
-
-fn has_space(before: &Token, token: &Token, is_in_address: bool) -> bool {
-    match (before.punct(), token.punct()) {
-        (_, Some(b',' | b';' | b')' | b']' | b'}')) | (Some(b'(' | b'[' | b'{'), _) => false,
-        (Some(b','), _) => !is_in_address,
-        _ => token.space != Space::None,
     }
 }

@@ -89,11 +89,13 @@ impl Convention {
         };
         let prefix = file.syntax.symbol_prefix.as_deref().unwrap_or("");
         let mut name = prefix.to_owned();
+        convention.library.reserve(file.functions.iter().map(|f| f.names.len() / 6).sum());
         for signature in &file.functions {
             let slots = written.float_slots.unwrap_or(0);
             let callee = convention.callee(signature, slots, registers)?;
-            for word in signature.names.split_whitespace() {
-                name.replace_range(prefix.len().., word);
+            for word in signature.names.split_ascii_whitespace() {
+                name.truncate(prefix.len());
+                name.push_str(word);
                 let index = convention.signatures.len() as u32;
                 convention.library.entry(function_key(name.as_bytes())).or_insert(index);
             }

@@ -6,10 +6,11 @@ use super::directives::{Directives, Optional};
 use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
-use super::pattern::Pattern;
+use super::pattern::{Hints, Pattern};
 use super::registers::Registers;
 use super::schema::{self, Declared, NamedBy, RuleFile};
 use super::ssa::Ssa;
+use crate::bytes::ByteSet;
 
 pub struct Dialect {
     /// With its variants, as in `x86+intel`.
@@ -26,6 +27,8 @@ pub struct Dialect {
     pub labels: Labels,
     pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
+    /// Of the families that hold for a whole file.
+    pub symbol_hints: Hints,
     /// A pattern, and what to put in place of its match; `None` drops the line.
     pub rewrites: Vec<(Pattern, Option<String>)>,
     pub facts: Facts,
@@ -35,6 +38,8 @@ pub struct Syntax {
     pub comments: Vec<String>,
     pub line_comments: Vec<String>,
     pub separators: Vec<String>,
+    /// A `;` is a separator, and starts nothing longer.
+    pub ends_at_semicolon: bool,
     pub blocks: bool,
     pub ignore_case: bool,
     pub destination_last: bool,
@@ -53,6 +58,10 @@ pub struct Syntax {
     pub zeroing: Option<String>,
     /// The `byte` flags of each byte.
     pub classes: [u8; 256],
+    /// The bytes that are `SPECIAL`.
+    pub specials: ByteSet,
+    /// Those, and the signs of labels, assignments and directives.
+    pub not_plain: ByteSet,
 }
 
 /// Flags that say what a byte can be.
@@ -96,7 +105,9 @@ pub struct SymbolFamily {
 }
 
 impl Dialect {
-    pub fn compile(name: String, file: &RuleFile) -> Result<Self, Flaw> {
+    pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
+        let instructions = Instructions::compile(&mut file);
+        let file = &file;
         let registers = Registers::compile(file)?;
         let (labels, sections) = (&file.labels, &file.sections);
         let line_pattern = |rule: &schema::Rewrite| Pattern::new(&rule.pattern, &rule.hint, false);
@@ -114,7 +125,7 @@ impl Dialect {
             syntax: Syntax::compile(&file.syntax)?,
             declared: file.declared.clone(),
             convention: Convention::compile(file, &registers)?,
-            instructions: Instructions::compile(file, &registers)?,
+            instructions,
             directives: Directives::compile(file),
             optional_sections: [
                 (Globs::new(&sections.debug), Optional::Debug),
@@ -139,14 +150,18 @@ impl Dialect {
             },
             ssa: Ssa::compile(file)?,
             symbols: file.symbols.iter().map(family).collect(),
+            symbol_hints: Hints::new(
+                file.symbols.iter().filter(|f| f.by != NamedBy::Function).map(|f| &*f.hint),
+            ),
             rewrites: drops.chain(rewrites).collect(),
             facts: Facts::compile(&file.analysis),
             registers,
         })
     }
 
-    /// Compiles the patterns that a run would leave until it needs them.
-    pub fn check_patterns(&self) -> Result<(), Flaw> {
+    /// Compiles what a run would leave until it needs it.
+    pub fn check(&self) -> Result<(), Flaw> {
+        self.instructions.check(&self.registers)?;
         let families = self.symbols.iter().map(|family| &family.pattern);
         families
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
@@ -168,6 +183,7 @@ impl Syntax {
             comments: optional_list(&written.comments),
             line_comments: optional_list(&written.line_comments),
             separators: optional_list(&written.separator),
+            ends_at_semicolon: false,
             blocks: written.blocks.unwrap_or(false),
             ignore_case: written.ignore_case.unwrap_or(false),
             destination_last: written.destination_last.unwrap_or(false),
@@ -185,6 +201,8 @@ impl Syntax {
             merging: list(&written.merging),
             zeroing: written.zeroing.clone(),
             classes: [0; 256],
+            specials: ByteSet::default(),
+            not_plain: ByteSet::default(),
         };
         syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
         Ok(syntax)
@@ -211,10 +229,24 @@ impl Syntax {
         for sign in self.comments.iter().chain(&self.separators) {
             self.classes[usize::from(sign.as_bytes()[0])] |= byte::SPECIAL;
         }
+        let specials = (0..=u8::MAX).filter(|&value| self.is(value, byte::SPECIAL));
+        let specials: Vec<u8> = specials.collect();
+        let signs = self.comments.iter().chain(&self.separators);
+        self.ends_at_semicolon = signs.filter(|sign| sign.starts_with(';')).count() == 1
+            && self.separators.iter().any(|sign| sign == ";");
+        self.specials = ByteSet::new(&specials);
+        self.not_plain = ByteSet::new(&[&specials[..], b":=."].concat());
     }
 
     pub fn is(&self, value: u8, flags: u8) -> bool {
         self.classes[usize::from(value)] & flags != 0
+    }
+
+    #[inline]
+    pub fn may_start_prefix(&self, first: u8) -> bool {
+        Some(first) == self.guard
+            || self.prefixes.may_start_with(first)
+            || self.prefixes.may_start_with(first.to_ascii_lowercase())
     }
 
     pub fn is_prefix(&self, word: &[u8]) -> bool {

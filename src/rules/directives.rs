@@ -65,6 +65,7 @@ impl Directives {
             inline_end: list(&written.inline_end),
             ..Directives::default()
         };
+        table.exact.reserve(200);
         let optional = [
             (&written.debug, Optional::Debug),
             (&written.frames, Optional::Frames),
@@ -109,7 +110,7 @@ impl Directives {
     }
 
     fn mark(&mut self, names: &str, change: impl Fn(&mut Directive)) {
-        for name in names.split_whitespace().map(str::as_bytes) {
+        for name in names.split_ascii_whitespace().map(str::as_bytes) {
             let mut directive = self.get(name);
             change(&mut directive);
             self.exact.insert(name.into(), directive);

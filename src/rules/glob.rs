@@ -43,9 +43,13 @@ impl Globs {
     }
 
     #[inline]
+    pub fn may_start_with(&self, byte: u8) -> bool {
+        self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0
+    }
+
+    #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
-        let Some(&byte) = name.first() else { return false };
-        self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0 && {
+        name.first().is_some_and(|&byte| self.may_start_with(byte)) && {
             let start = start(name);
             self.patterns
                 .iter()

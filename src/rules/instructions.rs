@@ -4,7 +4,10 @@ use super::Flaw;
 use super::glob::Globs;
 use super::registers::{Mask, RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use std::sync::OnceLock;
+
+const NAME_LISTS: usize = 16;
 
 /// What an instruction does with the registers of one operand, outside of brackets.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -108,20 +111,24 @@ struct SuffixSet {
     effect: Option<SuffixEffect>,
 }
 
+/// Compiled when a text first has one of its names, since most never are.
+type LazyEntry = (schema::Instruction, OnceLock<Option<Box<Entry>>>);
+
 #[derive(Debug, Default)]
 pub struct Instructions {
-    entries: Vec<Entry>,
-    /// Sorted by hash of the name, so that loading allocates nothing per name.
-    by_name: Vec<(u64, u32)>,
+    entries: Vec<LazyEntry>,
+    /// The names of the sets of suffixes.
+    set_names: Vec<String>,
+    /// Hashes of the names with their entries, in a few lists: sorting them would slow the start.
+    by_name: [Vec<(u64, u32)>; NAME_LISTS],
     suffixes: Vec<SuffixSet>,
 }
 
 impl Instructions {
-    pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Self, Flaw> {
+    pub fn compile(file: &mut RuleFile) -> Self {
         let mut table = Instructions::default();
-        let mut set_index: FxHashMap<&str, usize> = FxHashMap::default();
         for (name, set) in &file.suffixes {
-            set_index.insert(name, table.suffixes.len());
+            table.set_names.push(name.clone());
             let places = set.words.split_whitespace().zip(0..=u8::MAX);
             let words = places.flat_map(|(word, n)| word.split('/').map(move |w| (w.into(), n)));
             let mut words: Vec<(String, u8)> = words.collect();
@@ -130,24 +137,31 @@ impl Instructions {
             words.retain(|(word, _)| seen.insert(hash(word.as_bytes())));
             table.suffixes.push(SuffixSet { words, effect: set.effect });
         }
-        for (index, written) in (0..).zip(&file.instructions) {
-            let names = written.names.split_whitespace();
-            table.by_name.extend(names.map(|name| (hash(name.as_bytes()), index)));
-            table.entries.push(compile_entry(written, file, &set_index, registers)?);
+        table.entries.reserve_exact(file.instructions.len());
+        for (index, written) in (0..).zip(std::mem::take(&mut file.instructions)) {
+            for key in written.names.split_ascii_whitespace().map(|name| hash(name.as_bytes())) {
+                table.by_name[key as usize % NAME_LISTS].push((key, index));
+            }
+            table.entries.push((written, OnceLock::new()));
         }
-        table.by_name.sort_unstable();
-        Ok(table)
+        table
+    }
+
+    /// Compiles every entry.
+    pub fn check(&self, registers: &Registers) -> Result<(), Flaw> {
+        let check = |(written, _): &(_, _)| compile_entry(written, &self.set_names, registers);
+        self.entries.iter().try_for_each(|entry| check(entry).map(drop))
     }
 
     /// Every reading of `mnemonic`, the one with the longest name first.
-    pub fn readings(&self, mnemonic: &[u8]) -> Vec<Reading<'_>> {
+    pub fn readings(&self, registers: &Registers, mnemonic: &[u8]) -> Vec<Reading<'_>> {
         let dot = mnemonic.iter().skip(1).position(|&byte| byte == b'.');
         let (word, qualifiers) = mnemonic.split_at(dot.map_or(mnemonic.len(), |at| at + 1));
         let qualifiers: Vec<&[u8]> = qualifiers.split(|&byte| byte == b'.').skip(1).collect();
         let mut readings = Vec::new();
         for length in (1..=word.len().min(32)).rev() {
             let (name, suffixes) = word.split_at(length);
-            for entry in self.named(name) {
+            for entry in self.named(registers, name) {
                 let sets_flags = entry.is(Trait::SetsFlags);
                 let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![] };
                 if entry.allows(&qualifiers)
@@ -166,11 +180,15 @@ impl Instructions {
         readings
     }
 
-    fn named(&self, name: &[u8]) -> impl Iterator<Item = &Entry> {
+    fn named<'s>(&'s self, registers: &Registers, name: &[u8]) -> impl Iterator<Item = &'s Entry> {
         let key = hash(name);
-        let from = self.by_name.partition_point(|&(other, _)| other < key);
-        let found = self.by_name[from..].iter().take_while(move |&&(other, _)| other == key);
-        found.map(|&(_, index)| &self.entries[index as usize])
+        let found = self.by_name[key as usize % NAME_LISTS].iter();
+        found.filter(move |&&(other, _)| other == key).filter_map(|&(_, index)| {
+            let (written, entry) = &self.entries[index as usize];
+            // `check` has refused any file with a flaw.
+            let compile = || compile_entry(written, &self.set_names, registers).ok().map(Box::new);
+            entry.get_or_init(compile).as_deref()
+        })
     }
 
     /// Whether `text` is at most one word from each of `sets`, in order.
@@ -198,14 +216,16 @@ fn hash(name: &[u8]) -> u64 {
 
 fn compile_entry(
     written: &schema::Instruction,
-    file: &RuleFile,
-    sets: &FxHashMap<&str, usize>,
+    set_names: &[String],
     registers: &Registers,
 ) -> Result<Entry, Flaw> {
     let (reads, writes) = (registers.list(&written.reads)?, registers.list(&written.writes)?);
     let only_written = writes.iter().filter(|id| !reads.contains(id)).map(|&id| (id, false, true));
     let read = reads.iter().map(|&id| (id, true, writes.contains(&id)));
-    let set = |name: &str| sets.get(name).copied().ok_or(Flaw::new(name, "no such suffix set"));
+    let set = |name: &str| {
+        let position = set_names.iter().position(|known| known == name);
+        position.ok_or_else(|| Flaw::new(name, "no such suffix set"))
+    };
     let suffixes = written.suffixes.split_whitespace().map(set).collect::<Result<Vec<_>, _>>()?;
     if suffixes.len() > 4 {
         return Err(Flaw::new(&written.suffixes, "more than 4 suffix sets"));
@@ -214,7 +234,7 @@ fn compile_entry(
         forms: written
             .operands
             .split('|')
-            .map(|form| compile_form(form, file))
+            .map(|form| compile_form(form, registers))
             .collect::<Result<_, _>>()?,
         implicit: read.chain(only_written).filter(|&(id, ..)| registers[id].lanes > 0).collect(),
         passes: registers.mask(&written.passes)?,
@@ -228,7 +248,7 @@ fn compile_entry(
     })
 }
 
-fn compile_form(text: &str, file: &RuleFile) -> Result<Form, Flaw> {
+fn compile_form(text: &str, registers: &Registers) -> Result<Form, Flaw> {
     let mut form = Form { operands: Vec::new(), rest: None };
     for word in text.split_whitespace() {
         if form.rest.is_some() {
@@ -253,7 +273,7 @@ fn compile_form(text: &str, file: &RuleFile) -> Result<Form, Flaw> {
             "reg" => Shape::Register,
             "mem" => Shape::Memory,
             "const" => Shape::Constant,
-            text => match file.registers.keys().position(|class| class == text) {
+            text => match registers.classes.iter().position(|class| class == text) {
                 Some(class) => Shape::Class(class as u16),
                 None => Shape::Has(text.to_owned()),
             },

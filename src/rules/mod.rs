@@ -175,8 +175,7 @@ impl Rules {
         let file = self.merged(&layer.dialect);
         let variants = file.variants.iter().filter_map(|variant| variant.name.as_deref());
         for chosen in [vec![]].into_iter().chain(variants.map(|variant| vec![variant])) {
-            let checked =
-                compile(&layer.dialect, file.clone(), &chosen).and_then(|d| d.check_patterns());
+            let checked = compile(&layer.dialect, file.clone(), &chosen).and_then(|d| d.check());
             checked.map_err(|flaw| layer.blame(flaw))?;
         }
         for file in [&file].into_iter().chain(&file.variants) {
@@ -249,5 +248,5 @@ fn compile(name: &str, mut file: RuleFile, chosen: &[&str]) -> std::result::Resu
             file.merge(variant);
         }
     }
-    Dialect::compile([&[name], chosen].concat().join("+"), &file)
+    Dialect::compile([&[name], chosen].concat().join("+"), file)
 }

@@ -1,7 +1,7 @@
 //! Regular expressions from rule files, compiled when a text first needs them.
 
 use super::Flaw;
-use memchr::memmem::Finder;
+use memchr::memmem::{Finder, find};
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -53,7 +53,7 @@ impl Pattern {
                 Some(found.iter().map(|group| group.map(|group| group.range())).collect())
             }
             Engine::Fancy(regex) => {
-                let found = regex.captures_from_pos(str::from_utf8(text).ok()?, start).ok()??;
+                let found = regex.captures_from_pos(text, start).ok()??;
                 Some(found.iter().map(|group| group.map(|group| group.range())).collect())
             }
         }
@@ -67,6 +67,7 @@ impl Pattern {
             match plain.unicode(false).size_limit(MAX_COMPILED_BYTES).build() {
                 Ok(regex) => Ok(Engine::Plain(regex)),
                 Err(regex::Error::Syntax(_)) => fancy_regex::RegexBuilder::new(&source)
+                    .bytes_mode(fancy_regex::BytesMode::Ascii)
                     .backtrack_limit(MAX_BACKTRACKING)
                     .delegate_size_limit(MAX_COMPILED_BYTES)
                     .build()
@@ -75,6 +76,38 @@ impl Pattern {
                 Err(error) => Err(error.to_string()),
             }
         })
+    }
+}
+
+/// Tells in one pass whether a name holds any of several hints.
+pub struct Hints {
+    hints: Vec<Box<[u8]>>,
+    /// For each byte, a bit for the hints that may have it first, and for those that may have it
+    /// second. Hints share bits.
+    places: Box<[[u16; 2]; 256]>,
+}
+
+impl Hints {
+    pub fn new<'a>(hints: impl Iterator<Item = &'a str>) -> Self {
+        let hints: Vec<Box<[u8]>> = hints.map(|hint| hint.as_bytes().into()).collect();
+        let mut places = Box::new([[0; 2]; 256]);
+        for (hint, bit) in hints.iter().zip((0..u16::BITS).cycle()) {
+            for place in 0..2 {
+                let bytes = hint.get(place).map_or(0..=u8::MAX, |&byte| byte..=byte);
+                bytes.for_each(|byte| places[usize::from(byte)][place] |= 1 << bit);
+            }
+        }
+        Hints { hints, places }
+    }
+
+    pub fn any_in(&self, name: &[u8]) -> bool {
+        let (mut started, mut found): (u16, u16) = (0, 0);
+        for &byte in name.iter().chain(&[0]) {
+            let [first, second] = self.places[usize::from(byte)];
+            (started, found) = (first, found | started & second);
+        }
+        let mut hints = self.hints.iter().zip((0..u16::BITS).cycle());
+        found != 0 && hints.any(|(hint, bit)| found >> bit & 1 != 0 && find(name, hint).is_some())
     }
 }
 

@@ -4,6 +4,7 @@
 
 use super::Flaw;
 use super::schema::{RegisterClass, RuleFile};
+use crate::bytes::packed;
 use rustc_hash::FxHashMap;
 
 /// A set of lanes. Only the first 128 can take part in a calling convention.
@@ -13,8 +14,13 @@ pub type RegisterId = u16;
 const MAX_NAMES: usize = 4096;
 const MAX_NAME_BYTES: usize = 16;
 
+/// A register has at most 32 lanes, so this is mostly one shift of a word.
+#[inline]
 pub fn lane_mask(first: u32, count: u8) -> Mask {
-    let run: Mask = Mask::MAX.checked_shr(Mask::BITS.saturating_sub(count.into())).unwrap_or(0);
+    let run: Mask = match count {
+        0..64 => ((1u64 << count) - 1).into(),
+        _ => Mask::MAX >> Mask::BITS.saturating_sub(count.into()),
+    };
     run.checked_shl(first).unwrap_or(0)
 }
 
@@ -47,6 +53,9 @@ pub struct Registers {
     by_dwarf: FxHashMap<u32, RegisterId>,
     /// For each lane, the register that stands for it where the text names none.
     owners: Vec<RegisterId>,
+    first_lanes: Vec<bool>,
+    /// Those that are not first, as far as a mask reaches.
+    later_lanes: Mask,
     ignore_case: bool,
     /// The name of each class.
     pub classes: Vec<String>,
@@ -70,6 +79,11 @@ impl Registers {
         }
         for names in expand(&file.fixed)? {
             registers.add(&names, Register::default())?;
+        }
+        for (lane, owner) in (0..).zip(&registers.owners) {
+            let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
+            registers.first_lanes.push(is_first);
+            registers.later_lanes |= lane_mask(lane, (!is_first).into());
         }
         Ok(registers)
     }
@@ -126,13 +140,18 @@ impl Registers {
         Ok(id)
     }
 
+    #[inline(always)]
     fn key(&self, name: &[u8]) -> Option<u128> {
-        let fold = |byte: &u8| if self.ignore_case { byte.to_ascii_lowercase() } else { *byte };
-        (1..=MAX_NAME_BYTES)
-            .contains(&name.len())
-            .then(|| name.iter().fold(0, |key: u128, byte| key << 8 | u128::from(fold(byte))))
+        // Bit 6 without bit 5 marks the capitals, among a few signs.
+        const BIT_6: u128 = u128::from_ne_bytes([0x40; MAX_NAME_BYTES]);
+        let key = packed(name)?;
+        if !self.ignore_case || key & !(key << 1) & BIT_6 == 0 {
+            return Some(key);
+        }
+        Some(u128::from_le_bytes(key.to_le_bytes().map(|byte| byte.to_ascii_lowercase())))
     }
 
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<RegisterId> {
         self.by_name.get(&self.key(name)?).copied()
     }
@@ -175,8 +194,18 @@ impl Registers {
     }
 
     /// `mask` grown to whole registers.
-    pub fn whole(&self, mask: Mask) -> Mask {
-        self.runs(mask).fold(mask, |whole, (owner, ..)| whole | self[owner].mask())
+    pub fn whole(&self, mut mask: Mask) -> Mask {
+        loop {
+            let grown = mask | mask << 1 & self.later_lanes | (mask & self.later_lanes) >> 1;
+            if std::mem::replace(&mut mask, grown) == grown {
+                return mask;
+            }
+        }
+    }
+
+    /// For each lane, whether a register starts there.
+    pub fn first_lanes(&self) -> &[bool] {
+        &self.first_lanes
     }
 
     pub fn list(&self, words: &str) -> Result<Vec<RegisterId>, Flaw> {
@@ -194,7 +223,7 @@ impl Registers {
 /// Splits at white space, and spells out `r{8..15}d`.
 fn expand(words: &str) -> Result<Vec<String>, Flaw> {
     let mut names = Vec::new();
-    for word in words.split_whitespace() {
+    for word in words.split_ascii_whitespace() {
         let Some((before, rest)) = word.split_once('{') else {
             names.push(word.to_owned());
             continue;

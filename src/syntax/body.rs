@@ -27,7 +27,6 @@ pub enum TokenKind {
     Word,
     Number,
     String,
-    /// The value is its byte.
     Punct,
     /// The value is its id.
     Register,
@@ -56,6 +55,8 @@ pub enum Space {
 pub struct Token {
     pub kind: TokenKind,
     pub space: Space,
+    /// Its byte if it is `Punct`, and else zero.
+    pub sign: u8,
     /// Empty for a token that the text only implied.
     pub span: Span,
     pub value: u32,
@@ -63,11 +64,11 @@ pub struct Token {
 
 impl Token {
     pub fn is(&self, punct: u8) -> bool {
-        self.kind == TokenKind::Punct && self.value == u32::from(punct)
+        self.sign == punct
     }
 
     pub fn punct(&self) -> Option<u8> {
-        (self.kind == TokenKind::Punct).then_some(self.value as u8)
+        (self.kind == TokenKind::Punct).then_some(self.sign)
     }
 }
 
@@ -97,6 +98,12 @@ pub struct Statement {
     pub tokens: Span,
     /// The token of the mnemonic, directive or label; guards and prefixes come before it.
     pub head: u32,
+    /// Shared by the statements that `Phrases` takes for one; `NONE` if it is not remembered.
+    pub phrase: u32,
+    /// It may name a symbol or a label. Most instructions do not, and searches pass them by.
+    pub has_names: bool,
+    /// It names a label of this piece.
+    pub has_labels: bool,
 }
 
 impl Statement {
@@ -153,6 +160,11 @@ impl<'t> Body<'t> {
 
     pub fn operands(&self, statement: &Statement) -> &[Token] {
         &self.tokens[statement.operands()]
+    }
+
+    /// The statements that may name a symbol or a label.
+    pub fn with_names(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().filter(|statement| statement.has_names)
     }
 
     /// The data directives that directly follow statement `index`, past any further labels.

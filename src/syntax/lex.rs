@@ -2,7 +2,7 @@
 
 use super::body::{Space, Span, Token, TokenKind};
 use super::declared::Declarations;
-use super::scan::{blank_length, character_end, comment_starts, string_end, word_end};
+use super::scan::{blank_length, character_end, comment_starts, has_prefix, string_end, word_end};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::registers::RegisterId;
@@ -31,15 +31,17 @@ pub enum Words {
 }
 
 impl<'t> Lexer<'t> {
+    #[inline(always)]
     pub fn push(&mut self, kind: TokenKind, space: Space, start: usize, end: usize, value: u32) {
-        self.tokens.push(Token { kind, space, span: Span::new(start, end), value });
+        let sign = if kind == TokenKind::Punct { value as u8 } else { 0 };
+        self.tokens.push(Token { kind, space, sign, span: Span::new(start, end), value });
     }
 
     /// Lexes an instruction, and gives the index of its mnemonic.
     pub fn instruction(&mut self, start: usize, end: usize) -> u32 {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
         let (mut at, mut space) = (start, Space::None);
-        loop {
+        while syntax.may_start_prefix(text[at]) {
             let field = self.field_end(at, end);
             let mut next = field;
             while let length @ 1.. = blank_length(syntax, text, next) {
@@ -55,14 +57,20 @@ impl<'t> Lexer<'t> {
             (at, space) = (next, Space::Blank);
         }
         // A mnemonic's qualifiers may hold a double colon.
-        let mut head_end = word_end(syntax, text, at + 1);
+        let mut head_end = self.word_end(at + 1, end);
         while text[head_end..].starts_with(b"::") {
-            head_end = word_end(syntax, text, head_end + 2);
+            head_end = self.word_end(head_end + 2, end);
         }
         self.push(TokenKind::Word, space, at, head_end, 0);
         let head = self.tokens.len() as u32 - 1;
         self.operands(head_end, end, Words::Registers);
         head
+    }
+
+    /// Looks at the whole text, which is faster than at one that ends soon.
+    #[inline(always)]
+    fn word_end(&self, at: usize, end: usize) -> usize {
+        word_end(&self.dialect.syntax, self.text, at).min(end)
     }
 
     fn field_end(&self, mut at: usize, end: usize) -> usize {
@@ -77,18 +85,20 @@ impl<'t> Lexer<'t> {
         let (mut space, mut none_closes) = (Space::None, false);
         while let Some(&first) = text.get(at) {
             let start = at;
-            if let length @ 1.. = blank_length(syntax, text, at) {
+            if !syntax.is(first, !byte::IMMEDIATE) {
+                at += 1;
+                self.push(TokenKind::Punct, space, start, at, first.into());
+            } else if let length @ 1.. = blank_length(syntax, text, at) {
                 at += length;
                 space = if space == Space::None { Space::Blank } else { space };
                 continue;
-            }
-            if syntax.is(first, byte::WORD_START) {
-                at = word_end(syntax, text, at + 1);
+            } else if syntax.is(first, byte::WORD_START) {
+                at = self.word_end(at + 1, end);
                 if words != Words::Registers || !self.register(space, start, at) {
                     self.push(TokenKind::Word, space, start, at, 0);
                 }
             } else if first.is_ascii_digit() {
-                at = word_end(syntax, text, at);
+                at = self.word_end(at, end);
                 self.push(TokenKind::Number, space, start, at, 0);
             } else if first == b'\n' {
                 (at, space) = (at + 1, Space::Newline);
@@ -134,14 +144,15 @@ impl<'t> Lexer<'t> {
     fn register(&mut self, space: Space, start: usize, end: usize) -> bool {
         let (syntax, registers) = (&self.dialect.syntax, &self.dialect.registers);
         let word = &self.text[start..end];
-        let dot = word.iter().position(|&byte| byte == b'.').filter(|_| syntax.register_suffixes);
+        let dot =
+            syntax.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.')).flatten();
         let name = &word[..dot.unwrap_or(word.len())];
         let name_end = start + name.len();
         if let Some(variable) = self.declarations.find(name) {
             self.push(TokenKind::Variable, space, start, name_end, variable);
         } else {
             let sigil = syntax.register_sigil.as_bytes();
-            let bare = if sigil.is_empty() { Some(name) } else { name.strip_prefix(sigil) };
+            let bare = has_prefix(name, sigil).then(|| &name[sigil.len()..]);
             let Some(id) = bare.and_then(|bare| registers.find(bare)) else { return false };
             // A numbered static or a clone, as in `s1.0` or `s1.part.0`, is no arrangement.
             if dot.is_some()

@@ -7,6 +7,7 @@ mod body;
 mod declared;
 mod lex;
 mod parse;
+mod phrases;
 mod resolve;
 mod scan;
 mod sections;
@@ -14,6 +15,7 @@ mod split;
 pub mod ssa;
 
 pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind};
-pub use parse::parse;
+pub use parse::{Depth, parse, parse_with};
+pub use phrases::{Phrases, may_vary};
 pub use sections::{name as section_name, optional as optional_section};
 pub use split::{Layout, Piece, PieceKind, Split, split};

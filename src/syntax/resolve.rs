@@ -28,7 +28,8 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         }
     }
 
-    for (position, statement) in (0..).zip(&body.statements) {
+    let mut with_labels: Vec<u32> = Vec::with_capacity(2 * body.labels.len());
+    for (position, statement) in (0..).zip(&body.statements).filter(|(_, s)| s.has_names) {
         let from = match statement.kind {
             Kind::Instruction => statement.head + 1,
             Kind::Directive => statement.head + u32::from(!statement.directive.define),
@@ -58,7 +59,9 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
             };
             if let Some(index) = found {
                 (token.kind, token.value) = (TokenKind::Label, index);
+                with_labels.push(position);
             }
         }
     }
+    with_labels.into_iter().for_each(|index| body.statements[index as usize].has_labels = true);
 }

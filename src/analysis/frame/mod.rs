@@ -4,6 +4,7 @@
 //! starts with the registers whose contents all the ways into it agree on.
 
 mod operand;
+mod state;
 mod walk;
 
 use super::Function;
@@ -11,8 +12,9 @@ use crate::effects::Control;
 use crate::flow::Graph;
 use crate::rules::registers::RegisterId;
 use crate::syntax::{Kind, Span, TokenKind};
+use state::{Known, State};
 use std::collections::BTreeSet;
-use walk::{Known, State, Walk};
+use walk::Walk;
 
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Address {

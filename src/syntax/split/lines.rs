@@ -16,6 +16,7 @@ pub struct State {
     /// The symbols that the preamble describes, by key.
     described: Vec<(u64, Described)>,
     after_section: bool,
+    in_code: bool,
     preamble_switches: bool,
     /// The last piece has its label, and neither code nor data yet.
     undecided: bool,
@@ -52,6 +53,7 @@ impl Default for State {
             preamble: None,
             described: Vec::new(),
             after_section: false,
+            in_code: false,
             preamble_switches: false,
             undecided: false,
             anchored: false,
@@ -64,6 +66,12 @@ impl Default for State {
 }
 
 impl State {
+    /// Whether another instruction would change nothing.
+    pub fn is_in_code(&self) -> bool {
+        self.in_code
+    }
+
+    #[inline(always)]
     pub fn step(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
         let word = &text[raw.start..raw.word_end];
         match raw.kind {
@@ -71,7 +79,10 @@ impl State {
             RawKind::Directive => return self.directive(cutter, raw, text),
             _ if cutter.drops(raw, text) => {}
             RawKind::Label => self.label(cutter, raw, word),
-            RawKind::Assignment => self.definition(cutter, raw, word, &text[raw.start..raw.end]),
+            RawKind::Assignment => {
+                self.in_code = false;
+                self.definition(cutter, raw, word, &text[raw.start..raw.end]);
+            }
             RawKind::Instruction => self.instruction(cutter),
         }
         self.after_section = false;
@@ -134,7 +145,7 @@ impl State {
             cutter.last().doubt.get_or_insert("it is in another syntax than the rest");
         }
         cutter.last().closed = false;
-        (self.undecided, self.mode_changed) = (false, false);
+        (self.undecided, self.mode_changed, self.in_code) = (false, false, true);
         self.end_preamble();
     }
 
@@ -149,6 +160,7 @@ impl State {
             }
             return;
         }
+        self.in_code = false;
         let key = function_key(name);
         let is = |how: Described| self.described.contains(&(key, how));
         let (typed, exported, is_sized) =
@@ -199,6 +211,8 @@ impl State {
     fn directive(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
         let (word, statement) = (&text[raw.start..raw.word_end], &text[raw.start..raw.end]);
         let directive = cutter.dialect.directives.get(word);
+        self.in_code &=
+            directive.optional.is_some() && directive.section.is_none() && !directive.function_end;
         if directive.section.is_some() {
             return self.section(cutter, raw, directive, statement);
         }

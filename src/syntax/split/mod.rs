@@ -9,7 +9,6 @@ mod source;
 mod ssa;
 
 use super::scan::{Raw, Scanner};
-
 use super::ssa::Outline;
 use crate::options::Keep;
 use crate::rules::Dialect;
@@ -18,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-const WINDOW_BYTES: u64 = 1 << 18;
+const WINDOW_BYTES: u64 = 1 << 16;
 /// Text outside functions is cut at this size, to bound the memory.
 const DATA_PIECE_BYTES: u64 = 1 << 18;
 pub const MAX_STATEMENT_BYTES: u64 = 1 << 26;
@@ -60,19 +59,6 @@ pub struct Piece {
     pub doubt: Option<&'static str>,
 }
 
-impl Layout {
-    /// The modes at the end of a piece, which are those that its code is read in.
-    pub fn modes_after(&self, piece: usize) -> &[Arc<[u8]>] {
-        &self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context).modes
-    }
-
-    /// `directive` with the flags that its section was first given.
-    pub fn with_flags<'a>(&'a self, directive: &'a [u8]) -> &'a [u8] {
-        let first = self.sections.get(super::sections::name(directive));
-        first.filter(|first| first.starts_with(directive)).map_or(directive, |first| first)
-    }
-}
-
 impl Piece {
     pub fn section(&self) -> &[u8] {
         super::sections::name(&self.context.section)
@@ -96,6 +82,17 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// The modes at the end of a piece, which are those that its code is read in.
+    pub fn modes_after(&self, piece: usize) -> &[Arc<[u8]>] {
+        &self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context).modes
+    }
+
+    /// `directive` with the flags that its section was first given.
+    pub fn with_flags<'a>(&'a self, directive: &'a [u8]) -> &'a [u8] {
+        let first = self.sections.get(super::sections::name(directive));
+        first.filter(|first| first.starts_with(directive)).map_or(directive, |first| first)
+    }
+
     pub fn kept(&self) -> Vec<u32> {
         let kept = (0..).zip(&self.pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
         kept.map(|(index, _)| index).collect()
@@ -159,6 +156,12 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
                 in_blocks.step(&mut cutter, &raw, text);
             } else {
                 in_lines.step(&mut cutter, &raw, text);
+                if in_lines.is_in_code() {
+                    let labels = &dialect.labels;
+                    scanner.skip_code(|name| {
+                        !labels.local.matches(name) || labels.constants.matches(name)
+                    });
+                }
             }
         }
         if let Some(sign) = cutter.source_sign {

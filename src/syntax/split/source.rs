@@ -9,6 +9,7 @@ const MAX_REMARK_BYTES: usize = 64;
 
 impl Cutter<'_> {
     /// Looks for the signs that do not stand where a directive does.
+    #[inline(always)]
     pub(super) fn note_source(&mut self, raw: &Raw, text: &[u8]) {
         let directives = &self.dialect.directives;
         let statement = &text[raw.start..raw.end];
@@ -35,6 +36,7 @@ impl Cutter<'_> {
     }
 
     /// Compilers indent their instructions and write them in lower case, which spares the search.
+    #[inline(always)]
     fn note_keywords(&mut self, raw: &Raw, text: &[u8]) {
         let (first, rest) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
         let is_indented = raw.cut < raw.start;
@@ -43,7 +45,9 @@ impl Cutter<'_> {
             self.check(raw, &text[raw.start..raw.word_end + usize::from(is_macro_call)]);
         }
         // The name that a keyword defines stands before it.
-        if !is_indented || rest.trim_ascii_start().starts_with(b".") {
+        let is_keyword =
+            |word: &[u8]| word.starts_with(b".") && !self.dialect.labels.local.matches(word);
+        if !is_indented || is_keyword(rest.trim_ascii_start()) {
             let name = rest.iter().take_while(|byte| !byte.is_ascii_whitespace()).count();
             let second = rest[name..].trim_ascii_start();
             self.check(raw, &second[..word_end(&self.dialect.syntax, second, 0)]);

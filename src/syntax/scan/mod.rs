@@ -1,10 +1,13 @@
 //! Finds where statements, labels and comments start and end, without looking inside them.
 
+mod plain;
+mod words;
+
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr, memchr_iter, memmem};
-
-const NO_BREAK_SPACE: &[u8] = b"\xC2\xA0";
+pub use plain::lone_label_end;
+pub use words::{blank_length, character_end, comment_starts, has_prefix, string_end, word_end};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum RawKind {
@@ -18,7 +21,7 @@ pub enum RawKind {
     Close,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Raw {
     pub kind: RawKind,
     pub start: usize,
@@ -52,6 +55,22 @@ impl<'t> Scanner<'t> {
         memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
     }
 
+    /// Moves to the next line, and gives its start, if nothing more is on this one.
+    #[inline(always)]
+    pub fn fresh_line(&mut self) -> Option<usize> {
+        if self.text.get(self.at) == Some(&b'\n') {
+            (self.at, self.line) = (self.at + 1, self.line + 1);
+            self.fresh_line = Some(self.at);
+        }
+        self.fresh_line.filter(|&start| start == self.at)
+    }
+
+    /// Goes on at `end`, which ends the current line.
+    pub fn skip_line(&mut self, end: usize) {
+        (self.at, self.fresh_line) = (end, None);
+    }
+
+    #[inline(always)]
     fn skip_blanks(&self, mut at: usize) -> usize {
         while let length @ 1.. = blank_length(self.syntax, self.text, at) {
             at += length;
@@ -59,6 +78,7 @@ impl<'t> Scanner<'t> {
         at
     }
 
+    #[inline(always)]
     fn trim_end(&self, start: usize, mut end: usize) -> usize {
         loop {
             match &self.text[start..end] {
@@ -75,6 +95,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a block comment that starts at `at`. One that never ends is no comment.
+    #[inline(never)]
     fn block_comment(&mut self, at: usize) -> Option<usize> {
         if !self.text[at..].starts_with(b"/*") || self.ran_out {
             return None;
@@ -89,6 +110,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// A demangled name can hold anything, so only its place gives it away.
+    #[inline(never)]
     fn whole_line_label(&self, start: usize) -> Option<usize> {
         let line = &self.text[start..self.line_end(start)];
         let is_comment = |at: usize| {
@@ -103,7 +125,17 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a statement that stops at the end of its line.
-    fn end_of_line_statement(&mut self, mut at: usize) -> usize {
+    #[inline(always)]
+    fn end_of_line_statement(&mut self, at: usize) -> usize {
+        match self.next_special(at) {
+            Some(found) if self.text[found] == b'\n' => found,
+            Some(found) => self.end_past_special(found),
+            None => self.text.len(),
+        }
+    }
+
+    #[inline(never)]
+    fn end_past_special(&mut self, mut at: usize) -> usize {
         while let Some(found) = self.next_special(at) {
             at = match self.text[found] {
                 b'\n' => return found,
@@ -157,12 +189,13 @@ impl<'t> Scanner<'t> {
             && !matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'='])
     }
 
+    #[inline(always)]
     fn next_special(&self, from: usize) -> Option<usize> {
-        let rest = self.text.get(from..)?;
-        rest.iter().position(|&value| self.syntax.is(value, byte::SPECIAL)).map(|at| from + at)
+        self.syntax.specials.find(self.text, from)
     }
 
     /// The kind, the end of the first word, and where scanning goes on.
+    #[inline(always)]
     fn classify(&mut self, start: usize, fresh_line: Option<usize>) -> (RawKind, usize, usize) {
         let (text, syntax) = (self.text, self.syntax);
         let first = text[start];
@@ -203,19 +236,14 @@ impl<'t> Scanner<'t> {
         let kind = if is_assignment { RawKind::Assignment } else { kind };
         (kind, word_end, self.end_of_line_statement(word_end))
     }
-}
 
-impl Iterator for Scanner<'_> {
-    type Item = Raw;
-
-    fn next(&mut self) -> Option<Raw> {
+    #[inline(never)]
+    fn any_statement(&mut self) -> Option<Raw> {
         loop {
             self.at = self.skip_blanks(self.at);
             let first = *self.text.get(self.at)?;
             if first == b'\n' {
-                self.at += 1;
-                self.line += 1;
-                self.fresh_line = Some(self.at);
+                self.fresh_line();
             } else if self.syntax.is(first, byte::SPECIAL)
                 && let Some(length) = self.starts(self.at, &self.syntax.separators)
             {
@@ -232,61 +260,13 @@ impl Iterator for Scanner<'_> {
     }
 }
 
-/// As `starts_with`, without a call into the C library for signs of one or two bytes.
-fn has_prefix(text: &[u8], prefix: &[u8]) -> bool {
-    text.len() >= prefix.len() && text.iter().zip(prefix).all(|(a, b)| a == b)
-}
+impl Iterator for Scanner<'_> {
+    type Item = Raw;
 
-pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
-    match text.get(at) {
-        Some(&value) if syntax.is(value, byte::SPACE) => 1,
-        Some(0xC2) if text[at..].starts_with(NO_BREAK_SPACE) => 2,
-        _ => 0,
-    }
-}
-
-pub fn word_end(syntax: &Syntax, text: &[u8], mut at: usize) -> usize {
-    while let Some(&value) = text.get(at) {
-        if !syntax.is(value, byte::WORD) || value == 0xC2 && text[at..].starts_with(NO_BREAK_SPACE)
-        {
-            break;
-        }
-        at += 1;
-    }
-    at
-}
-
-/// A sign glued into a name, as in `{lambda()#1}`, starts no comment.
-pub fn comment_starts(syntax: &Syntax, text: &[u8], at: usize) -> bool {
-    let is_glued = |sign: &str| {
-        let before = at.checked_sub(1).map_or(b' ', |at| text[at]);
-        sign.len() == 1
-            && !before.is_ascii_whitespace()
-            && text.get(at + 1).is_some_and(u8::is_ascii_alphanumeric)
-    };
-    syntax.comments.iter().any(|sign| has_prefix(&text[at..], sign.as_bytes()) && !is_glued(sign))
-}
-
-/// A string that is not closed ends with its line.
-pub fn string_end(text: &[u8], quote: usize) -> usize {
-    let mut at = quote + 1;
-    while let Some(&value) = text.get(at) {
-        match value {
-            b'"' => return at + 1,
-            b'\n' => return at,
-            b'\\' if text.get(at + 1).is_some_and(|&next| next != b'\n') => at += 2,
-            _ => at += 1,
-        }
-    }
-    text.len()
-}
-
-/// Past `'x'`, `'\x'` or `'x`.
-pub fn character_end(text: &[u8], quote: usize) -> usize {
-    match text[quote + 1..] {
-        [b'\\', value, b'\'', ..] if value != b'\n' => quote + 4,
-        [value, b'\'', ..] if value != b'\n' => quote + 3,
-        [value, ..] if value.is_ascii_punctuation() => quote + 2,
-        _ => quote + 1,
+    #[inline(always)]
+    fn next(&mut self) -> Option<Raw> {
+        self.fresh_line()
+            .and_then(|line| self.plain_statement(line))
+            .or_else(|| self.any_statement())
     }
 }

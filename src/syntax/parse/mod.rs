@@ -1,13 +1,17 @@
 //! Turns the text of one piece into statements, leaving out what is not kept.
 
-use super::body::{Body, Kind, Label, Space, Span, Statement, TokenKind};
+mod recall;
+
+use super::body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind};
 use super::declared::{Declarations, MAX_DEPTH};
 use super::lex::{Lexer, Words};
+use super::phrases::Phrases;
 use super::scan::{Raw, RawKind, Scanner};
 use super::sections::{self, Tracker};
 use super::{Piece, resolve};
 use crate::options::Keep;
 use crate::rules::Dialect;
+use crate::rules::dialect::byte;
 use crate::rules::directives::{Directive, Optional};
 use rustc_hash::FxHashMap;
 
@@ -21,13 +25,38 @@ struct Section {
 struct Parser<'t> {
     lexer: Lexer<'t>,
     keep: Keep,
+    depth: Depth,
     body: Body<'t>,
     sections: Tracker<Section>,
     section_index: FxHashMap<&'t [u8], u32>,
     in_handler_data: bool,
 }
 
+/// How much of a piece is wanted.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Depth {
+    Whole,
+    /// An instruction that names no symbol and no label may lack its operands.
+    Names,
+}
+
 pub fn parse<'t>(dialect: &'t Dialect, keep: Keep, piece: &'t Piece, text: &'t [u8]) -> Body<'t> {
+    parse_with(None, Depth::Whole, dialect, keep, piece, text)
+}
+
+/// `phrases` must have seen no other dialect, and no other `keep`.
+pub fn parse_with<'t>(
+    phrases: Option<&mut Phrases>,
+    depth: Depth,
+    dialect: &'t Dialect,
+    keep: Keep,
+    piece: &'t Piece,
+    text: &'t [u8],
+) -> Body<'t> {
+    // What a line of declared registers means depends on the lines before it.
+    let phrases = phrases.filter(|_| dialect.declared.is_none() && !dialect.syntax.blocks);
+    let labels = &dialect.labels;
+    let is_whole = phrases.is_some() || labels.numeric || labels.local.may_start_with(b'%');
     let mut parser = Parser {
         lexer: Lexer {
             dialect,
@@ -38,11 +67,12 @@ pub fn parse<'t>(dialect: &'t Dialect, keep: Keep, piece: &'t Piece, text: &'t [
             has_unread_ranges: false,
         },
         keep,
+        depth: if is_whole { Depth::Whole } else { depth },
         body: Body {
             text,
             statements: Vec::with_capacity(text.len() / 14),
             tokens: Vec::new(),
-            labels: Vec::new(),
+            labels: Vec::with_capacity(text.len() / 96),
             sections: Vec::new(),
             variables: Vec::new(),
             classes: Vec::new(),
@@ -53,7 +83,11 @@ pub fn parse<'t>(dialect: &'t Dialect, keep: Keep, piece: &'t Piece, text: &'t [
         in_handler_data: false,
     };
     parser.sections = Tracker::new(parser.section(piece.section()));
-    Scanner::new(dialect, text, piece.line).for_each(|raw| parser.statement(raw));
+    let scanner = Scanner::new(dialect, text, piece.line);
+    match phrases {
+        Some(phrases) => parser.recall_or_learn(scanner, phrases),
+        None => scanner.for_each(|raw| _ = parser.statement(raw)),
+    }
     if parser.lexer.has_unread_ranges {
         parser.body.doubt = Some("it has too many ranges of registers");
     }
@@ -87,10 +121,11 @@ impl<'t> Parser<'t> {
         (dialect.directives.get(word), b"")
     }
 
-    fn statement(&mut self, raw: Raw) {
+    /// Gives what kind of directive it is.
+    fn statement(&mut self, raw: Raw) -> Directive {
         let text = self.lexer.text;
         let (directive, glued) = match raw.kind {
-            RawKind::Comment if !self.keep.comments => return,
+            RawKind::Comment if !self.keep.comments => return Directive::default(),
             RawKind::Directive => self.directive(&text[raw.start..raw.word_end]),
             RawKind::Assignment => (Directive { define: true, ..Directive::default() }, &b""[..]),
             _ => (Directive::default(), &b""[..]),
@@ -106,7 +141,7 @@ impl<'t> Parser<'t> {
         let is_content = |_: &Optional| sections::is_content(self.lexer.dialect, &raw, text);
         let optional = directive.optional.or_else(|| section.optional.filter(is_content));
         if optional.is_some_and(|kind| kind != Optional::Counts && !self.keep.has(kind)) {
-            return;
+            return directive;
         }
         let first = self.lexer.tokens.len();
         let (kind, head) = self.lex(&raw, directive);
@@ -114,13 +149,12 @@ impl<'t> Parser<'t> {
             kind,
             directive,
             optional,
-            exceptions: section.exceptions || self.in_handler_data,
-            section: section.index,
             scope: self.lexer.declarations.scope(),
-            line: raw.line,
             source: Span::new(raw.start, raw.end),
             tokens: Span::new(first, self.lexer.tokens.len()),
             head,
+            has_names: directive.define || self.has_names(head as usize + 1),
+            ..self.blank_statement(raw.line)
         };
         if let Some(rules) = &self.lexer.dialect.declared
             && optional == Some(Optional::Counts)
@@ -131,12 +165,60 @@ impl<'t> Parser<'t> {
         }
         self.note_label(&statement);
         self.body.statements.push(statement);
+        directive
+    }
+
+    /// One that has only its place.
+    #[inline(always)]
+    fn blank_statement(&self, line: u32) -> Statement {
+        Statement {
+            kind: Kind::Instruction,
+            directive: Directive::default(),
+            optional: None,
+            exceptions: self.sections.current.exceptions || self.in_handler_data,
+            section: self.sections.current.index,
+            scope: 0,
+            line,
+            source: Span::default(),
+            tokens: Span::default(),
+            head: 0,
+            phrase: NONE,
+            has_names: false,
+            has_labels: false,
+        }
+    }
+
+    /// Whether a token from `first` on is a word, or a number such as `1f`.
+    fn has_names(&self, first: usize) -> bool {
+        let is_name = |token: &Token| match token.kind {
+            TokenKind::Number => {
+                matches!(self.lexer.text[token.span.end as usize - 1], b'f' | b'b')
+            }
+            kind => kind == TokenKind::Word,
+        };
+        self.lexer.tokens[first..].iter().any(is_name)
+    }
+
+    /// The same from the text alone, which takes any register without a `%` for a name.
+    fn may_have_names(&self, raw: &Raw) -> bool {
+        let syntax = &self.lexer.dialect.syntax;
+        let (mut in_word, mut found) = (true, false);
+        for &value in &self.lexer.text[raw.word_end..raw.end] {
+            let starts = syntax.is(value, byte::WORD_START);
+            found |= (starts & !in_word & (value != b'%')) | (value == b'"') | !value.is_ascii();
+            in_word = starts | syntax.is(value, byte::WORD) & in_word;
+        }
+        found
     }
 
     fn lex(&mut self, raw: &Raw, directive: Directive) -> (Kind, u32) {
+        let is_spared = self.depth == Depth::Names
+            && raw.kind == RawKind::Instruction
+            && !self.may_have_names(raw);
         let lexer = &mut self.lexer;
         let head = lexer.tokens.len() as u32;
         let kind = match raw.kind {
+            RawKind::Instruction if is_spared => Kind::Instruction,
             RawKind::Instruction => {
                 return (Kind::Instruction, lexer.instruction(raw.start, raw.end));
             }

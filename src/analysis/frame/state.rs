@@ -1,0 +1,46 @@
+//! What is known, at one place, of the stack pointer and of the registers.
+
+use super::Address;
+use super::operand::STACK;
+use crate::analysis::function::Function;
+use crate::rules::registers::RegisterId;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Known {
+    Number(i64),
+    Address(Address),
+    /// An address plus something unknown.
+    Near(Address),
+    /// Something unknown less so many bytes: an index that has a part of its array's offset in it.
+    Lowered(i64),
+    /// Still what the caller expects to find there.
+    Callers,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub stack: Address,
+    pub registers: Vec<(RegisterId, Known)>,
+}
+
+impl State {
+    pub fn on_entry(function: &Function, stack: Address) -> State {
+        let (dialect, mut ids) = (function.dialect, BTreeSet::new());
+        if let Some(convention) = &dialect.convention {
+            ids.extend(dialect.registers.runs(convention.saved | convention.link).map(|run| run.0));
+            ids.extend(convention.stack.iter().filter(|&&id| function.is_frame_pointer(id)));
+        }
+        State { stack, registers: ids.into_iter().map(|id| (id, Known::Callers)).collect() }
+    }
+
+    pub fn get(&self, id: RegisterId) -> Option<Known> {
+        let held = self.registers.iter().find(|held| held.0 == id).map(|held| held.1);
+        if id == STACK { Some(Known::Address(self.stack)) } else { held }
+    }
+
+    pub fn set(&mut self, id: RegisterId, known: Option<Known>) {
+        self.registers.retain(|held| held.0 != id);
+        self.registers.extend(known.map(|known| (id, known)));
+    }
+}

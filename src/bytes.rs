@@ -1,0 +1,212 @@
+//! Searches and copies for short texts, 16 bytes at a time.
+//!
+//! Words and lines are so short that a call of `memchr` or `memcpy` costs more than its work, and
+//! a loop over their bytes ends in a branch that the processor cannot predict.
+
+use std::ops::Range;
+use wide::u8x16;
+
+const CHUNK: usize = 16;
+
+/// The first byte from `at` on whose lane `stops` sets, or else the end.
+#[inline(always)]
+fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
+    loop {
+        let rest = text.get(at..).unwrap_or_default();
+        let chunk = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+        match stops(u8x16::new(chunk)).to_bitmask() {
+            0 if rest.len() > CHUNK => at += CHUNK,
+            found => return at + (found.trailing_zeros() as usize).min(rest.len()),
+        }
+    }
+}
+
+#[cold]
+fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
+    let mut chunk = [0; N];
+    chunk[..text.len()].copy_from_slice(text);
+    chunk
+}
+
+#[inline(always)]
+fn within(chunk: u8x16, first: u8, last: u8) -> u8x16 {
+    (chunk - u8x16::splat(first))
+        .saturating_sub(u8x16::splat(last - first))
+        .simd_eq(u8x16::splat(0))
+}
+
+/// The end of the run of ASCII letters, digits, `_`, `.` and `$` that starts at `at`.
+#[inline(always)]
+pub fn ascii_word_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |chunk| {
+        let is = |value: u8| chunk.simd_eq(u8x16::splat(value));
+        let is_letter = within(chunk | u8x16::splat(0x20), b'a', b'z');
+        !(is_letter | within(chunk, b'0', b'9') | is(b'_') | is(b'.') | is(b'$'))
+    })
+}
+
+/// A few bytes to search for.
+#[derive(Default)]
+pub struct ByteSet(Vec<[u8x16; 6]>);
+
+impl ByteSet {
+    pub fn new(members: &[u8]) -> Self {
+        let group = |few: &[u8]| std::array::from_fn(|index| u8x16::splat(few[index % few.len()]));
+        ByteSet(members.chunks(6).map(group).collect())
+    }
+
+    #[inline(always)]
+    pub fn find(&self, text: &[u8], at: usize) -> Option<usize> {
+        let found = find(text, at, |chunk| {
+            let or = |found: u8x16, &member: &u8x16| found | chunk.simd_eq(member);
+            self.0.iter().fold(u8x16::splat(0), |found, group| group.iter().fold(found, or))
+        });
+        (found < text.len()).then_some(found)
+    }
+}
+
+/// A short line with its newline, padded with zeros, so that it hashes and compares without a loop.
+#[derive(Clone, Copy)]
+pub struct ShortLine([u64; Self::BYTES / 8]);
+
+impl ShortLine {
+    const BYTES: usize = 2 * CHUNK;
+
+    /// The line that `text` starts with, its length, and whether it holds `sign`.
+    #[inline(always)]
+    pub fn new(text: &[u8], sign: u8) -> Option<(Self, usize, bool)> {
+        let window: [u8; Self::BYTES] = text.first_chunk().copied().unwrap_or_else(|| padded(text));
+        let first = |value: u8| {
+            let places = |chunk| u8x16::new(chunk).simd_eq(u8x16::splat(value)).to_bitmask();
+            let chunks = window.as_chunks().0.iter().rev();
+            chunks.fold(0, |later, &chunk| later << CHUNK | places(chunk)).trailing_zeros() as usize
+        };
+        let length = Some(first(b'\n')).filter(|&length| length < Self::BYTES)?;
+        let words = std::array::from_fn(|index| u64::from_ne_bytes(window.as_chunks().0[index]));
+        Some((ShortLine(words).cut(length + 1), length, first(sign) < length))
+    }
+
+    /// Its first `length` bytes, which must be at most all.
+    #[inline(always)]
+    pub fn cut(&self, length: usize) -> Self {
+        const MASKS: [[u8; ShortLine::BYTES]; 2] = [[0xFF; _], [0; _]];
+        let mask = MASKS.as_flattened()[Self::BYTES - length..][..Self::BYTES].as_chunks().0;
+        ShortLine(std::array::from_fn(|index| self.0[index] & u64::from_ne_bytes(mask[index])))
+    }
+
+    #[inline(always)]
+    pub fn hash(&self) -> usize {
+        // Both halves of a product, so that each bit of the result depends on all.
+        let fold = |a: u64, b: u64| {
+            let product = u128::from(a) * u128::from(b);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let [a, b, c, d] = self.0;
+        let low = fold(a ^ 0x243F_6A88_85A3_08D3, b ^ 0x1319_8A2E_0370_7344);
+        (low ^ fold(c ^ 0xA409_3822_299F_31D0, d ^ 0x082E_FA98_EC4E_6C89)) as usize
+    }
+}
+
+impl PartialEq for ShortLine {
+    /// Arrays are compared by a call of `memcmp`.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |differing, (a, b)| differing | a ^ b) == 0
+    }
+}
+
+/// Up to 16 bytes as a number, the first one lowest.
+#[inline(always)]
+pub fn packed(word: &[u8]) -> Option<u128> {
+    fn ends<const N: usize>(word: &[u8]) -> Option<u128> {
+        let number = |part: &[u8; N]| part.iter().rev().fold(0, |n, &b| n << 8 | u128::from(b));
+        Some(number(word.first_chunk()?) | number(word.last_chunk()?) << (8 * (word.len() - N)))
+    }
+    match word.len() {
+        0..2 => ends::<1>(word),
+        2..=4 => ends::<2>(word),
+        5..=8 => ends::<4>(word),
+        9..=CHUNK => ends::<8>(word),
+        _ => None,
+    }
+}
+
+/// Appends a part of `text`, which is fastest if it is short and more text follows.
+#[inline(always)]
+pub fn append(out: &mut Vec<u8>, text: &[u8], part: Range<usize>) {
+    append_mapped(out, text, part, |byte| byte);
+}
+
+#[inline(always)]
+pub fn append_mapped(out: &mut Vec<u8>, text: &[u8], part: Range<usize>, map: impl Fn(u8) -> u8) {
+    let length = part.end - part.start;
+    match text.get(part.start..part.start + CHUNK).and_then(<[u8]>::first_chunk::<CHUNK>) {
+        Some(chunk) if length <= CHUNK => append_start(out, chunk.map(map), length),
+        _ => append_long(out, &text[part], map),
+    }
+}
+
+#[inline(never)]
+fn append_long(out: &mut Vec<u8>, text: &[u8], map: impl Fn(u8) -> u8) {
+    out.extend(text.iter().map(|&byte| map(byte)));
+}
+
+/// Appends the first `length` of `bytes`, without a branch that depends on how many those are.
+#[inline(always)]
+pub fn append_start<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(&bytes);
+    out.truncate(end);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn texts() -> impl Strategy<Value = Vec<u8>> {
+        let byte = prop_oneof![12 => b'a'..=b'z', 1 => Just(b'\n'), 2 => any::<u8>()];
+        prop::collection::vec(byte, 0..70)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: prop::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::with_cases(2000)
+        })]
+
+        #[test]
+        fn searches_agree_with_loops(text in texts(), members in prop::collection::vec(any::<u8>(), 0..14)) {
+            for at in 0..=text.len() {
+                let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+                prop_assert_eq!(ascii_word_end(&text, at), at + text[at..].iter().take_while(is_word).count());
+                let member = (at..text.len()).find(|&at| members.contains(&text[at]));
+                prop_assert_eq!(ByteSet::new(&members).find(&text, at), member);
+            }
+        }
+
+        #[test]
+        fn a_short_line_is_its_text_alone(text in texts()) {
+            let length = text.iter().take(32).position(|&byte| byte == b'\n');
+            let found = ShortLine::new(&text, b'a');
+            prop_assert_eq!(found.map(|(_, length, _)| length), length);
+            if let Some((line, length, has_sign)) = found {
+                prop_assert_eq!(has_sign, text[..length].contains(&b'a'));
+                let bytes: Vec<u8> = line.0.iter().flat_map(|word| word.to_ne_bytes()).collect();
+                prop_assert_eq!(bytes, padded::<32>(&text[..=length]));
+            }
+        }
+
+        #[test]
+        fn packing_and_appending_keep_every_byte(text in texts(), start in 0..20usize, length in 0..20usize) {
+            let part = start.min(text.len())..(start + length).min(text.len());
+            let word = &text[part.clone()];
+            let number = (1..=16).contains(&word.len()).then(|| u128::from_le_bytes(padded(word)));
+            prop_assert_eq!(packed(word), number);
+            let mut out = b"before".to_vec();
+            append(&mut out, &text, part);
+            prop_assert_eq!(out, [b"before", word].concat());
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The lines of a part's diff.
+
+use super::Names;
+use super::align::{self, Hunk};
+use super::listing::Listing;
+use super::matching::{Matcher, Matching};
+use super::part::{Only, Part, Row, Verdict};
+use super::spelling::Speller;
+use crate::rules::Dialect;
+use crate::syntax::Kind;
+use xxhash_rust::xxh3::xxh3_64;
+
+impl Part {
+    pub(super) fn of_plain_text(left: &[u8], right: &[u8]) -> Self {
+        let lines = [left, right]
+            .map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<&[u8]>>());
+        let [old, new] = lines
+            .each_ref()
+            .map(|lines| lines.iter().map(|line| xxh3_64(line)).collect::<Vec<u64>>());
+        let text = |side: usize, line: usize| match lines[side][line].strip_suffix(b"\n") {
+            Some(text) => text.to_vec(),
+            None => [lines[side][line], b"\n\\ No newline at end of file"].concat(),
+        };
+        let mut part =
+            Part::without_lines(if left == right { Verdict::Identical } else { Verdict::Changed });
+        let changed = |hunk: &Hunk| {
+            [(0, hunk.0.clone()), (1, hunk.1.clone())]
+                .map(|(side, lines)| lines.map(|line| text(side, line)).collect())
+        };
+        part.add_rows(
+            &align::hunks(&old, &new),
+            old.len(),
+            |_, line| line as u32 + 1,
+            |line| text(0, line),
+            changed,
+        );
+        part
+    }
+
+    pub(super) fn fill(
+        &mut self,
+        dialect: &Dialect,
+        listings: [&Listing; 2],
+        own_names: [&[u8]; 2],
+        names: Names,
+    ) {
+        let shapes = [0, 1].map(|side| listings[side].shapes(&dialect.registers, own_names[side]));
+        let matcher = Matcher { listings, shapes };
+        let matching = matcher.best();
+        self.only = sort_of_change(&matcher, &matching);
+        let number = |side: usize, line: usize| listings[side].lines[line].source_line;
+        if names == Names::Canonical && !matching.hunks.is_empty() {
+            let changed = |hunk: &Hunk| {
+                [(0, hunk.0.clone()), (1, hunk.1.clone())].map(|(side, lines)| {
+                    lines.map(|line| listings[side].text(line).to_vec()).collect()
+                })
+            };
+            self.add_rows(
+                &matcher.canonical_hunks(),
+                listings[0].lines.len(),
+                number,
+                |line| listings[0].text(line).to_vec(),
+                changed,
+            );
+        } else {
+            let speller = Speller {
+                dialect,
+                listings,
+                counterpart: &matching.counterpart,
+                is_alone: listings[0].lines.is_empty(),
+            };
+            let unchanged = |line: usize| match names {
+                Names::Original => speller.line(0, line, false, |_| false),
+                Names::Canonical => listings[0].text(line).to_vec(),
+            };
+            self.add_rows(&matching.hunks, listings[0].lines.len(), number, unchanged, |hunk| {
+                speller.hunk(hunk.clone().into())
+            });
+        }
+    }
+
+    fn add_rows(
+        &mut self,
+        hunks: &[Hunk],
+        left_length: usize,
+        number: impl Fn(usize, usize) -> u32,
+        unchanged: impl Fn(usize) -> Vec<u8>,
+        changed: impl Fn(&Hunk) -> [Vec<Vec<u8>>; 2],
+    ) {
+        let mut common = align::common(hunks, left_length).peekable();
+        let context = |(l, r): (usize, usize)| Row {
+            lines: [Some(number(0, l)), Some(number(1, r))],
+            text: unchanged(l).into(),
+        };
+        for hunk in hunks {
+            self.rows.extend(
+                std::iter::from_fn(|| common.next_if(|&(l, _)| l < hunk.0.start)).map(context),
+            );
+            let [removed, added] = changed(hunk);
+            (self.removed, self.added) = (self.removed + removed.len(), self.added + added.len());
+            self.rows.extend(
+                hunk.0
+                    .clone()
+                    .zip(removed)
+                    .map(|(l, text)| Row { lines: [Some(number(0, l)), None], text: text.into() }),
+            );
+            self.rows.extend(
+                hunk.1
+                    .clone()
+                    .zip(added)
+                    .map(|(r, text)| Row { lines: [None, Some(number(1, r))], text: text.into() }),
+            );
+        }
+        self.rows.extend(common.map(context));
+    }
+}
+
+fn sort_of_change(matcher: &Matcher, matching: &Matching) -> Option<Only> {
+    let is_code =
+        |listing: &&Listing| listing.lines.iter().any(|line| line.kind == Kind::Instruction);
+    if matching.hunks.is_empty() || !matcher.listings.iter().all(is_code) {
+        return None;
+    }
+    let [mut left, mut right] = matcher.keys(&matching.counterpart, false);
+    if left == right {
+        return Some(Only::Scratch);
+    }
+    left.sort_unstable();
+    right.sort_unstable();
+    (left == right).then_some(Only::Reordered)
+}

@@ -1,0 +1,173 @@
+//! Compares each pair of pieces, and gives its verdict.
+
+use super::View;
+use super::listing::Listing;
+use super::pairing::Pair;
+use super::part::{Part, PartKind, Verdict};
+use super::side::Side;
+use crate::Result;
+use crate::pipeline::{in_order, printable};
+use crate::rules::Dialect;
+use crate::syntax::PieceKind;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Below this many lines to align, threads cost more than they save.
+const PARALLEL_LINES: usize = 20_000;
+
+pub fn compare(sides: &[Side; 2], mut pairs: Vec<Pair>, view: View) -> Result<Vec<Part>> {
+    let Some(dialect) = sides.iter().find_map(|side| Some(side.file?.dialect)) else {
+        return Ok(Vec::new());
+    };
+    // Equal output of the filter settles it, however the two were cut into pieces.
+    let is_all_same = sides[0].whole == sides[1].whole && pairs.iter().all(|pair| !pair.is_forced);
+    let is_same = |pair: &Pair| {
+        let digests = |side: usize| {
+            pair.pieces[side]
+                .iter()
+                .map(move |&index| sides[side].digests[index as usize].canonical)
+        };
+        is_all_same || digests(0).eq(digests(1))
+    };
+    let listings_of = |side: usize| {
+        let needed = |pair| if view.whole || !is_same(pair) { &pair.pieces[side][..] } else { &[] };
+        sides[side].listings(&pairs.iter().map(needed).collect::<Vec<&[u32]>>())
+    };
+    let mut listings: Vec<[Listing; 2]> =
+        listings_of(0)?.into_iter().zip(listings_of(1)?).map(Into::into).collect();
+    let is_renamed = pair_renamed(dialect, sides, &mut pairs, &mut listings);
+    for (pair, listings) in pairs.iter().zip(&mut listings) {
+        show_context(sides, pair, listings);
+    }
+
+    let jobs: Vec<usize> = (0..pairs.len())
+        .filter(|&at| pairs[at].pieces.iter().any(|pieces| !pieces.is_empty()))
+        .collect();
+    let lines: usize = listings.iter().flatten().map(|listing| listing.lines.len()).sum();
+    let work = |&at: &usize| -> Result<Part> {
+        let (pair, [left, right]) = (&pairs[at], &listings[at]);
+        let mut part = Part::outline(sides, pair);
+        if view.whole || !is_same(pair) {
+            let own_name = |side: usize| {
+                if pair.is_forced { sides[side].name(pair.pieces[side][0]) } else { b"" }
+            };
+            part.fill(dialect, [left, right], [own_name(0), own_name(1)], view.names);
+        }
+        part.verdict = match pair.pieces.each_ref().map(Vec::is_empty) {
+            _ if is_renamed[at] => Verdict::Renamed,
+            [true, _] if !pair.is_rest && !is_all_same => Verdict::Added,
+            [_, true] if !pair.is_rest && !is_all_same => Verdict::Removed,
+            _ if part.removed + part.added > 0 && !is_all_same => Verdict::Changed,
+            _ if sides[0].original(&pair.pieces[0])? == sides[1].original(&pair.pieces[1])? => {
+                Verdict::Identical
+            }
+            _ => Verdict::Same,
+        };
+        Ok(part)
+    };
+    let mut parts = Vec::with_capacity(jobs.len());
+    let batches: Vec<&[usize]> = jobs.chunks(16).collect();
+    in_order(
+        &batches,
+        lines > PARALLEL_LINES,
+        |batch| batch.iter().map(work).collect(),
+        |_, done: Result<Vec<Part>>| {
+            parts.extend(done?);
+            Ok(())
+        },
+    )?;
+    Ok(parts)
+}
+
+/// Joins each added function with a removed one that has the same body, and says which it joined.
+fn pair_renamed(
+    dialect: &Dialect,
+    sides: &[Side; 2],
+    pairs: &mut [Pair],
+    listings: &mut [[Listing; 2]],
+) -> Vec<bool> {
+    let lone_body = |side: usize, at: usize| {
+        let (&[index], []) = (&pairs[at].pieces[side][..], &pairs[at].pieces[1 - side][..]) else {
+            return None;
+        };
+        let listing = &listings[at][side];
+        let shapes = listing.shapes(&dialect.registers, sides[side].name(index));
+        let hash_line = |hash: u64, line: usize| {
+            let names = listing
+                .mentions(line, true)
+                .iter()
+                .map(|mention| listing.slice(mention.span.start..mention.span.end));
+            names.fold(
+                xxh3_64_with_seed(&shapes[line].with_note.to_le_bytes(), hash),
+                |hash, name| xxh3_64_with_seed(name, hash),
+            )
+        };
+        (sides[side].piece(index).kind == PieceKind::Function && !pairs[at].is_rest)
+            .then(|| (0..shapes.len()).fold(0, hash_line))
+    };
+    let mut removed: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+    for at in (0..pairs.len()).rev() {
+        lone_body(0, at).into_iter().for_each(|body| removed.entry(body).or_default().push(at));
+    }
+    let joined: Vec<(usize, usize)> = (0..pairs.len())
+        .filter_map(|at| Some((removed.get_mut(&lone_body(1, at)?)?.pop()?, at)))
+        .collect();
+    let mut is_renamed = vec![false; pairs.len()];
+    for (old, new) in joined {
+        pairs[new].pieces[0] = std::mem::take(&mut pairs[old].pieces[0]);
+        listings[new][0] = std::mem::take(&mut listings[old][0]);
+        is_renamed[new] = true;
+    }
+    is_renamed
+}
+
+/// What a piece inherits from the text above it is shown only where it differs.
+fn show_context(sides: &[Side; 2], pair: &Pair, listings: &mut [Listing; 2]) {
+    let modes = [0, 1].map(|side| sides[side].modes(&pair.pieces[side]));
+    for (side, listing) in
+        listings.iter_mut().enumerate().filter(|(_, listing)| !listing.lines.is_empty())
+    {
+        if pair.pieces[1 - side].is_empty() {
+            if listing.starts_with_section
+                && sides[side].digests[pair.pieces[side][0] as usize].repeats_section
+            {
+                listing.lines.remove(0);
+            }
+        } else {
+            modes[side]
+                .iter()
+                .filter(|mode| !modes[1 - side].contains(mode))
+                .for_each(|mode| listing.prepend(mode));
+        }
+    }
+}
+
+impl Part {
+    pub(super) fn without_lines(verdict: Verdict) -> Self {
+        Part { verdict, ..Part::default() }
+    }
+
+    fn outline(sides: &[Side; 2], pair: &Pair) -> Self {
+        let first = [0, 1].map(|side| pair.pieces[side].first().map(|&index| (side, index)));
+        let [old_name, name] = first.map(|first| {
+            first.filter(|_| !pair.is_rest).map(|(side, index)| printable(sides[side].name(index)))
+        });
+        let [old_line, new_line] =
+            first.map(|first| first.map(|(side, index)| sides[side].piece(index).line));
+        let kind = match first[1].or(first[0]).map(|(side, index)| sides[side].piece(index).kind) {
+            _ if pair.is_rest => PartKind::Rest,
+            Some(PieceKind::Function) => PartKind::Function,
+            _ => PartKind::Data,
+        };
+        let name = name.or(old_name.clone()).unwrap_or_default();
+        Part {
+            old_name: old_name.filter(|old| *old != name),
+            name,
+            kind,
+            old_line,
+            new_line,
+            first_pieces: first.map(|first| first.map(|(_, index)| index)),
+            ..Part::default()
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Where control goes after a jump, a call or a return.
+
+use super::decode::Decoder;
+use super::{Control, Step, Target, operands};
+use crate::rules::convention::function_key;
+use crate::rules::instructions::{Form, Role};
+use crate::rules::schema::Flow;
+use crate::syntax::{NONE, Span, TokenKind};
+
+/// Where a jump or a call goes, as far as its text says.
+enum Destination {
+    Label(u32),
+    Function(Target),
+    /// A local label of some other piece.
+    Elsewhere(Target),
+    /// An address, or a label with an offset.
+    Computed,
+}
+
+impl Decoder<'_, '_> {
+    pub(super) fn control(&mut self, step: &mut Step, flow: Flow, form: &Form, is_guarded: bool) {
+        let is_conditional = flow == Flow::Branch || is_guarded || step.condition.is_some();
+        let control = match flow {
+            Flow::Next => return,
+            Flow::Return => Control::Return,
+            Flow::Stop => Control::Stop,
+            Flow::Switch => Control::Switch,
+            Flow::Call => Control::Call(match self.destination(form) {
+                Destination::Label(label) => self.own_callee(label, is_conditional),
+                Destination::Function(target) | Destination::Elsewhere(target) => target,
+                Destination::Computed => Target::Indirect,
+            }),
+            Flow::Jump | Flow::Branch => match self.destination(form) {
+                Destination::Label(label) if is_conditional => Control::Branch(label),
+                Destination::Label(label) => Control::Jump(label),
+                Destination::Function(Target::Indirect) => Control::Indirect,
+                Destination::Function(symbol) => Control::TailCall(symbol),
+                Destination::Elsewhere(_) => Control::Escape,
+                Destination::Computed => {
+                    self.code.doubt = Some("it jumps to an address, not to a label");
+                    Control::Escape
+                }
+            },
+        };
+        if self.dialect.convention.is_none()
+            && self.dialect.registers.lane_count() > 0
+            && matches!(
+                control,
+                Control::Call(_)
+                    | Control::TailCall(_)
+                    | Control::Indirect
+                    | Control::Return
+                    | Control::Escape
+            )
+        {
+            self.code.doubt = Some("the dialect has no calling convention");
+        }
+        if is_conditional && !matches!(control, Control::Branch(_)) {
+            self.code.steps.push(Step::new(NONE, Control::Skip));
+        }
+        (step.control, step.condition) = (control, None);
+    }
+
+    fn own_callee(&mut self, label: u32, is_conditional: bool) -> Target {
+        let defined = &self.body.labels[label as usize];
+        if defined.local {
+            self.local_calls
+                .push((self.code.steps.len() as u32 + u32::from(is_conditional), label));
+        }
+        Target::Symbol(function_key(self.body.slice(defined.name)))
+    }
+
+    fn destination(&self, form: &Form) -> Destination {
+        let is_target = |position: &usize| operands::role(form, *position).0 == Role::Target;
+        let spans = (0..self.operands.len()).filter(is_target).map(|at| self.operands[at].tokens);
+        // A demangled name can have commas.
+        let Some(span) =
+            spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
+        else {
+            return Destination::Function(Target::Indirect);
+        };
+        let tokens = &self.body.tokens[span.range()];
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return Destination::Computed;
+        };
+        let whole = self
+            .body
+            .text
+            .get(first.span.start as usize..last.span.end as usize)
+            .unwrap_or_default();
+        let has_offset = last.kind == TokenKind::Number || whole == b"." || whole == b"$";
+        let is_named =
+            !matches!(first.kind, TokenKind::Number | TokenKind::Punct) || first.is(b'<');
+        if has_offset || !is_named {
+            return Destination::Computed;
+        }
+        // Leave out a relocation, as in `f@PLT` or `f(PLT)`.
+        let name = match tokens {
+            [_] => whole,
+            [_, at, _] if at.is(b'@') => self.body.spelling(first),
+            [_, open, word, _]
+                if open.is(b'(')
+                    && self.body.spelling(word).iter().all(u8::is_ascii_uppercase)
+                    && word.span.range().len() > 2 =>
+            {
+                self.body.spelling(first)
+            }
+            _ if tokens.iter().any(|token| {
+                token.kind == TokenKind::Label && self.body.labels[token.value as usize].local
+            }) =>
+            {
+                return Destination::Computed;
+            }
+            _ => whole,
+        };
+        let (labels, symbol) = (&self.dialect.labels, Target::Symbol(function_key(name)));
+        if first.kind == TokenKind::Label && name == self.body.spelling(first) {
+            Destination::Label(first.value)
+        } else if labels.local.matches(name) && !labels.functions.matches(name)
+            || self.dialect.syntax.blocks
+        {
+            Destination::Elsewhere(symbol)
+        } else {
+            Destination::Function(symbol)
+        }
+    }
+}
