@@ -1,11 +1,11 @@
 //! The latest of many records, by number. Older ones are overwritten, which bounds the memory.
 
 /// With more, fetching a record from memory costs as much as making it again.
-const KEPT: usize = 1 << 11;
+const KEPT: usize = 1 << 12;
 
-pub struct Recent<T>(Vec<Option<Numbered<T>>>);
+pub struct Recent<T>(Vec<Numbered<T>>);
 
-/// Aligned, so that a record of 128 bytes is one pair of cache lines.
+/// Aligned, so that each is one pair of cache lines.
 #[derive(Clone)]
 #[repr(align(128))]
 struct Numbered<T>(u32, T);
@@ -25,16 +25,19 @@ impl<T: Clone> Recent<T> {
     /// The record, with its number, that is in the place of those whose numbers end in `low_bits`.
     #[inline(always)]
     pub fn at(&self, low_bits: u16) -> Option<(u32, &T)> {
-        let Numbered(number, record) = self.0.get(usize::from(low_bits) % KEPT)?.as_ref()?;
+        let Numbered(number, record) = self.0.get(usize::from(low_bits) % KEPT)?;
         Some((*number, record))
     }
 
     pub fn set(&mut self, number: u32, record: T) {
-        let place = number as usize % KEPT;
-        if place >= self.0.len() {
-            self.0.reserve_exact(KEPT - self.0.len());
-            self.0.resize(place + 1, None);
+        let (place, numbered) = (number as usize % KEPT, Numbered(number, record));
+        match self.0.get_mut(place) {
+            Some(old) => *old = numbered,
+            None => {
+                self.0.reserve_exact(KEPT - self.0.len());
+                // The copies that fill a gap are in the wrong place for their number.
+                self.0.resize(place + 1, numbered);
+            }
         }
-        self.0[place] = Some(Numbered(number, record));
     }
 }

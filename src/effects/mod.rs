@@ -12,6 +12,7 @@ mod mnemonics;
 pub(crate) mod operands;
 
 use crate::rules::Dialect;
+use crate::rules::convention::FunctionKey;
 use crate::rules::instructions::Condition;
 use crate::rules::registers::{Mask, RegisterId, lane_mask};
 use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
@@ -63,8 +64,7 @@ impl Access {
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Target {
-    /// By `function_key`.
-    Symbol(u64),
+    Symbol(FunctionKey),
     Indirect,
 }
 

@@ -7,7 +7,7 @@ use super::Lists;
 use super::graph::{Graph, fixpoint};
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
-use crate::rules::convention::{Callee, Convention};
+use crate::rules::convention::{Callee, Convention, FunctionKey};
 use crate::rules::registers::Mask;
 use crate::syntax::Layout;
 use rustc_hash::FxHashMap;
@@ -29,6 +29,7 @@ impl Untouched {
 }
 
 /// All the calls of one callee from one function.
+#[derive(Clone, Copy)]
 struct Site {
     target: Target,
     before: Untouched,
@@ -162,7 +163,8 @@ fn merge_by_callee(mut sites: Vec<Site>) -> Box<[Site]> {
         }
         later.target == kept.target
     });
-    sites.into()
+    // A fresh vector, since shrinking one leaves holes in the heap for as long as the file is open.
+    sites.as_slice().into()
 }
 
 #[derive(Clone, Copy)]
@@ -178,7 +180,7 @@ struct Known {
 /// The functions of one file.
 #[derive(Default)]
 pub struct Callees {
-    index: FxHashMap<u64, u32>,
+    index: FxHashMap<FunctionKey, u32>,
     known: Vec<Known>,
 }
 
@@ -186,10 +188,11 @@ impl Callees {
     /// `functions` has each one's key, whether it is declared a function, and its summary.
     pub fn solve(
         convention: &Convention,
-        functions: &[(u64, bool, &Summary)],
+        functions: &[(FunctionKey, bool, &Summary)],
         Layout { weak, aliases, .. }: &Layout,
     ) -> Self {
         let mut callees = Callees::default();
+        callees.index.reserve(functions.len());
         for (position, &(key, declared, summary)) in (0..).zip(functions) {
             let is_duplicate = callees.index.insert(key, position).is_some();
             let is_closed = !summary.opaque && !weak.contains(&key) && !is_duplicate;
@@ -199,8 +202,9 @@ impl Callees {
         }
         // gcc calls a function by an alias where it relies on which registers that one writes.
         let strong = aliases.iter().filter(|(alias, _)| !weak.contains(alias));
-        let resolve =
-            |(&alias, &key): (&u64, &Option<u64>)| Some((alias, *callees.index.get(&key?)?));
+        let resolve = |(&alias, &key): (&FunctionKey, &Option<FunctionKey>)| {
+            Some((alias, *callees.index.get(&key?)?))
+        };
         for (alias, position) in strong.filter_map(resolve).collect::<Vec<_>>() {
             callees.index.entry(alias).or_insert(position);
         }
@@ -313,7 +317,7 @@ impl Callees {
 
     /// A label that is not declared a function is taken for one if it is called, or if nothing
     /// jumps to it or runs into it.
-    fn settle_trust(&mut self, functions: &[(u64, bool, &Summary)]) {
+    fn settle_trust(&mut self, functions: &[(FunctionKey, bool, &Summary)]) {
         let (mut called, mut entered) =
             (vec![false; functions.len()], vec![false; functions.len() + 1]);
         for (at, (.., summary)) in functions.iter().enumerate() {

@@ -105,7 +105,7 @@ pub fn as_text(bytes: &[u8]) -> Option<(Vec<u8>, bool)> {
     let text = bytes.strip_suffix(b"\0").unwrap_or(bytes);
     let is_text = text.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
     let is_likely = !text.is_empty() && (text.len() < bytes.len() || ![4, 8].contains(&text.len()));
-    quote(&text.escape_ascii().collect::<Vec<u8>>()).filter(|_| is_text && is_likely)
+    (is_text && is_likely).then(|| quote(&text.escape_ascii().collect::<Vec<u8>>())).flatten()
 }
 
 /// One number, a vector of copies of one, or a short vector.

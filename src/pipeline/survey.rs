@@ -7,7 +7,7 @@ use crate::flow::{Callees, Graph, Summary, summarize};
 use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
 use crate::rules::Dialect;
-use crate::rules::convention::function_key;
+use crate::rules::convention::{FunctionKey, function_key};
 use crate::syntax::{Body, Depth, Layout, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
 
@@ -59,7 +59,7 @@ pub fn survey<'r>(
             is_movable[*index as usize..=*next as usize].fill(false);
         }
     }
-    let functions: Vec<(u64, bool, &Summary)> = summaries
+    let functions: Vec<(FunctionKey, bool, &Summary)> = summaries
         .iter()
         .map(|(index, summary)| (&pieces[*index as usize], summary))
         .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))

@@ -4,6 +4,7 @@ use super::Flaw;
 use super::registers::{Mask, RegisterId, Registers, lane_mask};
 use super::schema::{self, RuleFile, Words};
 use rustc_hash::FxHashMap;
+use std::num::NonZeroU64;
 
 /// What a call does to the registers.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -36,8 +37,7 @@ pub struct Convention {
     pub link: Mask,
     pub frame: Mask,
     pub stack: Vec<RegisterId>,
-    /// By hash of the name.
-    library: FxHashMap<u64, u32>,
+    library: FxHashMap<FunctionKey, u32>,
     signatures: Vec<Library>,
 }
 
@@ -48,9 +48,12 @@ pub struct Library {
     pub private: bool,
 }
 
-/// Stands for a function's name in tables that span a file.
-pub fn function_key(name: &[u8]) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(name)
+/// Stands for a function's name in tables that span a file. Never zero, so that an enum with one
+/// is no larger.
+pub type FunctionKey = NonZeroU64;
+
+pub fn function_key(name: &[u8]) -> FunctionKey {
+    NonZeroU64::new(xxhash_rust::xxh3::xxh3_64(name)).unwrap_or(NonZeroU64::MAX)
 }
 
 impl Convention {
@@ -136,7 +139,7 @@ impl Convention {
         Ok(callee)
     }
 
-    pub fn library(&self, key: u64) -> Option<&Library> {
+    pub fn library(&self, key: FunctionKey) -> Option<&Library> {
         self.library.get(&key).map(|&index| &self.signatures[index as usize])
     }
 }

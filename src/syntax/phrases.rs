@@ -9,7 +9,7 @@ use crate::rules::directives::Directive;
 use std::hint::select_unpredictable;
 
 const MAX_TOKENS: usize = 11;
-const BUCKETS: usize = 1 << 11;
+const BUCKETS: usize = 1 << 12;
 /// So many lines go by before any is remembered, so that a small file pays for no table.
 const FIRST_NUMBER: u32 = 256;
 

@@ -31,6 +31,8 @@ pub fn git_log(samples: &Scratch) -> Table {
         measure("none");
         repository.run("asmcanon git install");
         measure("asmcanon");
+        repository.run("git config diff.asmcanon.textconv cat");
+        measure("`cat`, the least that any costs");
     }
     table
 }

@@ -1,20 +1,24 @@
 //! Splitting assembler text, where a function starts at a label and may never say where it ends.
 
 use super::{CUT_OFF, Context, Cutter, Mark, PieceKind};
-use crate::rules::convention::function_key;
+use crate::rules::convention::{FunctionKey, function_key};
 use crate::rules::directives::{Directive, SectionChange};
 use crate::syntax::scan::{Raw, RawKind, string_end, word_end};
 use crate::syntax::sections::{self, Tracker};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 const MAX_DESCRIBED: usize = 64;
+const RECENT_CONTEXTS: usize = 8;
 
 pub struct State {
     sections: Tracker<Arc<[u8]>>,
+    /// The latest first.
+    contexts: VecDeque<Arc<Context>>,
     /// The start of the directives that lead up to the next symbol.
     preamble: Option<Mark>,
     /// The symbols that the preamble describes, by key.
-    described: Vec<(u64, Described)>,
+    described: Vec<(FunctionKey, Described)>,
     after_section: bool,
     in_code: bool,
     preamble_switches: bool,
@@ -50,6 +54,7 @@ impl Default for State {
     fn default() -> Self {
         State {
             sections: Tracker::new(Arc::default()),
+            contexts: VecDeque::new(),
             preamble: None,
             described: Vec::new(),
             after_section: false,
@@ -308,14 +313,25 @@ impl State {
         }
     }
 
+    /// Compilers switch between the same few sections for every symbol, so pieces share contexts.
+    fn context(&mut self, section: Arc<[u8]>, modes: &[Arc<[u8]>]) -> Arc<Context> {
+        let is_it = |context: &Arc<Context>| context.section == section && context.modes == modes;
+        let known = self.contexts.iter().position(is_it).and_then(|at| self.contexts.remove(at));
+        let context = known.unwrap_or_else(|| Arc::new(Context { section, modes: modes.into() }));
+        self.contexts.truncate(RECENT_CONTEXTS - 1);
+        self.contexts.push_front(context.clone());
+        context
+    }
+
     fn section(&mut self, cutter: &mut Cutter, raw: &Raw, directive: Directive, text: &[u8]) {
         let Some(change) = directive.section else { return };
         let mark = cutter.mark(raw);
-        self.sections.apply(change, || text.into());
+        let known = self.contexts.iter().find(|context| *context.section == *text);
+        self.sections.apply(change, || known.map_or_else(|| text.into(), |c| c.section.clone()));
         let section = self.sections.current.clone();
         let optional = sections::optional(cutter.dialect, sections::name(&section));
         let is_dropped = optional.is_some_and(|optional| !cutter.keep.has(optional));
-        cutter.context = Arc::new(Context { section, modes: cutter.context.modes.clone() });
+        cutter.context = self.context(section, &cutter.context.modes);
         (self.anchored, self.undecided, self.after_section) = (false, false, true);
 
         // With more operands it is a group, or a namesake, and another section.

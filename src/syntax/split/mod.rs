@@ -12,6 +12,7 @@ use super::scan::{Raw, Scanner};
 use super::ssa::Outline;
 use crate::options::Keep;
 use crate::rules::Dialect;
+use crate::rules::convention::FunctionKey;
 use crate::{Input, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -68,10 +69,10 @@ impl Piece {
 #[derive(Default)]
 pub struct Layout {
     pub pieces: Vec<Piece>,
-    /// By `function_key`: functions that another file may replace.
-    pub weak: FxHashSet<u64>,
-    /// By `function_key`: what each symbol is set to, unless it is set twice.
-    pub aliases: FxHashMap<u64, Option<u64>>,
+    /// Functions that another file may replace.
+    pub weak: FxHashSet<FunctionKey>,
+    /// What each symbol is set to, unless it is set twice.
+    pub aliases: FxHashMap<FunctionKey, Option<FunctionKey>>,
     /// By name: the directive that first chose each section, which alone need give its flags.
     pub sections: FxHashMap<Box<[u8]>, Arc<[u8]>>,
     /// What is in effect at the end.
