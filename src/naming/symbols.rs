@@ -217,13 +217,10 @@ impl Census {
             let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
             // The hash leaves out which code label an entry holds.
-            let is_code_label = |name: &[u8]| {
-                dialect.labels.local.matches(name) && !dialect.labels.constants.matches(name)
-            };
             let mut references =
                 self.entries[index].content.iter().flat_map(|content| &content.references);
             let number = match dialect.labels.pools.matches(original)
-                && !references.any(|name| is_code_label(name))
+                && !references.any(|name| dialect.labels.is_code(name))
             {
                 true => *pooled.entry((key, hash)).or_insert_with(next),
                 false => next(),

@@ -90,6 +90,12 @@ pub struct Labels {
 }
 
 impl Labels {
+    /// A local label that is no constant, and so has no name outside its function.
+    #[inline]
+    pub fn is_code(&self, name: &[u8]) -> bool {
+        self.local.matches(name) && !self.constants.matches(name)
+    }
+
     /// Of the names that start with a digit, only a plain number can be found again, as `1f`.
     pub fn is_local(&self, name: &[u8]) -> bool {
         let is_number = matches!(name, [b'0'] | [b'1'..=b'9', ..]);

@@ -63,6 +63,12 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline(always)]
+    pub fn new(kind: TokenKind, space: Space, span: Span, value: u32) -> Self {
+        let sign = if kind == TokenKind::Punct { value as u8 } else { 0 };
+        Token { kind, space, sign, span, value }
+    }
+
     pub fn is(&self, punct: u8) -> bool {
         self.sign == punct
     }

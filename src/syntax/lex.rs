@@ -33,8 +33,7 @@ pub enum Words {
 impl<'t> Lexer<'t> {
     #[inline(always)]
     pub fn push(&mut self, kind: TokenKind, space: Space, start: usize, end: usize, value: u32) {
-        let sign = if kind == TokenKind::Punct { value as u8 } else { 0 };
-        self.tokens.push(Token { kind, space, sign, span: Span::new(start, end), value });
+        self.tokens.push(Token::new(kind, space, Span::new(start, end), value));
     }
 
     /// Lexes an instruction, and gives the index of its mnemonic.

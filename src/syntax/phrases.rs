@@ -183,12 +183,8 @@ impl Phrase {
         let own = &self.tokens[..usize::from(self.length)];
         let place = |offset: u8| line.span.start + u32::from(offset);
         let (start, first) = (place(own.first()?.start), tokens.len());
-        tokens.extend(own.iter().map(|&ShortToken { kind, space, start, end, value }| Token {
-            kind,
-            sign: if kind == TokenKind::Punct { value as u8 } else { 0 },
-            space,
-            span: Span { start: place(start), end: place(end) },
-            value: value.into(),
+        tokens.extend(own.iter().map(|&ShortToken { kind, space, start, end, value }| {
+            Token::new(kind, space, Span { start: place(start), end: place(end) }, value.into())
         }));
         let end = if line.varies { line.span.end } else { place(own.last()?.end) };
         tokens.last_mut()?.span.end = end;

@@ -125,17 +125,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a statement that stops at the end of its line.
-    #[inline(always)]
-    fn end_of_line_statement(&mut self, at: usize) -> usize {
-        match self.next_special(at) {
-            Some(found) if self.text[found] == b'\n' => found,
-            Some(found) => self.end_past_special(found),
-            None => self.text.len(),
-        }
-    }
-
-    #[inline(never)]
-    fn end_past_special(&mut self, mut at: usize) -> usize {
+    fn end_of_line_statement(&mut self, mut at: usize) -> usize {
         while let Some(found) = self.next_special(at) {
             at = match self.text[found] {
                 b'\n' => return found,

@@ -158,10 +158,7 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
             } else {
                 in_lines.step(&mut cutter, &raw, text);
                 if in_lines.is_in_code() {
-                    let labels = &dialect.labels;
-                    scanner.skip_code(|name| {
-                        !labels.local.matches(name) || labels.constants.matches(name)
-                    });
+                    scanner.skip_code(|name| !dialect.labels.is_code(name));
                 }
             }
         }
