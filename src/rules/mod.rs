@@ -231,7 +231,14 @@ impl Rules {
 
     /// Compiles what `merged` gave for `name`, with the variants `chosen`.
     pub(crate) fn dialect(&self, name: &str, file: RuleFile, chosen: &[&str]) -> Result<Dialect> {
-        compile(name, file, chosen).map_err(|flaw| {
+        let checked = compile(name, file, chosen).and_then(|dialect| {
+            // Loading checks a file in its own dialect, but it may break one that extends that.
+            if !self.layers.iter().all(Layer::is_builtin) {
+                dialect.instructions.check(&dialect.registers)?;
+            }
+            Ok(dialect)
+        });
+        checked.map_err(|flaw| {
             let mut layers = self.layers.iter().rev();
             match layers.find(|layer| !layer.is_builtin() || layer.dialect == name) {
                 Some(layer) => layer.blame(flaw),

@@ -15,6 +15,18 @@ fn the_examples_of_the_built_in_rules_hold() {
 }
 
 #[test]
+fn an_entry_that_fails_only_in_a_derived_dialect_is_refused() {
+    let scratch = Scratch::new();
+    // x86 has a class of that name, which replaces this one.
+    let class = "registers: {integer: {views: [{prefix: r, names: mine}]}}";
+    let entry = "instructions: [{names: op, reads: mine}]";
+    scratch.write("my.yaml", format!("version: 1\nextends: gas\n{class}\n{entry}\n"));
+    scratch.write("f.s", "f:\n movl (%rdi), %eax\n ret\n");
+    let refused = scratch.asmcanon().args(["--rules", "my.yaml", "f.s"]).assert().code(2);
+    refused.stdout("").stderr("asmcanon: my.yaml:3: `mine`: no such register\n");
+}
+
+#[test]
 fn list_and_show() {
     let scratch = Scratch::new();
     let list = scratch.run("asmcanon rules list");
