@@ -3,7 +3,7 @@
 //! Words and lines are so short that a call of `memchr` or `memcpy` costs more than its work, and
 //! a loop over their bytes ends in a branch that the processor cannot predict.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, Not, Range};
 use wide::u8x16;
 
 const CHUNK: usize = 16;
@@ -45,6 +45,11 @@ pub fn ascii_word_end(text: &[u8], at: usize) -> usize {
     })
 }
 
+#[inline(always)]
+pub fn spaces_end(text: &[u8], at: usize) -> usize {
+    find(text, at, |chunk| !chunk.simd_eq(u8x16::splat(b' ')))
+}
+
 /// A few bytes to search for.
 #[derive(Default)]
 pub struct ByteSet(Vec<[u8x16; 6]>);
@@ -65,34 +70,88 @@ impl ByteSet {
     }
 }
 
-/// A short line with its newline, padded with zeros, so that it hashes and compares without a loop.
+/// The bytes at the start of a line, or which of them pass a test: those that do are all ones.
+#[derive(Clone, Copy)]
+pub struct Window([u8x16; 2]);
+
+impl Window {
+    #[inline(always)]
+    pub fn new(bytes: &[u8; ShortLine::BYTES]) -> Self {
+        Window(std::array::from_fn(|half| u8x16::new(bytes.as_chunks().0[half])))
+    }
+
+    /// The first `length` bytes, which must be at most all.
+    #[inline(always)]
+    pub fn first(length: usize) -> Self {
+        const MASKS: [[u8; ShortLine::BYTES]; 2] = [[0xFF; _], [0; _]];
+        let rest = &MASKS.as_flattened()[ShortLine::BYTES.saturating_sub(length)..];
+        Window::new(rest.first_chunk().unwrap_or(&MASKS[1]))
+    }
+
+    #[inline(always)]
+    pub fn equal(self, value: u8) -> Self {
+        Window(self.0.map(|half| half.simd_eq(u8x16::splat(value))))
+    }
+
+    #[inline(always)]
+    pub fn within(self, first: u8, last: u8) -> Self {
+        Window(self.0.map(|half| within(half, first, last)))
+    }
+
+    /// A bit for each byte that passed the test, the first one lowest.
+    #[inline(always)]
+    pub fn places(self) -> u32 {
+        self.0[0].to_bitmask() | self.0[1].to_bitmask() << CHUNK
+    }
+
+    #[inline(always)]
+    pub fn replace(self, chosen: Window, value: u8) -> Self {
+        self & !chosen | Window([u8x16::splat(value); 2]) & chosen
+    }
+}
+
+impl BitAnd for Window {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Window([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+    }
+}
+
+impl BitOr for Window {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Window([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+}
+
+impl Not for Window {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Window([!self.0[0], !self.0[1]])
+    }
+}
+
+/// A short line, padded with zeros, so that it hashes and compares without a loop.
 #[derive(Clone, Copy)]
 pub struct ShortLine([u64; Self::BYTES / 8]);
 
+impl From<Window> for ShortLine {
+    #[inline(always)]
+    fn from(window: Window) -> Self {
+        let bytes = window.0.map(u8x16::to_array);
+        let words = bytes.as_flattened().as_chunks().0;
+        ShortLine(std::array::from_fn(|index| u64::from_ne_bytes(words[index])))
+    }
+}
+
 impl ShortLine {
-    const BYTES: usize = 2 * CHUNK;
-
-    /// The line that `text` starts with, its length, and whether it holds `sign`.
-    #[inline(always)]
-    pub fn new(text: &[u8], sign: u8) -> Option<(Self, usize, bool)> {
-        let window: [u8; Self::BYTES] = text.first_chunk().copied().unwrap_or_else(|| padded(text));
-        let first = |value: u8| {
-            let places = |chunk| u8x16::new(chunk).simd_eq(u8x16::splat(value)).to_bitmask();
-            let chunks = window.as_chunks().0.iter().rev();
-            chunks.fold(0, |later, &chunk| later << CHUNK | places(chunk)).trailing_zeros() as usize
-        };
-        let length = Some(first(b'\n')).filter(|&length| length < Self::BYTES)?;
-        let words = std::array::from_fn(|index| u64::from_ne_bytes(window.as_chunks().0[index]));
-        Some((ShortLine(words).cut(length + 1), length, first(sign) < length))
-    }
-
-    /// Its first `length` bytes, which must be at most all.
-    #[inline(always)]
-    pub fn cut(&self, length: usize) -> Self {
-        const MASKS: [[u8; ShortLine::BYTES]; 2] = [[0xFF; _], [0; _]];
-        let mask = MASKS.as_flattened()[Self::BYTES - length..][..Self::BYTES].as_chunks().0;
-        ShortLine(std::array::from_fn(|index| self.0[index] & u64::from_ne_bytes(mask[index])))
-    }
+    pub const BYTES: usize = 2 * CHUNK;
 
     #[inline(always)]
     pub fn hash(&self) -> usize {
@@ -187,15 +246,16 @@ mod tests {
         }
 
         #[test]
-        fn a_short_line_is_its_text_alone(text in texts()) {
-            let length = text.iter().take(32).position(|&byte| byte == b'\n');
-            let found = ShortLine::new(&text, b'a');
-            prop_assert_eq!(found.map(|(_, length, _)| length), length);
-            if let Some((line, length, has_sign)) = found {
-                prop_assert_eq!(has_sign, text[..length].contains(&b'a'));
-                let bytes: Vec<u8> = line.0.iter().flat_map(|word| word.to_ne_bytes()).collect();
-                prop_assert_eq!(bytes, padded::<32>(&text[..=length]));
-            }
+        fn a_window_agrees_with_loops(text in texts(), length in 0..=32usize) {
+            let bytes: [u8; 32] = padded(&text[..text.len().min(32)]);
+            let (window, is_chosen) = (Window::new(&bytes), |byte: u8| (b'c'..=b'k').contains(&byte));
+            let chosen = window.within(b'c', b'k');
+            let places = bytes.iter().rev().fold(0, |later, &byte| later << 1 | u32::from(is_chosen(byte)));
+            prop_assert_eq!(chosen.places(), places);
+            let line = ShortLine::from(window.replace(chosen, b'0') & Window::first(length));
+            let found: Vec<u8> = line.0.iter().flat_map(|word| word.to_ne_bytes()).collect();
+            let replaced = bytes.map(|byte| if is_chosen(byte) { b'0' } else { byte });
+            prop_assert_eq!(found, padded::<32>(&replaced[..length]));
         }
 
         #[test]

@@ -19,14 +19,8 @@ impl<T> Default for Recent<T> {
 impl<T: Clone> Recent<T> {
     #[inline(always)]
     pub fn get(&self, number: u32) -> Option<&T> {
-        self.at(number as u16).filter(|&(own, _)| own == number).map(|(_, record)| record)
-    }
-
-    /// The record, with its number, that is in the place of those whose numbers end in `low_bits`.
-    #[inline(always)]
-    pub fn at(&self, low_bits: u16) -> Option<(u32, &T)> {
-        let Numbered(number, record) = self.0.get(usize::from(low_bits) % KEPT)?;
-        Some((*number, record))
+        let Numbered(own, record) = self.0.get(number as usize % KEPT)?;
+        (*own == number).then_some(record)
     }
 
     pub fn set(&mut self, number: u32, record: T) {

@@ -49,7 +49,7 @@ impl<'a> Function<'a> {
             let mut found = Vec::new();
             operands::split(dialect, body, statement, &mut found);
             let reading = (step.reading != NONE).then(|| mnemonics.reading(step.reading));
-            let fits = |form: &&Form| operands::fits(dialect, body, form, &found);
+            let fits = |form: &&Form| operands::fits(dialect, body, form, &found, &mut false);
             let form = reading.and_then(|reading| reading.entry.forms.iter().find(fits));
             Some(Instruction { step, statement, opcode, reading, operands: found, form })
         };

@@ -5,7 +5,7 @@ use super::{Control, Step, Target, operands};
 use crate::rules::convention::function_key;
 use crate::rules::instructions::{Form, Role};
 use crate::rules::schema::Flow;
-use crate::syntax::{NONE, Span, TokenKind};
+use crate::syntax::{NONE, Span, Token, TokenKind};
 
 /// Where a jump or a call goes, as far as its text says.
 enum Destination {
@@ -17,20 +17,42 @@ enum Destination {
     Computed,
 }
 
+/// What an instruction that may not go on to the next one says about that, whatever it names.
+#[derive(Clone, Copy)]
+pub struct Exit {
+    flow: Flow,
+    is_guarded: bool,
+    /// The tokens that say where it goes, counted from the first of the statement.
+    target: Option<Span>,
+}
+
 impl Decoder<'_, '_> {
-    pub(super) fn control(&mut self, step: &mut Step, flow: Flow, form: &Form, is_guarded: bool) {
-        let is_conditional = flow == Flow::Branch || is_guarded || step.condition.is_some();
+    pub(super) fn exit(&self, first: u32, flow: Flow, form: &Form, is_guarded: bool) -> Exit {
+        let is_target = |position: &usize| operands::role(form, *position).0 == Role::Target;
+        let spans = (0..self.operands.len()).filter(is_target).map(|at| self.operands[at].tokens);
+        // A demangled name can have commas.
+        let span = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) });
+        Exit { flow, is_guarded, target: span.map(|span| span.moved(first.wrapping_neg())) }
+    }
+
+    /// Completes the latest step, whose statement starts with token `first`.
+    #[inline(never)]
+    pub(super) fn control(&mut self, first: u32, Exit { flow, is_guarded, target }: Exit) {
+        let Some(last) = self.code.steps.len().checked_sub(1) else { return };
+        let has_condition = self.code.steps[last].condition.take().is_some();
+        let is_conditional = flow == Flow::Branch || is_guarded || has_condition;
+        let target = target.map(|span| span.moved(first));
         let control = match flow {
-            Flow::Next => return,
+            Flow::Next => Control::Next,
             Flow::Return => Control::Return,
             Flow::Stop => Control::Stop,
             Flow::Switch => Control::Switch,
-            Flow::Call => Control::Call(match self.destination(form) {
+            Flow::Call => Control::Call(match self.destination(target) {
                 Destination::Label(label) => self.own_callee(label, is_conditional),
                 Destination::Function(target) | Destination::Elsewhere(target) => target,
                 Destination::Computed => Target::Indirect,
             }),
-            Flow::Jump | Flow::Branch => match self.destination(form) {
+            Flow::Jump | Flow::Branch => match self.destination(target) {
                 Destination::Label(label) if is_conditional => Control::Branch(label),
                 Destination::Label(label) => Control::Jump(label),
                 Destination::Function(Target::Indirect) => Control::Indirect,
@@ -55,31 +77,33 @@ impl Decoder<'_, '_> {
         {
             self.code.doubt = Some("the dialect has no calling convention");
         }
+        self.code.steps[last].control = control;
         if is_conditional && !matches!(control, Control::Branch(_)) {
-            self.code.steps.push(Step::new(NONE, Control::Skip));
+            self.code.steps.insert(last, Step::new(NONE, Control::Skip));
         }
-        (step.control, step.condition) = (control, None);
     }
 
     fn own_callee(&mut self, label: u32, is_conditional: bool) -> Target {
         let defined = &self.body.labels[label as usize];
         if defined.local {
             self.local_calls
-                .push((self.code.steps.len() as u32 + u32::from(is_conditional), label));
+                .push((self.code.steps.len() as u32 - u32::from(!is_conditional), label));
         }
         Target::Symbol(function_key(self.body.slice(defined.name)))
     }
 
-    fn destination(&self, form: &Form) -> Destination {
-        let is_target = |position: &usize| operands::role(form, *position).0 == Role::Target;
-        let spans = (0..self.operands.len()).filter(is_target).map(|at| self.operands[at].tokens);
-        // A demangled name can have commas.
-        let Some(span) =
-            spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
-        else {
-            return Destination::Function(Target::Indirect);
-        };
-        let tokens = &self.body.tokens[span.range()];
+    #[inline(always)]
+    fn destination(&self, target: Option<Span>) -> Destination {
+        match target.map(|span| &self.body.tokens[span.range()]) {
+            Some([only]) if only.kind == TokenKind::Label && only.span.range().len() > 1 => {
+                Destination::Label(only.value)
+            }
+            Some(tokens) => self.spelled_destination(tokens),
+            None => Destination::Function(Target::Indirect),
+        }
+    }
+
+    fn spelled_destination(&self, tokens: &[Token]) -> Destination {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
             return Destination::Computed;
         };

@@ -5,7 +5,7 @@ use super::{Access, AccessKind, Code, Control, Mnemonics, Step, VARIABLE};
 use crate::rules::Dialect;
 use crate::rules::instructions::{Entry, Form, Role};
 use crate::rules::registers::RegisterId;
-use crate::rules::schema::Trait;
+use crate::rules::schema::{Flow, Trait};
 use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
 
 pub struct Decoder<'a, 'r> {
@@ -16,6 +16,8 @@ pub struct Decoder<'a, 'r> {
     pub local_calls: Vec<(u32, u32)>,
     mnemonics: &'a mut Mnemonics<'r>,
     pub operands: Vec<Operand>,
+    /// Other digits, or other registers of their kin, might change how this instruction reads.
+    is_particular: bool,
 }
 
 impl<'a, 'r> Decoder<'a, 'r> {
@@ -26,7 +28,8 @@ impl<'a, 'r> Decoder<'a, 'r> {
             label_steps: vec![NONE; body.labels.len()],
             doubt: None,
         };
-        Decoder { dialect, body, code, local_calls: Vec::new(), mnemonics, operands: Vec::new() }
+        let (local_calls, operands) = Default::default();
+        Decoder { dialect, body, code, local_calls, mnemonics, operands, is_particular: false }
     }
 
     #[inline(always)]
@@ -38,19 +41,25 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     #[inline(always)]
     pub fn instruction(&mut self, index: u32, statement: &Statement) {
-        if !self.mnemonics.steps.recall(self.body, index, statement, &mut self.code) {
-            self.decode(index, statement);
+        let (registers, tokens) = (&self.dialect.registers, &self.body.tokens);
+        match self.mnemonics.steps.recall(registers, (index, statement), tokens, &mut self.code) {
+            Some(&Some(exit)) => self.control(statement.tokens.start, exit),
+            Some(None) => {}
+            None => self.decode(index, statement),
         }
     }
 
     #[inline(never)]
     fn decode(&mut self, index: u32, statement: &Statement) {
-        let (dialect, body, steps) = (self.dialect, self.body, self.code.steps.len());
+        let (dialect, body) = (self.dialect, self.body);
         operands::split(dialect, body, statement, &mut self.operands);
         let readings = self.mnemonics.find(dialect, body.head(statement));
+        self.is_particular = false;
         let found = (readings.start..readings.end).find_map(|reading| {
             let entry = self.mnemonics.reading(reading).entry;
-            let fits = |form: &&Form| operands::fits(dialect, body, form, &self.operands);
+            let fits = |form: &&Form| {
+                operands::fits(dialect, body, form, &self.operands, &mut self.is_particular)
+            };
             Some((reading, entry, entry.forms.iter().find(fits)?))
         });
 
@@ -61,6 +70,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
         }
         let is_guarded = body.tokens[statement.tokens.start as usize].punct().is_some()
             && body.tokens[statement.tokens.start as usize].punct() == dialect.syntax.guard;
+        let mut exit = None;
         match found {
             Some((reading, entry, form)) => {
                 let read = self.mnemonics.reading(reading);
@@ -68,7 +78,8 @@ impl<'a, 'r> Decoder<'a, 'r> {
                     (reading, read.condition, read.sets_flags);
                 (step.passes, step.clobbers) = (entry.passes, entry.clobbers);
                 self.known(&mut step, statement, entry, form, is_guarded);
-                self.control(&mut step, entry.flow, form, is_guarded);
+                exit = (entry.flow != Flow::Next)
+                    .then(|| self.exit(statement.tokens.start, entry.flow, form, is_guarded));
             }
             None => self.unknown(&mut step, statement),
         }
@@ -79,10 +90,13 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 step.writes |= access.write_mask();
             }
         }
-        if self.code.steps.len() == steps && self.code.doubt.is_none() {
-            self.mnemonics.steps.learn(body, &step, &self.code.accesses);
+        if found.is_some() && !self.is_particular && dialect.convention.is_some() {
+            self.mnemonics.steps.learn(statement, &step, exit, &self.code.accesses[first..]);
         }
         self.code.steps.push(step);
+        if let Some(exit) = exit {
+            self.control(statement.tokens.start, exit);
+        }
     }
 
     /// Records the use of token `index`, if it is a register.
@@ -153,6 +167,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 _ => self.operand(position, role, group, entry),
             }
             let lanes = self.code.accesses[from..].iter().map(|access| access.lane);
+            self.is_particular |= group > 1 || entry.is(Trait::Ordered) && lanes.len() > 1;
             if entry.is(Trait::Ordered) && !lanes.is_sorted_by(|a, b| a < b) {
                 self.pin_from(from);
             }
@@ -191,11 +206,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
         for index in operand.tokens.start..operand.tokens.end {
             let token = &tokens[index as usize];
             place.advance(token, syntax.memory_bracket);
-            let is_register = matches!(
-                token.kind,
-                TokenKind::Register | TokenKind::Variable | TokenKind::Doubtful | TokenKind::Fixed
-            );
-            if !is_register {
+            if !token.kind.is_register() {
                 continue;
             }
             let is_member = token.kind == TokenKind::Variable
@@ -227,9 +238,11 @@ impl<'a, 'r> Decoder<'a, 'r> {
         let view = |access: &Access| {
             (access.register != VARIABLE).then(|| &self.dialect.registers[access.register].prefix)
         };
-        let is_idiom = sources().count() >= 2
+        let may_be_idiom = sources().count() >= 2
             && sources().all(|source| view(source) == view(&result))
-            && self.operands.iter().all(|operand| !operand.has_bracket && !operand.has_mask)
+            && self.operands.iter().all(|operand| !operand.has_bracket && !operand.has_mask);
+        self.is_particular |= may_be_idiom;
+        let is_idiom = may_be_idiom
             && sources()
                 .all(|source| Some(source.register) == sources().next().map(|s| s.register));
         if is_idiom {

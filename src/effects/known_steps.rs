@@ -1,114 +1,76 @@
-//! Remembers the step that each phrase stands for, so that a line is decoded once.
+//! Remembers what each phrase does with its operands, so that it is decoded once.
 
+use super::control::Exit;
 use super::{Access, Code, Control, Step};
 use crate::recent::Recent;
 use crate::rules::instructions::Condition;
-use crate::rules::registers::Mask;
-use crate::syntax::{Body, NONE, Span, Statement, TokenKind, may_vary};
+use crate::rules::registers::{RegisterId, Registers};
+use crate::syntax::{NONE, Span, Statement, Token};
 
 const MAX_ACCESSES: usize = 4;
 
 #[derive(Default)]
 pub struct KnownSteps(Recent<Known>);
 
+/// Its tokens count from the first of the statement.
 #[derive(Clone, Copy)]
-#[repr(Rust, packed(4))]
+#[repr(C)]
 struct Known {
-    reads: Mask,
-    writes: Mask,
-    control: Control,
     reading: u32,
     condition: Option<Condition>,
     sets_flags: bool,
-    is_idiom: bool,
     length: u8,
-    /// Their tokens count from the first of the statement.
+    exit: Option<Exit>,
     accesses: [Access; MAX_ACCESSES],
 }
 
 impl KnownSteps {
-    /// Adds the step of statement `index` to `code`, and says whether it is known.
+    /// Adds the step of statement `index` to `code`, if it is known, and gives its exit.
     #[inline(always)]
-    pub fn recall(&self, body: &Body, index: u32, statement: &Statement, code: &mut Code) -> bool {
-        let Some(known) = self.0.get(statement.phrase) else { return false };
-        let control = match known.control {
-            Control::Next => Control::Next,
-            control @ (Control::Jump(_) | Control::Branch(_)) => {
-                let Some(label) = last_label(body, statement) else { return false };
-                if control.falls_through() { Control::Branch(label) } else { Control::Jump(label) }
+    pub fn recall(
+        &self,
+        registers: &Registers,
+        (index, statement): (u32, &Statement),
+        tokens: &[Token],
+        code: &mut Code,
+    ) -> Option<&Option<Exit>> {
+        let known = self.0.get(statement.phrase)?;
+        let (first, mut reads, mut writes) = (code.accesses.len(), 0, 0);
+        code.accesses.extend(known.accesses[..usize::from(known.length)].iter().map(|access| {
+            let mut access = *access;
+            if access.token != NONE {
+                access.token += statement.tokens.start;
+                access.register = tokens[access.token as usize].value as RegisterId;
+                access.lane = registers[access.register].lane;
             }
-            _ if statement.has_labels => return false,
-            control => control,
-        };
-        let first = code.accesses.len();
-        let accesses = known.accesses[..usize::from(known.length)].iter();
-        code.accesses.extend(accesses.map(|&access| moved(access, statement.tokens.start)));
-        let Known { reads, writes, reading, condition, sets_flags, is_idiom, .. } = *known;
+            (reads, writes) = (reads | access.read_mask(), writes | access.write_mask());
+            access
+        }));
         code.steps.push(Step {
-            reading,
+            reading: known.reading,
             accesses: Span::new(first, code.accesses.len()),
-            condition,
-            sets_flags,
-            is_idiom,
+            condition: known.condition,
+            sets_flags: known.sets_flags,
             reads,
             writes,
-            ..Step::new(index, control)
+            ..Step::new(index, Control::Next)
         });
-        true
+        Some(&known.exit)
     }
 
-    /// Takes in a step, unless it depends on more of the function than `recall` looks at.
-    pub fn learn(&mut self, body: &Body, step: &Step, accesses: &[Access]) {
-        let (statement, own) =
-            (&body.statements[step.statement as usize], &accesses[step.accesses.range()]);
-        let fits = own.len() <= MAX_ACCESSES && step.passes | step.clobbers == 0;
-        if statement.phrase == NONE || step.is_unknown() || !fits {
+    /// Takes in a step that would be the same with other digits, and other registers of their kin.
+    pub fn learn(&mut self, statement: &Statement, step: &Step, exit: Option<Exit>, own: &[Access]) {
+        if statement.phrase == NONE || own.len() > MAX_ACCESSES || step.passes | step.clobbers != 0 {
             return;
         }
-        let is_general = match (step.control, body.operands(statement)) {
-            (Control::Next, _) => true,
-            (Control::Jump(label) | Control::Branch(label), [others @ .., _]) => {
-                last_label(body, statement) == Some(label)
-                    && others.last().is_none_or(|token| token.is(b','))
-                    && others.iter().all(|t| !matches!(t.kind, TokenKind::Word | TokenKind::Label))
-            }
-            (_, [.., last]) if may_vary(body.spelling(last)) => false,
-            _ => !statement.has_labels,
-        };
-        if is_general {
-            let Step { reads, writes, control, reading, condition, sets_flags, is_idiom, .. } =
-                *step;
-            let back = statement.tokens.start.wrapping_neg();
-            let accesses = std::array::from_fn(|at| {
-                own.get(at).map_or(Access::default(), |&access| moved(access, back))
-            });
-            let length = own.len() as u8;
-            self.0.set(
-                statement.phrase,
-                Known {
-                    reads,
-                    writes,
-                    control,
-                    reading,
-                    condition,
-                    sets_flags,
-                    is_idiom,
-                    length,
-                    accesses,
-                },
-            );
-        }
+        let accesses = std::array::from_fn(|at| match own.get(at) {
+            Some(&access) if access.token == NONE => access,
+            Some(&access) => Access { token: access.token - statement.tokens.start, ..access },
+            None => Access::default(),
+        });
+        let Step { reading, condition, sets_flags, .. } = *step;
+        let length = own.len() as u8;
+        let known = Known { reading, condition, sets_flags, length, exit, accesses };
+        self.0.set(statement.phrase, known);
     }
-}
-
-#[inline(always)]
-fn last_label(body: &Body, statement: &Statement) -> Option<u32> {
-    let last = &body.tokens[statement.tokens.end as usize - 1];
-    (last.kind == TokenKind::Label).then_some(last.value)
-}
-
-#[inline(always)]
-fn moved(access: Access, by: u32) -> Access {
-    let token = if access.token == NONE { NONE } else { access.token.wrapping_add(by) };
-    Access { token, ..access }
 }

@@ -98,7 +98,14 @@ pub fn split(dialect: &Dialect, body: &Body, statement: &Statement, operands: &m
     }
 }
 
-pub fn fits(dialect: &Dialect, body: &Body, form: &Form, operands: &[Operand]) -> bool {
+/// Sets `is_particular` if other digits, or other registers of their kin, might change the answer.
+pub fn fits(
+    dialect: &Dialect,
+    body: &Body,
+    form: &Form,
+    operands: &[Operand],
+    is_particular: &mut bool,
+) -> bool {
     let count_fits = match form.rest {
         Some(_) => operands.len() >= form.operands.len(),
         None => operands.len() == form.operands.len(),
@@ -115,7 +122,10 @@ pub fn fits(dialect: &Dialect, body: &Body, form: &Form, operands: &[Operand]) -
                         && dialect.registers[first.value as u16].class == *class
                 })
             }
-            Shape::Has(text) => has(dialect, body, operand, text),
+            Shape::Has(text) => {
+                *is_particular |= may_differ(dialect, body, operand, text);
+                has(dialect, body, operand, text)
+            }
         })
 }
 
@@ -137,6 +147,18 @@ fn has(dialect: &Dialect, body: &Body, operand: &Operand, text: &str) -> bool {
             dialect.registers[token.value as u16].name == text
         }
         _ => body.spelling(token).eq_ignore_ascii_case(text.as_bytes()),
+    })
+}
+
+fn may_differ(dialect: &Dialect, body: &Body, operand: &Operand, text: &str) -> bool {
+    let named = dialect.registers.find(text.as_bytes()).map(|id| &dialect.registers[id]);
+    let has_digits = text.contains(|c: char| c.is_ascii_digit());
+    body.tokens[operand.tokens.range()].iter().any(|token| match token.kind {
+        TokenKind::Fixed | TokenKind::Punct => false,
+        TokenKind::Register | TokenKind::Doubtful => {
+            named.is_some_and(|named| named.kin == dialect.registers[token.value as u16].kin)
+        }
+        _ => has_digits,
     })
 }
 

@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
 use super::pattern::{Hints, Pattern};
-use super::registers::Registers;
+use super::registers::{RegisterId, Registers};
 use super::schema::{self, Declared, NamedBy, RuleFile};
 use super::ssa::Ssa;
 use crate::bytes::ByteSet;
@@ -44,6 +44,10 @@ pub struct Syntax {
     pub ignore_case: bool,
     pub destination_last: bool,
     pub register_sigil: String,
+    /// The sigil, if the letters of a register matter only to the register's meaning.
+    pub short_sigil: Option<u8>,
+    /// Statements are lines, and no sign tells one digit from another.
+    pub has_phrases: bool,
     pub register_suffixes: bool,
     pub any_suffix: bool,
     pub group_sign: String,
@@ -165,6 +169,14 @@ impl Dialect {
         })
     }
 
+    /// The register that `name` spells, with its sigil.
+    #[inline]
+    pub fn register(&self, name: &[u8]) -> Option<RegisterId> {
+        let sigil = self.syntax.register_sigil.as_bytes();
+        let (start, bare) = name.split_at_checked(sigil.len())?;
+        start.iter().eq(sigil).then(|| self.registers.find(bare))?
+    }
+
     /// Compiles what a run would leave until it needs it.
     pub fn check(&self) -> Result<(), Flaw> {
         self.instructions.check(&self.registers)?;
@@ -194,6 +206,8 @@ impl Syntax {
             ignore_case: written.ignore_case.unwrap_or(false),
             destination_last: written.destination_last.unwrap_or(false),
             register_sigil: written.register_sigil.clone().unwrap_or_default(),
+            short_sigil: None,
+            has_phrases: false,
             register_suffixes: written.register_suffixes.unwrap_or(false),
             group_sign: written.group_sign.clone().unwrap_or_else(|| ", ".into()),
             any_suffix: written.any_suffix.unwrap_or(false),
@@ -211,6 +225,19 @@ impl Syntax {
             not_plain: ByteSet::default(),
         };
         syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
+        let signs = [&syntax.comments, &syntax.line_comments, &syntax.separators];
+        let marks = syntax.merging.iter().chain(&syntax.zeroing).chain(Some(&written.symbol_after));
+        syntax.has_phrases = !syntax.blocks
+            && !signs.into_iter().flatten().any(|sign| sign.contains(char::is_alphanumeric))
+            && !marks.into_iter().any(|mark| mark.contains(|c: char| c.is_ascii_digit()))
+            && (b'0'..=b'9').all(|digit| syntax.classes[usize::from(digit)] == byte::WORD);
+        let is_plain = |letter: u8| syntax.is(letter, byte::WORD_START);
+        if let [sigil @ b'%'] = *syntax.register_sigil.as_bytes()
+            && syntax.merging.is_empty()
+            && (b'a'..=b'z').all(is_plain)
+        {
+            syntax.short_sigil = Some(sigil);
+        }
         Ok(syntax)
     }
 
@@ -246,6 +273,13 @@ impl Syntax {
 
     pub fn is(&self, value: u8, flags: u8) -> bool {
         self.classes[usize::from(value)] & flags != 0
+    }
+
+    /// Where a register's name would end in `word`.
+    #[inline]
+    pub fn suffix_start(&self, word: &[u8]) -> usize {
+        let dot = self.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.'));
+        dot.flatten().unwrap_or(word.len())
     }
 
     #[inline]

@@ -14,14 +14,19 @@ pub type RegisterId = u16;
 const MAX_NAMES: usize = 4096;
 const MAX_NAME_BYTES: usize = 16;
 
-/// A register has at most 32 lanes, so this is mostly one shift of a word.
-#[inline]
+#[inline(always)]
 pub fn lane_mask(first: u32, count: u8) -> Mask {
-    let run: Mask = match count {
-        0..64 => ((1u64 << count) - 1).into(),
-        _ => Mask::MAX >> Mask::BITS.saturating_sub(count.into()),
+    // The lanes below each one, for any lane that a mask has and any count.
+    static BELOW: [Mask; 384] = {
+        let (mut below, mut lane) = ([Mask::MAX; 384], 0);
+        while lane < Mask::BITS as usize {
+            below[lane] = (1 << lane) - 1;
+            lane += 1;
+        }
+        below
     };
-    run.checked_shl(first).unwrap_or(0)
+    let first = first.min(Mask::BITS) as usize;
+    BELOW[first + usize::from(count)] ^ BELOW[first]
 }
 
 #[derive(Debug, Default)]
@@ -38,6 +43,8 @@ pub struct Register {
     pub written: u8,
     /// The following member of a range or a pair.
     pub next: RegisterId,
+    /// The first of the registers that differ from it in their lanes alone.
+    pub kin: RegisterId,
 }
 
 impl Register {
@@ -78,7 +85,8 @@ impl Registers {
             registers.classes.push(name.clone());
         }
         for names in expand(&file.fixed)? {
-            registers.add(&names, Register::default())?;
+            let kin = registers.all.len() as RegisterId;
+            registers.add(&names, Register { kin, ..Register::default() })?;
         }
         for (lane, owner) in (0..).zip(&registers.owners) {
             let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
@@ -108,6 +116,7 @@ impl Registers {
                     lanes,
                     written: if view.clears { stride - view.first } else { lanes },
                     next: (first_id + (number + 1) % names.len()) as RegisterId,
+                    kin: first_id as RegisterId,
                 };
                 let end = (lane + u32::from(stride - view.first)) as usize;
                 let id = self.add(spellings, register)?;

@@ -20,6 +20,12 @@ impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    /// Wraps around, so that it can move back too.
+    #[inline(always)]
+    pub fn moved(self, by: u32) -> Self {
+        Span { start: self.start.wrapping_add(by), end: self.end.wrapping_add(by) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -41,6 +47,12 @@ pub enum TokenKind {
     /// The value indexes `Body::labels`.
     Label,
     Comment,
+}
+
+impl TokenKind {
+    pub fn is_register(self) -> bool {
+        matches!(self, Self::Register | Self::Fixed | Self::Doubtful | Self::Variable)
+    }
 }
 
 /// What stood before a token.

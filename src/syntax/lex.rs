@@ -2,7 +2,7 @@
 
 use super::body::{Space, Span, Token, TokenKind};
 use super::declared::Declarations;
-use super::scan::{blank_length, character_end, comment_starts, has_prefix, string_end, word_end};
+use super::scan::{blank_length, character_end, comment_starts, string_end, word_end};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::registers::RegisterId;
@@ -143,18 +143,14 @@ impl<'t> Lexer<'t> {
     fn register(&mut self, space: Space, start: usize, end: usize) -> bool {
         let (syntax, registers) = (&self.dialect.syntax, &self.dialect.registers);
         let word = &self.text[start..end];
-        let dot =
-            syntax.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.')).flatten();
-        let name = &word[..dot.unwrap_or(word.len())];
+        let name = &word[..syntax.suffix_start(word)];
         let name_end = start + name.len();
         if let Some(variable) = self.declarations.find(name) {
             self.push(TokenKind::Variable, space, start, name_end, variable);
         } else {
-            let sigil = syntax.register_sigil.as_bytes();
-            let bare = has_prefix(name, sigil).then(|| &name[sigil.len()..]);
-            let Some(id) = bare.and_then(|bare| registers.find(bare)) else { return false };
+            let Some(id) = self.dialect.register(name) else { return false };
             // A numbered static or a clone, as in `s1.0` or `s1.part.0`, is no arrangement.
-            if dot.is_some()
+            if name_end < end
                 && !syntax.any_suffix
                 && (word.len() > name.len() + 4 || word.last().is_some_and(u8::is_ascii_digit))
             {
@@ -162,7 +158,7 @@ impl<'t> Lexer<'t> {
             }
             if registers[id].lanes == 0 {
                 self.push(TokenKind::Fixed, space, start, name_end, id.into());
-            } else if sigil.is_empty() && self.looks_like_symbol(end) {
+            } else if syntax.register_sigil.is_empty() && self.looks_like_symbol(end) {
                 self.push(TokenKind::Doubtful, space, start, end, id.into());
                 return true;
             } else {

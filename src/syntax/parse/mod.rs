@@ -54,7 +54,7 @@ pub fn parse_with<'t>(
     text: &'t [u8],
 ) -> Body<'t> {
     // What a line of declared registers means depends on the lines before it.
-    let phrases = phrases.filter(|_| dialect.declared.is_none() && !dialect.syntax.blocks);
+    let phrases = phrases.filter(|_| dialect.declared.is_none() && dialect.syntax.has_phrases);
     let labels = &dialect.labels;
     let is_whole = phrases.is_some() || labels.numeric || labels.local.may_start_with(b'%');
     let mut parser = Parser {

@@ -1,40 +1,59 @@
 //! Parses a piece line by line, and takes each line from the `Phrases` if it can.
 
 use super::Parser;
-use crate::rules::directives::Optional;
 use crate::syntax::body::{Kind, Space, Span, Statement, TokenKind};
-use crate::syntax::phrases::{Line, Phrases};
-use crate::syntax::scan::{RawKind, Scanner, lone_label_end};
+use crate::syntax::phrases::{Line, Phrases, Spare};
+use crate::syntax::scan::{RawKind, Scanner};
 
 impl Parser<'_> {
     pub(super) fn recall_or_learn(&mut self, mut scanner: Scanner, phrases: &mut Phrases) {
-        let text = self.lexer.text;
+        phrases.make_room();
+        let (text, sigil) = (self.lexer.text, self.lexer.dialect.syntax.short_sigil);
+        let mut spare = Spare::default();
         loop {
             // In an optional section, the same line may be left out.
-            let start = scanner.fresh_line().filter(|_| self.sections.current.optional.is_none());
-            if let Some(end) = start.and_then(|start| self.lone_label(start, scanner.line)) {
-                scanner.skip_line(end);
-                continue;
-            }
-            let line = start.and_then(|start| Line::at(text, start));
-            if let Some(line) = &line
-                && let Some((phrase, known)) = phrases.find(line)
-            {
-                let like = Statement { phrase, ..self.blank_statement(scanner.line) };
-                if let Some(statement) = known.statement(line, &mut self.lexer.tokens, like) {
-                    self.body.statements.push(statement);
-                }
-                scanner.skip_line(line.span.end as usize);
-            } else if !self.learn(&mut scanner, line.as_ref().map(|line| (line, &mut *phrases))) {
+            let is_usual = self.sections.current.optional.is_none();
+            let unknown = if is_usual { self.recall(&mut scanner, phrases) } else { None };
+            let line = unknown.and_then(|start| Line::at(text, start, sigil, &mut spare));
+            if !self.learn(&mut scanner, line.as_ref().map(|line| (line, &mut *phrases))) {
                 return;
             }
         }
     }
 
-    /// Takes a line such as `.L5:`, and gives its end.
+    /// Takes lines while they are known, and gives the start of the next if it could be.
+    #[inline(never)]
+    fn recall(&mut self, scanner: &mut Scanner, phrases: &mut Phrases) -> Option<usize> {
+        let (dialect, text, keeps_comments) = (self.lexer.dialect, self.lexer.text, self.keep.comments);
+        let (like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
+        let mut spare = Spare::default();
+        loop {
+            let number = scanner.line;
+            let end = if let Some((colon, end)) = scanner.lone_label(start, keeps_comments) {
+                self.lone_label(start, colon, Statement { line: number, ..like });
+                end
+            } else {
+                let line = Line::at(text, start, dialect.syntax.short_sigil, &mut spare)?;
+                let end = match line.goes_on {
+                    true => scanner.last_comment(line.end()).filter(|_| !keeps_comments)?,
+                    false => line.end(),
+                };
+                let place = |statement: &mut Statement| {
+                    (statement.section, statement.exceptions) = (like.section, like.exceptions);
+                    statement.line = number;
+                };
+                let (tokens, statements) = (&mut self.lexer.tokens, &mut self.body.statements);
+                if line.length > 0 && !phrases.recall(dialect, &line, tokens, place, statements) {
+                    return Some(start);
+                }
+                end
+            };
+            start = scanner.next_line(end);
+        }
+    }
+
     #[inline(always)]
-    fn lone_label(&mut self, start: usize, line: u32) -> Option<usize> {
-        let colon = lone_label_end(self.lexer.text, start)?;
+    fn lone_label(&mut self, start: usize, colon: usize, like: Statement) {
         let head = self.lexer.tokens.len();
         self.lexer.push(TokenKind::Word, Space::None, start, colon, 0);
         let statement = Statement {
@@ -42,11 +61,10 @@ impl Parser<'_> {
             source: Span::new(start, colon + 1),
             tokens: Span::new(head, head + 1),
             head: head as u32,
-            ..self.blank_statement(line)
+            ..like
         };
         self.note_label(&statement);
         self.body.statements.push(statement);
-        Some(colon + 1)
     }
 
     /// Takes the next statement, and remembers it if it is all of `line` and changes no state.
@@ -55,19 +73,17 @@ impl Parser<'_> {
         let (Some(raw), count) = (scanner.next(), self.body.statements.len()) else { return false };
         let directive = self.statement(raw);
         if let Some((line, phrases)) = line
-            && matches!(raw.kind, RawKind::Instruction | RawKind::Directive)
-            && Span::new(raw.cut, scanner.at) == line.span
+            && (raw.cut, raw.end) == (line.start as usize, line.end())
             && !(scanner.ran_out || self.lexer.has_unread_ranges)
             && directive.section.is_none()
             && !(directive.function_end || directive.handler_data || directive.define)
         {
-            match self.body.statements.get_mut(count) {
-                Some(new) => {
-                    new.phrase = phrases.learn(line, self.lexer.text, new, &self.lexer.tokens)
+            match (self.body.statements.get_mut(count), raw.kind) {
+                (Some(new), RawKind::Instruction | RawKind::Directive) => {
+                    new.phrase = phrases.learn(self.lexer.dialect, line, new, &self.lexer.tokens);
                 }
-                // Positions in the source hardly ever come again.
-                None if directive.optional == Some(Optional::Debug) => {}
-                None => phrases.learn_dropped(line),
+                (None, _) => phrases.learn_dropped(line),
+                _ => {}
             }
         }
         true

@@ -6,8 +6,8 @@ mod words;
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr, memchr_iter, memmem};
-pub use plain::lone_label_end;
-pub use words::{blank_length, character_end, comment_starts, has_prefix, string_end, word_end};
+pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
+use words::has_prefix;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum RawKind {
@@ -65,9 +65,11 @@ impl<'t> Scanner<'t> {
         self.fresh_line.filter(|&start| start == self.at)
     }
 
-    /// Goes on at `end`, which ends the current line.
-    pub fn skip_line(&mut self, end: usize) {
-        (self.at, self.fresh_line) = (end, None);
+    /// Goes on after the newline at `end`, and gives that place.
+    #[inline(always)]
+    pub fn next_line(&mut self, end: usize) -> usize {
+        (self.at, self.line, self.fresh_line) = (end + 1, self.line + 1, Some(end + 1));
+        end + 1
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! Short cuts for lines as compilers write them. They find just what the full scan would.
 
 use super::{Raw, RawKind, Scanner};
-use crate::bytes::ascii_word_end;
+use crate::bytes::{ascii_word_end, spaces_end};
+use crate::rules::dialect::byte;
 
 impl Scanner<'_> {
     /// The statement on a line that is a tab, a word and operands, with nothing special in it.
@@ -38,9 +39,11 @@ impl Scanner<'_> {
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {
             let mut at = self.at + 1;
             if first != b'\t' || !second.is_ascii_lowercase() {
-                let colon = lone_label_end(text, at).filter(|&end| !is_wanted(&text[at..end]));
-                let Some(colon) = colon else { return };
-                (self.at, self.line) = (colon + 1, self.line + 1);
+                let label = self.lone_label(at, true);
+                let Some((_, end)) = label.filter(|&(colon, _)| !is_wanted(&text[at..colon])) else {
+                    return;
+                };
+                (self.at, self.line) = (end, self.line + 1);
                 continue;
             }
             let end = loop {
@@ -57,13 +60,31 @@ impl Scanner<'_> {
             (self.at, self.line) = (end, self.line + 1);
         }
     }
-}
 
-/// Where the colon stands, if the line at `start` is just a label with a leading dot.
-#[inline(always)]
-pub fn lone_label_end(text: &[u8], start: usize) -> Option<usize> {
-    let end = (text.get(start) == Some(&b'.')).then(|| ascii_word_end(text, start))?;
-    text[end..].starts_with(b":\n").then_some(end)
+    /// Where the colon and the newline stand, if the line at `start` is just a label with a leading
+    /// dot, and perhaps a comment that is not wanted.
+    #[inline(always)]
+    pub fn lone_label(&self, start: usize, wants_comments: bool) -> Option<(usize, usize)> {
+        let text = self.text;
+        let colon = (text.get(start) == Some(&b'.')).then(|| ascii_word_end(text, start))?;
+        match text[colon..] {
+            [b':', b'\n', ..] => Some((colon, colon + 1)),
+            [b':', b' ', ..] if !wants_comments => Some((colon, self.last_comment(colon + 1)?)),
+            _ => None,
+        }
+    }
+
+    /// Where the newline stands, if only spaces and a comment lie between `at` and that.
+    #[inline(never)]
+    pub fn last_comment(&self, at: usize) -> Option<usize> {
+        let (text, syntax, start) = (self.text, self.syntax, spaces_end(self.text, at));
+        let is_comment = start > at
+            && !syntax.is(*text.get(start)?, byte::WORD)
+            && !text[start..].starts_with(b"/*")
+            && self.starts(start, &syntax.comments).is_some()
+            && self.starts(start, &syntax.separators).is_none();
+        is_comment.then(|| self.line_end(start)).filter(|&end| end < text.len())
+    }
 }
 
 #[cfg(test)]
