@@ -24,7 +24,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
     pub fn new(dialect: &'r Dialect, mnemonics: &'a mut Mnemonics<'r>, body: &'a Body<'a>) -> Self {
         let code = Code {
             steps: Vec::with_capacity(body.statements.len() + 1),
-            accesses: Vec::with_capacity(body.statements.len() * 3),
+            accesses: Vec::with_capacity(body.statements.len() * 3 + 4),
             label_steps: vec![NONE; body.labels.len()],
             doubt: None,
         };
@@ -64,7 +64,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
         });
 
         let first = self.code.accesses.len();
-        let mut step = Step::new(index, Control::Next);
+        let mut step = Step { has_labels: statement.has_labels, ..Step::new(index, Control::Next) };
         for guard in statement.tokens.start..statement.head {
             self.access(guard, Role::Read, None);
         }

@@ -36,21 +36,22 @@ impl KnownSteps {
     ) -> Option<&Option<Exit>> {
         let known = self.0.get(statement.phrase)?;
         let (first, mut reads, mut writes) = (code.accesses.len(), 0, 0);
-        code.accesses.extend(known.accesses[..usize::from(known.length)].iter().map(|access| {
-            let mut access = *access;
+        code.accesses.extend_from_slice(&known.accesses);
+        code.accesses.truncate(first + usize::from(known.length));
+        for access in &mut code.accesses[first..] {
             if access.token != NONE {
                 access.token += statement.tokens.start;
                 access.register = tokens[access.token as usize].value as RegisterId;
                 access.lane = registers[access.register].lane;
             }
             (reads, writes) = (reads | access.read_mask(), writes | access.write_mask());
-            access
-        }));
+        }
         code.steps.push(Step {
             reading: known.reading,
             accesses: Span::new(first, code.accesses.len()),
             condition: known.condition,
             sets_flags: known.sets_flags,
+            has_labels: statement.has_labels,
             reads,
             writes,
             ..Step::new(index, Control::Next)

@@ -22,6 +22,8 @@ pub use mnemonics::Mnemonics;
 /// In `Access::register`, for a declared register.
 pub const VARIABLE: RegisterId = RegisterId::MAX;
 
+const MAX_SECTIONS: usize = 64;
+
 /// One use of a register. Lanes of declared registers follow those of the machine's.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Access {
@@ -107,6 +109,8 @@ pub struct Step {
     pub condition: Option<Condition>,
     pub sets_flags: bool,
     pub is_idiom: bool,
+    /// As its statement.
+    pub has_labels: bool,
     pub reads: Mask,
     pub writes: Mask,
     /// Registers that it hands on without a name.
@@ -125,6 +129,7 @@ impl Step {
             condition: None,
             sets_flags: false,
             is_idiom: false,
+            has_labels: false,
             reads: 0,
             writes: 0,
             passes: 0,
@@ -158,32 +163,39 @@ pub fn code<'r>(
     body: &Body,
     closed: bool,
 ) -> Code {
+    let is_instruction = |statement: &&Statement| statement.kind == Kind::Instruction;
+    let mut sections = body.statements.iter().filter(is_instruction).map(|s| s.section);
+    let Some(first) = sections.next() else {
+        return Code { label_steps: vec![NONE; body.labels.len()], ..Code::default() };
+    };
     let mut decoder = Decoder::new(dialect, mnemonics, body);
-    let mut sections: Vec<u32> = Vec::new();
-    let mut has_code = vec![false; body.sections.len()];
-    for statement in body.statements.iter().filter(|s| s.kind == Kind::Instruction) {
-        if !std::mem::replace(&mut has_code[statement.section as usize], true) {
-            sections.push(statement.section);
+    let mut others: Vec<u32> = Vec::new();
+    if section_code(&mut decoder, first, true, closed) {
+        for section in sections.filter(|&section| section != first) {
+            others.extend((!others.contains(&section)).then_some(section));
+            if others.len() == MAX_SECTIONS {
+                let doubt = Some("its code lies in more than 64 sections");
+                return Code { doubt, label_steps: vec![NONE; body.labels.len()], ..Code::default() };
+            }
         }
     }
-    if sections.len() > 64 {
-        return Code { doubt: Some("its code lies in more than 64 sections"), ..decoder.code };
-    }
-    for (position, &section) in sections.iter().enumerate() {
-        section_code(&mut decoder, section, position == 0, closed);
-    }
+    others.into_iter().for_each(|section| _ = section_code(&mut decoder, section, false, closed));
     let mut code = decoder.code;
     check_targets(&mut code, &decoder.local_calls);
     code
 }
 
-fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: bool) {
+/// Says whether other sections have code too.
+fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: bool) -> bool {
     let body = decoder.body;
     let first_step = decoder.code.steps.len();
     let mut pending: Vec<u32> = Vec::new();
-    let mut entered = false;
-    let counts = |(_, s): &(u32, &Statement)| s.section == section && s.optional.is_none();
-    for (index, statement) in (0..).zip(&body.statements).filter(counts) {
+    let (mut entered, mut has_others) = (false, false);
+    for (index, statement) in (0..).zip(&body.statements) {
+        if statement.section != section || statement.optional.is_some() {
+            has_others |= statement.kind == Kind::Instruction;
+            continue;
+        }
         match statement.kind {
             Kind::Label => {
                 let token = &body.tokens[statement.head as usize];
@@ -228,6 +240,7 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
         matches!(decoder.code.steps.last(), Some(Step { control: Control::Call(_), .. }));
     let end = if closed || after_call { Control::Stop } else { Control::Escape };
     decoder.code.steps.push(Step::new(NONE, end));
+    has_others
 }
 
 /// Gives up on jumps into data, and on subroutines inside the function.
@@ -244,7 +257,7 @@ fn check_targets(code: &mut Code, local_calls: &[(u32, u32)]) {
         Control::Jump(label) | Control::Branch(label) => code.label_steps[label as usize] == NONE,
         _ => false,
     };
-    if code.steps.iter().any(into_data) {
+    if code.label_steps.contains(&NONE) && code.steps.iter().any(into_data) {
         code.doubt = Some("it jumps into data");
     }
 }

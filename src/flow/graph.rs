@@ -4,8 +4,9 @@ use super::Lists;
 use super::indirect::{self, Jump};
 use crate::effects::{Code, Control, Target};
 use crate::rules::Dialect;
-use crate::syntax::{Body, Kind, NONE, Span};
+use crate::syntax::{Body, NONE, Span};
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 
 /// How other pieces of the file refer to a label.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -33,6 +34,8 @@ struct Builder<'a> {
     body: &'a Body<'a>,
     code: &'a mut Code,
     edges: Vec<(u32, u32)>,
+    /// The steps that name a label, or may not go on to the next. No other gives rise to an edge.
+    notable: &'a [u32],
     /// Indexed by step.
     starts_block: Vec<bool>,
     hubs: u32,
@@ -49,7 +52,13 @@ impl Graph {
     ) -> Graph {
         let starts_block = vec![false; code.steps.len() + 1];
         let edges = Vec::with_capacity(4 * body.labels.len() + 4);
-        let mut builder = Builder { dialect, body, code, edges, starts_block, hubs: 0 };
+        let (mut notable, mut count) = (vec![0; code.steps.len()], 0);
+        for (index, step) in (0..).zip(&code.steps) {
+            notable[count] = index;
+            count += usize::from(step.has_labels | !matches!(step.control, Control::Next));
+        }
+        let notable = &notable[..count];
+        let mut builder = Builder { dialect, body, code, edges, notable, starts_block, hubs: 0 };
         builder.direct_edges();
         builder.landing_pad_edges();
         let taken = builder.taken_steps(outside);
@@ -90,7 +99,7 @@ impl Builder<'_> {
     }
 
     fn direct_edges(&mut self) {
-        for from in 0..self.code.steps.len() as u32 {
+        for &from in self.notable {
             match self.code.steps[from as usize].control {
                 Control::Jump(label) | Control::Branch(label) => {
                     self.edge(from, self.code.label_steps[label as usize]);
@@ -127,16 +136,13 @@ impl Builder<'_> {
     fn taken_steps(&mut self, outside: &[Outside]) -> Vec<(u32, bool)> {
         let body = self.body;
         let mut labels: Vec<(u32, bool)> = Vec::new();
-        for step in self.code.steps.iter().filter(|step| step.control == Control::Next) {
-            if let Some(statement) = body.statements.get(step.statement as usize)
-                && statement.has_labels
-            {
+        for step in self.notable.iter().map(|&index| &self.code.steps[index as usize]) {
+            if matches!(step.control, Control::Next) {
+                let statement = &body.statements[step.statement as usize];
                 labels.extend(indirect::targets_in(body, statement).map(|label| (label, false)));
             }
         }
-        for statement in
-            body.statements.iter().filter(|s| s.has_labels && s.kind == Kind::Directive)
-        {
+        for statement in body.labelled_directives.iter().map(|&at| &body.statements[at as usize]) {
             if statement.is_data() || statement.directive.define {
                 labels.extend(
                     indirect::targets_in(body, statement).map(|l| (l, statement.exceptions)),
@@ -174,8 +180,8 @@ impl Builder<'_> {
 
     fn indirect_edges(&mut self, taken: &[(u32, bool)]) {
         let is_indirect = |control: Control| matches!(control, Control::Switch | Control::Indirect);
-        let jumps = (0..self.code.steps.len()).filter(|&i| is_indirect(self.code.steps[i].control));
-        let jumps: Vec<usize> = jumps.collect();
+        let notable = self.notable.iter().map(|&index| index as usize);
+        let jumps: Vec<usize> = notable.filter(|&i| is_indirect(self.code.steps[i].control)).collect();
         if jumps.is_empty() {
             return;
         }
@@ -233,30 +239,35 @@ impl Builder<'_> {
     }
 
     fn finish(mut self, never_returns: impl Fn(Target) -> bool) -> Graph {
-        let count = self.code.steps.len();
-        let mut ends_block = vec![false; count];
-        for &(from, _) in self.edges.iter().filter(|&&(from, _)| (from as usize) < count) {
-            ends_block[from as usize] = true;
-        }
-        let mut blocks: Vec<Span> = Vec::with_capacity(2 * self.edges.len() + 4);
+        let (steps, count) = (&self.code.steps, self.code.steps.len());
+        // For each step, first whether it ends its block, and then its block.
         let mut block_of: Vec<u32> = Vec::with_capacity(count + self.hubs as usize);
+        block_of.extend(self.starts_block[1..].iter().map(|&starts| u32::from(starts)));
+        for &(from, _) in &self.edges {
+            block_of.get_mut(from as usize).into_iter().for_each(|ends| *ends = 1);
+        }
+        for &index in self.notable {
+            block_of[index as usize] |= u32::from(!steps[index as usize].control.falls_through());
+        }
+        let ends: u32 = block_of.iter().sum();
+        let mut blocks = vec![Span::default(); (ends + self.hubs) as usize];
+        let mut block = 0;
+        for (next, entry) in (1..).zip(&mut block_of) {
+            blocks[block as usize].end = next;
+            block += std::mem::replace(entry, block);
+        }
         let mut start = 0;
-        for (index, step) in self.code.steps.iter().enumerate() {
-            block_of.push(blocks.len() as u32);
-            let is_joined = self.starts_block[index + 1];
+        for block in &mut blocks[..ends as usize] {
+            block.start = std::mem::replace(&mut start, block.end);
+            let (control, is_joined) =
+                (steps[start as usize - 1].control, self.starts_block[start as usize]);
             // Code that follows without a label is dead; it keeps the edge, and with that its names.
-            let falls = step.control.falls_through()
-                && !matches!(step.control, Control::Call(target) if is_joined && never_returns(target));
-            if !falls || is_joined || ends_block[index] {
-                blocks.push(Span::new(start, index + 1));
-                start = index + 1;
-                self.edges.extend(falls.then_some((index as u32, index as u32 + 1)));
-            }
+            let falls = control.falls_through()
+                && !matches!(control, Control::Call(target) if is_joined && never_returns(target));
+            self.edges.extend(falls.then_some((start - 1, start)));
         }
-        for _ in 0..self.hubs {
-            block_of.push(blocks.len() as u32);
-            blocks.push(Span::new(count, count));
-        }
+        blocks[ends as usize..].fill(Span::new(count, count));
+        block_of.extend(ends..ends + self.hubs);
         for (from, to) in &mut self.edges {
             (*from, *to) = (block_of[*from as usize], block_of[*to as usize]);
         }
@@ -280,19 +291,20 @@ impl Builder<'_> {
 
 /// Visits blocks until `visit` reports no more changes. After a change to a block, its
 /// `dependents` are visited again.
+#[inline(always)]
 pub fn fixpoint(
-    order: impl DoubleEndedIterator<Item = usize> + ExactSizeIterator,
+    mut order: impl ExactSizeIterator<Item = usize>,
     dependents: &Lists<u32>,
     mut visit: impl FnMut(usize) -> bool,
 ) {
     let mut queued = vec![true; order.len()];
-    let mut queue: std::collections::VecDeque<usize> = order.collect();
-    while let Some(block) = queue.pop_front() {
+    let mut again: VecDeque<usize> = VecDeque::new();
+    while let Some(block) = order.next().or_else(|| again.pop_front()) {
         queued[block] = false;
         if visit(block) {
             for &next in dependents.get(block) {
                 if !std::mem::replace(&mut queued[next as usize], true) {
-                    queue.push_back(next as usize);
+                    again.push_back(next as usize);
                 }
             }
         }

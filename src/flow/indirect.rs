@@ -110,7 +110,12 @@ pub fn landing_pads(body: &Body, code: &Code) -> Vec<(Range<usize>, u32)> {
             body.operands(statement).iter().filter(|token| token.kind == TokenKind::Label);
         Some((labels.next()?.value, labels.next()?.value))
     };
-    let entries = body.statements.iter().filter(|s| s.exceptions && s.is_data());
+    let is_entry = |statement: &&Statement| statement.exceptions && statement.is_data();
+    let mut labelled = body.labelled_directives.iter().map(|&at| &body.statements[at as usize]);
+    if !labelled.any(|statement| is_entry(&statement)) {
+        return Vec::new();
+    }
+    let entries = body.statements.iter().filter(is_entry);
     let entries: Vec<Option<(u32, u32)>> = entries.map(difference).collect();
     let step = |label: u32| Some(code.label_steps[label as usize]).filter(|&step| step != NONE);
     let record = |lines: &[Option<(u32, u32)>]| match *lines {

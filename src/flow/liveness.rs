@@ -183,24 +183,25 @@ impl<'a> Analysis<'a> {
         mut needs: Needs,
         mut visit: impl FnMut(usize, &mut Step, Needs, Mask),
     ) -> Needs {
-        let mut steps = block.clone().zip(&mut steps[block]).rev().peekable();
-        while let Some((index, step)) = steps.next() {
-            let Some(condition) = step.condition else {
-                visit(index, step, needs, 0);
-                needs = self.before(index, step, needs);
+        let (steps, mut end) = (&mut steps[..block.end], block.end);
+        while end > block.start {
+            end -= 1;
+            let Some(condition) = steps[end].condition else {
+                visit(end, &mut steps[end], needs, 0);
+                needs = self.before(end, &steps[end], needs);
                 continue;
             };
-            let is_in_run = |(_, step): &(usize, &mut Step)| {
+            let is_in_run = |step: &&Step| {
                 step.condition.is_some_and(|other| other >> 1 == condition >> 1) && !step.sets_flags
             };
-            let (mut by_truth, mut next) = ([needs; 2], Some((index, step)));
-            while let Some((index, step)) = next {
+            let run = steps[block.start..end].iter().rev().take_while(is_in_run).count();
+            let mut by_truth = [needs; 2];
+            for (index, step) in (end - run..end + 1).zip(&mut steps[end - run..=end]).rev() {
                 let truth = usize::from(step.condition.unwrap_or(0) & 1);
                 visit(index, step, by_truth[truth], by_truth[1 - truth].live);
                 by_truth[truth] = self.before(index, step, by_truth[truth]);
-                next = steps.next_if(is_in_run);
             }
-            needs = by_truth[0].with(by_truth[1]);
+            (needs, end) = (by_truth[0].with(by_truth[1]), end - run);
         }
         needs
     }

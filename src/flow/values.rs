@@ -8,6 +8,7 @@ use crate::rules::Dialect;
 use crate::rules::convention::Convention;
 use crate::rules::registers::{Mask, lane_mask};
 use crate::syntax::{Body, NONE, Span, TokenKind};
+use std::hint::select_unpredictable;
 
 /// A frame pointer is set up within this many steps of the entry.
 const PROLOGUE_STEPS: usize = 4;
@@ -27,6 +28,7 @@ pub struct Value {
     pub reads: u32,
     /// How often anything reads or writes it.
     pub touches: u32,
+    is_spelled: bool,
     /// Something reads it or may read it, whether or not the text says so.
     pub is_used: bool,
     pub is_on_entry: bool,
@@ -55,37 +57,7 @@ pub fn values(
     let lanes = dialect.registers.lane_count() as usize + body.variables.len();
     let mut webs = Webs::new(dialect, code, graph, lanes)?;
     let mut of_root = vec![NONE; code.accesses.len() + lanes];
-    let mut of_access = vec![NONE; code.accesses.len()];
-    let mut all: Vec<Value> = Vec::with_capacity(code.steps.len() + 8);
-    for (index, step) in (0..).zip(&code.steps) {
-        for node in step.all_accesses() {
-            let access = &code.accesses[node];
-            let id = &mut of_root[webs.root(node as u32) as usize];
-            if *id == NONE {
-                *id = all.len() as u32;
-                all.push(Value::starting_at(node as u32, access.lane));
-            }
-            of_access[node] = *id;
-            let value = &mut all[*id as usize];
-            let end = access.lane + u32::from(access.reads.max(access.writes));
-            value.lanes =
-                Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
-            if access.token != NONE && code.accesses[value.access as usize].token == NONE {
-                value.access = node as u32;
-            }
-            value.is_pinned |= access.kind == AccessKind::Pinned;
-            value.reads += u32::from(access.reads > 0 && access.token != NONE);
-            value.touches += u32::from(access.reads > 0) + u32::from(access.writes > 0);
-            value.is_used |= (access.reads > 0) | access.is_seen | access.is_glimpsed;
-            if access.writes > 0 && access.token == NONE {
-                value.bound_at = value.bound_at.min(index);
-            } else if access.writes > 0
-                && (access.reads == 0 || access.register == VARIABLE || step.condition.is_some())
-            {
-                value.defined_at = value.defined_at.min(index);
-            }
-        }
-    }
+    let (mut all, of_access) = gather(code, &mut webs, &mut of_root);
     for entry in webs.first_entry..webs.first_entry + lanes as u32 {
         if let Some(value) = all.get_mut(of_root[webs.root(entry) as usize] as usize) {
             value.is_on_entry = true;
@@ -113,22 +85,55 @@ pub fn values(
     Some(Values { all, of_access, segments })
 }
 
-impl Value {
-    fn starting_at(access: u32, lane: u32) -> Self {
-        Value {
-            access,
-            defined_at: NONE,
-            bound_at: NONE,
-            copy_of: NONE,
-            lanes: Span { start: lane, end: lane + 1 },
-            reads: 0,
-            touches: 0,
-            is_used: false,
-            is_on_entry: false,
-            is_saved: false,
-            is_pinned: false,
-        }
+/// Makes a value of each web, in the order of the steps, and gives the value of each access.
+#[inline(never)]
+fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Vec<Value>, Vec<u32>) {
+    let mut of_access = vec![NONE; code.accesses.len()];
+    let (mut all, mut count) = (vec![Value::UNTOUCHED; webs.count_roots()], 0);
+    for (index, step) in (0..).zip(&code.steps) {
+        // Without branches, since none of them could be predicted.
+        step.all_accesses().for_each(|node| {
+            let (access, id) = (&code.accesses[node], &mut of_root[webs.root(node as u32) as usize]);
+            *id = count.min(*id);
+            count += u32::from(*id == count);
+            of_access[node] = *id;
+            let value = &mut all[*id as usize];
+            let (reads, writes, is_spelled) =
+                (access.reads > 0, access.writes > 0, access.token != NONE);
+            let end = access.lane + u32::from(access.reads.max(access.writes).max(1));
+            value.lanes =
+                Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
+            let is_first = (value.access == NONE) | is_spelled & !value.is_spelled;
+            value.access = select_unpredictable(is_first, node as u32, value.access);
+            value.is_spelled |= is_spelled;
+            value.is_pinned |= access.kind == AccessKind::Pinned;
+            value.reads += u32::from(reads & is_spelled);
+            value.touches += u32::from(reads) + u32::from(writes);
+            value.is_used |= reads | access.is_seen | access.is_glimpsed;
+            let defines = !reads | (access.register == VARIABLE) | step.condition.is_some();
+            let at = if is_spelled { &mut value.defined_at } else { &mut value.bound_at };
+            *at = select_unpredictable(writes & (defines | !is_spelled), index, NONE).min(*at);
+        });
     }
+    all.truncate(count as usize);
+    (all, of_access)
+}
+
+impl Value {
+    const UNTOUCHED: Self = Value {
+        access: NONE,
+        defined_at: NONE,
+        bound_at: NONE,
+        copy_of: NONE,
+        lanes: Span { start: NONE, end: 0 },
+        reads: 0,
+        touches: 0,
+        is_spelled: false,
+        is_used: false,
+        is_on_entry: false,
+        is_saved: false,
+        is_pinned: false,
+    };
 
     fn mask(&self) -> Mask {
         lane_mask(self.lanes.start, (self.lanes.end - self.lanes.start) as u8)

@@ -3,10 +3,11 @@
 //! The nodes are the accesses, followed by one node per lane for what it holds on entry. A step
 //! reads at position `2 * step` and writes at `2 * step + 1`.
 
-use super::{Graph, Lists};
+use super::Graph;
 use crate::effects::{Access, AccessKind, Code};
 use crate::rules::Dialect;
 use crate::syntax::{NONE, Span};
+use std::hint::select_unpredictable;
 
 /// The most (lane, block) pairs that are visited beyond a linear share.
 const MAX_EXTRA_WORK: usize = 20_000_000;
@@ -20,13 +21,29 @@ pub struct Webs {
     pub first_entry: u32,
 }
 
+/// A write of a lane, or a read that is the first mention of the lane in its block.
 #[derive(Clone, Copy, Default)]
-struct Mention {
+struct Arrival {
     block: u32,
-    node: u32,
-    position: u32,
-    /// Indexes `Webs::segments`: the one that ends here.
+    /// Indexes `Webs::segments`: the one that starts here.
     segment: u32,
+    /// The lane's arrival before this one.
+    earlier: u32,
+    is_input: bool,
+}
+
+/// The first of `all` is a blank, at which each lane's chain ends.
+struct Arrivals {
+    all: Vec<Arrival>,
+    latest: Vec<u32>,
+}
+
+impl Arrivals {
+    #[inline(always)]
+    fn add(&mut self, lane: u32, block: u32, segment: u32, is_input: bool) {
+        let earlier = std::mem::replace(&mut self.latest[lane as usize], self.all.len() as u32);
+        self.all.push(Arrival { block, segment, earlier, is_input });
+    }
 }
 
 impl Webs {
@@ -38,14 +55,8 @@ impl Webs {
             exposed: Vec::new(),
             first_entry: code.accesses.len() as u32,
         };
-        let (inputs, outputs) = webs.within_blocks(dialect, code, graph, lanes);
-        webs.across_blocks(
-            graph,
-            lanes,
-            &inputs,
-            &outputs,
-            MAX_EXTRA_WORK + 20 * code.steps.len(),
-        )?;
+        let arrivals = webs.within_blocks(dialect, code, graph, lanes);
+        webs.across_blocks(graph, &arrivals, MAX_EXTRA_WORK + 20 * code.steps.len())?;
         Some(webs)
     }
 
@@ -57,6 +68,11 @@ impl Webs {
             node = above;
         }
         node
+    }
+
+    /// No fewer than there are webs.
+    pub fn count_roots(&self) -> usize {
+        (0..).zip(&self.parents).filter(|&(node, &parent): &(u32, _)| node == parent).count()
     }
 
     #[inline(always)]
@@ -71,55 +87,63 @@ impl Webs {
         self.segments.len() as u32 - 1
     }
 
-    /// Gives, by lane, the reads that come first in their block and the mentions that come last.
+    /// Makes a segment reach to `end`, and gives its node.
+    #[inline(always)]
+    fn prolong(&mut self, segment: u32, end: u32) -> u32 {
+        let (node, span) = &mut self.segments[segment as usize];
+        span.end = span.end.max(end);
+        *node
+    }
+
+    #[inline(never)]
     fn within_blocks(
         &mut self,
         dialect: &Dialect,
         code: &Code,
         graph: &Graph,
         lanes: usize,
-    ) -> (Lists<Mention>, Lists<Mention>) {
+    ) -> Arrivals {
         let leaders = Leaders::new(dialect, code);
-        let mut latest = vec![Mention { block: NONE, ..Mention::default() }; lanes];
-        let mut inputs: Vec<(u32, Mention)> = Vec::with_capacity(code.steps.len());
-        let mut outputs: Vec<(u32, Mention)> = Vec::with_capacity(code.accesses.len() + lanes);
+        let all = Vec::with_capacity(code.accesses.len() + 8);
+        let mut arrivals = Arrivals { all, latest: vec![0; lanes] };
+        arrivals.all.push(Arrival::default());
         for (block, steps) in (0..).zip(&graph.blocks) {
+            let first_of_block = arrivals.all.len() as u32;
             for (index, step) in (steps.start..).zip(&code.steps[steps.range()]) {
                 // What the convention implies happens after the instruction's own work.
-                let bound = Some(step.bound).filter(|bound| bound.start < bound.end);
-                for group in [step.accesses].into_iter().chain(bound) {
+                let (mut group, mut next) = (step.accesses, step.bound);
+                loop {
                     let accesses = (group.start..).zip(&code.accesses[group.range()]);
-                    for (node, access) in accesses.clone().filter(|(_, access)| access.reads > 0) {
-                        let position = 2 * index;
+                    for (node, access) in accesses.clone() {
+                        let mut is_alone = true;
                         leaders.each(access, access.reads, |lane| {
-                            let before = latest[lane as usize];
-                            let mut now = Mention { block, node, position, ..before };
-                            if before.block == block {
-                                self.join(before.node, node);
-                                let end = &mut self.segments[before.segment as usize].1.end;
-                                *end = (*end).max(position + 1);
+                            let latest = arrivals.latest[lane as usize];
+                            if latest < first_of_block {
+                                let segment = self.live(node, 2 * steps.start, 2 * index + 1);
+                                arrivals.add(lane, block, segment, true);
                             } else {
-                                now.segment = self.live(node, 2 * steps.start, position + 1);
-                                inputs.push((lane, now));
-                                outputs.extend((before.block != NONE).then_some((lane, before)));
+                                let segment = arrivals.all[latest as usize].segment;
+                                let before = self.prolong(segment, 2 * index + 1);
+                                match is_alone {
+                                    true => self.parents[node as usize] = self.parents[before as usize],
+                                    false => self.join(before, node),
+                                }
                             }
                             if access.kind == AccessKind::Restore {
                                 self.join(self.first_entry + lane, node);
                             }
-                            latest[lane as usize] = now;
+                            is_alone = false;
                         });
                     }
                     for (node, access) in accesses.filter(|(_, access)| access.writes > 0) {
-                        let position = 2 * index + 1;
-                        let segment = self.live(node, position, position + 1);
-                        leaders.each(access, access.writes, |lane| {
-                            let now = Mention { block, node, position, segment };
-                            let before = std::mem::replace(&mut latest[lane as usize], now);
-                            if before.block != block && before.block != NONE {
-                                outputs.push((lane, before));
-                            }
-                        });
+                        let segment = self.live(node, 2 * index + 1, 2 * index + 2);
+                        let add = |lane: u32| arrivals.add(lane, block, segment, false);
+                        leaders.each(access, access.writes, add);
                     }
+                    if next.start == next.end {
+                        break;
+                    }
+                    group = std::mem::take(&mut next);
                 }
                 if step.is_idiom {
                     let own =
@@ -128,28 +152,24 @@ impl Webs {
                 }
             }
         }
-        outputs.extend((0..).zip(latest).filter(|(_, mention)| mention.block != NONE));
-        (Lists::new(lanes, inputs.iter().copied()), Lists::new(lanes, outputs.iter().copied()))
+        arrivals
     }
 
-    fn across_blocks(
-        &mut self,
-        graph: &Graph,
-        lanes: usize,
-        inputs: &Lists<Mention>,
-        outputs: &Lists<Mention>,
-        mut budget: usize,
-    ) -> Option<()> {
-        // For each block, stamped with the lane: the node that is live as it ends.
-        let mut leaving: Vec<(u32, Mention, bool)> =
-            vec![(NONE, Mention::default(), false); graph.blocks.len()];
-        let mut entering: Vec<(u32, u32)> = Vec::new();
-        for lane in (0..lanes as u32).filter(|&lane| !inputs.get(lane as usize).is_empty()) {
-            for &mention in outputs.get(lane as usize) {
-                leaving[mention.block as usize] = (lane, mention, false);
+    #[inline(never)]
+    fn across_blocks(&mut self, graph: &Graph, arrivals: &Arrivals, mut budget: usize) -> Option<()> {
+        // For each block, stamped with the lane: the segment that is live as it ends.
+        let mut leaving: Vec<(u32, u32)> = vec![(NONE, 0); graph.blocks.len()];
+        let mut entering: Vec<(u32, u32)> = Vec::with_capacity(graph.blocks.len() + 1);
+        for (lane, &(mut at)) in (0..).zip(&arrivals.latest) {
+            while at != 0 {
+                let Arrival { block, segment, earlier, is_input } = arrivals.all[at as usize];
+                let last = &mut leaving[block as usize];
+                *last = select_unpredictable(last.0 == lane, *last, (lane, segment));
+                let (node, count) = (self.segments[segment as usize].0, entering.len());
+                entering.push((block, node));
+                entering.truncate(count + usize::from(is_input));
+                at = earlier;
             }
-            entering
-                .extend(inputs.get(lane as usize).iter().map(|input| (input.block, input.node)));
             while let Some((block, node)) = entering.pop() {
                 if block == 0 {
                     self.join(self.first_entry + lane, node);
@@ -157,18 +177,15 @@ impl Webs {
                 if graph.open[block as usize] {
                     self.exposed.push(node);
                 }
-                for &before in graph.predecessors.get(block as usize) {
-                    budget = budget.checked_sub(1)?;
-                    let steps = graph.blocks[before as usize];
-                    let (stamp, last, is_live_out) = &mut leaving[before as usize];
-                    if *stamp == lane {
-                        self.join(last.node, node);
-                        if !std::mem::replace(is_live_out, true) {
-                            self.live(node, last.position, 2 * steps.end);
-                        }
+                let predecessors = graph.predecessors.get(block as usize);
+                budget = budget.checked_sub(predecessors.len())?;
+                for &before in predecessors {
+                    let (steps, last) = (graph.blocks[before as usize], &mut leaving[before as usize]);
+                    if last.0 == lane {
+                        let other = self.prolong(last.1, 2 * steps.end);
+                        self.join(other, node);
                     } else {
-                        (*stamp, *last, *is_live_out) = (lane, Mention { node, ..*last }, true);
-                        self.live(node, 2 * steps.start, 2 * steps.end);
+                        *last = (lane, self.live_through(node, steps));
                         entering.push((before, node));
                     }
                 }
@@ -176,37 +193,52 @@ impl Webs {
         }
         Some(())
     }
+
+    /// Most blocks are reached from the one after them, whose segment then grows.
+    #[inline(always)]
+    fn live_through(&mut self, node: u32, steps: Span) -> u32 {
+        match self.segments.last_mut() {
+            Some((last, span)) if (*last, span.start) == (node, 2 * steps.end) => {
+                span.start = 2 * steps.start;
+                self.segments.len() as u32 - 1
+            }
+            _ => self.live(node, 2 * steps.start, 2 * steps.end),
+        }
+    }
 }
 
 /// Lanes that are always written together need only one of them followed: their leader.
 struct Leaders {
-    is_leader: Vec<bool>,
+    /// Lanes past its end lead themselves.
+    of_lane: Vec<u32>,
 }
 
 impl Leaders {
     fn new(dialect: &Dialect, code: &Code) -> Self {
-        let registers = &dialect.registers;
-        let mut is_leader = registers.first_lanes().to_vec();
-        let machine_lanes = registers.lane_count();
-        for access in code.accesses.iter().filter(|a| a.writes > 0 && a.lane < machine_lanes) {
-            is_leader[access.lane as usize] = true;
-            if let Some(next) = is_leader.get_mut(access.lane as usize + usize::from(access.writes))
-            {
-                *next = true;
+        let first_lanes = dialect.registers.first_lanes();
+        if !first_lanes.contains(&false) {
+            return Leaders { of_lane: Vec::new() };
+        }
+        let mut of_lane: Vec<u32> = first_lanes.iter().map(|&is_first| is_first.into()).collect();
+        for access in &code.accesses {
+            for lane in [access.lane, access.lane + u32::from(access.writes)] {
+                let is_leader = of_lane.get_mut(lane as usize);
+                is_leader.into_iter().for_each(|is| *is |= u32::from(access.writes > 0));
             }
         }
-        Leaders { is_leader }
+        let mut leader = 0;
+        for (lane, entry) in (0..).zip(&mut of_lane) {
+            leader = leader.max(lane * *entry);
+            *entry = leader;
+        }
+        Leaders { of_lane }
     }
 
     #[inline(always)]
     fn each(&self, access: &Access, count: u8, mut visit: impl FnMut(u32)) {
-        let is_leader = |lane: u32| self.is_leader.get(lane as usize) != Some(&false);
         let mut lane = access.lane + u32::from(count);
         while lane > access.lane {
-            lane -= 1;
-            while !is_leader(lane) {
-                lane -= 1;
-            }
+            lane = self.of_lane.get(lane as usize - 1).copied().unwrap_or(lane - 1);
             visit(lane);
         }
     }

@@ -174,11 +174,7 @@ fn made_by(words: Words, function: &Function, instruction: &Instruction, stem: &
         return push_word(stem, b"address");
     }
     if let Some(reading) = instruction.reading.filter(|_| !instruction.opcode.is_store) {
-        let mut written = reading.stem.split(|&byte| byte == b'/');
-        push_word(
-            stem,
-            if step.is_idiom { written.next_back() } else { written.next() }.unwrap_or_default(),
-        );
+        push_word(stem, reading.stem(step.is_idiom));
     }
     for operand in instruction.operands.iter().filter(|operand| !is_in_frame(operand.tokens)) {
         words.push_constants(stem, function.tokens(operand.tokens));

@@ -12,8 +12,9 @@ use crate::syntax::{NONE, Token, TokenKind};
 const SAVED: &[u8] = b"saved";
 const MAX_COPIES: usize = 16;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct ValueName {
+    /// `NONE` for a value that is pinned.
     pub stem: u32,
     pub slot: u32,
 }
@@ -25,7 +26,7 @@ struct Namer<'a> {
     mnemonics: &'a Mnemonics<'a>,
 }
 
-/// Indexed like the values; a pinned value's entry means nothing. With `unique`, no two values
+/// Indexed like the values. With `unique`, no two values
 /// share a name: ptxas schedules and allocates differently when they do.
 pub fn value_names(
     words: Words,
@@ -36,7 +37,7 @@ pub fn value_names(
     unique: bool,
 ) -> Vec<ValueName> {
     let namer = Namer { words, code, values, mnemonics };
-    let mut names = vec![ValueName::default(); values.all.len()];
+    let mut names = vec![ValueName { stem: NONE, slot: 0 }; values.all.len()];
     let mut order: Vec<(u64, u32, u32)> = Vec::with_capacity(names.len());
     let mut stem: Vec<u8> = Vec::with_capacity(64);
     for (id, value) in (0..).zip(&values.all).filter(|(_, value)| !value.is_pinned) {
@@ -164,18 +165,16 @@ impl Namer<'_> {
 
     fn result_of(&self, step: &Step, stem: &mut Vec<u8>) {
         let (reading, operands) = (self.mnemonics.reading(step.reading), self.operands(step));
-        let mut written = reading.stem.split(|&byte| byte == b'/');
-        let usual = written.next().unwrap_or_default();
         if step.is_idiom {
-            return push_word(stem, written.next().unwrap_or(usual));
+            return push_word(stem, reading.stem(true));
         }
-        if let (Control::Call(_), Some(callee)) =
-            (step.control, operands.iter().find(|t| self.words.is_telling(t)))
+        if matches!(step.control, Control::Call(_))
+            && let Some(callee) = operands.iter().find(|token| self.words.is_telling(token))
         {
             return self.words.push_symbol(stem, callee);
         }
-        push_word(stem, usual);
-        if self.addresses_stack(step) {
+        push_word(stem, reading.stem(false));
+        if self.addresses_stack(step, operands) {
             // Offsets into the frame shift with every edit.
             push_word(stem, b"stack");
         } else if !reading.entry.is(Trait::PlainName) {
@@ -183,7 +182,7 @@ impl Namer<'_> {
         }
     }
 
-    fn addresses_stack(&self, step: &Step) -> bool {
+    fn addresses_stack(&self, step: &Step, operands: &[Token]) -> bool {
         let Some(convention) = &self.words.dialect.convention else { return false };
         let is_stack = |token: &Token| {
             token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
@@ -192,7 +191,7 @@ impl Namer<'_> {
             self.code.accesses[node].read_mask() & convention.frame != 0
                 && self.values.all[self.values.of_access[node] as usize].is_pinned
         };
-        self.operands(step).iter().any(is_stack)
+        operands.iter().any(is_stack)
             || step.reads & convention.frame != 0 && step.accesses.range().any(is_frame)
     }
 }

@@ -47,7 +47,7 @@ mod tests {
             format!("{:?} {tokens:?}", Statement { phrase: NONE, ..*statement })
         });
         let steps = code.steps.iter().map(|step| {
-            let reading = (step.reading != NONE).then(|| &mnemonics.reading(step.reading).stem);
+            let reading = (step.reading != NONE).then(|| mnemonics.reading(step.reading).stem(false));
             let accesses = &code.accesses[step.accesses.range()];
             format!("{:?} {reading:?} {accesses:?}", effects::Step { reading: 0, ..*step })
         });

@@ -2,7 +2,6 @@
 
 mod layout;
 mod notes;
-mod spacing;
 mod ssa;
 mod statement;
 
@@ -12,7 +11,7 @@ use crate::naming::{LabelName, LabelNames, Stems, ValueName, Words};
 use crate::rules::directives::{Optional, SectionChange};
 use crate::rules::registers::RegisterId;
 use crate::syntax::{
-    Kind, Layout, NONE, Piece, Span, Statement, TokenKind, optional_section, section_name,
+    Kind, Layout, NONE, Piece, Span, Statement, Token, TokenKind, optional_section, section_name,
 };
 use crate::{Abi, Options};
 pub use layout::{explain, keep_lines};
@@ -100,6 +99,11 @@ struct Renderer<'a> {
     named: &'a Named<'a>,
     out: Rendered,
     with_mentions: bool,
+    /// Those of the body.
+    source: &'a [u8],
+    tokens: &'a [Token],
+    /// For each access, how many before it may call for a note.
+    noted_before: Vec<u32>,
     /// For each token its access, and for each statement its step.
     access_of: Vec<u32>,
     step_of: Vec<u32>,
@@ -108,6 +112,7 @@ struct Renderer<'a> {
     source_line: u32,
 }
 
+#[inline(never)]
 pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     let (body, dialect) = (named.words.body, named.words.dialect);
     let mut renderer = Renderer {
@@ -118,6 +123,9 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
             ..Rendered::default()
         },
         with_mentions,
+        source: body.text,
+        tokens: &body.tokens,
+        noted_before: notes::noted_before(&named.code.accesses),
         access_of: vec![NONE; if named.registers.is_some() { body.tokens.len() } else { 0 }],
         step_of: vec![NONE; body.statements.len()],
         pending_section: None,
@@ -175,9 +183,10 @@ fn is_plain_switch(named: &Named, statement: &Statement) -> bool {
 impl<'a> Renderer<'a> {
     fn statement_if_kept(&mut self, index: u32, statement: &'a Statement) {
         let Named { words, options, .. } = self.named;
-        let source = words.body.slice(statement.source);
+        let source = || words.body.slice(statement.source);
         match statement.kind {
             _ if self.named.marks.get(index as usize) == Some(&Mark::Hidden) => return,
+            Kind::Instruction => {}
             Kind::Label => {
                 let label = words.body.tokens[statement.head as usize].value;
                 if self.named.labels[label as usize] == LabelName::Unused {
@@ -185,6 +194,7 @@ impl<'a> Renderer<'a> {
                 }
             }
             _ if is_plain_switch(self.named, statement) => {
+                let source = source();
                 self.pending_section = Some((source, statement.line));
                 if options.keep_lines || !words.dialect.plain_sections.matches(section_name(source))
                 {
@@ -208,7 +218,7 @@ impl<'a> Renderer<'a> {
         if options.assemblable
             && statement.kind == Kind::Brace
             && statement.scope == 1
-            && source == b"{"
+            && source() == b"{"
         {
             self.declare_registers();
         }

@@ -9,10 +9,31 @@
 
 use super::{Named, Renderer};
 use crate::Abi;
-use crate::effects::{AccessKind, VARIABLE};
+use crate::effects::{Access, AccessKind, Control, Step, VARIABLE};
 use crate::syntax::NONE;
 
+pub fn noted_before(accesses: &[Access]) -> Vec<u32> {
+    let (mut counts, mut count) = (Vec::with_capacity(accesses.len() + 1), 0);
+    counts.push(0);
+    counts.extend(accesses.iter().map(|access| {
+        let is_unspelled = access.token == NONE;
+        count += u32::from((access.kind == AccessKind::Unsaved) | is_unspelled | access.is_seen);
+        count
+    }));
+    counts
+}
+
 impl Renderer<'_> {
+    /// Most steps have none.
+    #[inline(always)]
+    pub(super) fn may_have_note(&self, step: &Step) -> bool {
+        let before = |access: u32| self.noted_before[access as usize];
+        (before(step.accesses.start) != before(step.accesses.end))
+            | (step.bound.start != step.bound.end)
+            | matches!(step.control, Control::Call(_) | Control::TailCall(_))
+    }
+
+    #[inline(never)]
     pub(super) fn note(&mut self, index: u32) {
         let Named { words, code, options, registers: Some(registers), .. } = self.named else {
             return;

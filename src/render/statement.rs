@@ -1,7 +1,6 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
-use super::spacing::Spacing;
-use super::{Mark, Mention, Named, Renderer};
+use super::{Mark, Mention, Named, Registers, Renderer};
 use crate::bytes::{append, append_mapped, append_start};
 use crate::effects::VARIABLE;
 use crate::naming::LabelName;
@@ -12,6 +11,16 @@ use crate::syntax::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
 /// Operands start in this column after the mnemonic, if it is short enough.
 const MNEMONIC_WIDTH: usize = 8;
 
+/// Where the writing of a statement has got to.
+struct Place<'s> {
+    statement: &'s Statement,
+    index: u32,
+    /// It is not indented.
+    is_outer: bool,
+    /// Where its latest line starts in the source.
+    line_from: u32,
+}
+
 impl Renderer<'_> {
     #[inline(always)]
     fn push(&mut self, text: &[u8]) {
@@ -20,13 +29,12 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn push_source(&mut self, span: Span) {
-        append(&mut self.out.text, self.named.words.body.text, span.range());
+        append(&mut self.out.text, self.source, span.range());
     }
 
     #[inline(always)]
     fn push_lowercase(&mut self, span: Span) {
-        let text = self.named.words.body.text;
-        append_mapped(&mut self.out.text, text, span.range(), |byte| byte.to_ascii_lowercase());
+        append_mapped(&mut self.out.text, self.source, span.range(), |byte| byte.to_ascii_lowercase());
     }
 
     #[inline(always)]
@@ -37,6 +45,7 @@ impl Renderer<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn statement(&mut self, index: u32, statement: &Statement) {
         let words = self.named.words;
         let (body, syntax) = (words.body, &words.dialect.syntax);
@@ -55,47 +64,42 @@ impl Renderer<'_> {
         }
         self.source_line = statement.line;
         let step = self.named.code.steps.get(self.step_of[index as usize] as usize);
-        let (start, mut line_from) = (self.out.text.len(), statement.source.start);
-        let (tokens, head) = (&body.tokens[statement.tokens.range()], statement.head as usize);
-        let first_operand = if statement.kind == Kind::Instruction { head + 1 } else { usize::MAX };
-        let mut spacing = Spacing::new(syntax.memory_bracket == b'(');
-        for (at, token) in (statement.tokens.start as usize..).zip(tokens) {
-            let has_space = spacing.before(token);
-            if token.space == Space::Newline {
-                self.continue_line(statement, token, is_outer, line_from);
-                line_from = token.span.start;
-            } else if at == first_operand && !token.is(b';') {
-                let width = (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1);
-                append_start(&mut self.out.text, [b' '; MNEMONIC_WIDTH], MNEMONIC_WIDTH - width);
-            } else {
-                append_start(&mut self.out.text, [b' '], has_space.into());
+        let (start, head) = (self.out.text.len(), statement.head as usize);
+        let mut place = Place { statement, index, is_outer, line_from: statement.source.start };
+        let lowers = syntax.ignore_case && step.is_some_and(|step| !step.is_unknown());
+        for at in statement.tokens.start as usize..=head {
+            let token = &self.tokens[at];
+            self.gap(&mut place, token, 0);
+            match token.kind {
+                TokenKind::Word if statement.directive.define => self.rare_token(&place, at),
+                TokenKind::Word if lowers => self.push_lowercase(token.span),
+                TokenKind::Word => self.push_source(token.span),
+                _ => self.rare_token(&place, at),
             }
+        }
+        let operands = &self.tokens[head + 1..statement.tokens.end as usize];
+        let mut padding = match operands {
+            [first, ..] if statement.kind == Kind::Instruction && !first.is(b';') => {
+                MNEMONIC_WIDTH - (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1)
+            }
+            _ => 0,
+        };
+        let is_frame = statement.optional == Some(Optional::Frames);
+        for (at, token) in (head + 1..).zip(operands) {
+            self.gap(&mut place, token, std::mem::take(&mut padding));
             match token.kind {
                 TokenKind::Punct => self.out.text.push(token.sign),
-                TokenKind::Word if at <= head && !statement.directive.define => {
-                    match syntax.ignore_case && step.is_some_and(|step| !step.is_unknown()) {
-                        true => self.push_lowercase(token.span),
-                        false => self.push_source(token.span),
-                    }
-                }
-                TokenKind::Word => self.push(words.canonical(token)),
-                TokenKind::Label => self.label(token, index),
-                TokenKind::Comment => self.comment(token),
-                _ if statement.optional == Some(Optional::Frames) => {
-                    self.frame_operand(statement, at)
-                }
-                TokenKind::Register | TokenKind::Variable | TokenKind::Fixed => {
-                    self.register_operand(at)
-                }
-                TokenKind::Suffix if syntax.ignore_case => self.push_lowercase(token.span),
-                _ => self.push_source(token.span),
+                _ if is_frame => self.rare_token(&place, at),
+                TokenKind::Register | TokenKind::Variable => self.register_operand(at, token),
+                TokenKind::Number => self.push_source(token.span),
+                _ => self.rare_token(&place, at),
             }
         }
         if statement.kind == Kind::Label {
             self.push(b":");
         }
         let note = self.out.text.len();
-        if step.is_some() {
+        if step.is_some_and(|step| self.may_have_note(step)) {
             self.note(self.step_of[index as usize]);
         }
         if let Some(Mark::Remark(remark)) = self.named.marks.get(index as usize) {
@@ -104,10 +108,38 @@ impl Renderer<'_> {
         self.end_line(statement.kind, note);
     }
 
-    /// Starts the line on which `token` stands, within a statement whose latest began at `from`.
+    /// What stands before a token: a newline, or at least `padding` blanks.
+    #[inline(always)]
+    fn gap(&mut self, place: &mut Place, token: &Token, padding: usize) {
+        if token.space == Space::Newline {
+            self.continue_line(place, token);
+        } else {
+            let blanks = padding.max(usize::from(token.space == Space::Blank));
+            append_start(&mut self.out.text, [b' '; MNEMONIC_WIDTH], blanks);
+        }
+    }
+
+    #[inline(never)]
+    fn rare_token(&mut self, &Place { statement, index, .. }: &Place, at: usize) {
+        let (words, token) = (&self.named.words, &self.tokens[at]);
+        match token.kind {
+            TokenKind::Punct => self.out.text.push(token.sign),
+            TokenKind::Word => self.push(words.canonical(token)),
+            TokenKind::Label => self.label(token, index),
+            TokenKind::Comment => self.comment(token),
+            _ if statement.optional == Some(Optional::Frames) => self.frame_operand(statement, at),
+            TokenKind::Register | TokenKind::Variable => self.register_operand(at, token),
+            TokenKind::Fixed => self.register(token.value as RegisterId),
+            TokenKind::Suffix if words.dialect.syntax.ignore_case => self.push_lowercase(token.span),
+            _ => self.push_source(token.span),
+        }
+    }
+
+    /// Starts the line on which `token` stands.
     #[cold]
-    fn continue_line(&mut self, statement: &Statement, token: &Token, is_outer: bool, from: u32) {
-        self.end_line(statement.kind, self.out.text.len());
+    fn continue_line(&mut self, place: &mut Place, token: &Token) {
+        let (is_outer, from) = (place.is_outer, std::mem::replace(&mut place.line_from, token.span.start));
+        self.end_line(place.statement.kind, self.out.text.len());
         let between = self.named.words.body.slice(Span { start: from, end: token.span.start });
         self.source_line += memchr::memchr_iter(b'\n', between).count() as u32;
         let is_closing = token.is(b')') || token.is(b';') || token.is(b'(');
@@ -148,7 +180,9 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn slot(&mut self, slot: u32) {
-        if slot > 0 {
+        if slot < 9 {
+            append_start(&mut self.out.text, [b'_', b'1' + slot as u8], 2 * usize::from(slot > 0));
+        } else {
             self.push(b"_");
             self.push_number(slot + 1);
         }
@@ -167,44 +201,47 @@ impl Renderer<'_> {
     }
 
     #[inline(always)]
-    fn register_operand(&mut self, at: usize) {
-        let token = &self.named.words.body.tokens[at];
+    fn register_operand(&mut self, at: usize, token: &Token) {
         match self.access_of.get(at).copied() {
             Some(mut node) if node != NONE => {
-                self.value(node);
-                let Named { words, code, .. } = self.named;
+                let Named { words, code, registers, .. } = self.named;
+                let (access, Some(registers)) = (&code.accesses[node as usize], registers) else { return };
+                self.value_as(registers, registers.values.of_access[node as usize], access.register, access.lane);
                 while code.accesses.get(node as usize + 1).is_some_and(|a| a.token == at as u32) {
                     node += 1;
                     self.push(words.dialect.syntax.group_sign.as_bytes());
                     self.value(node);
                 }
             }
-            _ if token.kind == TokenKind::Fixed || token.span.range().is_empty() => {
+            _ if token.span.range().is_empty() => {
                 self.register(token.value as RegisterId)
             }
             _ => self.push(self.named.words.body.spelling(token)),
         }
     }
 
+    #[inline(always)]
     fn register(&mut self, id: RegisterId) {
         let dialect = self.named.words.dialect;
         dialect.syntax.register_sigil.bytes().for_each(|byte| self.out.text.push(byte));
-        self.push(dialect.registers[id].name.as_bytes());
+        let register = &dialect.registers[id];
+        append_start(&mut self.out.text, register.padded_name, register.name.len());
     }
 
     /// The value of access `node`, in that access's width.
+    #[inline(never)]
     pub(super) fn value(&mut self, node: u32) {
         let access = &self.named.code.accesses[node as usize];
         if let Some(registers) = &self.named.registers {
-            self.value_as(registers.values.of_access[node as usize], access.register, access.lane);
+            self.value_as(registers, registers.values.of_access[node as usize], access.register, access.lane);
         }
     }
 
-    fn value_as(&mut self, id: u32, view: RegisterId, lane: u32) {
-        let Named { words, stems, registers: Some(registers), .. } = self.named else { return };
-        let (value, name) = (&registers.values.all[id as usize], registers.names[id as usize]);
+    #[inline(always)]
+    fn value_as(&mut self, registers: &Registers, id: u32, view: RegisterId, lane: u32) {
+        let (Named { words, stems, .. }, name) = (self.named, registers.names[id as usize]);
         let machine = &words.dialect.registers;
-        if value.is_pinned {
+        if name.stem == NONE {
             return self.register(view);
         }
         let start = self.out.text.len();
@@ -222,13 +259,14 @@ impl Renderer<'_> {
         }
         stems.append(name.stem, &mut self.out.text);
         self.slot(name.slot);
-        let is_part = view != VARIABLE
-            && machine[view].packed
-            && value.lanes.range().len() > machine[view].lanes.into();
-        let lane_offset = if is_part { lane - value.lanes.start } else { NONE };
-        if is_part {
-            self.push(b".");
-            self.push_number(lane_offset / u32::from(machine[view].lanes));
+        let mut lane_offset = NONE;
+        if view != VARIABLE && machine[view].packed {
+            let (lanes, width) = (registers.values.all[id as usize].lanes, machine[view].lanes);
+            if lanes.range().len() > width.into() {
+                lane_offset = lane - lanes.start;
+                self.push(b".");
+                self.push_number(lane_offset / u32::from(width));
+            }
         }
         self.mention(start, id, view, lane_offset);
     }
@@ -254,10 +292,10 @@ impl Renderer<'_> {
             let holds = |value: &crate::flow::Value| {
                 value.is_saved && value.lanes.range().contains(&(machine[id].lane as usize))
             };
-            registers.values.all.iter().take(256).position(holds)
+            Some((registers, registers.values.all.iter().take(256).position(holds)? as u32))
         });
         match (register, saved) {
-            (Some(id), Some(value)) => self.value_as(value as u32, id, machine[id].lane),
+            (Some(id), Some((registers, value))) => self.value_as(registers, value, id, machine[id].lane),
             (Some(id), None) => self.register(id),
             _ => self.push(spelling),
         }

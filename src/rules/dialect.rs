@@ -177,6 +177,12 @@ impl Dialect {
         start.iter().eq(sigil).then(|| self.registers.find(bare))?
     }
 
+    /// By its sigil and its length.
+    pub fn may_be_register(&self, name: &[u8]) -> bool {
+        let bare = name.strip_prefix(self.syntax.register_sigil.as_bytes());
+        bare.is_some_and(|bare| bare.len() <= self.registers.longest_name)
+    }
+
     /// Compiles what a run would leave until it needs it.
     pub fn check(&self) -> Result<(), Flaw> {
         self.instructions.check(&self.registers)?;

@@ -3,8 +3,28 @@
 #[derive(Debug, Default)]
 pub struct Globs {
     patterns: Vec<Glob>,
-    /// Bit n is set if a name that starts with byte n can match.
-    first_bytes: [u64; 4],
+    first_bytes: Bytes,
+    /// Labels all start alike, and differ here. A name that ends before counts as zero.
+    third_bytes: Bytes,
+}
+
+/// Those that a name can have in some place, and match.
+#[derive(Debug, Default)]
+struct Bytes([u64; 4]);
+
+impl Bytes {
+    /// `None` stands for any.
+    fn add(&mut self, byte: Option<u8>) {
+        match byte {
+            Some(byte) => self.0[usize::from(byte >> 6)] |= 1 << (byte & 63),
+            None => self.0 = [u64::MAX; 4],
+        }
+    }
+
+    #[inline(always)]
+    fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte >> 6)] & 1 << (byte & 63) != 0
+    }
 }
 
 #[derive(Debug)]
@@ -13,6 +33,8 @@ struct Glob {
     /// What `start` must give for a name, in the bits of `known`. Most names fail here.
     start: u32,
     known: u32,
+    /// That is all there is to check.
+    is_prefix: bool,
 }
 
 /// The first four bytes, padded with zeros.
@@ -28,12 +50,15 @@ impl Globs {
         let mut globs = Globs::default();
         for word in words.split_ascii_whitespace().map(str::as_bytes) {
             let literal = word.iter().take(4).position(|byte| matches!(byte, b'*' | b'#'));
-            match word[0] {
-                b'*' | b'#' => globs.first_bytes = [u64::MAX; 4],
-                byte => globs.first_bytes[usize::from(byte >> 6)] |= 1 << (byte & 63),
-            }
+            let byte_at = |place: usize| {
+                literal.is_none_or(|bytes| bytes > place).then(|| *word.get(place).unwrap_or(&0))
+            };
+            globs.first_bytes.add(byte_at(0));
+            globs.third_bytes.add(byte_at(2));
             let known = literal.map_or(u32::MAX, |bytes| (1 << (8 * bytes)) - 1);
-            globs.patterns.push(Glob { text: word.into(), start: start(word) & known, known });
+            let is_prefix = literal.is_some_and(|bytes| word[bytes..] == *b"*") && !word.contains(&0);
+            let start = start(word) & known;
+            globs.patterns.push(Glob { text: word.into(), start, known, is_prefix });
         }
         globs
     }
@@ -44,21 +69,25 @@ impl Globs {
 
     #[inline]
     pub fn may_start_with(&self, byte: u8) -> bool {
-        self.first_bytes[usize::from(byte >> 6)] & 1 << (byte & 63) != 0
+        self.first_bytes.has(byte)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn matches(&self, name: &[u8]) -> bool {
-        name.first().is_some_and(|&byte| self.may_start_with(byte)) && {
-            let start = start(name);
-            self.patterns
-                .iter()
-                .any(|glob| start & glob.known == glob.start && matches(&glob.text, name))
-        }
+        name.first().is_some_and(|&byte| self.may_start_with(byte))
+            && self.third_bytes.has(*name.get(2).unwrap_or(&0))
+            && self.any_matches(name)
+    }
+
+    fn any_matches(&self, name: &[u8]) -> bool {
+        let start = start(name);
+        let mut likely = self.patterns.iter().filter(|glob| start & glob.known == glob.start);
+        likely.any(|glob| glob.is_prefix || matches(&glob.text, name))
     }
 }
 
 /// Only the last `*` seen is ever retried, so the time is at most the product of the lengths.
+#[inline(never)]
 fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let (mut p, mut n) = (0, 0);
     let mut retry: Option<(usize, usize)> = None;

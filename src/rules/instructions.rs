@@ -100,8 +100,16 @@ pub struct Reading<'r> {
     pub entry: &'r Entry,
     pub condition: Option<Condition>,
     pub sets_flags: bool,
+    stem: Vec<u8>,
+    /// Where its sources are one register, if that differs.
+    idiom_stem: Option<Vec<u8>>,
+}
+
+impl Reading<'_> {
     /// What the names of its results start with.
-    pub stem: Vec<u8>,
+    pub fn stem(&self, is_idiom: bool) -> &[u8] {
+        self.idiom_stem.as_ref().filter(|_| is_idiom).unwrap_or(&self.stem)
+    }
 }
 
 #[derive(Debug)]
@@ -163,16 +171,19 @@ impl Instructions {
             let (name, suffixes) = word.split_at(length);
             for entry in self.named(registers, name) {
                 let sets_flags = entry.is(Trait::SetsFlags);
-                let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![] };
+                let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
                 if entry.allows(&qualifiers)
                     && self.read_suffixes(suffixes, &entry.suffixes, &mut reading)
                 {
-                    reading.stem = match entry.stem.as_deref() {
-                        None => name.to_vec(),
-                        Some("<suffix>") => suffixes.to_vec(),
-                        Some("<qualifier>") => qualifiers.first().unwrap_or(&name).to_vec(),
-                        Some(stem) => stem.into(),
+                    let written = match entry.stem.as_deref() {
+                        None => name,
+                        Some("<suffix>") => suffixes,
+                        Some("<qualifier>") => qualifiers.first().unwrap_or(&name),
+                        Some(stem) => stem.as_bytes(),
                     };
+                    let mut stems = written.split(|&byte| byte == b'/').map(<[u8]>::to_vec);
+                    (reading.stem, reading.idiom_stem) =
+                        (stems.next().unwrap_or_default(), stems.next());
                     readings.push(reading);
                 }
             }

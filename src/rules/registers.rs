@@ -32,6 +32,7 @@ pub fn lane_mask(first: u32, count: u8) -> Mask {
 #[derive(Debug, Default)]
 pub struct Register {
     pub name: String,
+    pub padded_name: [u8; MAX_NAME_BYTES],
     /// What stands for this view in canonical names.
     pub prefix: String,
     pub class: u16,
@@ -66,6 +67,7 @@ pub struct Registers {
     ignore_case: bool,
     /// The name of each class.
     pub classes: Vec<String>,
+    pub longest_name: usize,
 }
 
 impl std::ops::Index<RegisterId> for Registers {
@@ -109,6 +111,7 @@ impl Registers {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {
                     name: String::new(),
+                    padded_name: [0; _],
                     prefix: view.prefix.clone(),
                     class: index,
                     packed: class.packed,
@@ -143,8 +146,10 @@ impl Registers {
                 Flaw::new(spelling, format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"))
             })?;
             self.by_name.insert(key, id);
+            self.longest_name = self.longest_name.max(spelling.len());
         }
         register.name = spellings.split('/').next().unwrap_or_default().to_owned();
+        register.padded_name = packed(register.name.as_bytes()).unwrap_or(0).to_le_bytes();
         self.all.push(register);
         Ok(id)
     }

@@ -55,7 +55,7 @@ impl TokenKind {
     }
 }
 
-/// What stood before a token.
+/// What stands before a token, once its statement is evenly spaced.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Space {
     None,
@@ -64,6 +64,7 @@ pub enum Space {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Token {
     pub kind: TokenKind,
     pub space: Space,
@@ -147,6 +148,8 @@ pub struct Body<'t> {
     pub statements: Vec<Statement>,
     pub tokens: Vec<Token>,
     pub labels: Vec<Label>,
+    /// The directives that name a label of this piece, by index.
+    pub labelled_directives: Vec<u32>,
     /// Names of sections; the first is the one in effect at the start.
     pub sections: Vec<&'t [u8]>,
     /// For each declared register in use, its class.

@@ -11,6 +11,7 @@ mod phrases;
 mod resolve;
 mod scan;
 mod sections;
+mod spacing;
 mod split;
 pub mod ssa;
 

@@ -28,8 +28,8 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         }
     }
 
-    let mut with_labels: Vec<u32> = Vec::with_capacity(2 * body.labels.len());
-    for (position, statement) in (0..).zip(&body.statements).filter(|(_, s)| s.has_names) {
+    for (position, statement) in (0..).zip(&mut body.statements).filter(|(_, s)| s.has_names) {
+        let mut has_labels = false;
         let from = match statement.kind {
             Kind::Instruction => statement.head + 1,
             Kind::Directive => statement.head + u32::from(!statement.directive.define),
@@ -38,10 +38,14 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         for token in &mut body.tokens[from as usize..statement.tokens.end as usize] {
             let found = match token.kind {
                 TokenKind::Word => {
-                    let outward = |&scope: &u32| scope.checked_sub(1).map(|s| parents[s as usize]);
-                    std::iter::successors(Some(statement.scope), outward)
-                        .take(MAX_DEPTH + 1)
-                        .find_map(|scope| named.get(&(&text[token.span.range()], scope)).copied())
+                    let (name, mut scope) = (&text[token.span.range()], statement.scope);
+                    let mut found = named.get(&(name, scope));
+                    for _ in 0..MAX_DEPTH {
+                        let (None, Some(inner)) = (found, scope.checked_sub(1)) else { break };
+                        scope = parents[inner as usize];
+                        found = named.get(&(name, scope));
+                    }
+                    found.copied()
                 }
                 TokenKind::Number if !numeric.is_empty() => {
                     text[token.span.range()].split_last().and_then(|(direction, name)| {
@@ -59,9 +63,12 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
             };
             if let Some(index) = found {
                 (token.kind, token.value) = (TokenKind::Label, index);
-                with_labels.push(position);
+                has_labels = true;
             }
         }
+        if has_labels & (statement.kind == Kind::Directive) {
+            body.labelled_directives.push(position);
+        }
+        statement.has_labels = has_labels;
     }
-    with_labels.into_iter().for_each(|index| body.statements[index as usize].has_labels = true);
 }

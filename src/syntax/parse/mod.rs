@@ -8,12 +8,15 @@ use super::lex::{Lexer, Words};
 use super::phrases::Phrases;
 use super::scan::{Raw, RawKind, Scanner};
 use super::sections::{self, Tracker};
-use super::{Piece, resolve};
+use super::{Piece, resolve, spacing};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::{Directive, Optional};
 use rustc_hash::FxHashMap;
+
+/// So many are searched, which spares most pieces a table.
+const FEW_SECTIONS: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Section {
@@ -28,7 +31,8 @@ struct Parser<'t> {
     depth: Depth,
     body: Body<'t>,
     sections: Tracker<Section>,
-    section_index: FxHashMap<&'t [u8], u32>,
+    /// Of the sections after the first few.
+    section_index: FxHashMap<&'t [u8], usize>,
     in_handler_data: bool,
 }
 
@@ -61,7 +65,7 @@ pub fn parse_with<'t>(
         lexer: Lexer {
             dialect,
             text,
-            tokens: Vec::with_capacity(text.len() / 3),
+            tokens: Vec::with_capacity(text.len() / 2 + 8),
             declarations: Declarations::default(),
             keep_comments: keep.comments,
             has_unread_ranges: false,
@@ -70,9 +74,10 @@ pub fn parse_with<'t>(
         depth: if is_whole { Depth::Whole } else { depth },
         body: Body {
             text,
-            statements: Vec::with_capacity(text.len() / 14),
+            statements: Vec::with_capacity(text.len() / 12 + 2),
             tokens: Vec::new(),
-            labels: Vec::with_capacity(text.len() / 96),
+            labels: Vec::with_capacity(text.len() / 80 + 1),
+            labelled_directives: Vec::new(),
             sections: Vec::new(),
             variables: Vec::new(),
             classes: Vec::new(),
@@ -102,10 +107,15 @@ pub fn parse_with<'t>(
 impl<'t> Parser<'t> {
     fn section(&mut self, name: &'t [u8]) -> Section {
         let dialect = self.lexer.dialect;
-        let index = *self.section_index.entry(name).or_insert_with(|| {
-            self.body.sections.push(name);
-            self.body.sections.len() as u32 - 1
+        let sections = &mut self.body.sections;
+        let known = sections.iter().take(FEW_SECTIONS).position(|&known| known == name);
+        let count = sections.len();
+        let index = known.unwrap_or_else(|| match count {
+            ..FEW_SECTIONS => count,
+            _ => *self.section_index.entry(name).or_insert(count),
         });
+        sections.extend((index == count).then_some(name));
+        let index = index as u32;
         let exceptions = dialect.exception_sections.matches(name);
         Section { index, optional: sections::optional(dialect, name), exceptions }
     }
@@ -145,6 +155,8 @@ impl<'t> Parser<'t> {
         }
         let first = self.lexer.tokens.len();
         let (kind, head) = self.lex(&raw, directive);
+        let has_tight_addresses = self.lexer.dialect.syntax.memory_bracket == b'(';
+        spacing::even_out(&mut self.lexer.tokens[first..], has_tight_addresses);
         let mut statement = Statement {
             kind,
             directive,

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::syntax::body::{Kind, Space, Span, Statement, TokenKind};
-use crate::syntax::phrases::{Line, Phrases, Spare};
+use crate::syntax::phrases::{Line, Phrases, Spare, Table};
 use crate::syntax::scan::{RawKind, Scanner};
 
 impl Parser<'_> {
@@ -12,8 +12,8 @@ impl Parser<'_> {
         let mut spare = Spare::default();
         loop {
             // In an optional section, the same line may be left out.
-            let is_usual = self.sections.current.optional.is_none();
-            let unknown = if is_usual { self.recall(&mut scanner, phrases) } else { None };
+            let table = phrases.table().filter(|_| self.sections.current.optional.is_none());
+            let unknown = table.and_then(|table| self.recall(&mut scanner, table));
             let line = unknown.and_then(|start| Line::at(text, start, sigil, &mut spare));
             if !self.learn(&mut scanner, line.as_ref().map(|line| (line, &mut *phrases))) {
                 return;
@@ -23,14 +23,14 @@ impl Parser<'_> {
 
     /// Takes lines while they are known, and gives the start of the next if it could be.
     #[inline(never)]
-    fn recall(&mut self, scanner: &mut Scanner, phrases: &mut Phrases) -> Option<usize> {
+    fn recall(&mut self, scanner: &mut Scanner, table: &mut Table) -> Option<usize> {
         let (dialect, text, keeps_comments) = (self.lexer.dialect, self.lexer.text, self.keep.comments);
-        let (like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
+        let (mut like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
         let mut spare = Spare::default();
         loop {
-            let number = scanner.line;
+            like.line = scanner.line;
             let end = if let Some((colon, end)) = scanner.lone_label(start, keeps_comments) {
-                self.lone_label(start, colon, Statement { line: number, ..like });
+                self.lone_label(start, colon, like);
                 end
             } else {
                 let line = Line::at(text, start, dialect.syntax.short_sigil, &mut spare)?;
@@ -38,12 +38,8 @@ impl Parser<'_> {
                     true => scanner.last_comment(line.end()).filter(|_| !keeps_comments)?,
                     false => line.end(),
                 };
-                let place = |statement: &mut Statement| {
-                    (statement.section, statement.exceptions) = (like.section, like.exceptions);
-                    statement.line = number;
-                };
                 let (tokens, statements) = (&mut self.lexer.tokens, &mut self.body.statements);
-                if line.length > 0 && !phrases.recall(dialect, &line, tokens, place, statements) {
+                if line.length > 0 && !table.recall(dialect, (&line, &like), tokens, statements) {
                     return Some(start);
                 }
                 end

@@ -17,6 +17,7 @@ use spellings::{Spelled, Spellings};
 
 const MAX_PHRASES: usize = 1 << 12;
 const PLACES: usize = 4 * MAX_PHRASES;
+const FREE: u16 = u16::MAX;
 const MAX_PROBES: usize = 32;
 const MAX_SLOTS: usize = 4;
 /// Few phrases have more, and copying so many costs less than a loop whose end is mispredicted.
@@ -27,14 +28,18 @@ const PATIENCE: u32 = 256;
 /// Holds for one dialect and one choice of what is kept.
 #[derive(Default)]
 pub struct Phrases {
-    /// Open addressing, by the hash of the line: one more than an index into `all`.
-    places: Vec<u16>,
+    table: Option<Box<Table>>,
+    /// How many lines came before the first in the table. No number is given twice.
+    forgotten: u32,
+}
+
+pub struct Table {
+    /// Open addressing, by the hash of the line: indices into `all`.
+    places: [u16; PLACES],
     all: Vec<Phrase>,
     /// Those of all phrases. Their places count from the start of the line.
     tokens: Vec<Token>,
     spellings: Spellings,
-    /// How many lines came before the first of `all`. No number is given twice.
-    forgotten: u32,
 }
 
 #[repr(C, align(64))]
@@ -58,70 +63,26 @@ struct Slot {
 impl Phrases {
     /// Starts afresh if the table is full, since the text may have moved on to other phrases.
     pub(super) fn make_room(&mut self) {
-        if self.all.len() == MAX_PHRASES {
+        if let Some(table) = self.table.as_mut().filter(|table| table.all.len() == MAX_PHRASES) {
             self.forgotten = self.forgotten.saturating_add(MAX_PHRASES as u32);
-            self.places.fill(0);
-            self.all.clear();
-            self.tokens.clear();
+            table.places.fill(FREE);
+            table.all.clear();
+            table.tokens.clear();
         }
     }
 
-    /// If the line is known, adds its tokens, and gives `take` its statement unless it is left out.
-    #[inline(always)]
-    pub(super) fn recall(
-        &mut self,
-        dialect: &Dialect,
-        line: &Line,
-        tokens: &mut Vec<Token>,
-        take: impl FnOnce(&mut Statement),
-        statements: &mut Vec<Statement>,
-    ) -> bool {
-        let Phrases { places, all, spellings, .. } = self;
-        let mut same_line = probes(line)
-            .map_while(|place| all.get(usize::from(*places.get(place)?).wrapping_sub(1)))
-            .filter(|phrase| phrase.line == line.key);
-        let Some(first) = same_line.next() else { return false };
-        let Some(mut known) = first.statement.as_ref() else { return true };
-        let mut spelled = [Spelled::NO_REGISTER; MAX_SLOTS];
-        for (at, slot) in first.slots.iter().enumerate() {
-            if at < MAX_SLOTS - 1 || slot.length > 0 {
-                spelled[at] = spellings.get(dialect, line, slot.start, slot.length);
-            }
+    pub(super) fn table(&mut self) -> Option<&mut Table> {
+        if self.table.is_none() {
+            self.forgotten += 1;
+            self.table = (self.forgotten == PATIENCE).then(Table::new);
         }
-        let (kins, mut slots) = (spelled.map(|spelled| spelled.kin), &first.slots);
-        if kins != first.kins {
-            let other = same_line.find(|phrase| phrase.kins == kins);
-            let Some(Phrase { statement: Some(statement), slots: own, .. }) = other else {
-                return false;
-            };
-            (known, slots) = (statement, own);
-        }
-
-        let (start, count) = (tokens.len(), known.tokens.range().len());
-        let placed = |token: &Token| Token { span: token.span.moved(line.start), ..*token };
-        match self.tokens[known.tokens.start as usize..].first_chunk::<USUAL_TOKENS>() {
-            Some(usual) if count <= USUAL_TOKENS => tokens.extend(usual.iter().map(placed)),
-            _ => tokens.extend(self.tokens[known.tokens.range()].iter().map(placed)),
-        }
-        tokens.truncate(start + count);
-        let own = &mut tokens[start..];
-        for (slot, spelled) in slots.iter().zip(spelled) {
-            own[usize::from(slot.token)].value = spelled.id.into();
-        }
-        statements.push(*known);
-        if let Some(statement) = statements.last_mut() {
-            statement.source = known.source.moved(line.start);
-            statement.tokens = Span::new(start, start + count);
-            statement.head = start as u32 + known.head;
-            take(statement);
-        }
-        true
+        self.table.as_deref_mut()
     }
 
     pub(super) fn learn_dropped(&mut self, line: &Line) {
-        if self.next_number().is_some() {
-            let (kins, slots) = Default::default();
-            self.add(line, Phrase { line: line.key, kins, slots, statement: None });
+        let (kins, slots) = Default::default();
+        if let Some(table) = &mut self.table {
+            table.add(line, Phrase { line: line.key, kins, slots, statement: None });
         }
     }
 
@@ -133,23 +94,95 @@ impl Phrases {
         statement: &Statement,
         tokens: &[Token],
     ) -> u32 {
-        let Some(number) = self.next_number() else { return NONE };
-        let (first, back) = (self.tokens.len(), line.start.wrapping_neg());
+        let Some(table) = &mut self.table else { return NONE };
+        let number = self.forgotten.saturating_add(table.all.len() as u32);
+        let (first, back) = (table.tokens.len(), line.start.wrapping_neg());
         let own = tokens[statement.tokens.range()].iter();
-        self.tokens.extend(own.map(|token| Token { span: token.span.moved(back), ..*token }));
+        table.tokens.extend(own.map(|token| Token { span: token.span.moved(back), ..*token }));
         let statement = Statement {
             source: statement.source.moved(back),
-            tokens: Span::new(first, self.tokens.len()),
+            tokens: Span::new(first, table.tokens.len()),
             head: statement.head - statement.tokens.start,
             phrase: number,
             ..*statement
         };
-        let phrase = self.phrase(dialect, line, statement);
-        if phrase.is_some_and(|phrase| self.add(line, phrase)) {
+        let phrase = table.phrase(dialect, line, statement);
+        if phrase.is_some_and(|phrase| table.add(line, phrase)) {
             return number;
         }
-        self.tokens.truncate(first);
+        table.tokens.truncate(first);
         NONE
+    }
+}
+
+impl Table {
+    fn new() -> Box<Self> {
+        Box::new(Table {
+            places: [FREE; PLACES],
+            all: Vec::with_capacity(MAX_PHRASES),
+            tokens: Vec::with_capacity(MAX_PHRASES * USUAL_TOKENS),
+            spellings: Spellings::default(),
+        })
+    }
+
+    /// Says whether the line is known. Unless it is left out, adds its tokens and its statement,
+    /// which has the place of `like`.
+    #[inline(always)]
+    pub fn recall(
+        &mut self,
+        dialect: &Dialect,
+        (line, like): (&Line, &Statement),
+        tokens: &mut Vec<Token>,
+        statements: &mut Vec<Statement>,
+    ) -> bool {
+        let Table { places, all, spellings, .. } = self;
+        let mut same_line = probes(line)
+            .map_while(|place| all.get(usize::from(places[place])))
+            .filter(|phrase| phrase.line == line.key);
+        let Some(mut phrase) = same_line.next() else { return false };
+        if phrase.statement.is_none() {
+            return true;
+        }
+        let mut spelled = [Spelled::NO_REGISTER; MAX_SLOTS];
+        for (at, slot) in phrase.slots.iter().enumerate() {
+            if at < MAX_SLOTS - 1 || slot.length > 0 {
+                spelled[at] = spellings.get(dialect, line, slot.start, slot.length);
+            }
+        }
+        let kins = [spelled[0].kin, spelled[1].kin, spelled[2].kin, spelled[3].kin];
+        while phrase.kins != kins {
+            let Some(other) = same_line.next() else { return false };
+            phrase = other;
+        }
+        let Some(known) = &phrase.statement else { return false };
+
+        let (start, count) = (tokens.len(), (known.tokens.end - known.tokens.start) as usize);
+        let place = |own: &mut [Token]| {
+            own.iter_mut().for_each(|token| token.span = token.span.moved(line.start));
+            for (slot, spelled) in phrase.slots.iter().zip(spelled) {
+                own[usize::from(slot.token) % own.len()].value = spelled.id.into();
+            }
+        };
+        match self.tokens[known.tokens.start as usize..].first_chunk::<USUAL_TOKENS>() {
+            Some(usual) if count <= USUAL_TOKENS => {
+                tokens.extend_from_slice(usual);
+                tokens.last_chunk_mut::<USUAL_TOKENS>().into_iter().for_each(|own| place(own));
+                tokens.truncate(start + count);
+            }
+            _ => {
+                tokens.extend_from_slice(&self.tokens[known.tokens.range()]);
+                place(&mut tokens[start..]);
+            }
+        }
+        statements.extend_from_slice(std::slice::from_ref(known));
+        if let [.., statement] = &mut statements[..] {
+            statement.source = known.source.moved(line.start);
+            statement.tokens = Span::new(start, start + count);
+            statement.head = start as u32 + known.head;
+            (statement.section, statement.exceptions) = (like.section, like.exceptions);
+            statement.line = like.line;
+        }
+        true
     }
 
     /// `None` if a line with the same key might be lexed in another way.
@@ -188,6 +221,8 @@ impl Phrases {
                 _ if !is_instruction && !name.is_empty() && name[0] != b'.' => return None,
                 _ if !is_instruction || name.is_empty() => continue,
                 _ if !syntax.is(name[0], byte::WORD_START) => continue,
+                _ if !dialect.may_be_register(name) => continue,
+                _ if name.len() > Spellings::MAX_BYTES => return None,
                 _ => {}
             }
             let (slot, kin) = free.next()?;
@@ -201,21 +236,11 @@ impl Phrases {
         Some(phrase)
     }
 
-    fn next_number(&mut self) -> Option<u32> {
-        if self.forgotten < PATIENCE {
-            self.forgotten += 1;
-            return None;
-        }
-        let number = self.forgotten.saturating_add(self.all.len() as u32);
-        (self.all.len() < MAX_PHRASES && number != NONE).then_some(number)
-    }
-
     fn add(&mut self, line: &Line, phrase: Phrase) -> bool {
-        self.places.resize(PLACES, 0);
-        let Some(place) = probes(line).find(|&place| self.places[place] == 0) else { return false };
-        self.all.reserve_exact(MAX_PHRASES - self.all.len());
-        self.all.push(phrase);
+        let free = probes(line).find(|&place| self.places[place] == FREE);
+        let Some(place) = free.filter(|_| self.all.len() < MAX_PHRASES) else { return false };
         self.places[place] = self.all.len() as u16;
+        self.all.push(phrase);
         true
     }
 }
