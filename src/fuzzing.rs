@@ -3,7 +3,7 @@
 
 use crate::pipeline::{File, Opened, write_observed};
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{Kind, PieceKind, Split, parse, split};
+use crate::syntax::{Kind, PieceKind, Split, Splitter, parse};
 use crate::{Input, Keep, Options, detect};
 use std::sync::LazyLock;
 
@@ -34,7 +34,7 @@ pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u
 pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     let keep = Keep { comments: true, debug: true, frames: true, banners: true, counts: true };
     let (dialect, mut all) = (&DIALECTS[dialect], Vec::new());
-    let Ok(Split::Pieces(layout)) = split(dialect, keep, &Input::from_bytes("", text)) else {
+    let Ok(Split::Pieces(layout)) = Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish() else {
         return all;
     };
     let mut done = 0;

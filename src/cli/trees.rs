@@ -39,7 +39,7 @@ pub fn compare(
     };
     let bar = ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
     let work = |file: &(PathBuf, [bool; 2])| compare([open(0, file)?, open(1, file)?]);
-    let result = in_order(&files, true, work, |_, comparison| {
+    let result = in_order(files.iter(), files.len(), work, |comparison| {
         if bar.is_hidden() && bar.elapsed() > PATIENCE {
             // This target draws nothing unless it is a terminal.
             bar.set_draw_target(ProgressDrawTarget::stderr());

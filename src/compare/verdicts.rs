@@ -66,12 +66,13 @@ pub fn compare(sides: &[Side; 2], mut pairs: Vec<Pair>, view: View) -> Result<Ve
         Ok(part)
     };
     let mut parts = Vec::with_capacity(jobs.len());
-    let batches: Vec<&[usize]> = jobs.chunks(16).collect();
+    let batches = jobs.chunks(16);
+    let most_threads = if lines > PARALLEL_LINES { batches.len() } else { 1 };
     in_order(
-        &batches,
-        lines > PARALLEL_LINES,
+        batches,
+        most_threads,
         |batch| batch.iter().map(work).collect(),
-        |_, done: Result<Vec<Part>>| {
+        |done: Result<Vec<Part>>| {
             parts.extend(done?);
             Ok(())
         },

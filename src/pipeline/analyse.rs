@@ -25,8 +25,7 @@ impl File<'_> {
         let mut costs = Vec::with_capacity(chosen.len());
         batches::each_piece(
             self.input,
-            pieces,
-            chosen,
+            self.layout.some(chosen),
             &self.memories,
             |Memory { mnemonics, .. }, piece, text| {
                 let text = rewritten(dialect, text);
@@ -136,8 +135,7 @@ pub fn drop_panic_locations(
     let (mut files, mut records) = (FxHashMap::default(), Vec::new());
     batches::each_piece(
         input,
-        &layout.pieces,
-        &small,
+        layout.some(&small),
         &Default::default(),
         |_, piece, text| analysis::constant(dialect, &parse(dialect, Keep::default(), piece, text)),
         |index, constant| {

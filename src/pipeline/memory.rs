@@ -29,7 +29,7 @@ mod tests {
     use super::Memory;
     use crate::effects::{self, Code, Mnemonics};
     use crate::rules::Rules;
-    use crate::syntax::{Body, Depth, NONE, Split, Statement, parse_with, split};
+    use crate::syntax::{Body, Depth, NONE, Split, Splitter, Statement, parse_with};
     use crate::{Input, Keep};
 
     /// Lines that look alike and mean something else, or whose meaning depends on their place.
@@ -69,7 +69,7 @@ mod tests {
                 lines.extend(TARGETS.split(' ').map(|target| format!("\t{jump} {target}")));
             }
             let empty = Input::from_bytes("", "");
-            let Ok(Split::Pieces(layout)) = split(&dialect, Keep::default(), &empty) else {
+            let Ok(Split::Pieces(layout)) = Splitter::new(&dialect, Keep::default(), &empty).finish() else {
                 panic!("an empty text has one piece");
             };
             for keep in [Keep::default(), Keep { comments: true, frames: true, ..Keep::default() }]

@@ -17,7 +17,7 @@ mod write;
 
 use crate::render::Rendered;
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{Layout, PieceKind, Split, split};
+use crate::syntax::{Layout, Piece, PieceKind, Split, Splitter};
 use crate::{Error, Input, Options, Result, detect, listing};
 use memory::Memories;
 pub(crate) use parallel::in_order;
@@ -25,12 +25,14 @@ pub use report::Report;
 pub(crate) use report::printable;
 pub(crate) use select::Selector;
 use std::io::{self, Write};
-use survey::Survey;
+use survey::{Findings, Survey};
 pub(crate) use write::write_observed;
 
 /// Stands in the first line of canonical text, after the comment sign.
 const MARKER: &str = " asmcanon: ";
 const MAX_FUNCTION_BYTES: u64 = 1 << 26;
+/// From here on, what is done once for all pieces is worth a thread.
+const MANY_PIECES: usize = 1 << 9;
 
 /// Writes the canonical text of `input` to `out`.
 ///
@@ -51,7 +53,9 @@ pub fn canonicalize(
                 // A dry run, so that a refusal leaves no partial output.
                 write::write(&file, &mut io::sink())?.refuse_doubts(input.name())?;
             }
-            write::write(&file, out)?
+            let report = write::write(&file, out)?;
+            file.close();
+            report
         }
         Opened::AsWritten(report) => {
             if options.strict {
@@ -141,14 +145,20 @@ impl<'a> File<'a> {
                 dialect.name
             )));
         }
-        let mut layout = match split(dialect, options.keep, input)? {
+        let is_kept = |piece: &Piece| piece.kind != PieceKind::Dropped;
+        let is_too_long = |piece: &Piece| piece.range.end - piece.range.start > MAX_FUNCTION_BYTES;
+        let (mut splitter, memories) = (Splitter::new(dialect, options.keep, input), Memories::default());
+        // The survey follows close behind the splitter, unless the pieces are yet to be changed.
+        let mut findings = None;
+        if dialect.ssa.is_none() && !options.lossy.panic_locations {
+            let pieces = splitter.by_ref().filter(|(_, piece)| is_kept(piece) && !is_too_long(piece));
+            findings = Some(Findings::gather(dialect, options, input, pieces, &memories)?);
+        }
+        let mut layout = match splitter.finish()? {
             Split::Pieces(layout) => layout,
             Split::Refused(reason) => return refuse(&reason),
         };
-        let mut kept = layout.pieces.iter().filter(|piece| piece.kind != PieceKind::Dropped);
-        if let Some(piece) =
-            kept.find(|piece| piece.range.end - piece.range.start > MAX_FUNCTION_BYTES)
-        {
+        if let Some(piece) = layout.pieces.iter().find(|piece| is_kept(piece) && is_too_long(piece)) {
             return refuse(&format!(
                 "the function on line {} is longer than {} MiB",
                 piece.line,
@@ -156,13 +166,14 @@ impl<'a> File<'a> {
             ));
         }
         let locations = analyse::drop_panic_locations(dialect, options, input, &mut layout)?;
-        let memories = Memories::default();
-        let mut survey = match &dialect.ssa {
-            Some(rules) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
+        let mut survey = match (&dialect.ssa, findings) {
+            (Some(rules), _) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
                 Ok(survey) => survey,
                 Err(reason) => return refuse(&reason),
             },
-            None => survey::survey(dialect, options, input, &layout, &memories)?,
+            (None, Some(findings)) => findings.conclude(dialect, options, &layout),
+            (None, None) => Findings::gather(dialect, options, input, layout.some(&layout.kept()), &memories)?
+                .conclude(dialect, options, &layout),
         };
         for [label, file] in locations {
             survey.symbols.add_location(dialect, label, &file);
@@ -184,8 +195,7 @@ impl<'a> File<'a> {
         };
         batches::each_piece(
             self.input,
-            &self.layout.pieces,
-            chosen,
+            self.layout.some(chosen),
             &self.memories,
             |memory, piece, text| piece::canonical(self, memory, piece, text, with_mentions),
             |index, (rendered, doubts)| {
@@ -194,6 +204,15 @@ impl<'a> File<'a> {
             },
         )?;
         Ok(report)
+    }
+
+    /// Freeing the records of many symbols takes a while, and nobody need wait for it.
+    fn close(self) {
+        let File { layout, survey, .. } = self;
+        if layout.pieces.len() > MANY_PIECES {
+            // If no thread can be had, they are freed here.
+            let _ = std::thread::Builder::new().spawn(|| drop((layout, survey)));
+        }
     }
 
     pub fn canonical_name(&self, piece: u32) -> &[u8] {

@@ -9,79 +9,105 @@ const MAX_THREADS: usize = 8;
 /// How far each thread may run ahead of the output, which bounds the memory.
 const JOBS_AHEAD: usize = 4;
 
-/// The jobs that have been claimed and not yet handed on.
-struct Window<T> {
+struct Window<I, T> {
+    /// Those that have not been claimed; `None` once they have run out.
+    jobs: Option<I>,
+    /// Of the jobs that have been claimed and not yet handed on.
     first: usize,
     results: VecDeque<Option<T>>,
     /// A thread has left, because of an error or a panic.
     is_closed: bool,
 }
 
-struct Queue<T> {
-    window: Mutex<Window<T>>,
+struct Queue<I, T> {
+    window: Mutex<Window<I, T>>,
     changed: Condvar,
-    jobs: usize,
     width: usize,
 }
 
-/// Hands `take` the result of `work` for each job, in order.
-/// Asking for the number of cores reads several files, so small runs say that they are not `large`.
-pub fn in_order<J: Sync, T: Send>(
-    jobs: &[J],
-    large: bool,
-    work: impl Fn(&J) -> T + Sync,
-    mut take: impl FnMut(&J, T) -> Result<()>,
+/// Hands `take` the result of `work` for each job, in order. Whichever thread is free draws the
+/// next job. Asking for the number of cores reads several files, so small runs allow one thread.
+pub fn in_order<I: Iterator + Send, T: Send>(
+    mut jobs: I,
+    most_threads: usize,
+    work: impl Fn(I::Item) -> T + Sync,
+    mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    let threads = if large { (*CORES).min(jobs.len()).min(MAX_THREADS) } else { 1 };
+    let threads = if most_threads > 1 { (*CORES).min(most_threads).min(MAX_THREADS) } else { 1 };
     if threads <= 1 {
-        return jobs.iter().try_for_each(|job| take(job, work(job)));
+        return jobs.try_for_each(|job| take(work(job)));
     }
-    let queue = Queue {
-        window: Mutex::new(Window { first: 0, results: VecDeque::new(), is_closed: false }),
-        changed: Condvar::new(),
-        jobs: jobs.len(),
-        width: threads * JOBS_AHEAD,
-    };
+    let window = Window { jobs: Some(jobs), first: 0, results: VecDeque::new(), is_closed: false };
+    let queue =
+        Queue { window: Mutex::new(window), changed: Condvar::new(), width: threads * JOBS_AHEAD };
     thread::scope(|scope| {
         let _closer = Closer(&queue);
         for _ in 1..threads {
             // If no thread can be had, this one does its share.
             let _ = thread::Builder::new().spawn_scoped(scope, || {
                 let _closer = Closer(&queue);
-                queue.work_until(|_| false, |job| work(&jobs[job]));
+                queue.work_until(|_| false, &work);
             });
         }
-        for job in jobs {
-            let is_ready = |window: &Window<T>| matches!(window.results.front(), Some(Some(_)));
-            queue.work_until(is_ready, |job| work(&jobs[job]));
-            // Only a panic leaves no result, and the scope passes that on.
-            let Some(result) = queue.pop() else { break };
-            take(job, result)?;
+        loop {
+            queue.work_until(Window::is_ready, &work);
+            // Before the end, only a panic leaves no result, and the scope passes that on.
+            let Some(result) = queue.pop() else { return Ok(()) };
+            take(result)?;
         }
-        Ok(())
     })
 }
 
-impl<T> Queue<T> {
-    fn lock(&self) -> MutexGuard<'_, Window<T>> {
+/// Does two things, at once if they are `large`.
+pub fn both<A: Send, B>(large: bool, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B) -> (A, B) {
+    let a = Mutex::new(Some(a));
+    let run_a = || a.lock().unwrap_or_else(PoisonError::into_inner).take().map(|a| a());
+    thread::scope(|scope| {
+        let other = large.then(|| thread::Builder::new().spawn_scoped(scope, run_a).ok()).flatten();
+        let b = b();
+        let a = match other {
+            Some(other) => other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => run_a(),
+        };
+        (a.expect("just one thread has taken it"), b)
+    })
+}
+
+impl<I, T> Window<I, T> {
+    /// The next result is there, or none will come.
+    fn is_ready(&self) -> bool {
+        self.results.front().map_or(self.jobs.is_none(), Option::is_some)
+    }
+}
+
+impl<I, T> Queue<I, T> {
+    fn lock(&self) -> MutexGuard<'_, Window<I, T>> {
         self.window.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work_until(&self, is_done: impl Fn(&Window<T>) -> bool, mut work: impl FnMut(usize) -> T) {
+    fn work_until(&self, is_done: impl Fn(&Window<I, T>) -> bool, work: impl Fn(I::Item) -> T)
+    where
+        I: Iterator,
+    {
         let mut window = self.lock();
         while !window.is_closed && !is_done(&window) {
-            let job = window.first + window.results.len();
-            if job == self.jobs || window.results.len() == self.width {
+            let (number, is_full) =
+                (window.first + window.results.len(), window.results.len() == self.width);
+            let Some(jobs) = window.jobs.as_mut().filter(|_| !is_full) else {
                 window = self.changed.wait(window).unwrap_or_else(PoisonError::into_inner);
                 continue;
-            }
+            };
+            let Some(job) = jobs.next() else {
+                window.jobs = None;
+                continue;
+            };
             window.results.push_back(None);
             drop(window);
             let result = work(job);
             window = self.lock();
-            let place = job - window.first;
+            let place = number - window.first;
             window.results[place] = Some(result);
             self.changed.notify_all();
         }
@@ -98,9 +124,9 @@ impl<T> Queue<T> {
 }
 
 /// Releases the other threads, however this one leaves.
-struct Closer<'a, T>(&'a Queue<T>);
+struct Closer<'a, I, T>(&'a Queue<I, T>);
 
-impl<T> Drop for Closer<'_, T> {
+impl<I, T> Drop for Closer<'_, I, T> {
     fn drop(&mut self) {
         self.0.lock().is_closed = true;
         self.0.changed.notify_all();
@@ -117,7 +143,7 @@ mod tests {
     fn results_come_in_order_until_one_is_refused() {
         let (jobs, mut taken): (Vec<u64>, Vec<u64>) = ((0..1000).collect(), vec![]);
         let uneven = |&job: &u64| (0..job % 7 * 1000).fold(job, |job, _| black_box(job));
-        let result = in_order(&jobs, true, uneven, |_, job| {
+        let result = in_order(jobs.iter(), 8, uneven, |job| {
             taken.push(job);
             if job < 900 { Ok(()) } else { Err(Error::Usage("enough".into())) }
         });
@@ -131,7 +157,7 @@ mod tests {
         for failing in [0, 1, 50, 99] {
             let work = |&job: &u32| assert_ne!(job, failing);
             assert!(
-                std::panic::catch_unwind(|| in_order(&jobs, true, work, |_, ()| Ok(()))).is_err()
+                std::panic::catch_unwind(|| in_order(jobs.iter(), 8, work, Ok)).is_err()
             );
         }
     }

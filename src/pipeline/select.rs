@@ -96,8 +96,7 @@ impl File<'_> {
             let mut found: Vec<u32> = Vec::new();
             batches::each_piece(
                 self.input,
-                pieces,
-                &new,
+                self.layout.some(&new),
                 &self.memories,
                 |_, piece, text| {
                     let body = parse(self.dialect, self.options.keep, piece, text);

@@ -24,8 +24,7 @@ pub fn survey(
     let mut gatherer = Gatherer::default();
     batches::each_piece(
         input,
-        pieces,
-        &layout.kept(),
+        layout.some(&layout.kept()),
         &Default::default(),
         |_, piece, text| facts(parser, piece, &piece::rewritten(dialect, text)),
         |index, facts| {

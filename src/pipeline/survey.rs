@@ -1,7 +1,8 @@
 //! The first pass: what each piece must know of the others before it can be named.
 
 use super::memory::{Memories, Memory};
-use super::{batches, piece};
+use super::parallel::both;
+use super::{MANY_PIECES, batches, piece};
 use crate::effects::{self, Mnemonics, Target};
 use crate::flow::{Callees, Graph, Summary, summarize};
 use crate::naming::ssa::Module;
@@ -10,6 +11,7 @@ use crate::rules::Dialect;
 use crate::rules::convention::{FunctionKey, function_key};
 use crate::syntax::{Body, Depth, Layout, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
+use std::borrow::Borrow;
 
 pub struct Survey {
     pub symbols: Symbols,
@@ -20,59 +22,69 @@ pub struct Survey {
     pub module: Option<Module>,
 }
 
-pub fn survey<'r>(
-    dialect: &'r Dialect,
-    options: &Options,
-    input: &Input,
-    layout: &Layout,
-    memories: &Memories<'r>,
-) -> Result<Survey> {
-    let pieces = &layout.pieces;
-    let depth = if dialect.convention.is_some() { Depth::Whole } else { Depth::Names };
-    let mut census = Census::default();
-    let mut summaries: Vec<(u32, Summary)> = Vec::new();
-    batches::each_piece(
-        input,
-        pieces,
-        &layout.kept(),
-        memories,
-        |Memory { phrases, mnemonics }, piece, text| {
-            let text = piece::rewritten(dialect, text);
-            let body = parse_with(Some(phrases), depth, dialect, options.keep, piece, &text);
-            (
-                mentions(dialect, piece, &body, options.demangle),
-                summary(dialect, mnemonics, piece, &body),
-            )
-        },
-        |index, (mentions, summary)| {
-            census.add(index, pieces[index as usize].kind, mentions);
-            summaries.extend(summary.map(|summary| (index, summary)));
-            Ok(())
-        },
-    )?;
+/// What each piece has told of itself.
+#[derive(Default)]
+pub struct Findings {
+    census: Census,
+    summaries: Vec<(u32, Summary)>,
+}
 
-    let stands_alone =
-        |piece: &Piece| !piece.name.is_empty() && (piece.kind != PieceKind::Data || piece.closed);
-    let mut is_movable: Vec<bool> = pieces.iter().map(stands_alone).collect();
-    for (position, (index, summary)) in summaries.iter().enumerate() {
-        if let Some((next, _)) = summaries.get(position + 1).filter(|_| summary.runs_on) {
-            is_movable[*index as usize..=*next as usize].fill(false);
-        }
+impl Findings {
+    pub fn gather<'r>(
+        dialect: &'r Dialect,
+        options: &Options,
+        input: &Input,
+        pieces: impl Iterator<Item = (u32, impl Borrow<Piece> + Send)> + Send,
+        memories: &Memories<'r>,
+    ) -> Result<Self> {
+        let depth = if dialect.convention.is_some() { Depth::Whole } else { Depth::Names };
+        let mut findings = Findings::default();
+        batches::each_piece(
+            input,
+            pieces,
+            memories,
+            |Memory { phrases, mnemonics }, piece, text| {
+                let text = piece::rewritten(dialect, text);
+                let body = parse_with(Some(phrases), depth, dialect, options.keep, piece, &text);
+                (
+                    piece.kind,
+                    mentions(dialect, piece, &body, options.demangle),
+                    summary(dialect, mnemonics, piece, &body),
+                )
+            },
+            |index, (kind, mentions, summary)| {
+                findings.census.add(index, kind, mentions);
+                findings.summaries.extend(summary.map(|summary| (index, summary)));
+                Ok(())
+            },
+        )?;
+        Ok(findings)
     }
-    let functions: Vec<(FunctionKey, bool, &Summary)> = summaries
-        .iter()
-        .map(|(index, summary)| (&pieces[*index as usize], summary))
-        .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))
-        .collect();
-    let solve = |convention| Callees::solve(convention, &functions, layout);
-    let callees = dialect.convention.as_ref().map(solve).unwrap_or_default();
-    drop(summaries);
-    Ok(Survey {
-        symbols: census.into_symbols(dialect, options, pieces),
-        callees,
-        is_movable,
-        module: None,
-    })
+
+    pub fn conclude(self, dialect: &Dialect, options: &Options, layout: &Layout) -> Survey {
+        let (Findings { census, summaries }, pieces) = (self, &layout.pieces);
+        let stands_alone = |piece: &Piece| {
+            !piece.name.is_empty() && (piece.kind != PieceKind::Data || piece.closed)
+        };
+        let mut is_movable: Vec<bool> = pieces.iter().map(stands_alone).collect();
+        for (position, (index, summary)) in summaries.iter().enumerate() {
+            if let Some((next, _)) = summaries.get(position + 1).filter(|_| summary.runs_on) {
+                is_movable[*index as usize..=*next as usize].fill(false);
+            }
+        }
+        let callees = move || {
+            let functions: Vec<(FunctionKey, bool, &Summary)> = summaries
+                .iter()
+                .map(|(index, summary)| (&pieces[*index as usize], summary))
+                .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))
+                .collect();
+            let solve = |convention| Callees::solve(convention, &functions, layout);
+            dialect.convention.as_ref().map(solve).unwrap_or_default()
+        };
+        let symbols = || census.into_symbols(dialect, options, pieces);
+        let (callees, symbols) = both(pieces.len() > MANY_PIECES, callees, symbols);
+        Survey { symbols, callees, is_movable, module: None }
+    }
 }
 
 fn summary<'r>(

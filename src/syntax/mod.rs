@@ -19,4 +19,4 @@ pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind
 pub use parse::{Depth, parse, parse_with};
 pub use phrases::Phrases;
 pub use sections::{name as section_name, optional as optional_section};
-pub use split::{Layout, Piece, PieceKind, Split, split};
+pub use split::{Layout, Piece, PieceKind, Split, Splitter};

@@ -12,7 +12,7 @@ mod tools;
 use super::{Control, Mnemonics, Step};
 use crate::rules::registers::Mask;
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{NONE, Split, TokenKind, parse, split};
+use crate::syntax::{NONE, Split, Splitter, TokenKind, parse};
 use crate::{Input, Keep};
 use std::collections::BTreeSet;
 
@@ -60,7 +60,7 @@ impl<'d> Audit<'d> {
     fn decode(&mut self, text: &str) -> Option<Decoded> {
         let (dialect, line) = (self.dialect, format!("\t{text}\n"));
         let input = Input::from_bytes("", line.as_str());
-        let Split::Pieces(layout) = split(dialect, Keep::default(), &input).unwrap() else {
+        let Split::Pieces(layout) = Splitter::new(dialect, Keep::default(), &input).finish().unwrap() else {
             return None;
         };
         let body = parse(dialect, Keep::default(), &layout.pieces[0], line.as_bytes());

@@ -76,6 +76,11 @@ impl State {
         self.in_code
     }
 
+    /// The latest function, which may yet take in the pieces after it.
+    pub fn unsettled(&self) -> Option<usize> {
+        self.function.as_ref().map(|function| function.piece)
+    }
+
     #[inline(always)]
     pub fn step(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
         let word = &text[raw.start..raw.word_end];

@@ -44,7 +44,7 @@ pub struct Context {
     pub modes: Vec<Arc<[u8]>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Piece {
     pub range: Range<u64>,
     pub line: u32,
@@ -94,6 +94,11 @@ impl Layout {
         first.filter(|first| first.starts_with(directive)).map_or(directive, |first| first)
     }
 
+    /// Each of the pieces `chosen`, with its index.
+    pub fn some<'a>(&'a self, chosen: &'a [u32]) -> impl Iterator<Item = (u32, &'a Piece)> {
+        chosen.iter().map(|&index| (index, &self.pieces[index as usize]))
+    }
+
     pub fn kept(&self) -> Vec<u32> {
         let kept = (0..).zip(&self.pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
         kept.map(|(index, _)| index).collect()
@@ -133,19 +138,57 @@ struct Cutter<'d> {
     source_sign: Option<String>,
 }
 
-pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
-    if let Some(ssa) = &dialect.ssa {
-        return ssa::split(dialect, ssa, keep, input);
+/// As an iterator, it gives each piece with its index as soon as no later text can change it.
+pub struct Splitter<'a> {
+    input: &'a Input,
+    cutter: Cutter<'a>,
+    in_lines: lines::State,
+    in_blocks: blocks::State,
+    line: u32,
+    window_bytes: u64,
+    given: usize,
+    outcome: Option<Result<Split>>,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(dialect: &'a Dialect, keep: Keep, input: &'a Input) -> Self {
+        Splitter {
+            input,
+            cutter: Cutter::new(dialect, keep),
+            in_lines: lines::State::default(),
+            in_blocks: blocks::State::default(),
+            line: 1,
+            window_bytes: WINDOW_BYTES,
+            given: 0,
+            outcome: dialect.ssa.as_ref().map(|ssa| ssa::split(dialect, ssa, keep, input)),
+        }
     }
-    let mut cutter = Cutter::new(dialect, keep);
-    let (mut in_lines, mut in_blocks) = (lines::State::default(), blocks::State::default());
-    let (mut line, mut window_bytes) = (1, WINDOW_BYTES);
-    while cutter.base < input.len() {
-        let window = input.read(cutter.base..cutter.base + window_bytes)?;
+
+    pub fn finish(mut self) -> Result<Split> {
+        loop {
+            match self.outcome {
+                Some(outcome) => return outcome,
+                None => self.outcome = self.advance().transpose(),
+            }
+        }
+    }
+
+    /// Takes in a window of the text, and gives the outcome if that settles it.
+    fn advance(&mut self) -> Result<Option<Split>> {
+        let Splitter { input, cutter, in_lines, in_blocks, .. } = self;
+        let dialect = cutter.dialect;
+        if cutter.base >= input.len() {
+            in_lines.end_of_file(cutter);
+            in_blocks.end_of_file(cutter);
+            cutter.last().range.end = input.len();
+            cutter.layout.last_context = cutter.context.clone();
+            return Ok(Some(Split::Pieces(std::mem::take(&mut cutter.layout))));
+        }
+        let window = input.read(cutter.base..cutter.base + self.window_bytes)?;
         let is_last = cutter.base + window.len() as u64 == input.len();
         let whole_lines = memchr::memrchr(b'\n', &window).map_or(0, |newline| newline + 1);
         let text = if is_last { &window } else { &window[..whole_lines] };
-        let mut scanner = Scanner::new(dialect, text, line);
+        let mut scanner = Scanner::new(dialect, text, self.line);
         let mut done = text.len();
         while let Some(raw) = scanner.next() {
             if scanner.ran_out && !is_last {
@@ -154,30 +197,46 @@ pub fn split(dialect: &Dialect, keep: Keep, input: &Input) -> Result<Split> {
             }
             cutter.note_source(&raw, text);
             if dialect.syntax.blocks {
-                in_blocks.step(&mut cutter, &raw, text);
+                in_blocks.step(cutter, &raw, text);
             } else {
-                in_lines.step(&mut cutter, &raw, text);
+                in_lines.step(cutter, &raw, text);
                 if in_lines.is_in_code() {
                     scanner.skip_code(|name| !dialect.labels.is_code(name));
                 }
             }
         }
-        if let Some(sign) = cutter.source_sign {
-            return Ok(Split::Refused(sign));
+        if let Some(sign) = cutter.source_sign.take() {
+            return Ok(Some(Split::Refused(sign)));
         }
-        if done == 0 && window_bytes >= MAX_STATEMENT_BYTES {
-            return Ok(Split::too_long(line));
+        if done == 0 && self.window_bytes >= MAX_STATEMENT_BYTES {
+            return Ok(Some(Split::too_long(self.line)));
         }
-        window_bytes = if done == 0 { window_bytes * 4 } else { WINDOW_BYTES };
+        self.window_bytes = if done == 0 { self.window_bytes * 4 } else { WINDOW_BYTES };
         cutter.base += done as u64;
-        line = scanner.line;
-        cutter.layout.lines = line - u32::from(text.ends_with(b"\n"));
+        self.line = scanner.line;
+        cutter.layout.lines = self.line - u32::from(text.ends_with(b"\n"));
+        Ok(None)
     }
-    in_lines.end_of_file(&mut cutter);
-    in_blocks.end_of_file(&mut cutter);
-    cutter.last().range.end = input.len();
-    cutter.layout.last_context = cutter.context.clone();
-    Ok(Split::Pieces(cutter.layout))
+}
+
+impl Iterator for Splitter<'_> {
+    type Item = (u32, Piece);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let piece = loop {
+            let pieces = &self.cutter.layout.pieces;
+            match &self.outcome {
+                Some(Ok(Split::Pieces(layout))) => break layout.pieces.get(self.given)?,
+                Some(_) => return None,
+                None if self.given < self.in_lines.unsettled().unwrap_or(pieces.len() - 1) => {
+                    break &pieces[self.given];
+                }
+                None => self.outcome = self.advance().transpose(),
+            }
+        };
+        self.given += 1;
+        Some((self.given as u32 - 1, piece.clone()))
+    }
 }
 
 impl<'d> Cutter<'d> {
