@@ -75,16 +75,18 @@ impl ByteSet {
 pub struct Window([u8x16; 2]);
 
 impl Window {
+    pub const BYTES: usize = 2 * CHUNK;
+
     #[inline(always)]
-    pub fn new(bytes: &[u8; ShortLine::BYTES]) -> Self {
+    pub fn new(bytes: &[u8; Window::BYTES]) -> Self {
         Window(std::array::from_fn(|half| u8x16::new(bytes.as_chunks().0[half])))
     }
 
     /// The first `length` bytes, which must be at most all.
     #[inline(always)]
     pub fn first(length: usize) -> Self {
-        const MASKS: [[u8; ShortLine::BYTES]; 2] = [[0xFF; _], [0; _]];
-        let rest = &MASKS.as_flattened()[ShortLine::BYTES.saturating_sub(length)..];
+        const MASKS: [[u8; Window::BYTES]; 2] = [[0xFF; _], [0; _]];
+        let rest = &MASKS.as_flattened()[Window::BYTES.saturating_sub(length)..];
         Window::new(rest.first_chunk().unwrap_or(&MASKS[1]))
     }
 
@@ -106,7 +108,26 @@ impl Window {
 
     #[inline(always)]
     pub fn replace(self, chosen: Window, value: u8) -> Self {
-        self & !chosen | Window([u8x16::splat(value); 2]) & chosen
+        let replaced = |half: usize| self.0[half] - (self.0[half] - u8x16::splat(value) & chosen.0[half]);
+        Window([replaced(0), replaced(1)])
+    }
+
+    #[inline(always)]
+    pub fn hash(self) -> usize {
+        // A line's second half is mostly empty.
+        let [low, high] = self.0;
+        let bytes = u128::from_ne_bytes((low + high + high + high).to_array());
+        // Both halves of a product, so that each bit of the result depends on all.
+        let product = u128::from(bytes as u64 ^ 0x243F_6A88_85A3_08D3)
+            * u128::from((bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344);
+        (product ^ product >> 64) as usize
+    }
+}
+
+impl PartialEq for Window {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (self.0[0].simd_eq(other.0[0]) & self.0[1].simd_eq(other.0[1])).all()
     }
 }
 
@@ -134,43 +155,6 @@ impl Not for Window {
     #[inline(always)]
     fn not(self) -> Self {
         Window([!self.0[0], !self.0[1]])
-    }
-}
-
-/// A short line, padded with zeros, so that it hashes and compares without a loop.
-#[derive(Clone, Copy)]
-pub struct ShortLine([u64; Self::BYTES / 8]);
-
-impl From<Window> for ShortLine {
-    #[inline(always)]
-    fn from(window: Window) -> Self {
-        let bytes = window.0.map(u8x16::to_array);
-        let words = bytes.as_flattened().as_chunks().0;
-        ShortLine(std::array::from_fn(|index| u64::from_ne_bytes(words[index])))
-    }
-}
-
-impl ShortLine {
-    pub const BYTES: usize = 2 * CHUNK;
-
-    #[inline(always)]
-    pub fn hash(&self) -> usize {
-        // Both halves of a product, so that each bit of the result depends on all.
-        let fold = |a: u64, b: u64| {
-            let product = u128::from(a) * u128::from(b);
-            product as u64 ^ (product >> 64) as u64
-        };
-        let [a, b, c, d] = self.0;
-        let low = fold(a ^ 0x243F_6A88_85A3_08D3, b ^ 0x1319_8A2E_0370_7344);
-        (low ^ fold(c ^ 0xA409_3822_299F_31D0, d ^ 0x082E_FA98_EC4E_6C89)) as usize
-    }
-}
-
-impl PartialEq for ShortLine {
-    /// Arrays are compared by a call of `memcmp`.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |differing, (a, b)| differing | a ^ b) == 0
     }
 }
 
@@ -252,8 +236,8 @@ mod tests {
             let chosen = window.within(b'c', b'k');
             let places = bytes.iter().rev().fold(0, |later, &byte| later << 1 | u32::from(is_chosen(byte)));
             prop_assert_eq!(chosen.places(), places);
-            let line = ShortLine::from(window.replace(chosen, b'0') & Window::first(length));
-            let found: Vec<u8> = line.0.iter().flat_map(|word| word.to_ne_bytes()).collect();
+            let line = window.replace(chosen, b'0') & Window::first(length);
+            let found = line.0.map(u8x16::to_array).concat();
             let replaced = bytes.map(|byte| if is_chosen(byte) { b'0' } else { byte });
             prop_assert_eq!(found, padded::<32>(&replaced[..length]));
         }

@@ -4,10 +4,9 @@ use crate::retyped::Mended;
 use crate::{Error, Result};
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 /// Longer inputs stay in a file.
 const IN_MEMORY: u64 = 1 << 20;
@@ -32,7 +31,7 @@ pub(crate) struct Listed {
 
 enum Store {
     Memory(Vec<u8>),
-    File(Mutex<File>),
+    File(File),
 }
 
 impl Input {
@@ -46,7 +45,7 @@ impl Input {
         let file = File::open(path).map_err(Error::file(&name))?;
         let metadata = file.metadata().map_err(Error::file(&name))?;
         if metadata.is_file() && metadata.len() > IN_MEMORY {
-            return Ok(Input::new(name, Store::File(Mutex::new(file)), metadata.len()));
+            return Ok(Input::new(name, Store::File(file), metadata.len()));
         }
         let mut bytes = Vec::new();
         match metadata.is_file() && metadata.len() > 0 {
@@ -75,7 +74,7 @@ impl Input {
         let spill = || format!("{name}: copying to {}", std::env::temp_dir().display());
         let mut file = tempfile::tempfile().map_err(Error::file(spill()))?;
         let len = io::copy(&mut head.chain(reader), &mut file).map_err(Error::file(spill()))?;
-        Ok(Input::new(name, Store::File(Mutex::new(file)), len))
+        Ok(Input::new(name, Store::File(file), len))
     }
 
     /// The path or name that the input was given.
@@ -94,10 +93,7 @@ impl Input {
             Store::Memory(bytes) => Ok(Cow::Borrowed(&bytes[start as usize..end as usize])),
             Store::File(file) => {
                 let mut bytes = vec![0; (end - start) as usize];
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(start))
-                    .and_then(|_| file.read_exact(&mut bytes))
-                    .map_err(Error::file(&self.name))?;
+                read_at(file, start, &mut bytes).map_err(Error::file(&self.name))?;
                 Ok(Cow::Owned(bytes))
             }
         }
@@ -149,6 +145,20 @@ impl Input {
             .build(self.reader());
         Self::from_reader(&self.name, reader).map(Some)
     }
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, start)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+    use std::sync::{Mutex, PoisonError};
+    static POSITION: Mutex<()> = Mutex::new(());
+    let _alone = POSITION.lock().unwrap_or_else(PoisonError::into_inner);
+    io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
+    file.read_exact(bytes)
 }
 
 struct Reader<'a> {

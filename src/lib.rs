@@ -42,6 +42,7 @@ mod recent;
 mod render;
 mod retyped;
 mod rules;
+mod scratch;
 mod syntax;
 
 pub use compare::{Comparison, Only, Part, PartKind, Verdict, compare};

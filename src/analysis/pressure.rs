@@ -16,7 +16,7 @@ pub fn peak_live(function: &Function, graph: &Graph) -> Option<BTreeMap<String, 
 
     // (class, register, position, change), where a register's own segments may overlap.
     let mut events: Vec<(&str, u32, u32, i32)> = Vec::new();
-    for (node, span) in std::mem::take(&mut webs.segments) {
+    for &(node, span) in &std::mem::take(&mut webs.segments) {
         let access = &code.accesses[node as usize];
         let (class, register) = match access.register {
             _ if callers.contains(&webs.root(node)) => continue,

@@ -115,7 +115,7 @@ fn split_into_values(function: &Function, graph: &Graph, slots: &[Slot]) -> Opti
         .flat_map(|(index, slot)| slot.touches.iter().map(move |&touch| (touch, index)))
         .collect();
     touches.sort_by_key(|(touch, _)| (touch.step, touch.half));
-    let mut code = Code { steps: function.code.steps.clone(), ..Code::default() };
+    let mut code = Code { steps: function.code.steps.iter().copied().collect(), ..Code::default() };
     for step in &mut code.steps {
         (step.accesses, step.bound, step.is_idiom) = (Span::default(), Span::default(), false);
     }

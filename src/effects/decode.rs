@@ -7,6 +7,9 @@ use crate::rules::instructions::{Entry, Form, Role};
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::{Flow, Trait};
 use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Operand);
 
 pub struct Decoder<'a, 'r> {
     pub dialect: &'r Dialect,
@@ -15,7 +18,7 @@ pub struct Decoder<'a, 'r> {
     /// Calls of the function's own local labels: (step, label).
     pub local_calls: Vec<(u32, u32)>,
     mnemonics: &'a mut Mnemonics<'r>,
-    pub operands: Vec<Operand>,
+    pub operands: Scratch<Operand>,
     /// Other digits, or other registers of their kin, might change how this instruction reads.
     is_particular: bool,
 }
@@ -23,9 +26,9 @@ pub struct Decoder<'a, 'r> {
 impl<'a, 'r> Decoder<'a, 'r> {
     pub fn new(dialect: &'r Dialect, mnemonics: &'a mut Mnemonics<'r>, body: &'a Body<'a>) -> Self {
         let code = Code {
-            steps: Vec::with_capacity(body.statements.len() + 1),
-            accesses: Vec::with_capacity(body.statements.len() * 3 + 4),
-            label_steps: vec![NONE; body.labels.len()],
+            steps: Scratch::with_capacity(body.statements.len() + 1),
+            accesses: Scratch::with_capacity(body.statements.len() * 3 + 4),
+            label_steps: Scratch::filled(NONE, body.labels.len()),
             doubt: None,
         };
         let (local_calls, operands) = Default::default();

@@ -17,6 +17,9 @@ use crate::rules::instructions::Condition;
 use crate::rules::registers::{Mask, RegisterId, lane_mask};
 use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
 use decode::Decoder;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Step, Access);
 pub use mnemonics::Mnemonics;
 
 /// In `Access::register`, for a declared register.
@@ -148,10 +151,10 @@ impl Step {
 
 #[derive(Default)]
 pub struct Code {
-    pub steps: Vec<Step>,
-    pub accesses: Vec<Access>,
+    pub steps: Scratch<Step>,
+    pub accesses: Scratch<Access>,
     /// For each label, the step it stands before; `NONE` for data.
-    pub label_steps: Vec<u32>,
+    pub label_steps: Scratch<u32>,
     /// Why the registers must stay as written.
     pub doubt: Option<&'static str>,
 }
@@ -166,7 +169,7 @@ pub fn code<'r>(
     let is_instruction = |statement: &&Statement| statement.kind == Kind::Instruction;
     let mut sections = body.statements.iter().filter(is_instruction).map(|s| s.section);
     let Some(first) = sections.next() else {
-        return Code { label_steps: vec![NONE; body.labels.len()], ..Code::default() };
+        return Code { label_steps: Scratch::filled(NONE, body.labels.len()), ..Code::default() };
     };
     let mut decoder = Decoder::new(dialect, mnemonics, body);
     let mut others: Vec<u32> = Vec::new();
@@ -175,7 +178,7 @@ pub fn code<'r>(
             others.extend((!others.contains(&section)).then_some(section));
             if others.len() == MAX_SECTIONS {
                 let doubt = Some("its code lies in more than 64 sections");
-                return Code { doubt, label_steps: vec![NONE; body.labels.len()], ..Code::default() };
+                return Code { doubt, label_steps: Scratch::filled(NONE, body.labels.len()), ..Code::default() };
             }
         }
     }
@@ -189,7 +192,7 @@ pub fn code<'r>(
 fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: bool) -> bool {
     let body = decoder.body;
     let first_step = decoder.code.steps.len();
-    let mut pending: Vec<u32> = Vec::new();
+    let mut pending: Scratch<u32> = Scratch::default();
     let (mut entered, mut has_others) = (false, false);
     for (index, statement) in (0..).zip(&body.statements) {
         if statement.section != section || statement.optional.is_some() {
@@ -222,7 +225,8 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
                             .pools
                             .matches(body.slice(body.labels[label as usize].name))
                     };
-                    pending.truncate(pending.iter().position(is_pool_label).unwrap_or(0));
+                    let above = pending.iter().position(is_pool_label).unwrap_or(0);
+                    pending.truncate(above);
                     if last.is_some_and(Control::falls_through) || !pending.is_empty() {
                         decoder.place_labels(&mut pending);
                         decoder.code.steps.push(Step::new(NONE, Control::Stop));

@@ -7,6 +7,9 @@ use crate::rules::Dialect;
 use crate::syntax::{Body, NONE, Span};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Outside);
 
 /// How other pieces of the file refer to a label.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -21,11 +24,11 @@ pub enum Outside {
 
 pub struct Graph {
     /// The steps of each block. Empty blocks at the end join many jumps to many targets.
-    pub blocks: Vec<Span>,
+    pub blocks: Scratch<Span>,
     pub successors: Lists<u32>,
     pub predecessors: Lists<u32>,
     /// Control can arrive here from a place we do not know.
-    pub open: Vec<bool>,
+    pub open: Scratch<bool>,
 }
 
 /// Works on nodes: the steps, followed by the hubs.
@@ -33,11 +36,11 @@ struct Builder<'a> {
     dialect: &'a Dialect,
     body: &'a Body<'a>,
     code: &'a mut Code,
-    edges: Vec<(u32, u32)>,
+    edges: Scratch<(u32, u32)>,
     /// The steps that name a label, or may not go on to the next. No other gives rise to an edge.
     notable: &'a [u32],
     /// Indexed by step.
-    starts_block: Vec<bool>,
+    starts_block: Scratch<bool>,
     hubs: u32,
 }
 
@@ -50,9 +53,9 @@ impl Graph {
         outside: &[Outside],
         never_returns: impl Fn(Target) -> bool,
     ) -> Graph {
-        let starts_block = vec![false; code.steps.len() + 1];
-        let edges = Vec::with_capacity(4 * body.labels.len() + 4);
-        let (mut notable, mut count) = (vec![0; code.steps.len()], 0);
+        let starts_block = Scratch::filled(false, code.steps.len() + 1);
+        let edges = Scratch::with_capacity(4 * body.labels.len() + 4);
+        let (mut notable, mut count) = (Scratch::filled(0, code.steps.len()), 0);
         for (index, step) in (0..).zip(&code.steps) {
             notable[count] = index;
             count += usize::from(step.has_labels | !matches!(step.control, Control::Next));
@@ -133,9 +136,9 @@ impl Builder<'_> {
     }
 
     /// The steps whose address is taken, and whether only by an exception table.
-    fn taken_steps(&mut self, outside: &[Outside]) -> Vec<(u32, bool)> {
+    fn taken_steps(&mut self, outside: &[Outside]) -> Scratch<(u32, bool)> {
         let body = self.body;
-        let mut labels: Vec<(u32, bool)> = Vec::new();
+        let mut labels: Scratch<(u32, bool)> = Scratch::default();
         for step in self.notable.iter().map(|&index| &self.code.steps[index as usize]) {
             if matches!(step.control, Control::Next) {
                 let statement = &body.statements[step.statement as usize];
@@ -163,7 +166,7 @@ impl Builder<'_> {
         });
         let steps =
             labels.iter().map(|&(label, only)| (self.code.label_steps[label as usize], only));
-        let mut steps: Vec<(u32, bool)> = steps.filter(|&(step, _)| step != NONE).collect();
+        let mut steps: Scratch<(u32, bool)> = steps.filter(|&(step, _)| step != NONE).collect();
         steps.sort_unstable();
         steps.dedup_by_key(|&mut (step, _)| step);
         steps
@@ -241,7 +244,7 @@ impl Builder<'_> {
     fn finish(mut self, never_returns: impl Fn(Target) -> bool) -> Graph {
         let (steps, count) = (&self.code.steps, self.code.steps.len());
         // For each step, first whether it ends its block, and then its block.
-        let mut block_of: Vec<u32> = Vec::with_capacity(count + self.hubs as usize);
+        let mut block_of: Scratch<u32> = Scratch::with_capacity(count + self.hubs as usize);
         block_of.extend(self.starts_block[1..].iter().map(|&starts| u32::from(starts)));
         for &(from, _) in &self.edges {
             block_of.get_mut(from as usize).into_iter().for_each(|ends| *ends = 1);
@@ -250,7 +253,7 @@ impl Builder<'_> {
             block_of[index as usize] |= u32::from(!steps[index as usize].control.falls_through());
         }
         let ends: u32 = block_of.iter().sum();
-        let mut blocks = vec![Span::default(); (ends + self.hubs) as usize];
+        let mut blocks = Scratch::filled(Span::default(), (ends + self.hubs) as usize);
         let mut block = 0;
         for (next, entry) in (1..).zip(&mut block_of) {
             blocks[block as usize].end = next;
@@ -275,7 +278,7 @@ impl Builder<'_> {
         let successors = Lists::new(blocks.len(), edges.clone());
         let predecessors = Lists::new(blocks.len(), edges.map(|(from, to)| (to, from)));
 
-        let mut open = vec![false; blocks.len()];
+        let mut open = Scratch::filled(false, blocks.len());
         for block in (1..blocks.len()).filter(|&block| predecessors.get(block).is_empty()) {
             open[block] = true;
             if let [end] = &mut self.code.steps[blocks[block].range()]
@@ -297,7 +300,7 @@ pub fn fixpoint(
     dependents: &Lists<u32>,
     mut visit: impl FnMut(usize) -> bool,
 ) {
-    let mut queued = vec![true; order.len()];
+    let mut queued = Scratch::filled(true, order.len());
     let mut again: VecDeque<usize> = VecDeque::new();
     while let Some(block) = order.next().or_else(|| again.pop_front()) {
         queued[block] = false;

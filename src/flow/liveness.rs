@@ -13,6 +13,9 @@ use crate::rules::convention::{Callee, Convention};
 use crate::rules::registers::Mask;
 use crate::syntax::{NONE, Span};
 use std::ops::Range;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Needs, Transfer);
 
 /// Calls of functions in the file that overwrite a possible argument of a later call:
 /// (step, lanes), in the order of the steps.
@@ -54,8 +57,8 @@ struct Analysis<'a> {
     convention: &'a Convention,
     graph: &'a Graph,
     /// For each step, an index into `transfers`; 0 stands for nothing special.
-    transfer_of: Vec<u32>,
-    transfers: Vec<Transfer>,
+    transfer_of: Scratch<u32>,
+    transfers: Scratch<Transfer>,
     mentioned: Mask,
     restored: Mask,
     /// What the caller may look at.
@@ -63,6 +66,7 @@ struct Analysis<'a> {
 }
 
 /// Adds the accesses that the convention implies, and marks the writes that may be seen.
+#[inline(never)]
 pub fn apply_convention(
     dialect: &Dialect,
     convention: &Convention,
@@ -72,7 +76,7 @@ pub fn apply_convention(
     results: Mask,
 ) -> Overwrites {
     let analysis = Analysis::new(dialect, convention, code, graph, callees, results);
-    let mut at_start = vec![Needs::default(); graph.blocks.len()];
+    let mut at_start = Scratch::filled(Needs::default(), graph.blocks.len());
     let at_end = |at_start: &[Needs], block: usize| {
         let successors = graph.successors.get(block).iter();
         successors.fold(Needs::default(), |needs, &next| needs.with(at_start[next as usize]))
@@ -116,7 +120,7 @@ impl<'a> Analysis<'a> {
         callees: &Callees,
         results: Mask,
     ) -> Self {
-        let mut transfers = Vec::with_capacity(graph.blocks.len() + 4);
+        let mut transfers = Scratch::with_capacity(graph.blocks.len() + 4);
         transfers.push(Transfer::default());
         let (mut read, mut written): (Mask, Mask) = (0, 0);
         let index_of = |step: &Step| {
@@ -151,7 +155,7 @@ impl<'a> Analysis<'a> {
             transfers.push(transfer);
             transfers.len() as u32 - 1
         };
-        let transfer_of: Vec<u32> = code.steps.iter().map(index_of).collect();
+        let transfer_of: Scratch<u32> = code.steps.iter().map(index_of).collect();
         let mentioned = dialect.registers.whole(read | written);
         let restored = dialect.registers.whole(written) & convention.saved;
         Analysis {
@@ -295,8 +299,8 @@ impl<'a> Analysis<'a> {
             return;
         }
         let graph = self.graph;
-        let mut at_end: Vec<Mask> = vec![0; graph.blocks.len()];
-        let mut before: Vec<Mask> = vec![0; code.steps.len()];
+        let mut at_end: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
+        let mut before: Scratch<Mask> = Scratch::filled(0, code.steps.len());
         fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
             let start = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
             let mut set = graph

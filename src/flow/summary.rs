@@ -11,6 +11,9 @@ use crate::rules::convention::{Callee, Convention, FunctionKey};
 use crate::rules::registers::Mask;
 use crate::syntax::Layout;
 use rustc_hash::FxHashMap;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Untouched, (usize, Site));
 
 /// Lanes that may still hold what they held on entry.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -71,9 +74,10 @@ impl Summary {
     }
 }
 
+#[inline(never)]
 pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
     let mut summary = Summary::default();
-    let mut at_end = vec![Untouched::default(); graph.blocks.len()];
+    let mut at_end = Scratch::filled(Untouched::default(), graph.blocks.len());
     let at_start = |at_end: &[Untouched], block: usize| {
         let all = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
         let mut untouched = Untouched { fresh: all, stale: all };
@@ -85,7 +89,7 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
         untouched
     };
     // In the order of their steps.
-    let mut sites: Vec<(usize, Site)> = (0..).zip(&code.steps).filter_map(Site::at).collect();
+    let mut sites: Scratch<(usize, Site)> = (0..).zip(&code.steps).filter_map(Site::at).collect();
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let mut now = at_start(&at_end, block);
         for index in graph.blocks[block].range() {
@@ -120,7 +124,7 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
     }
     summary.writes = dialect.registers.whole(summary.writes);
     summary.returns |= summary.opaque;
-    summary.sites = merge_by_callee(sites.into_iter().map(|(_, site)| site).collect());
+    summary.sites = merge_by_callee(&mut sites);
     summary
 }
 
@@ -133,7 +137,7 @@ fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
     if sites.is_empty() {
         return;
     }
-    let mut at_start: Vec<Mask> = vec![0; graph.blocks.len()];
+    let mut at_start: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
     fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
         let mut live =
             graph.successors.get(block).iter().fold(0, |live, &s| live | at_start[s as usize]);
@@ -149,12 +153,12 @@ fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
     });
 }
 
-fn merge_by_callee(mut sites: Vec<Site>) -> Box<[Site]> {
-    sites.sort_unstable_by_key(|site| match site.target {
+fn merge_by_callee(sites: &mut Vec<(usize, Site)>) -> Box<[Site]> {
+    sites.sort_unstable_by_key(|(_, site)| match site.target {
         Target::Symbol(key) => Some(key),
         Target::Indirect => None,
     });
-    sites.dedup_by(|later, kept| {
+    sites.dedup_by(|(_, later), (_, kept)| {
         if later.target == kept.target {
             kept.before.add(later.before, Mask::MAX);
             kept.wanted |= later.wanted;
@@ -163,8 +167,7 @@ fn merge_by_callee(mut sites: Vec<Site>) -> Box<[Site]> {
         }
         later.target == kept.target
     });
-    // A fresh vector, since shrinking one leaves holes in the heap for as long as the file is open.
-    sites.as_slice().into()
+    sites.iter().map(|&(_, site)| site).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -193,6 +196,7 @@ impl Callees {
     ) -> Self {
         let mut callees = Callees::default();
         callees.index.reserve(functions.len());
+        callees.known.reserve_exact(functions.len());
         for (position, &(key, declared, summary)) in (0..).zip(functions) {
             let is_duplicate = callees.index.insert(key, position).is_some();
             let is_closed = !summary.opaque && !weak.contains(&key) && !is_duplicate;

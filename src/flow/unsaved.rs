@@ -7,6 +7,7 @@ use super::graph::{Graph, fixpoint};
 use crate::effects::{AccessKind, Code};
 use crate::rules::convention::Convention;
 use crate::rules::registers::Mask;
+use crate::scratch::Scratch;
 
 pub fn mark_unsaved_writes(convention: &Convention, code: &mut Code, graph: &Graph) {
     let on_entry = code.steps.iter().fold(0, |all, step| all | step.writes) & convention.saved;
@@ -14,7 +15,7 @@ pub fn mark_unsaved_writes(convention: &Convention, code: &mut Code, graph: &Gra
         return;
     }
     // The lanes that no step has touched on some path to the end of each block.
-    let mut at_end: Vec<Mask> = vec![0; graph.blocks.len()];
+    let mut at_end: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let start = if block == 0 { on_entry } else { 0 };
         let before = graph.predecessors.get(block).iter();

@@ -9,6 +9,9 @@ use crate::rules::convention::Convention;
 use crate::rules::registers::{Mask, lane_mask};
 use crate::syntax::{Body, NONE, Span, TokenKind};
 use std::hint::select_unpredictable;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Value);
 
 /// A frame pointer is set up within this many steps of the entry.
 const PROLOGUE_STEPS: usize = 4;
@@ -39,8 +42,8 @@ pub struct Value {
 }
 
 pub struct Values {
-    pub all: Vec<Value>,
-    pub of_access: Vec<u32>,
+    pub all: Scratch<Value>,
+    pub of_access: Scratch<u32>,
     /// The positions at which each value is live.
     pub segments: Lists<Span>,
 }
@@ -56,7 +59,7 @@ pub fn values(
 ) -> Option<Values> {
     let lanes = dialect.registers.lane_count() as usize + body.variables.len();
     let mut webs = Webs::new(dialect, code, graph, lanes)?;
-    let mut of_root = vec![NONE; code.accesses.len() + lanes];
+    let mut of_root = Scratch::filled(NONE, code.accesses.len() + lanes);
     let (mut all, of_access) = gather(code, &mut webs, &mut of_root);
     for entry in webs.first_entry..webs.first_entry + lanes as u32 {
         if let Some(value) = all.get_mut(of_root[webs.root(entry) as usize] as usize) {
@@ -87,12 +90,13 @@ pub fn values(
 
 /// Makes a value of each web, in the order of the steps, and gives the value of each access.
 #[inline(never)]
-fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Vec<Value>, Vec<u32>) {
-    let mut of_access = vec![NONE; code.accesses.len()];
-    let (mut all, mut count) = (vec![Value::UNTOUCHED; webs.count_roots()], 0);
+fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Scratch<Value>, Scratch<u32>) {
+    let mut of_access = Scratch::filled(NONE, code.accesses.len());
+    let (mut all, mut count) = (Scratch::filled(Value::UNTOUCHED, webs.count_roots()), 0);
     for (index, step) in (0..).zip(&code.steps) {
         // Without branches, since none of them could be predicted.
-        step.all_accesses().for_each(|node| {
+        let (mut nodes, mut bound) = (step.accesses.range(), step.bound.range());
+        while let Some(node) = nodes.next().or_else(|| bound.next()) {
             let (access, id) = (&code.accesses[node], &mut of_root[webs.root(node as u32) as usize]);
             *id = count.min(*id);
             count += u32::from(*id == count);
@@ -113,7 +117,7 @@ fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Vec<Value>, Vec
             let defines = !reads | (access.register == VARIABLE) | step.condition.is_some();
             let at = if is_spelled { &mut value.defined_at } else { &mut value.bound_at };
             *at = select_unpredictable(writes & (defines | !is_spelled), index, NONE).min(*at);
-        });
+        }
     }
     all.truncate(count as usize);
     (all, of_access)

@@ -8,14 +8,17 @@ use crate::effects::{Access, AccessKind, Code};
 use crate::rules::Dialect;
 use crate::syntax::{NONE, Span};
 use std::hint::select_unpredictable;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Arrival);
 
 /// The most (lane, block) pairs that are visited beyond a linear share.
 const MAX_EXTRA_WORK: usize = 20_000_000;
 
 pub struct Webs {
-    parents: Vec<u32>,
+    parents: Scratch<u32>,
     /// Where each node is live; the ends are exclusive.
-    pub segments: Vec<(u32, Span)>,
+    pub segments: Scratch<(u32, Span)>,
     /// Nodes that are live where control arrives from an unknown place.
     pub exposed: Vec<u32>,
     pub first_entry: u32,
@@ -34,8 +37,8 @@ struct Arrival {
 
 /// The first of `all` is a blank, at which each lane's chain ends.
 struct Arrivals {
-    all: Vec<Arrival>,
-    latest: Vec<u32>,
+    all: Scratch<Arrival>,
+    latest: Scratch<u32>,
 }
 
 impl Arrivals {
@@ -51,7 +54,7 @@ impl Webs {
     pub fn new(dialect: &Dialect, code: &Code, graph: &Graph, lanes: usize) -> Option<Self> {
         let mut webs = Webs {
             parents: (0..(code.accesses.len() + lanes) as u32).collect(),
-            segments: Vec::with_capacity(code.accesses.len() * 2),
+            segments: Scratch::with_capacity(code.accesses.len() * 2),
             exposed: Vec::new(),
             first_entry: code.accesses.len() as u32,
         };
@@ -104,8 +107,8 @@ impl Webs {
         lanes: usize,
     ) -> Arrivals {
         let leaders = Leaders::new(dialect, code);
-        let all = Vec::with_capacity(code.accesses.len() + 8);
-        let mut arrivals = Arrivals { all, latest: vec![0; lanes] };
+        let all = Scratch::with_capacity(code.accesses.len() + 8);
+        let mut arrivals = Arrivals { all, latest: Scratch::filled(0, lanes) };
         arrivals.all.push(Arrival::default());
         for (block, steps) in (0..).zip(&graph.blocks) {
             let first_of_block = arrivals.all.len() as u32;
@@ -158,8 +161,8 @@ impl Webs {
     #[inline(never)]
     fn across_blocks(&mut self, graph: &Graph, arrivals: &Arrivals, mut budget: usize) -> Option<()> {
         // For each block, stamped with the lane: the segment that is live as it ends.
-        let mut leaving: Vec<(u32, u32)> = vec![(NONE, 0); graph.blocks.len()];
-        let mut entering: Vec<(u32, u32)> = Vec::with_capacity(graph.blocks.len() + 1);
+        let mut leaving: Scratch<(u32, u32)> = Scratch::filled((NONE, 0), graph.blocks.len());
+        let mut entering: Scratch<(u32, u32)> = Scratch::with_capacity(graph.blocks.len() + 1);
         for (lane, &(mut at)) in (0..).zip(&arrivals.latest) {
             while at != 0 {
                 let Arrival { block, segment, earlier, is_input } = arrivals.all[at as usize];
@@ -210,16 +213,16 @@ impl Webs {
 /// Lanes that are always written together need only one of them followed: their leader.
 struct Leaders {
     /// Lanes past its end lead themselves.
-    of_lane: Vec<u32>,
+    of_lane: Scratch<u32>,
 }
 
 impl Leaders {
     fn new(dialect: &Dialect, code: &Code) -> Self {
         let first_lanes = dialect.registers.first_lanes();
         if !first_lanes.contains(&false) {
-            return Leaders { of_lane: Vec::new() };
+            return Leaders { of_lane: Scratch::default() };
         }
-        let mut of_lane: Vec<u32> = first_lanes.iter().map(|&is_first| is_first.into()).collect();
+        let mut of_lane: Scratch<u32> = first_lanes.iter().map(|&is_first| is_first.into()).collect();
         for access in &code.accesses {
             for lane in [access.lane, access.lane + u32::from(access.writes)] {
                 let is_leader = of_lane.get_mut(lane as usize);

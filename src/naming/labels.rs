@@ -9,6 +9,9 @@ use super::stem::{Stems, Words, push_number, push_word};
 use crate::effects::{Code, Control, Step};
 use crate::flow::targets_in;
 use crate::syntax::{Body, Kind, NONE, Span, Statement, Token, TokenKind};
+use crate::scratch::{self, Scratch};
+
+scratch::items!(LabelName, Uses);
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum LabelName {
@@ -23,7 +26,7 @@ pub enum LabelName {
     },
 }
 
-pub type LabelNames = Vec<LabelName>;
+pub type LabelNames = Scratch<LabelName>;
 
 #[derive(Clone, Copy)]
 struct Uses {
@@ -40,13 +43,13 @@ struct Uses {
 /// With `unique`, no name is used twice.
 pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -> LabelNames {
     let body = words.body;
-    let mut names = vec![LabelName::AsWritten; body.labels.len()];
+    let mut names = Scratch::filled(LabelName::AsWritten, body.labels.len());
     if body.doubt.is_some() || names.is_empty() {
         return names;
     }
     let mut uses = uses(body, code);
-    let mut order: Vec<(u32, u32, u32)> = Vec::with_capacity(names.len());
-    let mut stem: Vec<u8> = Vec::with_capacity(64);
+    let mut order: Scratch<(u32, u32, u32)> = Scratch::with_capacity(names.len());
+    let mut stem: Scratch<u8> = Scratch::with_capacity(64);
     for ((index, label), used) in (0..).zip(&body.labels).zip(&mut uses) {
         if !label.local || words.symbols.get(body.slice(label.name)).is_some() {
             continue;
@@ -79,7 +82,7 @@ pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -
     names
 }
 
-fn uses(body: &Body, code: &Code) -> Vec<Uses> {
+fn uses(body: &Body, code: &Code) -> Scratch<Uses> {
     let unused = |at: u32| Uses {
         span: Span { start: at, end: at + 1 },
         branch: NONE,
@@ -87,8 +90,8 @@ fn uses(body: &Body, code: &Code) -> Vec<Uses> {
         case: NONE,
         is_held: false,
     };
-    let mut uses: Vec<Uses> = body.labels.iter().map(|label| unused(label.statement)).collect();
-    let mut is_branch = vec![false; body.statements.len()];
+    let mut uses: Scratch<Uses> = body.labels.iter().map(|label| unused(label.statement)).collect();
+    let mut is_branch = Scratch::filled(false, body.statements.len());
     for step in code
         .steps
         .iter()

@@ -1,21 +1,22 @@
 //! Gives each name the lowest slot that no other of its group holds at the same time.
 
 use crate::syntax::Span;
+use crate::scratch::Scratch;
 
 /// Beyond this many, slots are just counted up, which keeps the time linear.
 const REUSED_SLOTS: usize = 64;
 
 pub struct Slots {
     /// For each slot in turn, a bit per position.
-    taken: Vec<u64>,
+    taken: Scratch<u64>,
     words: usize,
     /// The words of `taken` that the current group has set.
-    dirty: Vec<usize>,
+    dirty: Scratch<usize>,
 }
 
 impl Slots {
     pub fn new(positions: usize) -> Self {
-        Slots { taken: Vec::new(), words: positions / 64 + 1, dirty: Vec::new() }
+        Slots { taken: Scratch::default(), words: positions / 64 + 1, dirty: Scratch::default() }
     }
 
     /// `group` is in the order of choosing. Calls `assign` with each member and its slot.

@@ -7,6 +7,9 @@ use crate::flow::{Value, Values};
 use crate::rules::registers::{RegisterId, lane_mask};
 use crate::rules::schema::Trait;
 use crate::syntax::{NONE, Token, TokenKind};
+use crate::scratch::{self, Scratch};
+
+scratch::items!(ValueName);
 
 /// Only what a callee-saved register holds on entry has this stem.
 const SAVED: &[u8] = b"saved";
@@ -35,16 +38,16 @@ pub fn value_names(
     values: &Values,
     stems: &mut Stems,
     unique: bool,
-) -> Vec<ValueName> {
+) -> Scratch<ValueName> {
     let namer = Namer { words, code, values, mnemonics };
-    let mut names = vec![ValueName { stem: NONE, slot: 0 }; values.all.len()];
-    let mut order: Vec<(u64, u32, u32)> = Vec::with_capacity(names.len());
-    let mut stem: Vec<u8> = Vec::with_capacity(64);
+    let mut names = Scratch::filled(ValueName { stem: NONE, slot: 0 }, values.all.len());
+    let mut order: Scratch<(u64, u32, u32)> = Scratch::with_capacity(names.len());
+    let mut stem: Scratch<u8> = Scratch::with_capacity(64);
     for (id, value) in (0..).zip(&values.all).filter(|(_, value)| !value.is_pinned) {
         stem.clear();
         namer.stem(value, &mut stem);
         let mut interned = stems.intern(&mut stem);
-        if stem == SAVED && !value.is_saved {
+        if *stem == SAVED && !value.is_saved {
             stem.push(b'v');
             interned = stems.intern(&mut stem);
         }

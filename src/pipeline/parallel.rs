@@ -7,7 +7,7 @@ use std::thread;
 
 const MAX_THREADS: usize = 8;
 /// How far each thread may run ahead of the output, which bounds the memory.
-const JOBS_AHEAD: usize = 4;
+const JOBS_AHEAD: usize = 8;
 
 struct Window<I, T> {
     /// Those that have not been claimed; `None` once they have run out.

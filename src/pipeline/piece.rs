@@ -10,6 +10,7 @@ use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
 use crate::rules::pattern::{Pattern, substitute};
+use crate::scratch::Scratch;
 use crate::syntax::{Body, Depth, NONE, Piece, parse_with};
 use std::borrow::Cow;
 
@@ -81,7 +82,7 @@ pub fn graph(file: &File, body: &Body, code: &mut Code) -> Option<Graph> {
             .get(body.slice(label.name))
             .map_or(Outside::Never, |symbol| symbol.outside),
     };
-    let outside: Vec<Outside> =
+    let outside: Scratch<Outside> =
         body.labels.iter().zip(&code.label_steps).map(from_outside).collect();
     let convention = dialect.convention.as_ref();
     let never_returns =

@@ -10,6 +10,7 @@ use crate::flow::{Overwrites, Values};
 use crate::naming::{LabelName, LabelNames, Stems, ValueName, Words};
 use crate::rules::directives::{Optional, SectionChange};
 use crate::rules::registers::RegisterId;
+use crate::scratch::Scratch;
 use crate::syntax::{
     Kind, Layout, NONE, Piece, Span, Statement, Token, TokenKind, optional_section, section_name,
 };
@@ -67,7 +68,7 @@ pub struct Origin {
 /// The values of a function, with their names.
 pub struct Registers {
     pub values: Values,
-    pub names: Vec<ValueName>,
+    pub names: Scratch<ValueName>,
     pub overwrites: Overwrites,
 }
 
@@ -103,10 +104,10 @@ struct Renderer<'a> {
     source: &'a [u8],
     tokens: &'a [Token],
     /// For each access, how many before it may call for a note.
-    noted_before: Vec<u32>,
+    noted_before: Scratch<u32>,
     /// For each token its access, and for each statement its step.
-    access_of: Vec<u32>,
-    step_of: Vec<u32>,
+    access_of: Scratch<u32>,
+    step_of: Scratch<u32>,
     /// A switch of section that is written only once something follows it.
     pending_section: Option<(&'a [u8], u32)>,
     source_line: u32,
@@ -126,8 +127,8 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
         source: body.text,
         tokens: &body.tokens,
         noted_before: notes::noted_before(&named.code.accesses),
-        access_of: vec![NONE; if named.registers.is_some() { body.tokens.len() } else { 0 }],
-        step_of: vec![NONE; body.statements.len()],
+        access_of: Scratch::filled(NONE, if named.registers.is_some() { body.tokens.len() } else { 0 }),
+        step_of: Scratch::filled(NONE, body.statements.len()),
         pending_section: None,
         source_line: named.piece.line,
     };

@@ -11,9 +11,10 @@ use super::{Named, Renderer};
 use crate::Abi;
 use crate::effects::{Access, AccessKind, Control, Step, VARIABLE};
 use crate::syntax::NONE;
+use crate::scratch::Scratch;
 
-pub fn noted_before(accesses: &[Access]) -> Vec<u32> {
-    let (mut counts, mut count) = (Vec::with_capacity(accesses.len() + 1), 0);
+pub fn noted_before(accesses: &[Access]) -> Scratch<u32> {
+    let (mut counts, mut count) = (Scratch::with_capacity(accesses.len() + 1), 0);
     counts.push(0);
     counts.extend(accesses.iter().map(|access| {
         let is_unspelled = access.token == NONE;

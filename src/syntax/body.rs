@@ -2,6 +2,9 @@
 
 use crate::rules::directives::{Directive, Optional};
 use std::ops::Range;
+use crate::scratch::{self, Scratch};
+
+scratch::items!(Span, (u32, Span), Token, Statement, Label);
 
 /// An index that points nowhere.
 pub const NONE: u32 = u32::MAX;
@@ -145,9 +148,9 @@ pub struct Label {
 
 pub struct Body<'t> {
     pub text: &'t [u8],
-    pub statements: Vec<Statement>,
-    pub tokens: Vec<Token>,
-    pub labels: Vec<Label>,
+    pub statements: Scratch<Statement>,
+    pub tokens: Scratch<Token>,
+    pub labels: Scratch<Label>,
     /// The directives that name a label of this piece, by index.
     pub labelled_directives: Vec<u32>,
     /// Names of sections; the first is the one in effect at the start.

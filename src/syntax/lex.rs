@@ -6,6 +6,7 @@ use super::scan::{blank_length, character_end, comment_starts, string_end, word_
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::registers::RegisterId;
+use crate::scratch::Scratch;
 
 /// No register file has a longer range.
 const MAX_RANGE: usize = 32;
@@ -15,7 +16,7 @@ const SPARE_TOKENS: usize = 1 << 16;
 pub struct Lexer<'t> {
     pub dialect: &'t Dialect,
     pub text: &'t [u8],
-    pub tokens: Vec<Token>,
+    pub tokens: Scratch<Token>,
     pub declarations: Declarations<'t>,
     pub keep_comments: bool,
     pub has_unread_ranges: bool,

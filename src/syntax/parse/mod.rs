@@ -14,6 +14,7 @@ use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::{Directive, Optional};
 use rustc_hash::FxHashMap;
+use crate::scratch::Scratch;
 
 /// So many are searched, which spares most pieces a table.
 const FEW_SECTIONS: usize = 4;
@@ -65,7 +66,7 @@ pub fn parse_with<'t>(
         lexer: Lexer {
             dialect,
             text,
-            tokens: Vec::with_capacity(text.len() / 2 + 8),
+            tokens: Scratch::with_capacity(text.len() / 2 + 8),
             declarations: Declarations::default(),
             keep_comments: keep.comments,
             has_unread_ranges: false,
@@ -74,9 +75,9 @@ pub fn parse_with<'t>(
         depth: if is_whole { Depth::Whole } else { depth },
         body: Body {
             text,
-            statements: Vec::with_capacity(text.len() / 12 + 2),
-            tokens: Vec::new(),
-            labels: Vec::with_capacity(text.len() / 80 + 1),
+            statements: Scratch::with_capacity(text.len() / 12 + 2),
+            tokens: Scratch::default(),
+            labels: Scratch::with_capacity(text.len() / 80 + 1),
             labelled_directives: Vec::new(),
             sections: Vec::new(),
             variables: Vec::new(),

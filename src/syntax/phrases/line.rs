@@ -1,11 +1,11 @@
 //! The key under which a line is remembered.
 
-use crate::bytes::{ShortLine, Window};
+use crate::bytes::Window;
 
 /// The start of a line of a piece.
 pub struct Line<'t> {
     /// Past its first word, it has zeros for digits and for most of each word with a sigil.
-    pub key: ShortLine,
+    pub key: Window,
     pub start: u32,
     /// Without the newline, or else without the blanks at its end.
     pub length: u32,
@@ -25,15 +25,16 @@ impl Default for Spare {
 
 impl<'t> Line<'t> {
     /// A word can be read whole from any place in a key.
-    const TEXT_BYTES: usize = ShortLine::BYTES + 8;
+    const TEXT_BYTES: usize = Window::BYTES + 8;
     /// The key lacks the letters that stand this far behind a sigil, or one less.
     pub const SIGIL_REACH: usize = 3;
 
     /// `None` if it is too long to be remembered. Near an end of the text, it is copied to `spare`.
     #[inline(always)]
     pub fn at(text: &'t [u8], start: usize, sigil: Option<u8>, spare: &'t mut Spare) -> Option<Self> {
-        let from_before = text.get(start.wrapping_sub(Self::SIGIL_REACH)..);
-        let around = from_before.and_then(<[u8]>::first_chunk).unwrap_or_else(|| {
+        let before = start.wrapping_sub(Self::SIGIL_REACH);
+        let around = text.get(before..before.wrapping_add(size_of::<Spare>()));
+        let around = around.and_then(<[u8]>::first_chunk).unwrap_or_else(|| {
             let rest = &text[start..text.len().min(start + Self::TEXT_BYTES)];
             // No line ends in the filling, which is neither a newline nor a blank.
             spare.0.fill(u8::MAX);
@@ -48,18 +49,14 @@ impl<'t> Line<'t> {
             _ if blanks.leading_ones() == 0 => return None,
             _ => (u32::BITS - blanks.leading_ones(), u32::BITS - blanks.leading_ones() + 1),
         };
-        let digits = window.within(b'0', b'9');
-        let varying = match sigil {
-            Some(sigil) => {
-                let behind = from(0)?.equal(sigil) | from(1)?.equal(sigil);
-                digits | behind & window.within(b'a', b'z')
-            }
-            None => digits,
-        };
-        let word_end = (blanks & blanks.wrapping_add(1)).trailing_zeros();
-        let varying = varying & !Window::first(word_end as usize);
+        let operands = !Window::first((blanks & blanks.wrapping_add(1)).trailing_zeros() as usize);
+        let mut key = window.replace(window.within(b'0', b'9') & operands, b'0');
+        if let Some(sigil) = sigil {
+            let behind = from(0)?.equal(sigil) | from(1)?.equal(sigil);
+            key = key.replace(behind & window.within(b'a', b'z') & operands, b'0');
+        }
         Some(Line {
-            key: (window.replace(varying, b'0') & Window::first(kept as usize)).into(),
+            key: key & Window::first(kept as usize),
             start: start as u32,
             length,
             goes_on: newlines == 0,

@@ -7,7 +7,7 @@ mod line;
 mod spellings;
 
 use super::body::{Kind, NONE, Span, Statement, Token, TokenKind};
-use crate::bytes::ShortLine;
+use crate::bytes::Window;
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::Optional;
@@ -44,7 +44,7 @@ pub struct Table {
 
 #[repr(C, align(64))]
 struct Phrase {
-    line: ShortLine,
+    line: Window,
     /// The kin of what stands in each slot.
     kins: [RegisterId; MAX_SLOTS],
     slots: [Slot; MAX_SLOTS],
@@ -143,11 +143,11 @@ impl Table {
         if phrase.statement.is_none() {
             return true;
         }
-        let mut spelled = [Spelled::NO_REGISTER; MAX_SLOTS];
-        for (at, slot) in phrase.slots.iter().enumerate() {
-            if at < MAX_SLOTS - 1 || slot.length > 0 {
-                spelled[at] = spellings.get(dialect, line, slot.start, slot.length);
-            }
+        let mut get = |at: usize| spellings.get(dialect, line, phrase.slots[at].start, phrase.slots[at].length);
+        let mut spelled = [get(0), get(1), Spelled::NO_REGISTER, Spelled::NO_REGISTER];
+        let has_many = phrase.slots[2].length > 0;
+        if has_many {
+            (spelled[2], spelled[3]) = (get(2), get(3));
         }
         let kins = [spelled[0].kin, spelled[1].kin, spelled[2].kin, spelled[3].kin];
         while phrase.kins != kins {
@@ -159,9 +159,11 @@ impl Table {
         let (start, count) = (tokens.len(), (known.tokens.end - known.tokens.start) as usize);
         let place = |own: &mut [Token]| {
             own.iter_mut().for_each(|token| token.span = token.span.moved(line.start));
-            for (slot, spelled) in phrase.slots.iter().zip(spelled) {
-                own[usize::from(slot.token) % own.len()].value = spelled.id.into();
-            }
+            let mut fill = |at: usize| {
+                own[usize::from(phrase.slots[at].token) % own.len()].value = spelled[at].id.into();
+            };
+            (0..2).for_each(&mut fill);
+            (2..MAX_SLOTS).filter(|_| has_many).for_each(fill);
         };
         match self.tokens[known.tokens.start as usize..].first_chunk::<USUAL_TOKENS>() {
             Some(usual) if count <= USUAL_TOKENS => {

@@ -1,7 +1,7 @@
 //! Remembers which register each short word spells, in a table that takes one look.
 
 use super::Line;
-use crate::bytes::ShortLine;
+use crate::bytes::Window;
 use crate::rules::Dialect;
 use crate::rules::registers::RegisterId;
 
@@ -39,7 +39,7 @@ impl Spellings {
             }
             masks
         };
-        let bytes = line.text[usize::from(start) % ShortLine::BYTES..].first_chunk();
+        let bytes = line.text[usize::from(start) % Window::BYTES..].first_chunk();
         let word = u64::from_le_bytes(*bytes.unwrap_or(&[0; _])) & MASKS[usize::from(length)];
         let place = word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - PLACE_BITS);
         let known = &mut self.0[place as usize];
