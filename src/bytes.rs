@@ -108,7 +108,8 @@ impl Window {
 
     #[inline(always)]
     pub fn replace(self, chosen: Window, value: u8) -> Self {
-        let replaced = |half: usize| self.0[half] - (self.0[half] - u8x16::splat(value) & chosen.0[half]);
+        let replaced =
+            |half: usize| self.0[half] - (self.0[half] - u8x16::splat(value) & chosen.0[half]);
         Window([replaced(0), replaced(1)])
     }
 
@@ -161,8 +162,13 @@ impl Not for Window {
 /// Up to 16 bytes as a number, the first one lowest.
 #[inline(always)]
 pub fn packed(word: &[u8]) -> Option<u128> {
+    #[inline(always)]
     fn ends<const N: usize>(word: &[u8]) -> Option<u128> {
-        let number = |part: &[u8; N]| part.iter().rev().fold(0, |n, &b| n << 8 | u128::from(b));
+        let number = |part: &[u8; N]| {
+            let mut bytes = [0; 8];
+            bytes[..N].copy_from_slice(part);
+            u128::from(u64::from_le_bytes(bytes))
+        };
         Some(number(word.first_chunk()?) | number(word.last_chunk()?) << (8 * (word.len() - N)))
     }
     match word.len() {
@@ -172,6 +178,75 @@ pub fn packed(word: &[u8]) -> Option<u128> {
         9..=CHUNK => ends::<8>(word),
         _ => None,
     }
+}
+
+/// Fewer than `N` bytes and their number, to be copied without a loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Short<const N: usize>([u8; N]);
+
+impl<const N: usize> Default for Short<N> {
+    fn default() -> Self {
+        Short([0; N])
+    }
+}
+
+impl<const N: usize> Short<N> {
+    /// `None` if the parts do not fit.
+    pub fn joined(parts: &[&[u8]]) -> Option<Self> {
+        parts.iter().try_fold(Self::default(), |mut all, part| all.push(part).then_some(all))
+    }
+
+    /// Says whether `more` fits.
+    #[inline(always)]
+    pub fn push(&mut self, more: &[u8]) -> bool {
+        let (start, end) = (self.len(), self.len() + more.len());
+        let fits = end < N;
+        if fits {
+            self.0[start..end].copy_from_slice(more);
+            self.0[N - 1] = end as u8;
+        }
+        fits
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        usize::from(self.0[N - 1]).min(N - 1)
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0[N - 1] == 0
+    }
+
+    pub fn as_slice(&self) -> &[u8] {
+        &self.0[..self.len()]
+    }
+
+    /// Overwrites `N` bytes, and gives how many of them count.
+    #[inline(always)]
+    pub fn write(&self, out: &mut [u8]) -> usize {
+        out[..N].copy_from_slice(&self.0);
+        self.len()
+    }
+
+    #[inline(always)]
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        append_start(out, self.0, self.len());
+    }
+}
+
+/// Stands for a name in a table, and compares without a loop.
+pub type NameKey = u128;
+
+#[inline(always)]
+pub fn name_key(name: &[u8]) -> NameKey {
+    let exact = packed(name).filter(|_| name.last() != Some(&0));
+    exact.unwrap_or_else(|| long_name_key(name))
+}
+
+#[inline(never)]
+fn long_name_key(name: &[u8]) -> NameKey {
+    xxhash_rust::xxh3::xxh3_128(name)
 }
 
 /// Appends a part of `text`, which is fastest if it is short and more text follows.

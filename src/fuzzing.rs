@@ -34,7 +34,9 @@ pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u
 pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     let keep = Keep { comments: true, debug: true, frames: true, banners: true, counts: true };
     let (dialect, mut all) = (&DIALECTS[dialect], Vec::new());
-    let Ok(Split::Pieces(layout)) = Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish() else {
+    let Ok(Split::Pieces(layout)) =
+        Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish()
+    else {
         return all;
     };
     let mut done = 0;

@@ -5,9 +5,9 @@ const KEPT: usize = 1 << 12;
 
 pub struct Recent<T>(Vec<Numbered<T>>);
 
-/// Aligned, so that each is one pair of cache lines.
+/// Aligned, so that each is one cache line.
 #[derive(Clone)]
-#[repr(align(128))]
+#[repr(align(64))]
 struct Numbered<T>(u32, T);
 
 impl<T> Default for Recent<T> {

@@ -6,8 +6,8 @@ use crate::rules::Dialect;
 use crate::rules::instructions::{Entry, Form, Role};
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::{Flow, Trait};
-use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
 use crate::scratch::{self, Scratch};
+use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
 
 scratch::items!(Operand);
 

@@ -1,27 +1,38 @@
 //! Remembers what each phrase does with its operands, so that it is decoded once.
 
 use super::control::Exit;
-use super::{Access, Code, Control, Step};
+use super::{Access, AccessKind, Code, Control, Step};
 use crate::recent::Recent;
 use crate::rules::instructions::Condition;
 use crate::rules::registers::{RegisterId, Registers};
 use crate::syntax::{NONE, Span, Statement, Token};
 
 const MAX_ACCESSES: usize = 4;
+/// In place of a token.
+const UNSPELLED: u8 = u8::MAX;
 
 #[derive(Default)]
 pub struct KnownSteps(Recent<Known>);
 
-/// Its tokens count from the first of the statement.
 #[derive(Clone, Copy)]
-#[repr(C)]
 struct Known {
     reading: u32,
     condition: Option<Condition>,
     sets_flags: bool,
     length: u8,
     exit: Option<Exit>,
-    accesses: [Access; MAX_ACCESSES],
+    accesses: [KnownAccess; MAX_ACCESSES],
+}
+
+#[derive(Clone, Copy, Default)]
+struct KnownAccess {
+    /// Counts from the first of the statement.
+    token: u8,
+    reads: u8,
+    writes: u8,
+    kind: AccessKind,
+    /// Holds only if it is unspelled.
+    register: RegisterId,
 }
 
 impl KnownSteps {
@@ -36,15 +47,25 @@ impl KnownSteps {
     ) -> Option<&Option<Exit>> {
         let known = self.0.get(statement.phrase)?;
         let (first, mut reads, mut writes) = (code.accesses.len(), 0, 0);
-        code.accesses.extend_from_slice(&known.accesses);
-        code.accesses.truncate(first + usize::from(known.length));
-        for access in &mut code.accesses[first..] {
-            if access.token != NONE {
-                access.token += statement.tokens.start;
-                access.register = tokens[access.token as usize].value as RegisterId;
-                access.lane = registers[access.register].lane;
-            }
+        for &KnownAccess { token, reads: read, writes: written, kind, register } in
+            &known.accesses[..usize::from(known.length)]
+        {
+            let (token, register) = match statement.tokens.start + u32::from(token) {
+                _ if token == UNSPELLED => (NONE, register),
+                token => (token, tokens[token as usize].value as RegisterId),
+            };
+            let lane = registers.lane(register);
+            let access = Access {
+                lane,
+                reads: read,
+                writes: written,
+                register,
+                token,
+                kind,
+                ..Access::default()
+            };
             (reads, writes) = (reads | access.read_mask(), writes | access.write_mask());
+            code.accesses.push(access);
         }
         code.steps.push(Step {
             reading: known.reading,
@@ -60,15 +81,26 @@ impl KnownSteps {
     }
 
     /// Takes in a step that would be the same with other digits, and other registers of their kin.
-    pub fn learn(&mut self, statement: &Statement, step: &Step, exit: Option<Exit>, own: &[Access]) {
-        if statement.phrase == NONE || own.len() > MAX_ACCESSES || step.passes | step.clobbers != 0 {
+    pub fn learn(
+        &mut self,
+        statement: &Statement,
+        step: &Step,
+        exit: Option<Exit>,
+        own: &[Access],
+    ) {
+        if statement.phrase == NONE || own.len() > MAX_ACCESSES || step.passes | step.clobbers != 0
+        {
             return;
         }
-        let accesses = std::array::from_fn(|at| match own.get(at) {
-            Some(&access) if access.token == NONE => access,
-            Some(&access) => Access { token: access.token - statement.tokens.start, ..access },
-            None => Access::default(),
-        });
+        let mut accesses = [KnownAccess::default(); MAX_ACCESSES];
+        for (known, &Access { token, reads, writes, kind, register, .. }) in
+            accesses.iter_mut().zip(own)
+        {
+            // A phrase has few tokens.
+            let token =
+                if token == NONE { UNSPELLED } else { (token - statement.tokens.start) as u8 };
+            *known = KnownAccess { token, reads, writes, kind, register };
+        }
         let Step { reading, condition, sets_flags, .. } = *step;
         let length = own.len() as u8;
         let known = Known { reading, condition, sets_flags, length, exit, accesses };

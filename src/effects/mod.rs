@@ -15,9 +15,9 @@ use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
 use crate::rules::instructions::Condition;
 use crate::rules::registers::{Mask, RegisterId, lane_mask};
+use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
 use decode::Decoder;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Step, Access);
 pub use mnemonics::Mnemonics;
@@ -178,7 +178,11 @@ pub fn code<'r>(
             others.extend((!others.contains(&section)).then_some(section));
             if others.len() == MAX_SECTIONS {
                 let doubt = Some("its code lies in more than 64 sections");
-                return Code { doubt, label_steps: Scratch::filled(NONE, body.labels.len()), ..Code::default() };
+                return Code {
+                    doubt,
+                    label_steps: Scratch::filled(NONE, body.labels.len()),
+                    ..Code::default()
+                };
             }
         }
     }

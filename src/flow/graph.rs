@@ -4,10 +4,10 @@ use super::Lists;
 use super::indirect::{self, Jump};
 use crate::effects::{Code, Control, Target};
 use crate::rules::Dialect;
+use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Outside);
 
@@ -184,7 +184,8 @@ impl Builder<'_> {
     fn indirect_edges(&mut self, taken: &[(u32, bool)]) {
         let is_indirect = |control: Control| matches!(control, Control::Switch | Control::Indirect);
         let notable = self.notable.iter().map(|&index| index as usize);
-        let jumps: Vec<usize> = notable.filter(|&i| is_indirect(self.code.steps[i].control)).collect();
+        let jumps: Vec<usize> =
+            notable.filter(|&i| is_indirect(self.code.steps[i].control)).collect();
         if jumps.is_empty() {
             return;
         }

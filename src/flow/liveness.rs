@@ -11,9 +11,9 @@ use crate::effects::{Access, AccessKind, Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::registers::Mask;
+use crate::scratch::{self, Scratch};
 use crate::syntax::{NONE, Span};
 use std::ops::Range;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Needs, Transfer);
 

@@ -9,9 +9,9 @@ use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention, FunctionKey};
 use crate::rules::registers::Mask;
+use crate::scratch::{self, Scratch};
 use crate::syntax::Layout;
 use rustc_hash::FxHashMap;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Untouched, (usize, Site));
 

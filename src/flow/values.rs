@@ -7,9 +7,9 @@ use crate::effects::{AccessKind, Code, VARIABLE};
 use crate::rules::Dialect;
 use crate::rules::convention::Convention;
 use crate::rules::registers::{Mask, lane_mask};
+use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span, TokenKind};
 use std::hint::select_unpredictable;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Value);
 
@@ -97,7 +97,8 @@ fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Scratch<Value>,
         // Without branches, since none of them could be predicted.
         let (mut nodes, mut bound) = (step.accesses.range(), step.bound.range());
         while let Some(node) = nodes.next().or_else(|| bound.next()) {
-            let (access, id) = (&code.accesses[node], &mut of_root[webs.root(node as u32) as usize]);
+            let (access, id) =
+                (&code.accesses[node], &mut of_root[webs.root(node as u32) as usize]);
             *id = count.min(*id);
             count += u32::from(*id == count);
             of_access[node] = *id;

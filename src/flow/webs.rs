@@ -6,9 +6,9 @@
 use super::Graph;
 use crate::effects::{Access, AccessKind, Code};
 use crate::rules::Dialect;
+use crate::scratch::{self, Scratch};
 use crate::syntax::{NONE, Span};
 use std::hint::select_unpredictable;
-use crate::scratch::{self, Scratch};
 
 scratch::items!(Arrival);
 
@@ -128,7 +128,9 @@ impl Webs {
                                 let segment = arrivals.all[latest as usize].segment;
                                 let before = self.prolong(segment, 2 * index + 1);
                                 match is_alone {
-                                    true => self.parents[node as usize] = self.parents[before as usize],
+                                    true => {
+                                        self.parents[node as usize] = self.parents[before as usize]
+                                    }
                                     false => self.join(before, node),
                                 }
                             }
@@ -159,7 +161,12 @@ impl Webs {
     }
 
     #[inline(never)]
-    fn across_blocks(&mut self, graph: &Graph, arrivals: &Arrivals, mut budget: usize) -> Option<()> {
+    fn across_blocks(
+        &mut self,
+        graph: &Graph,
+        arrivals: &Arrivals,
+        mut budget: usize,
+    ) -> Option<()> {
         // For each block, stamped with the lane: the segment that is live as it ends.
         let mut leaving: Scratch<(u32, u32)> = Scratch::filled((NONE, 0), graph.blocks.len());
         let mut entering: Scratch<(u32, u32)> = Scratch::with_capacity(graph.blocks.len() + 1);
@@ -183,7 +190,8 @@ impl Webs {
                 let predecessors = graph.predecessors.get(block as usize);
                 budget = budget.checked_sub(predecessors.len())?;
                 for &before in predecessors {
-                    let (steps, last) = (graph.blocks[before as usize], &mut leaving[before as usize]);
+                    let (steps, last) =
+                        (graph.blocks[before as usize], &mut leaving[before as usize]);
                     if last.0 == lane {
                         let other = self.prolong(last.1, 2 * steps.end);
                         self.join(other, node);
@@ -222,7 +230,8 @@ impl Leaders {
         if !first_lanes.contains(&false) {
             return Leaders { of_lane: Scratch::default() };
         }
-        let mut of_lane: Scratch<u32> = first_lanes.iter().map(|&is_first| is_first.into()).collect();
+        let mut of_lane: Scratch<u32> =
+            first_lanes.iter().map(|&is_first| is_first.into()).collect();
         for access in &code.accesses {
             for lane in [access.lane, access.lane + u32::from(access.writes)] {
                 let is_leader = of_lane.get_mut(lane as usize);

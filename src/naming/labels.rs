@@ -8,8 +8,8 @@ use super::slots::Slots;
 use super::stem::{Stems, Words, push_number, push_word};
 use crate::effects::{Code, Control, Step};
 use crate::flow::targets_in;
-use crate::syntax::{Body, Kind, NONE, Span, Statement, Token, TokenKind};
 use crate::scratch::{self, Scratch};
+use crate::syntax::{Body, Kind, NONE, Span, Statement, Token, TokenKind};
 
 scratch::items!(LabelName, Uses);
 

@@ -2,6 +2,7 @@
 
 use super::content::{self, Content};
 use super::demangle::is_mangled;
+use crate::bytes::{NameKey, name_key};
 use crate::flow::Outside;
 use crate::rules::Dialect;
 use crate::syntax::{Body, Kind, Label, Piece, PieceKind, Statement, Token, TokenKind};
@@ -21,7 +22,7 @@ pub struct Mention {
 pub struct Mentions {
     pub symbols: Vec<Mention>,
     /// Local labels that it refers to and does not define.
-    pub foreign: Vec<(Box<[u8]>, Outside)>,
+    pub foreign: Vec<(NameKey, Outside)>,
     /// The local labels that it defines, each followed by a newline.
     pub labels: Vec<u8>,
     pub statements: usize,
@@ -73,10 +74,10 @@ pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -
                     && labels.numeric
                     && digits.iter().all(u8::is_ascii_digit)
                 {
-                    found.foreign.push((digits.into(), Outside::FromCode));
+                    found.foreign.push((name_key(digits), Outside::FromCode));
                 }
             } else if labels.local.matches(name) {
-                found.foreign.push((name.into(), outside(statement)));
+                found.foreign.push((name_key(name), outside(statement)));
             } else if !matches!(name[0], b'.' | b'%') && may_be_renamed(name) && seen.insert(name) {
                 found.symbols.push(Mention { name: name.into(), is_defined: false, content: None });
             }

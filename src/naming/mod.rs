@@ -21,6 +21,6 @@ pub use labels::{LabelName, LabelNames, label_names};
 pub use mentions::mentions;
 pub use own_symbols::OwnSymbols;
 pub use stack_slots::with_slot_names;
-pub use stem::{Stems, Words};
+pub use stem::{Name, Stems, Words};
 pub use symbols::{Census, Symbols};
 pub use values::{ValueName, value_names};

@@ -1,7 +1,7 @@
 //! Gives each name the lowest slot that no other of its group holds at the same time.
 
-use crate::syntax::Span;
 use crate::scratch::Scratch;
+use crate::syntax::Span;
 
 /// Beyond this many, slots are just counted up, which keeps the time linear.
 const REUSED_SLOTS: usize = 64;

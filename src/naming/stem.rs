@@ -3,7 +3,7 @@
 //! A stem never ends in an underscore and digits, which is how a slot is written.
 
 use super::{OwnSymbols, Symbols};
-use crate::bytes::append_start;
+use crate::bytes::Short;
 use crate::rules::Dialect;
 use crate::syntax::{Body, Token, TokenKind};
 use rustc_hash::FxHashMap;
@@ -12,11 +12,13 @@ pub const MAX_STEM_BYTES: usize = 24;
 const MAX_WORD_BYTES: usize = 16;
 const MAX_NUMBER_BYTES: usize = 10;
 
+/// Holds a stem and any slot.
+pub type Name = Short<40>;
+
 /// Interned stems.
 #[derive(Default)]
 pub struct Stems {
-    /// With their lengths. One that starts with a digit is given a letter more.
-    all: Vec<([u8; MAX_STEM_BYTES + 1], u8)>,
+    all: Vec<Name>,
     by_hash: FxHashMap<u64, u32>,
 }
 
@@ -40,22 +42,25 @@ impl Stems {
             stem.insert(0, b'c');
         }
         *self.by_hash.entry(xxhash_rust::xxh3::xxh3_64(stem)).or_insert_with(|| {
-            let mut padded = [0; MAX_STEM_BYTES + 1];
-            padded[..stem.len()].copy_from_slice(stem);
-            self.all.push((padded, stem.len() as u8));
+            self.all.push(Name::joined(&[stem]).unwrap_or_default());
             self.all.len() as u32 - 1
         })
     }
 
     pub fn get(&self, id: u32) -> &[u8] {
-        let (padded, length) = &self.all[id as usize];
-        &padded[..usize::from(*length)]
+        self.all[id as usize].as_slice()
     }
 
+    /// The stem with its slot; empty for `NONE`.
     #[inline(always)]
-    pub fn append(&self, id: u32, out: &mut Vec<u8>) {
-        let (padded, length) = self.all[id as usize];
-        append_start(out, padded, length.into());
+    pub fn name(&self, id: u32, slot: u32) -> Name {
+        let mut name = self.all.get(id as usize).copied().unwrap_or_default();
+        match slot {
+            0 => true,
+            1..9 => name.push(&[b'_', b'1' + slot as u8]),
+            _ => name.push(b"_") && name.push(itoa::Buffer::new().format(slot + 1).as_bytes()),
+        };
+        name
     }
 }
 

@@ -7,6 +7,7 @@ use super::families::Noise;
 use super::mentions::Mentions;
 use super::stem::{last_component, push_number, push_word};
 use crate::Options;
+use crate::bytes::{NameKey, name_key};
 use crate::flow::Outside;
 use crate::rules::Dialect;
 use crate::rules::schema::NamedBy;
@@ -30,12 +31,12 @@ pub struct Renamed {
 
 #[derive(Default)]
 pub struct Symbols {
-    renamed: FxHashMap<Box<[u8]>, Renamed>,
+    renamed: FxHashMap<NameKey, Renamed>,
 }
 
 impl Symbols {
     pub fn get(&self, name: &[u8]) -> Option<&Renamed> {
-        self.renamed.get(name)
+        self.renamed.get(&name_key(name))
     }
 
     pub fn canonical<'a>(&'a self, name: &'a [u8]) -> &'a [u8] {
@@ -43,11 +44,12 @@ impl Symbols {
     }
 
     /// Lossy: all the panic locations in one source file get one name.
-    pub fn add_location(&mut self, dialect: &Dialect, label: Box<[u8]>, file: &[u8]) {
+    pub fn add_location(&mut self, dialect: &Dialect, label: &[u8], file: &[u8]) {
         let name =
             [dialect.labels.constant_prefix.as_bytes(), b"location_\"", file, b"\""].concat();
         let word = b"location"[..].into();
-        self.renamed.insert(label, Renamed { name: name.into(), word, outside: Outside::Never });
+        self.renamed
+            .insert(name_key(label), Renamed { name: name.into(), word, outside: Outside::Never });
     }
 }
 
@@ -74,7 +76,7 @@ struct Draft {
 pub struct Census {
     index: FxHashMap<Box<[u8]>, u32>,
     entries: Vec<Entry>,
-    foreign: FxHashMap<Box<[u8]>, Outside>,
+    foreign: FxHashMap<NameKey, Outside>,
     labels: Vec<(u32, Box<[u8]>)>,
 }
 
@@ -230,8 +232,10 @@ impl Census {
                 // Doubled, so that it cannot be read as a hash or a content.
                 name.extend_from_slice(format!("##{number}").as_bytes());
             }
-            let outside = self.foreign.get(original).copied().unwrap_or_default();
-            symbols.renamed.insert(original.into(), Renamed { name: name.into(), word, outside });
+            let outside = self.foreign.get(&name_key(original)).copied().unwrap_or_default();
+            symbols
+                .renamed
+                .insert(name_key(original), Renamed { name: name.into(), word, outside });
         }
     }
 
@@ -266,7 +270,7 @@ impl Census {
             let piece = &pieces[piece as usize];
             for label in labels.split(|&byte| byte == b'\n') {
                 let Some(&outside) =
-                    self.foreign.get(label).filter(|_| symbols.get(label).is_none())
+                    self.foreign.get(&name_key(label)).filter(|_| symbols.get(label).is_none())
                 else {
                     continue;
                 };
@@ -286,7 +290,7 @@ impl Census {
                         .concat()
                 };
                 symbols.renamed.insert(
-                    label.into(),
+                    name_key(label),
                     Renamed { name: name.into(), word: Box::default(), outside },
                 );
             }

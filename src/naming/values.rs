@@ -6,8 +6,8 @@ use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
 use crate::flow::{Value, Values};
 use crate::rules::registers::{RegisterId, lane_mask};
 use crate::rules::schema::Trait;
-use crate::syntax::{NONE, Token, TokenKind};
 use crate::scratch::{self, Scratch};
+use crate::syntax::{NONE, Token, TokenKind};
 
 scratch::items!(ValueName);
 

@@ -47,7 +47,8 @@ mod tests {
             format!("{:?} {tokens:?}", Statement { phrase: NONE, ..*statement })
         });
         let steps = code.steps.iter().map(|step| {
-            let reading = (step.reading != NONE).then(|| mnemonics.reading(step.reading).stem(false));
+            let reading =
+                (step.reading != NONE).then(|| mnemonics.reading(step.reading).stem(false));
             let accesses = &code.accesses[step.accesses.range()];
             format!("{:?} {reading:?} {accesses:?}", effects::Step { reading: 0, ..*step })
         });
@@ -69,7 +70,9 @@ mod tests {
                 lines.extend(TARGETS.split(' ').map(|target| format!("\t{jump} {target}")));
             }
             let empty = Input::from_bytes("", "");
-            let Ok(Split::Pieces(layout)) = Splitter::new(&dialect, Keep::default(), &empty).finish() else {
+            let Ok(Split::Pieces(layout)) =
+                Splitter::new(&dialect, Keep::default(), &empty).finish()
+            else {
                 panic!("an empty text has one piece");
             };
             for keep in [Keep::default(), Keep { comments: true, frames: true, ..Keep::default() }]

@@ -147,18 +147,21 @@ impl<'a> File<'a> {
         }
         let is_kept = |piece: &Piece| piece.kind != PieceKind::Dropped;
         let is_too_long = |piece: &Piece| piece.range.end - piece.range.start > MAX_FUNCTION_BYTES;
-        let (mut splitter, memories) = (Splitter::new(dialect, options.keep, input), Memories::default());
+        let (mut splitter, memories) =
+            (Splitter::new(dialect, options.keep, input), Memories::default());
         // The survey follows close behind the splitter, unless the pieces are yet to be changed.
         let mut findings = None;
         if dialect.ssa.is_none() && !options.lossy.panic_locations {
-            let pieces = splitter.by_ref().filter(|(_, piece)| is_kept(piece) && !is_too_long(piece));
+            let pieces =
+                splitter.by_ref().filter(|(_, piece)| is_kept(piece) && !is_too_long(piece));
             findings = Some(Findings::gather(dialect, options, input, pieces, &memories)?);
         }
         let mut layout = match splitter.finish()? {
             Split::Pieces(layout) => layout,
             Split::Refused(reason) => return refuse(&reason),
         };
-        if let Some(piece) = layout.pieces.iter().find(|piece| is_kept(piece) && is_too_long(piece)) {
+        if let Some(piece) = layout.pieces.iter().find(|piece| is_kept(piece) && is_too_long(piece))
+        {
             return refuse(&format!(
                 "the function on line {} is longer than {} MiB",
                 piece.line,
@@ -172,11 +175,13 @@ impl<'a> File<'a> {
                 Err(reason) => return refuse(&reason),
             },
             (None, Some(findings)) => findings.conclude(dialect, options, &layout),
-            (None, None) => Findings::gather(dialect, options, input, layout.some(&layout.kept()), &memories)?
-                .conclude(dialect, options, &layout),
+            (None, None) => {
+                Findings::gather(dialect, options, input, layout.some(&layout.kept()), &memories)?
+                    .conclude(dialect, options, &layout)
+            }
         };
         for [label, file] in locations {
-            survey.symbols.add_location(dialect, label, &file);
+            survey.symbols.add_location(dialect, &label, &file);
         }
         Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey, memories })))
     }

@@ -61,7 +61,11 @@ pub fn in_order<I: Iterator + Send, T: Send>(
 }
 
 /// Does two things, at once if they are `large`.
-pub fn both<A: Send, B>(large: bool, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B) -> (A, B) {
+pub fn both<A: Send, B>(
+    large: bool,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B,
+) -> (A, B) {
     let a = Mutex::new(Some(a));
     let run_a = || a.lock().unwrap_or_else(PoisonError::into_inner).take().map(|a| a());
     thread::scope(|scope| {
@@ -156,9 +160,7 @@ mod tests {
         let jobs: Vec<u32> = (0..100).collect();
         for failing in [0, 1, 50, 99] {
             let work = |&job: &u32| assert_ne!(job, failing);
-            assert!(
-                std::panic::catch_unwind(|| in_order(jobs.iter(), 8, work, Ok)).is_err()
-            );
+            assert!(std::panic::catch_unwind(|| in_order(jobs.iter(), 8, work, Ok)).is_err());
         }
     }
 }

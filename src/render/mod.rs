@@ -1,9 +1,11 @@
 //! Writes a piece out under its canonical names.
 
 mod layout;
+mod names;
 mod notes;
 mod ssa;
 mod statement;
+mod usual;
 
 use crate::effects::Code;
 use crate::flow::{Overwrites, Values};
@@ -16,6 +18,7 @@ use crate::syntax::{
 };
 use crate::{Abi, Options};
 pub use layout::{explain, keep_lines};
+use names::Names;
 pub use ssa::render_ssa;
 
 /// The canonical text of a piece, and where it came from.
@@ -105,8 +108,8 @@ struct Renderer<'a> {
     tokens: &'a [Token],
     /// For each access, how many before it may call for a note.
     noted_before: Scratch<u32>,
-    /// For each token its access, and for each statement its step.
-    access_of: Scratch<u32>,
+    names: Names,
+    /// For each statement.
     step_of: Scratch<u32>,
     /// A switch of section that is written only once something follows it.
     pending_section: Option<(&'a [u8], u32)>,
@@ -119,7 +122,7 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     let mut renderer = Renderer {
         named,
         out: Rendered {
-            text: Vec::with_capacity(body.text.len() * 2 + 32),
+            text: Vec::with_capacity(body.text.len() * 2 + 160),
             lines: Vec::with_capacity(body.statements.len()),
             ..Rendered::default()
         },
@@ -127,18 +130,11 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
         source: body.text,
         tokens: &body.tokens,
         noted_before: notes::noted_before(&named.code.accesses),
-        access_of: Scratch::filled(NONE, if named.registers.is_some() { body.tokens.len() } else { 0 }),
+        names: Names::new(named, with_mentions),
         step_of: Scratch::filled(NONE, body.statements.len()),
         pending_section: None,
         source_line: named.piece.line,
     };
-    for (node, access) in named.code.accesses.iter().enumerate().rev() {
-        renderer
-            .access_of
-            .get_mut(access.token as usize)
-            .into_iter()
-            .for_each(|slot| *slot = node as u32);
-    }
     for (index, step) in (0..).zip(&named.code.steps) {
         renderer
             .step_of

@@ -10,8 +10,8 @@
 use super::{Named, Renderer};
 use crate::Abi;
 use crate::effects::{Access, AccessKind, Control, Step, VARIABLE};
-use crate::syntax::NONE;
 use crate::scratch::Scratch;
+use crate::syntax::NONE;
 
 pub fn noted_before(accesses: &[Access]) -> Scratch<u32> {
     let (mut counts, mut count) = (Scratch::with_capacity(accesses.len() + 1), 0);

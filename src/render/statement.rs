@@ -9,7 +9,7 @@ use crate::rules::registers::RegisterId;
 use crate::syntax::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
 
 /// Operands start in this column after the mnemonic, if it is short enough.
-const MNEMONIC_WIDTH: usize = 8;
+pub(super) const MNEMONIC_WIDTH: usize = 8;
 
 /// Where the writing of a statement has got to.
 struct Place<'s> {
@@ -34,7 +34,9 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn push_lowercase(&mut self, span: Span) {
-        append_mapped(&mut self.out.text, self.source, span.range(), |byte| byte.to_ascii_lowercase());
+        append_mapped(&mut self.out.text, self.source, span.range(), |byte| {
+            byte.to_ascii_lowercase()
+        });
     }
 
     #[inline(always)]
@@ -64,35 +66,39 @@ impl Renderer<'_> {
         }
         self.source_line = statement.line;
         let step = self.named.code.steps.get(self.step_of[index as usize] as usize);
+        let is_known = step.is_some_and(|step| step.reading != NONE);
         let (start, head) = (self.out.text.len(), statement.head as usize);
         let mut place = Place { statement, index, is_outer, line_from: statement.source.start };
-        let lowers = syntax.ignore_case && step.is_some_and(|step| !step.is_unknown());
-        for at in statement.tokens.start as usize..=head {
+        for at in statement.tokens.start as usize..head + 1 {
             let token = &self.tokens[at];
-            self.gap(&mut place, token, 0);
+            if token.space != Space::None {
+                self.gap(&mut place, token, 0);
+            }
             match token.kind {
-                TokenKind::Word if statement.directive.define => self.rare_token(&place, at),
-                TokenKind::Word if lowers => self.push_lowercase(token.span),
+                TokenKind::Word if statement.directive.define => self.token(&place, at),
+                TokenKind::Word if syntax.ignore_case && is_known => {
+                    self.push_lowercase(token.span)
+                }
                 TokenKind::Word => self.push_source(token.span),
-                _ => self.rare_token(&place, at),
+                _ => self.token(&place, at),
             }
         }
-        let operands = &self.tokens[head + 1..statement.tokens.end as usize];
-        let mut padding = match operands {
-            [first, ..] if statement.kind == Kind::Instruction && !first.is(b';') => {
+        let (mut at, end) = (head + 1, statement.tokens.end as usize);
+        let mut padding = match self.tokens.get(at) {
+            Some(first) if statement.kind == Kind::Instruction && !first.is(b';') => {
                 MNEMONIC_WIDTH - (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1)
             }
             _ => 0,
         };
-        let is_frame = statement.optional == Some(Optional::Frames);
-        for (at, token) in (head + 1..).zip(operands) {
-            self.gap(&mut place, token, std::mem::take(&mut padding));
-            match token.kind {
-                TokenKind::Punct => self.out.text.push(token.sign),
-                _ if is_frame => self.rare_token(&place, at),
-                TokenKind::Register | TokenKind::Variable => self.register_operand(at, token),
-                TokenKind::Number => self.push_source(token.span),
-                _ => self.rare_token(&place, at),
+        while at < end {
+            if statement.optional.is_none() {
+                let next = self.usual_tokens(at, end, padding);
+                (at, padding) = (next, if next == at { padding } else { 0 });
+            }
+            if at < end {
+                self.gap(&mut place, &self.tokens[at], std::mem::take(&mut padding));
+                self.token(&place, at);
+                at += 1;
             }
         }
         if statement.kind == Kind::Label {
@@ -120,7 +126,7 @@ impl Renderer<'_> {
     }
 
     #[inline(never)]
-    fn rare_token(&mut self, &Place { statement, index, .. }: &Place, at: usize) {
+    fn token(&mut self, &Place { statement, index, .. }: &Place, at: usize) {
         let (words, token) = (&self.named.words, &self.tokens[at]);
         match token.kind {
             TokenKind::Punct => self.out.text.push(token.sign),
@@ -130,7 +136,9 @@ impl Renderer<'_> {
             _ if statement.optional == Some(Optional::Frames) => self.frame_operand(statement, at),
             TokenKind::Register | TokenKind::Variable => self.register_operand(at, token),
             TokenKind::Fixed => self.register(token.value as RegisterId),
-            TokenKind::Suffix if words.dialect.syntax.ignore_case => self.push_lowercase(token.span),
+            TokenKind::Suffix if words.dialect.syntax.ignore_case => {
+                self.push_lowercase(token.span)
+            }
             _ => self.push_source(token.span),
         }
     }
@@ -138,7 +146,8 @@ impl Renderer<'_> {
     /// Starts the line on which `token` stands.
     #[cold]
     fn continue_line(&mut self, place: &mut Place, token: &Token) {
-        let (is_outer, from) = (place.is_outer, std::mem::replace(&mut place.line_from, token.span.start));
+        let (is_outer, from) =
+            (place.is_outer, std::mem::replace(&mut place.line_from, token.span.start));
         self.end_line(place.statement.kind, self.out.text.len());
         let between = self.named.words.body.slice(Span { start: from, end: token.span.start });
         self.source_line += memchr::memchr_iter(b'\n', between).count() as u32;
@@ -169,23 +178,12 @@ impl Renderer<'_> {
         if stem == NONE {
             self.push_number(slot + 1);
         } else {
-            stems.append(stem, &mut self.out.text);
-            self.slot(slot);
+            stems.name(stem, slot).append_to(&mut self.out.text);
         }
         if is_reused && words.body.labels[token.value as usize].statement < statement {
             self.push(b".up");
         }
         self.mention(start, self.value_count() + token.value, VARIABLE, 0);
-    }
-
-    #[inline(always)]
-    fn slot(&mut self, slot: u32) {
-        if slot < 9 {
-            append_start(&mut self.out.text, [b'_', b'1' + slot as u8], 2 * usize::from(slot > 0));
-        } else {
-            self.push(b"_");
-            self.push_number(slot + 1);
-        }
     }
 
     #[inline(always)]
@@ -202,20 +200,17 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn register_operand(&mut self, at: usize, token: &Token) {
-        match self.access_of.get(at).copied() {
-            Some(mut node) if node != NONE => {
-                let Named { words, code, registers, .. } = self.named;
-                let (access, Some(registers)) = (&code.accesses[node as usize], registers) else { return };
-                self.value_as(registers, registers.values.of_access[node as usize], access.register, access.lane);
+        match self.names.of_token[at].access {
+            mut node if node != NONE => {
+                let Named { words, code, .. } = self.named;
+                self.value(node);
                 while code.accesses.get(node as usize + 1).is_some_and(|a| a.token == at as u32) {
                     node += 1;
                     self.push(words.dialect.syntax.group_sign.as_bytes());
                     self.value(node);
                 }
             }
-            _ if token.span.range().is_empty() => {
-                self.register(token.value as RegisterId)
-            }
+            _ if token.span.range().is_empty() => self.register(token.value as RegisterId),
             _ => self.push(self.named.words.body.spelling(token)),
         }
     }
@@ -224,24 +219,28 @@ impl Renderer<'_> {
     fn register(&mut self, id: RegisterId) {
         let dialect = self.named.words.dialect;
         dialect.syntax.register_sigil.bytes().for_each(|byte| self.out.text.push(byte));
-        let register = &dialect.registers[id];
-        append_start(&mut self.out.text, register.padded_name, register.name.len());
+        self.push(dialect.registers[id].name.as_bytes());
     }
 
     /// The value of access `node`, in that access's width.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn value(&mut self, node: u32) {
         let access = &self.named.code.accesses[node as usize];
         if let Some(registers) = &self.named.registers {
-            self.value_as(registers, registers.values.of_access[node as usize], access.register, access.lane);
+            self.value_as(
+                registers,
+                registers.values.of_access[node as usize],
+                access.register,
+                access.lane,
+            );
         }
     }
 
     #[inline(always)]
     fn value_as(&mut self, registers: &Registers, id: u32, view: RegisterId, lane: u32) {
-        let (Named { words, stems, .. }, name) = (self.named, registers.names[id as usize]);
+        let (words, name) = (&self.named.words, self.names.of_value[id as usize]);
         let machine = &words.dialect.registers;
-        if name.stem == NONE {
+        if name.is_empty() {
             return self.register(view);
         }
         let start = self.out.text.len();
@@ -257,8 +256,7 @@ impl Renderer<'_> {
             [first, second] => self.push(&[b'%', first, second, b'_']),
             _ => [b"%", prefix, b"_"].into_iter().for_each(|part| self.push(part)),
         }
-        stems.append(name.stem, &mut self.out.text);
-        self.slot(name.slot);
+        name.append_to(&mut self.out.text);
         let mut lane_offset = NONE;
         if view != VARIABLE && machine[view].packed {
             let (lanes, width) = (registers.values.all[id as usize].lanes, machine[view].lanes);
@@ -295,7 +293,9 @@ impl Renderer<'_> {
             Some((registers, registers.values.all.iter().take(256).position(holds)? as u32))
         });
         match (register, saved) {
-            (Some(id), Some((registers, value))) => self.value_as(registers, value, id, machine[id].lane),
+            (Some(id), Some((registers, value))) => {
+                self.value_as(registers, value, id, machine[id].lane)
+            }
             (Some(id), None) => self.register(id),
             _ => self.push(spelling),
         }

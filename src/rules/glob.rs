@@ -56,7 +56,8 @@ impl Globs {
             globs.first_bytes.add(byte_at(0));
             globs.third_bytes.add(byte_at(2));
             let known = literal.map_or(u32::MAX, |bytes| (1 << (8 * bytes)) - 1);
-            let is_prefix = literal.is_some_and(|bytes| word[bytes..] == *b"*") && !word.contains(&0);
+            let is_prefix =
+                literal.is_some_and(|bytes| word[bytes..] == *b"*") && !word.contains(&0);
             let start = start(word) & known;
             globs.patterns.push(Glob { text: word.into(), start, known, is_prefix });
         }

@@ -171,7 +171,8 @@ impl Instructions {
             let (name, suffixes) = word.split_at(length);
             for entry in self.named(registers, name) {
                 let sets_flags = entry.is(Trait::SetsFlags);
-                let mut reading = Reading { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
+                let mut reading =
+                    Reading { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
                 if entry.allows(&qualifiers)
                     && self.read_suffixes(suffixes, &entry.suffixes, &mut reading)
                 {

@@ -4,7 +4,7 @@
 
 use super::Flaw;
 use super::schema::{RegisterClass, RuleFile};
-use crate::bytes::packed;
+use crate::bytes::{Short, packed};
 use rustc_hash::FxHashMap;
 
 /// A set of lanes. Only the first 128 can take part in a calling convention.
@@ -32,7 +32,6 @@ pub fn lane_mask(first: u32, count: u8) -> Mask {
 #[derive(Debug, Default)]
 pub struct Register {
     pub name: String,
-    pub padded_name: [u8; MAX_NAME_BYTES],
     /// What stands for this view in canonical names.
     pub prefix: String,
     pub class: u16,
@@ -57,6 +56,10 @@ impl Register {
 #[derive(Debug, Default)]
 pub struct Registers {
     all: Vec<Register>,
+    /// These two repeat what `all` has, in few cache lines.
+    first_lane: Vec<u32>,
+    openings: Vec<[Short<16>; 2]>,
+    sigil: String,
     by_name: FxHashMap<u128, RegisterId>,
     by_dwarf: FxHashMap<u32, RegisterId>,
     /// For each lane, the register that stands for it where the text names none.
@@ -81,7 +84,8 @@ impl std::ops::Index<RegisterId> for Registers {
 impl Registers {
     pub fn compile(file: &RuleFile) -> Result<Self, Flaw> {
         let ignore_case = file.syntax.ignore_case.unwrap_or(false);
-        let mut registers = Registers { ignore_case, ..Self::default() };
+        let sigil = file.syntax.register_sigil.clone().unwrap_or_default();
+        let mut registers = Registers { ignore_case, sigil, ..Self::default() };
         for (index, (name, class)) in file.registers.iter().enumerate() {
             registers.add_class(name, index as u16, class)?;
             registers.classes.push(name.clone());
@@ -111,7 +115,6 @@ impl Registers {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {
                     name: String::new(),
-                    padded_name: [0; _],
                     prefix: view.prefix.clone(),
                     class: index,
                     packed: class.packed,
@@ -149,7 +152,11 @@ impl Registers {
             self.longest_name = self.longest_name.max(spelling.len());
         }
         register.name = spellings.split('/').next().unwrap_or_default().to_owned();
-        register.padded_name = packed(register.name.as_bytes()).unwrap_or(0).to_le_bytes();
+        let named = Short::joined(&[b"%", register.prefix.as_bytes(), b"_"]);
+        let pinned = Short::joined(&[self.sigil.as_bytes(), register.name.as_bytes()]);
+        let both = named.zip(pinned).filter(|_| !register.packed);
+        self.openings.push(both.map(Into::into).unwrap_or_default());
+        self.first_lane.push(register.lane);
         self.all.push(register);
         Ok(id)
     }
@@ -181,6 +188,23 @@ impl Registers {
             Some(self[id].next).filter(|&next| next != view)
         });
         around.into_iter().find(|&id| start(id) == wanted)
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, id: RegisterId) -> u32 {
+        self.first_lane[usize::from(id)]
+    }
+
+    /// Whether it has openings, and is never a part of a value.
+    #[inline(always)]
+    pub fn is_usual(&self, id: RegisterId) -> bool {
+        self.openings.get(usize::from(id)).is_some_and(|both| !both[0].is_empty())
+    }
+
+    /// What the name of a value in this register starts with, which is all of a pinned one's.
+    #[inline(always)]
+    pub fn opening(&self, id: RegisterId, is_pinned: bool) -> &Short<16> {
+        &self.openings[usize::from(id)][usize::from(is_pinned)]
     }
 
     pub fn by_dwarf(&self, number: u32) -> Option<RegisterId> {

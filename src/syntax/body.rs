@@ -1,8 +1,8 @@
 //! One piece of a file, parsed: flat vectors that refer to one another by index.
 
 use crate::rules::directives::{Directive, Optional};
-use std::ops::Range;
 use crate::scratch::{self, Scratch};
+use std::ops::Range;
 
 scratch::items!(Span, (u32, Span), Token, Statement, Label);
 
@@ -69,13 +69,13 @@ pub enum Space {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Token {
+    /// Empty for a token that the text only implied.
+    pub span: Span,
+    pub value: u32,
     pub kind: TokenKind,
     pub space: Space,
     /// Its byte if it is `Punct`, and else zero.
     pub sign: u8,
-    /// Empty for a token that the text only implied.
-    pub span: Span,
-    pub value: u32,
 }
 
 impl Token {
@@ -83,6 +83,14 @@ impl Token {
     pub fn new(kind: TokenKind, space: Space, span: Span, value: u32) -> Self {
         let sign = if kind == TokenKind::Punct { value as u8 } else { 0 };
         Token { kind, space, sign, span, value }
+    }
+
+    /// A copy that is then changed takes fewer instructions than a new one.
+    #[inline(always)]
+    pub fn moved(&self, by: u32) -> Self {
+        let mut moved = *self;
+        moved.span = self.span.moved(by);
+        moved
     }
 
     pub fn is(&self, punct: u8) -> bool {

@@ -2,16 +2,18 @@
 
 use super::body::{Body, Kind, TokenKind};
 use super::declared::MAX_DEPTH;
+use crate::bytes::{NameKey, name_key};
 use crate::rules::Dialect;
 use rustc_hash::FxHashMap;
 
 /// `parents` gives the scope around each scope from 1 on.
+#[inline(never)]
 pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
     if body.labels.is_empty() {
         return;
     }
     let text = body.text;
-    let mut named: FxHashMap<(&[u8], u32), u32> = FxHashMap::default();
+    let mut named: FxHashMap<(NameKey, u32), u32> = FxHashMap::default();
     named.reserve(body.labels.len());
     let mut numeric: FxHashMap<&[u8], Vec<u32>> = FxHashMap::default();
     for (index, label) in (0..).zip(&body.labels) {
@@ -19,7 +21,7 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
             (&text[label.name.range()], &body.statements[label.statement as usize]);
         if dialect.labels.numeric && label.local && name[0].is_ascii_digit() {
             numeric.entry(name).or_default().push(index);
-        } else if named.insert((name, statement.scope), index).is_some() {
+        } else if named.insert((name_key(name), statement.scope), index).is_some() {
             body.doubt.get_or_insert("a label is defined twice");
         }
         if statement.kind == Kind::Label {
@@ -38,7 +40,7 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         for token in &mut body.tokens[from as usize..statement.tokens.end as usize] {
             let found = match token.kind {
                 TokenKind::Word => {
-                    let (name, mut scope) = (&text[token.span.range()], statement.scope);
+                    let (name, mut scope) = (name_key(&text[token.span.range()]), statement.scope);
                     let mut found = named.get(&(name, scope));
                     for _ in 0..MAX_DEPTH {
                         let (None, Some(inner)) = (found, scope.checked_sub(1)) else { break };

@@ -60,7 +60,9 @@ impl<'d> Audit<'d> {
     fn decode(&mut self, text: &str) -> Option<Decoded> {
         let (dialect, line) = (self.dialect, format!("\t{text}\n"));
         let input = Input::from_bytes("", line.as_str());
-        let Split::Pieces(layout) = Splitter::new(dialect, Keep::default(), &input).finish().unwrap() else {
+        let Split::Pieces(layout) =
+            Splitter::new(dialect, Keep::default(), &input).finish().unwrap()
+        else {
             return None;
         };
         let body = parse(dialect, Keep::default(), &layout.pieces[0], line.as_bytes());

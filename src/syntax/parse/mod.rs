@@ -13,8 +13,8 @@ use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::{Directive, Optional};
-use rustc_hash::FxHashMap;
 use crate::scratch::Scratch;
+use rustc_hash::FxHashMap;
 
 /// So many are searched, which spares most pieces a table.
 const FEW_SECTIONS: usize = 4;

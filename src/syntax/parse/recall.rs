@@ -24,7 +24,8 @@ impl Parser<'_> {
     /// Takes lines while they are known, and gives the start of the next if it could be.
     #[inline(never)]
     fn recall(&mut self, scanner: &mut Scanner, table: &mut Table) -> Option<usize> {
-        let (dialect, text, keeps_comments) = (self.lexer.dialect, self.lexer.text, self.keep.comments);
+        let (dialect, text, keeps_comments) =
+            (self.lexer.dialect, self.lexer.text, self.keep.comments);
         let (mut like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
         let mut spare = Spare::default();
         loop {

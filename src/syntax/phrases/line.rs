@@ -31,7 +31,12 @@ impl<'t> Line<'t> {
 
     /// `None` if it is too long to be remembered. Near an end of the text, it is copied to `spare`.
     #[inline(always)]
-    pub fn at(text: &'t [u8], start: usize, sigil: Option<u8>, spare: &'t mut Spare) -> Option<Self> {
+    pub fn at(
+        text: &'t [u8],
+        start: usize,
+        sigil: Option<u8>,
+        spare: &'t mut Spare,
+    ) -> Option<Self> {
         let before = start.wrapping_sub(Self::SIGIL_REACH);
         let around = text.get(before..before.wrapping_add(size_of::<Spare>()));
         let around = around.and_then(<[u8]>::first_chunk).unwrap_or_else(|| {

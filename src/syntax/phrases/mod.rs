@@ -12,6 +12,7 @@ use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
+use crate::scratch::Scratch;
 pub use line::{Line, Spare};
 use spellings::{Spelled, Spellings};
 
@@ -38,9 +39,13 @@ pub struct Table {
     places: [u16; PLACES],
     all: Vec<Phrase>,
     /// Those of all phrases. Their places count from the start of the line.
-    tokens: Vec<Token>,
+    tokens: Vec<Chunk>,
     spellings: Spellings,
 }
+
+/// A phrase's last one is filled up.
+#[repr(align(128))]
+struct Chunk([Token; USUAL_TOKENS]);
 
 #[repr(C, align(64))]
 struct Phrase {
@@ -48,7 +53,7 @@ struct Phrase {
     /// The kin of what stands in each slot.
     kins: [RegisterId; MAX_SLOTS],
     slots: [Slot; MAX_SLOTS],
-    /// `None` for a line that is left out. Its tokens index `Phrases::tokens`.
+    /// `None` for a line that is left out. Its tokens lie in `Table::tokens`.
     statement: Option<Statement>,
 }
 
@@ -96,22 +101,23 @@ impl Phrases {
     ) -> u32 {
         let Some(table) = &mut self.table else { return NONE };
         let number = self.forgotten.saturating_add(table.all.len() as u32);
-        let (first, back) = (table.tokens.len(), line.start.wrapping_neg());
+        let (first, back) = (table.tokens.len() * USUAL_TOKENS, line.start.wrapping_neg());
         let own = tokens[statement.tokens.range()].iter();
-        table.tokens.extend(own.map(|token| Token { span: token.span.moved(back), ..*token }));
+        let own: Scratch<Token> = own.map(|token| token.moved(back)).collect();
         let statement = Statement {
             source: statement.source.moved(back),
-            tokens: Span::new(first, table.tokens.len()),
+            tokens: Span::new(first, first + own.len()),
             head: statement.head - statement.tokens.start,
             phrase: number,
             ..*statement
         };
-        let phrase = table.phrase(dialect, line, statement);
-        if phrase.is_some_and(|phrase| table.add(line, phrase)) {
-            return number;
+        let phrase = table.phrase(dialect, line, statement, &own);
+        if !phrase.is_some_and(|phrase| table.add(line, phrase)) {
+            return NONE;
         }
-        table.tokens.truncate(first);
-        NONE
+        let filled = |few: &[Token]| Chunk(std::array::from_fn(|at| few[at.min(few.len() - 1)]));
+        table.tokens.extend(own.chunks(USUAL_TOKENS).map(filled));
+        number
     }
 }
 
@@ -120,7 +126,7 @@ impl Table {
         Box::new(Table {
             places: [FREE; PLACES],
             all: Vec::with_capacity(MAX_PHRASES),
-            tokens: Vec::with_capacity(MAX_PHRASES * USUAL_TOKENS),
+            tokens: Vec::with_capacity(MAX_PHRASES),
             spellings: Spellings::default(),
         })
     }
@@ -143,7 +149,9 @@ impl Table {
         if phrase.statement.is_none() {
             return true;
         }
-        let mut get = |at: usize| spellings.get(dialect, line, phrase.slots[at].start, phrase.slots[at].length);
+        let mut get = |at: usize| {
+            spellings.get(dialect, line, phrase.slots[at].start, phrase.slots[at].length)
+        };
         let mut spelled = [get(0), get(1), Spelled::NO_REGISTER, Spelled::NO_REGISTER];
         let has_many = phrase.slots[2].length > 0;
         if has_many {
@@ -157,25 +165,18 @@ impl Table {
         let Some(known) = &phrase.statement else { return false };
 
         let (start, count) = (tokens.len(), (known.tokens.end - known.tokens.start) as usize);
-        let place = |own: &mut [Token]| {
-            own.iter_mut().for_each(|token| token.span = token.span.moved(line.start));
-            let mut fill = |at: usize| {
-                own[usize::from(phrase.slots[at].token) % own.len()].value = spelled[at].id.into();
-            };
-            (0..2).for_each(&mut fill);
-            (2..MAX_SLOTS).filter(|_| has_many).for_each(fill);
-        };
-        match self.tokens[known.tokens.start as usize..].first_chunk::<USUAL_TOKENS>() {
-            Some(usual) if count <= USUAL_TOKENS => {
-                tokens.extend_from_slice(usual);
-                tokens.last_chunk_mut::<USUAL_TOKENS>().into_iter().for_each(|own| place(own));
-                tokens.truncate(start + count);
-            }
-            _ => {
-                tokens.extend_from_slice(&self.tokens[known.tokens.range()]);
-                place(&mut tokens[start..]);
+        for Chunk(chunk) in &self.tokens[known.tokens.start as usize / USUAL_TOKENS..] {
+            tokens.extend(chunk.iter().map(|token| token.moved(line.start)));
+            if tokens.len() >= start + count {
+                break;
             }
         }
+        tokens.truncate(start + count);
+        let own = &mut tokens[start..];
+        let mut fill =
+            |at: usize| own[usize::from(phrase.slots[at].token)].value = spelled[at].id.into();
+        (0..2).for_each(&mut fill);
+        (2..MAX_SLOTS).filter(|_| has_many).for_each(fill);
         statements.extend_from_slice(std::slice::from_ref(known));
         if let [.., statement] = &mut statements[..] {
             statement.source = known.source.moved(line.start);
@@ -188,8 +189,14 @@ impl Table {
     }
 
     /// `None` if a line with the same key might be lexed in another way.
-    fn phrase(&mut self, dialect: &Dialect, line: &Line, statement: Statement) -> Option<Phrase> {
-        let (syntax, tokens) = (&dialect.syntax, &self.tokens[statement.tokens.range()]);
+    fn phrase(
+        &mut self,
+        dialect: &Dialect,
+        line: &Line,
+        statement: Statement,
+        tokens: &[Token],
+    ) -> Option<Phrase> {
+        let syntax = &dialect.syntax;
         let is_instruction = statement.kind == Kind::Instruction;
         let mut phrase = Phrase {
             line: line.key,

@@ -6,8 +6,8 @@ mod words;
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr, memchr_iter, memmem};
-pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
 use words::has_prefix;
+pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum RawKind {

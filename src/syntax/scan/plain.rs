@@ -4,7 +4,7 @@ use super::{Raw, RawKind, Scanner};
 use crate::bytes::{ascii_word_end, spaces_end};
 use crate::rules::dialect::byte;
 
-impl Scanner<'_> {
+impl<'t> Scanner<'t> {
     /// The statement on a line that is a tab, a word and operands, with nothing special in it.
     #[inline(always)]
     pub(super) fn plain_statement(&mut self, cut: usize) -> Option<Raw> {
@@ -31,33 +31,63 @@ impl Scanner<'_> {
         Some(Raw { kind, start, word_end, end, line: self.line, cut })
     }
 
-    /// Passes the next lines while each is plainly one instruction, as a compiler writes them, or a
-    /// label that `is_wanted` refuses.
+    /// Passes the next lines while each is plainly one instruction, as a compiler writes them, or
+    /// has only what `is_wanted` refuses: a label or a directive by its name, a comment by its text.
     #[inline(never)]
-    pub fn skip_code(&mut self, is_wanted: impl Fn(&[u8]) -> bool) {
-        let (text, syntax) = (self.text, self.syntax);
+    pub fn skip_code(&mut self, mut is_wanted: impl FnMut(RawKind, &'t [u8]) -> bool) {
+        let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {
-            let mut at = self.at + 1;
-            if first != b'\t' || !second.is_ascii_lowercase() {
-                let label = self.lone_label(at, true);
-                let Some((_, end)) = label.filter(|&(colon, _)| !is_wanted(&text[at..colon])) else {
+            let start = self.at + 1;
+            let name = |from: usize| &text[from..ascii_word_end(text, from)];
+            let code_end = match [first, second] {
+                [b'\t', b'a'..=b'z'] => self.plain_end(start + 1),
+                [b'\t', b'.']
+                    if self.ends_name(start + 1)
+                        && !is_wanted(RawKind::Directive, name(start + 1)) =>
+                {
+                    self.plain_end(start + 2)
+                }
+                [b'.', _] => {
+                    let end = start + name(start).len();
+                    let is_label = text.get(end) == Some(&b':');
+                    (is_label && !is_wanted(RawKind::Label, name(start))).then_some(end + 1)
+                }
+                [b'\t', _] => None,
+                _ => Some(start),
+            };
+            let Some(mut end) = code_end else { return };
+            if text.get(end) != Some(&b'\n') {
+                let comment = spaces_end(text, end);
+                let newline = self.last_comment(end);
+                let Some(newline) =
+                    newline.filter(|&to| !is_wanted(RawKind::Comment, &text[comment..to]))
+                else {
                     return;
                 };
-                (self.at, self.line) = (end, self.line + 1);
-                continue;
+                end = newline;
             }
-            let end = loop {
-                let Some(found) = syntax.not_plain.find(text, at) else { return };
-                match text[found - 1..] {
-                    [_, b'\n', ..] => break found,
-                    // After a blank, it may be a keyword such as `.req`.
-                    [before, b'.', after, ..] if before > b' ' || !after.is_ascii_lowercase() => {
-                        at = found + 1;
-                    }
-                    _ => return,
-                }
-            };
             (self.at, self.line) = (end, self.line + 1);
+        }
+    }
+
+    /// Whether the word at `start` ends where an ASCII word does.
+    #[inline(always)]
+    fn ends_name(&self, start: usize) -> bool {
+        self.text.get(ascii_word_end(self.text, start)).is_some_and(u8::is_ascii)
+    }
+
+    /// The first byte that may end the statement, if nothing before it is out of the ordinary.
+    #[inline(always)]
+    fn plain_end(&self, mut at: usize) -> Option<usize> {
+        loop {
+            let found = self.syntax.not_plain.find(self.text, at)?;
+            match self.text[found - 1..] {
+                // After a blank, it may be a keyword such as `.req`.
+                [before, b'.', after, ..] if before > b' ' || !after.is_ascii_lowercase() => {
+                    at = found + 1;
+                }
+                _ => return Some(found),
+            }
         }
     }
 
@@ -78,7 +108,7 @@ impl Scanner<'_> {
     #[inline(never)]
     pub fn last_comment(&self, at: usize) -> Option<usize> {
         let (text, syntax, start) = (self.text, self.syntax, spaces_end(self.text, at));
-        let is_comment = start > at
+        let is_comment = text[..start].last().is_none_or(|before| matches!(before, b' ' | b'\n'))
             && !syntax.is(*text.get(start)?, byte::WORD)
             && !text[start..].starts_with(b"/*")
             && self.starts(start, &syntax.comments).is_some()
@@ -110,11 +140,20 @@ mod tests {
                 assert_eq!(scanner().collect::<Vec<_>>(), all, "{name}: {text:?}");
 
                 let mut skipping = scanner();
-                skipping.skip_code(|_| false);
+                let mut refused = Vec::new();
+                skipping.skip_code(|kind, text| {
+                    refused.push((kind, text.trim_ascii_end()));
+                    false
+                });
                 if !dialect.syntax.blocks {
-                    let (skipped, rest) = all.split_at(skipping.line as usize - 1);
-                    let is_code = |kind| matches!(kind, RawKind::Instruction | RawKind::Label);
-                    assert!(skipped.iter().all(|raw| is_code(raw.kind)), "{name}: {text:?}");
+                    let count = all.iter().take_while(|raw| raw.start < skipping.at).count();
+                    let (skipped, rest) = all.split_at(count);
+                    let others = skipped.iter().filter(|raw| raw.kind != RawKind::Instruction);
+                    let told = others.map(|raw| {
+                        let end = if raw.kind == RawKind::Comment { raw.end } else { raw.word_end };
+                        (raw.kind, &text.as_bytes()[raw.start..end])
+                    });
+                    assert!(refused.starts_with(&told.collect::<Vec<_>>()), "{name}: {text:?}");
                     assert_eq!(skipping.collect::<Vec<_>>(), rest, "{name}: {text:?}");
                 }
             }

@@ -1,6 +1,7 @@
 //! Splitting assembler text, where a function starts at a label and may never say where it ends.
 
-use super::{CUT_OFF, Context, Cutter, Mark, PieceKind};
+use super::{CUT_OFF, Context, Cutter, Mark, PieceKind, source};
+use crate::rules::Dialect;
 use crate::rules::convention::{FunctionKey, function_key};
 use crate::rules::directives::{Directive, SectionChange};
 use crate::syntax::scan::{Raw, RawKind, string_end, word_end};
@@ -221,8 +222,7 @@ impl State {
     fn directive(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
         let (word, statement) = (&text[raw.start..raw.word_end], &text[raw.start..raw.end]);
         let directive = cutter.dialect.directives.get(word);
-        self.in_code &=
-            directive.optional.is_some() && directive.section.is_none() && !directive.function_end;
+        self.in_code &= is_aside(directive);
         if directive.section.is_some() {
             return self.section(cutter, raw, directive, statement);
         }
@@ -368,6 +368,23 @@ impl State {
             self.preamble_switches = true;
         }
     }
+}
+
+/// Whether a label, a directive or a comment might change the state, amid instructions.
+#[inline(always)]
+pub fn matters_in_code(dialect: &Dialect, kind: RawKind, text: &[u8]) -> bool {
+    match kind {
+        RawKind::Label => !dialect.labels.is_code(text),
+        RawKind::Directive => {
+            let directive = dialect.directives.get(text);
+            !is_aside(directive) || directive.source
+        }
+        _ => source::may_be_sign(dialect, text),
+    }
+}
+
+fn is_aside(directive: Directive) -> bool {
+    directive.optional.is_some() && directive.section.is_none() && !directive.function_end
 }
 
 fn unquoted(name: &[u8]) -> &[u8] {

@@ -201,7 +201,7 @@ impl<'a> Splitter<'a> {
             } else {
                 in_lines.step(cutter, &raw, text);
                 if in_lines.is_in_code() {
-                    scanner.skip_code(|name| !dialect.labels.is_code(name));
+                    scanner.skip_code(|kind, text| lines::matters_in_code(dialect, kind, text));
                 }
             }
         }

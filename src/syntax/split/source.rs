@@ -2,10 +2,20 @@
 //! keywords of another assembler. What such a text means cannot be read off its instructions.
 
 use super::Cutter;
+use crate::rules::Dialect;
 use crate::syntax::scan::{Raw, RawKind, word_end};
 
 /// No remark that starts or ends inline assembly is longer.
 const MAX_REMARK_BYTES: usize = 64;
+
+/// Whether `note_source` might find anything in this comment.
+pub fn may_be_sign(dialect: &Dialect, comment: &[u8]) -> bool {
+    let mut signs = dialect.directives.inline_start.iter().chain(&dialect.directives.inline_end);
+    let last = comment.last().filter(|last| last.is_ascii_graphic());
+    matches!(comment, [b'#', b'a'..=b'z', ..])
+        || last.is_none()
+        || signs.any(|sign| sign.as_bytes().last() == last && comment.ends_with(sign.as_bytes()))
+}
 
 impl Cutter<'_> {
     /// Looks for the signs that do not stand where a directive does.
