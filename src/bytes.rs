@@ -3,6 +3,7 @@
 //! Words and lines are so short that a call of `memchr` or `memcpy` costs more than its work, and
 //! a loop over their bytes ends in a branch that the processor cannot predict.
 
+use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Not, Range};
 use wide::u8x16;
 
@@ -50,14 +51,14 @@ pub fn spaces_end(text: &[u8], at: usize) -> usize {
     find(text, at, |chunk| !chunk.simd_eq(u8x16::splat(b' ')))
 }
 
-/// A few bytes to search for.
+/// A few bytes to search for. Up to `USUAL` take the same time.
 #[derive(Default)]
-pub struct ByteSet(Vec<[u8x16; 6]>);
+pub struct ByteSet<const USUAL: usize>(Vec<[u8x16; USUAL]>);
 
-impl ByteSet {
+impl<const USUAL: usize> ByteSet<USUAL> {
     pub fn new(members: &[u8]) -> Self {
         let group = |few: &[u8]| std::array::from_fn(|index| u8x16::splat(few[index % few.len()]));
-        ByteSet(members.chunks(6).map(group).collect())
+        ByteSet(members.chunks(USUAL).map(group).collect())
     }
 
     #[inline(always)]
@@ -118,10 +119,7 @@ impl Window {
         // A line's second half is mostly empty.
         let [low, high] = self.0;
         let bytes = u128::from_ne_bytes((low + high + high + high).to_array());
-        // Both halves of a product, so that each bit of the result depends on all.
-        let product = u128::from(bytes as u64 ^ 0x243F_6A88_85A3_08D3)
-            * u128::from((bytes >> 64) as u64 ^ 0x1319_8A2E_0370_7344);
-        (product ^ product >> 64) as usize
+        folded([bytes as u64, (bytes >> 64) as u64]) as usize
     }
 }
 
@@ -236,16 +234,34 @@ impl<const N: usize> Short<N> {
 }
 
 /// Stands for a name in a table, and compares without a loop.
-pub type NameKey = u128;
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub struct NameKey([u64; 2]);
+
+impl Hash for NameKey {
+    /// Names mostly differ in their last bytes, which a product alone would not spread.
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(folded(self.0));
+    }
+}
 
 #[inline(always)]
 pub fn name_key(name: &[u8]) -> NameKey {
     let exact = packed(name).filter(|_| name.last() != Some(&0));
-    exact.unwrap_or_else(|| long_name_key(name))
+    let number = exact.unwrap_or_else(|| long_name_key(name));
+    NameKey([number as u64, (number >> 64) as u64])
+}
+
+/// Both halves of a product, so that each bit of the result depends on all.
+#[inline(always)]
+fn folded([low, high]: [u64; 2]) -> u64 {
+    let product =
+        u128::from(low ^ 0x243F_6A88_85A3_08D3) * u128::from(high ^ 0x1319_8A2E_0370_7344);
+    (product ^ product >> 64) as u64
 }
 
 #[inline(never)]
-fn long_name_key(name: &[u8]) -> NameKey {
+fn long_name_key(name: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(name)
 }
 
@@ -300,7 +316,7 @@ mod tests {
                 let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
                 prop_assert_eq!(ascii_word_end(&text, at), at + text[at..].iter().take_while(is_word).count());
                 let member = (at..text.len()).find(|&at| members.contains(&text[at]));
-                prop_assert_eq!(ByteSet::new(&members).find(&text, at), member);
+                prop_assert_eq!(ByteSet::<6>::new(&members).find(&text, at), member);
             }
         }
 

@@ -35,7 +35,7 @@ macro_rules! items {
 }
 pub(crate) use items;
 
-items!(bool, u8, u32, u64, u128, usize, (u32, bool), (u32, u32), (u32, u32, u32), (u64, u32, u32));
+items!(bool, u8, u32, u64, usize, (u32, bool), (u32, u32), (u32, u32, u32), (u64, u32, u32));
 
 impl<T: Item> Scratch<T> {
     pub fn with_capacity(capacity: usize) -> Self {

@@ -10,7 +10,8 @@ pub fn peak_live(function: &Function, graph: &Graph) -> Option<BTreeMap<String, 
     let Function { dialect, body, code, .. } = *function;
     let (registers, machine_lanes) = (&dialect.registers, dialect.registers.lane_count());
     let mut webs = Webs::new(dialect, code, graph, machine_lanes as usize + body.variables.len())?;
-    let saved = dialect.convention.as_ref().map_or(0, |found| found.saved | found.link);
+    let saved =
+        dialect.convention.as_ref().map(|found| found.saved | found.link).unwrap_or_default();
     let callers: BTreeSet<u32> =
         registers.runs(saved).map(|(_, lane, _)| webs.root(webs.first_entry + lane)).collect();
 

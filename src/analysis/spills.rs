@@ -194,13 +194,13 @@ fn is_padding(dialect: &Dialect, code: &Code, values: &Values, step: u32) -> boo
         return false;
     };
     let (value, step) = (&values.all[value as usize], &code.steps[step as usize]);
-    match step.writes {
-        0 => {
+    match step.writes.is_empty() {
+        true => {
             value.is_on_entry
                 && value.defined_at == NONE
-                && step.reads & convention.unknown.reads == 0
+                && !step.reads.meets(convention.unknown.reads)
         }
-        _ => value.reads == 0 && !code.accesses[step.accesses.start as usize].is_seen,
+        false => value.reads == 0 && !code.accesses[step.accesses.start as usize].is_seen,
     }
 }
 

@@ -4,6 +4,7 @@ use super::control::Exit;
 use super::{Access, AccessKind, Code, Control, Step};
 use crate::recent::Recent;
 use crate::rules::instructions::Condition;
+use crate::rules::lanes::Mask;
 use crate::rules::registers::{RegisterId, Registers};
 use crate::syntax::{NONE, Span, Statement, Token};
 
@@ -46,7 +47,7 @@ impl KnownSteps {
         code: &mut Code,
     ) -> Option<&Option<Exit>> {
         let known = self.0.get(statement.phrase)?;
-        let (first, mut reads, mut writes) = (code.accesses.len(), 0, 0);
+        let (first, mut reads, mut writes) = (code.accesses.len(), Mask::NONE, Mask::NONE);
         for &KnownAccess { token, reads: read, writes: written, kind, register } in
             &known.accesses[..usize::from(known.length)]
         {
@@ -88,7 +89,9 @@ impl KnownSteps {
         exit: Option<Exit>,
         own: &[Access],
     ) {
-        if statement.phrase == NONE || own.len() > MAX_ACCESSES || step.passes | step.clobbers != 0
+        if statement.phrase == NONE
+            || own.len() > MAX_ACCESSES
+            || !(step.passes | step.clobbers).is_empty()
         {
             return;
         }

@@ -14,7 +14,8 @@ pub(crate) mod operands;
 use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
 use crate::rules::instructions::Condition;
-use crate::rules::registers::{Mask, RegisterId, lane_mask};
+use crate::rules::lanes::Mask;
+use crate::rules::registers::RegisterId;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, Kind, NONE, Span, Statement, TokenKind};
 use decode::Decoder;
@@ -59,11 +60,11 @@ pub enum AccessKind {
 
 impl Access {
     pub fn read_mask(&self) -> Mask {
-        lane_mask(self.lane, self.reads)
+        Mask::run(self.lane, self.reads)
     }
 
     pub fn write_mask(&self) -> Mask {
-        lane_mask(self.lane, self.writes)
+        Mask::run(self.lane, self.writes)
     }
 }
 
@@ -133,10 +134,10 @@ impl Step {
             sets_flags: false,
             is_idiom: false,
             has_labels: false,
-            reads: 0,
-            writes: 0,
-            passes: 0,
-            clobbers: 0,
+            reads: Mask::NONE,
+            writes: Mask::NONE,
+            passes: Mask::NONE,
+            clobbers: Mask::NONE,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::effects::{Code, Control};
 use crate::rules::Dialect;
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use crate::syntax::{Body, Kind, NONE, Statement, TokenKind};
 use std::ops::Range;
 
@@ -58,12 +58,12 @@ pub fn classify(
         let start = body.data_after(*statement).take(MAX_LEADING_ENTRIES);
         start.flat_map(|data| targets_in(body, data)).any(|label| is_case(body, code, label))
     };
-    let (mut wanted, mut written): (Mask, Mask) = (0, 0);
+    let (mut wanted, mut written): (Mask, Mask) = Default::default();
     let mut inside = code.steps[jump].control == Control::Switch;
     for index in (jump.saturating_sub(MAX_SLICE)..=jump).rev() {
         let step = &code.steps[index];
         written |= step.writes;
-        if step.statement != NONE && (index == jump || step.writes & wanted != 0) {
+        if step.statement != NONE && (index == jump || step.writes.meets(wanted)) {
             let mentioned = targets_in(body, &body.statements[step.statement as usize]);
             if let Some(table) =
                 mentioned.map(|label| body.labels[label as usize].statement).find(is_table)
@@ -73,7 +73,7 @@ pub fn classify(
             wanted = wanted & !step.writes | step.reads;
             // Before a tail call, a callee-saved register that had a use would have been restored.
             inside |=
-                dialect.convention.as_ref().is_some_and(|c| step.reads & c.saved & !written != 0);
+                dialect.convention.as_ref().is_some_and(|c| step.reads.meets(c.saved & !written));
         }
         if starts_block[index] || matches!(step.control, Control::Call(_)) {
             break;

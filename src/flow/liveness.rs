@@ -10,7 +10,7 @@ use super::unsaved::mark_unsaved_writes;
 use crate::effects::{Access, AccessKind, Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{NONE, Span};
 use std::ops::Range;
@@ -94,15 +94,8 @@ pub fn apply_convention(
             if analysis.transfer_of[index] == 0 {
                 return analysis.mark_writes(step, &mut code.accesses, after, otherwise);
             }
-            let transfer @ Transfer { callee, .. } = analysis.transfer(index);
-            let own = analysis.before_transfer(transfer, step, after);
-            analysis.mark_writes(step, &mut code.accesses, own, otherwise);
-            step.bound = analysis.bind(transfer, after.live, &mut code.accesses);
-            let kept = callee.results | convention.linker | convention.link;
-            let lost = after.seen & callee.clobbers & !kept;
-            if transfer.is_closed && lost != 0 {
-                overwrites.push((index as u32, lost));
-            }
+            let lost = analysis.settle_transfer(index, step, &mut code.accesses, after, otherwise);
+            overwrites.extend((!lost.is_empty()).then_some((index as u32, lost)));
         });
     }
     overwrites.reverse();
@@ -122,7 +115,7 @@ impl<'a> Analysis<'a> {
     ) -> Self {
         let mut transfers = Scratch::with_capacity(graph.blocks.len() + 4);
         transfers.push(Transfer::default());
-        let (mut read, mut written): (Mask, Mask) = (0, 0);
+        let (mut read, mut written): (Mask, Mask) = Default::default();
         let index_of = |step: &Step| {
             let of = |target: Target, leaves: bool| {
                 let (callee, is_closed) = callees.get(convention, target);
@@ -146,7 +139,7 @@ impl<'a> Analysis<'a> {
                     true,
                 ),
                 Control::Return => only(Callee::default(), true),
-                _ if step.clobbers != 0 => {
+                _ if !step.clobbers.is_empty() => {
                     only(Callee { clobbers: step.clobbers, ..Callee::default() }, false)
                 }
                 _ => return 0,
@@ -191,7 +184,7 @@ impl<'a> Analysis<'a> {
         while end > block.start {
             end -= 1;
             let Some(condition) = steps[end].condition else {
-                visit(end, &mut steps[end], needs, 0);
+                visit(end, &mut steps[end], needs, Mask::NONE);
                 needs = self.before(end, &steps[end], needs);
                 continue;
             };
@@ -237,7 +230,7 @@ impl<'a> Analysis<'a> {
         };
         if transfer.leaves {
             needs.live |= self.restored;
-            needs.seen |= if step.control == Control::Return { 0 } else { self.convention.link };
+            needs.seen |= self.convention.link.when(step.control != Control::Return);
         }
         if callee.opaque {
             needs.live = self.mentioned;
@@ -248,20 +241,37 @@ impl<'a> Analysis<'a> {
     /// `otherwise` has the lanes that are live if the step does not run.
     #[inline(always)]
     fn mark_writes(&self, step: &Step, accesses: &mut [Access], own: Needs, otherwise: Mask) {
-        if step.writes & (own.seen | own.counted | otherwise) == 0 {
+        if !step.writes.meets(own.seen | own.counted | otherwise) {
             return;
         }
-        let counts = if step.reads == 0 { self.convention.unknown.counts } else { 0 };
+        let counts = self.convention.unknown.counts.when(step.reads.is_empty());
         let seen = own.seen | own.counted & counts;
         for access in accesses[step.accesses.range()].iter_mut().filter(|access| access.writes > 0)
         {
             let written = access.write_mask();
-            access.is_seen = written & seen != 0;
-            access.is_glimpsed = written & own.counted != 0;
-            if written & otherwise != 0 {
+            access.is_seen = written.meets(seen);
+            access.is_glimpsed = written.meets(own.counted);
+            if written.meets(otherwise) {
                 access.reads = access.reads.max(access.writes);
             }
         }
+    }
+
+    /// Marks and binds a step with a transfer, and gives the possible arguments that it overwrites.
+    #[inline(never)]
+    fn settle_transfer(
+        &self,
+        index: usize,
+        step: &mut Step,
+        accesses: &mut Vec<Access>,
+        after: Needs,
+        otherwise: Mask,
+    ) -> Mask {
+        let transfer @ Transfer { callee, .. } = self.transfer(index);
+        self.mark_writes(step, accesses, self.before_transfer(transfer, step, after), otherwise);
+        step.bound = self.bind(transfer, after.live, accesses);
+        let kept = callee.results | self.convention.linker | self.convention.link;
+        (after.seen & callee.clobbers & !kept).when(transfer.is_closed)
     }
 
     /// Adds the accesses that a transfer implies, where `live` holds after it.
@@ -299,10 +309,10 @@ impl<'a> Analysis<'a> {
             return;
         }
         let graph = self.graph;
-        let mut at_end: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
-        let mut before: Scratch<Mask> = Scratch::filled(0, code.steps.len());
+        let mut at_end: Scratch<Mask> = Scratch::filled(Mask::NONE, graph.blocks.len());
+        let mut before: Scratch<Mask> = Scratch::filled(Mask::NONE, code.steps.len());
         fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
-            let start = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
+            let start = Mask::ALL.when(block == 0 || graph.open[block]);
             let mut set = graph
                 .predecessors
                 .get(block)
@@ -312,13 +322,13 @@ impl<'a> Analysis<'a> {
                 let callee = &self.transfer(index).callee;
                 before[index] = set;
                 set = set & !callee.clobbers | callee.results | code.steps[index].writes;
-                set |= if callee.opaque { Mask::MAX } else { 0 };
+                set |= Mask::ALL.when(callee.opaque);
             }
             std::mem::replace(&mut at_end[block], set) != set
         });
         overwrites.retain_mut(|(step, lanes)| {
             *lanes &= before[*step as usize];
-            *lanes != 0
+            !lanes.is_empty()
         });
     }
 }

@@ -8,12 +8,12 @@ use super::graph::{Graph, fixpoint};
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention, FunctionKey};
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
-use crate::syntax::Layout;
+use crate::syntax::{Layout, NONE};
 use rustc_hash::FxHashMap;
 
-scratch::items!(Untouched, (usize, Site));
+scratch::items!(Mask, Untouched, (usize, Site));
 
 /// Lanes that may still hold what they held on entry.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -51,7 +51,7 @@ impl Site {
             _ => return None,
         };
         let before = Untouched::default();
-        Some((index, Site { target, before, wanted: 0, is_jump: !is_call, is_call }))
+        Some((index, Site { target, before, wanted: Mask::NONE, is_jump: !is_call, is_call }))
     }
 }
 
@@ -79,23 +79,33 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
     let mut summary = Summary::default();
     let mut at_end = Scratch::filled(Untouched::default(), graph.blocks.len());
     let at_start = |at_end: &[Untouched], block: usize| {
-        let all = if block == 0 || graph.open[block] { Mask::MAX } else { 0 };
+        let all = Mask::ALL.when(block == 0 || graph.open[block]);
         let mut untouched = Untouched { fresh: all, stale: all };
         graph
             .predecessors
             .get(block)
             .iter()
-            .for_each(|&p| untouched.add(at_end[p as usize], Mask::MAX));
+            .for_each(|&p| untouched.add(at_end[p as usize], Mask::ALL));
         untouched
     };
     // In the order of their steps.
-    let mut sites: Scratch<(usize, Site)> = (0..).zip(&code.steps).filter_map(Site::at).collect();
+    let mut sites: Scratch<(usize, Site)> = Scratch::default();
+    for (index, step) in code.steps.iter().enumerate() {
+        summary.writes |= step.writes | step.clobbers;
+        if step.control != Control::Next || step.reading == NONE {
+            let escapes = step.control == Control::Escape;
+            summary.opaque |= escapes || step.is_unknown();
+            summary.runs_on |= escapes && step.accesses.end == 0;
+            sites.extend(Site::at((index, step)));
+        }
+    }
+    let mut reads = Untouched::default();
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let mut now = at_start(&at_end, block);
-        for index in graph.blocks[block].range() {
-            let step = &code.steps[index];
-            summary.reads.add(now, step.reads | step.passes);
-            let certain = if step.condition.is_none() { step.writes } else { 0 };
+        let range = graph.blocks[block].range();
+        for (index, step) in range.clone().zip(&code.steps[range]) {
+            reads.add(now, step.reads | step.passes);
+            let certain = step.writes.when(step.condition.is_none());
             now = Untouched { fresh: now.fresh & !certain, stale: now.stale & !certain };
             let is_call = match step.control {
                 Control::Call(_) => true,
@@ -106,22 +116,17 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
                 site.before = now;
             }
             if is_call || matches!(step.control, Control::TailCall(_)) {
-                now.fresh = 0;
+                now.fresh = Mask::NONE;
             }
             if !is_call {
                 summary.returns = true;
-                summary.returned.add(now, Mask::MAX);
+                summary.returned.add(now, Mask::ALL);
             }
         }
         std::mem::replace(&mut at_end[block], now) != now
     });
     note_wanted(code, graph, &mut sites);
-    for step in &code.steps {
-        let escapes = matches!(step.control, Control::Escape);
-        summary.writes |= step.writes | step.clobbers;
-        summary.opaque |= escapes || step.is_unknown();
-        summary.runs_on |= escapes && step.accesses.end == 0;
-    }
+    summary.reads = reads;
     summary.writes = dialect.registers.whole(summary.writes);
     summary.returns |= summary.opaque;
     summary.sites = merge_by_callee(&mut sites);
@@ -137,15 +142,18 @@ fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
     if sites.is_empty() {
         return;
     }
-    let mut at_start: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
+    let mut at_start: Scratch<Mask> = Scratch::filled(Mask::NONE, graph.blocks.len());
     fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
-        let mut live =
-            graph.successors.get(block).iter().fold(0, |live, &s| live | at_start[s as usize]);
-        for index in graph.blocks[block].range().rev() {
-            let step = &code.steps[index];
+        let mut live = graph
+            .successors
+            .get(block)
+            .iter()
+            .fold(Mask::NONE, |live, &s| live | at_start[s as usize]);
+        let range = graph.blocks[block].range();
+        for (index, step) in range.clone().zip(&code.steps[range]).rev() {
             if matches!(step.control, Control::Call(_)) {
                 site_at(sites, index).into_iter().for_each(|site| site.wanted = live);
-                live = 0;
+                live = Mask::NONE;
             }
             live = live & !step.writes | step.reads;
         }
@@ -160,7 +168,7 @@ fn merge_by_callee(sites: &mut Vec<(usize, Site)>) -> Box<[Site]> {
     });
     sites.dedup_by(|(_, later), (_, kept)| {
         if later.target == kept.target {
-            kept.before.add(later.before, Mask::MAX);
+            kept.before.add(later.before, Mask::ALL);
             kept.wanted |= later.wanted;
             kept.is_jump |= later.is_jump;
             kept.is_call |= later.is_call;
@@ -202,7 +210,12 @@ impl Callees {
             let is_closed = !summary.opaque && !weak.contains(&key) && !is_duplicate;
             let start = Callee { noreturn: !summary.returns, ..Callee::default() };
             let callee = if is_closed { start } else { convention.unknown };
-            callees.known.push(Known { callee, is_closed, extra_results: 0, is_trusted: declared });
+            callees.known.push(Known {
+                callee,
+                is_closed,
+                extra_results: Mask::NONE,
+                is_trusted: declared,
+            });
         }
         // gcc calls a function by an alias where it relies on which registers that one writes.
         let strong = aliases.iter().filter(|(alias, _)| !weak.contains(alias));
@@ -259,7 +272,7 @@ impl Callees {
     }
 
     pub fn extra_results(&self, target: Target) -> Mask {
-        self.position(target).map_or(0, |position| self.known[position].extra_results)
+        self.position(target).map_or(Mask::NONE, |position| self.known[position].extra_results)
     }
 
     fn join_writes(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
@@ -280,18 +293,17 @@ impl Callees {
 
     fn join_reads(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
         // An argument survives only the calls that do not overwrite it.
-        let spared = summary
-            .sites
-            .iter()
-            .fold(0, |spared, site| spared | !self.get(convention, site.target).0.clobbers);
+        let spared = summary.sites.iter().fold(Mask::NONE, |spared, site| {
+            spared | !self.get(convention, site.target).0.clobbers
+        });
         let surviving = |untouched: Untouched| {
             untouched.fresh | untouched.stale & spared & convention.unknown.reads
         };
-        let (mut reads, mut counts) = (surviving(summary.reads) | convention.always, 0);
+        let (mut reads, mut counts) = (surviving(summary.reads) | convention.always, Mask::NONE);
         let mut passes = surviving(summary.returned);
         for site in &summary.sites {
             let (callee, _) = self.get(convention, site.target);
-            let callee_reads = if callee.opaque { Mask::MAX } else { callee.reads };
+            let callee_reads = if callee.opaque { Mask::ALL } else { callee.reads };
             reads |= surviving(site.before)
                 & if site.is_call { callee_reads | callee.passes } else { callee_reads };
             counts |= site.before.fresh & callee.counts;
@@ -312,8 +324,8 @@ impl Callees {
             let Some(position) = self.position(site.target) else { continue };
             let known = &mut self.known[position];
             let possible = known.callee.clobbers & !convention.unknown.results & !convention.link;
-            let extra = if known.callee.noreturn { 0 } else { (site.wanted | own) & possible };
-            changed |= extra & !known.extra_results != 0;
+            let extra = (site.wanted | own) & possible.when(!known.callee.noreturn);
+            changed |= extra.meets(!known.extra_results);
             known.extra_results |= extra;
         }
         changed

@@ -6,27 +6,28 @@
 use super::graph::{Graph, fixpoint};
 use crate::effects::{AccessKind, Code};
 use crate::rules::convention::Convention;
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use crate::scratch::Scratch;
 
 pub fn mark_unsaved_writes(convention: &Convention, code: &mut Code, graph: &Graph) {
-    let on_entry = code.steps.iter().fold(0, |all, step| all | step.writes) & convention.saved;
-    if on_entry == 0 {
+    let on_entry =
+        code.steps.iter().fold(Mask::NONE, |all, step| all | step.writes) & convention.saved;
+    if on_entry.is_empty() {
         return;
     }
     // The lanes that no step has touched on some path to the end of each block.
-    let mut at_end: Scratch<Mask> = Scratch::filled(0, graph.blocks.len());
+    let mut at_end: Scratch<Mask> = Scratch::filled(Mask::NONE, graph.blocks.len());
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
-        let start = if block == 0 { on_entry } else { 0 };
+        let start = on_entry.when(block == 0);
         let before = graph.predecessors.get(block).iter();
         let mut untouched = before.fold(start, |all, &p| all | at_end[p as usize]);
         for step in &code.steps[graph.blocks[block].range()] {
-            if untouched == 0 {
+            if untouched.is_empty() {
                 break;
             }
-            if step.writes & untouched != 0 {
+            if step.writes.meets(untouched) {
                 for access in &mut code.accesses[step.accesses.range()] {
-                    if access.write_mask() & untouched != 0 && access.kind == AccessKind::Plain {
+                    if access.write_mask().meets(untouched) && access.kind == AccessKind::Plain {
                         access.kind = AccessKind::Unsaved;
                     }
                 }

@@ -3,18 +3,19 @@
 use super::webs::Webs;
 use super::{Graph, Lists};
 use crate::Abi;
-use crate::effects::{AccessKind, Code, VARIABLE};
+use crate::effects::{Access, AccessKind, Code, VARIABLE};
 use crate::rules::Dialect;
 use crate::rules::convention::Convention;
-use crate::rules::registers::{Mask, lane_mask};
+use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span, TokenKind};
-use std::hint::select_unpredictable;
 
 scratch::items!(Value);
 
 /// A frame pointer is set up within this many steps of the entry.
 const PROLOGUE_STEPS: usize = 4;
+/// Sorts the accesses that the text does not spell after all others.
+const UNSPELLED: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
@@ -31,7 +32,6 @@ pub struct Value {
     pub reads: u32,
     /// How often anything reads or writes it.
     pub touches: u32,
-    is_spelled: bool,
     /// Something reads it or may read it, whether or not the text says so.
     pub is_used: bool,
     pub is_on_entry: bool,
@@ -60,7 +60,8 @@ pub fn values(
     let lanes = dialect.registers.lane_count() as usize + body.variables.len();
     let mut webs = Webs::new(dialect, code, graph, lanes)?;
     let mut of_root = Scratch::filled(NONE, code.accesses.len() + lanes);
-    let (mut all, of_access) = gather(code, &mut webs, &mut of_root);
+    let (mut all, of_access) = gather(&code.accesses, &mut webs, &mut of_root);
+    note_writes(code, &mut webs.segments, &of_access, &mut all);
     for entry in webs.first_entry..webs.first_entry + lanes as u32 {
         if let Some(value) = all.get_mut(of_root[webs.root(entry) as usize] as usize) {
             value.is_on_entry = true;
@@ -83,45 +84,63 @@ pub fn values(
                 .for_each(|v| v.is_pinned |= v.is_on_entry && v.lanes.start < machine_lanes);
         }
     }
-    webs.segments.iter_mut().for_each(|(node, _)| *node = of_access[*node as usize]);
     let segments = Lists::new(all.len(), webs.segments.iter().copied());
     Some(Values { all, of_access, segments })
 }
 
-/// Makes a value of each web, in the order of the steps, and gives the value of each access.
+/// Makes a value of each web, and gives the value of each access.
 #[inline(never)]
-fn gather(code: &Code, webs: &mut Webs, of_root: &mut [u32]) -> (Scratch<Value>, Scratch<u32>) {
-    let mut of_access = Scratch::filled(NONE, code.accesses.len());
-    let (mut all, mut count) = (Scratch::filled(Value::UNTOUCHED, webs.count_roots()), 0);
-    for (index, step) in (0..).zip(&code.steps) {
-        // Without branches, since none of them could be predicted.
-        let (mut nodes, mut bound) = (step.accesses.range(), step.bound.range());
-        while let Some(node) = nodes.next().or_else(|| bound.next()) {
-            let (access, id) =
-                (&code.accesses[node], &mut of_root[webs.root(node as u32) as usize]);
-            *id = count.min(*id);
-            count += u32::from(*id == count);
-            of_access[node] = *id;
-            let value = &mut all[*id as usize];
-            let (reads, writes, is_spelled) =
-                (access.reads > 0, access.writes > 0, access.token != NONE);
-            let end = access.lane + u32::from(access.reads.max(access.writes).max(1));
-            value.lanes =
-                Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
-            let is_first = (value.access == NONE) | is_spelled & !value.is_spelled;
-            value.access = select_unpredictable(is_first, node as u32, value.access);
-            value.is_spelled |= is_spelled;
-            value.is_pinned |= access.kind == AccessKind::Pinned;
-            value.reads += u32::from(reads & is_spelled);
-            value.touches += u32::from(reads) + u32::from(writes);
-            value.is_used |= reads | access.is_seen | access.is_glimpsed;
-            let defines = !reads | (access.register == VARIABLE) | step.condition.is_some();
-            let at = if is_spelled { &mut value.defined_at } else { &mut value.bound_at };
-            *at = select_unpredictable(writes & (defines | !is_spelled), index, NONE).min(*at);
+fn gather(
+    accesses: &[Access],
+    webs: &mut Webs,
+    of_root: &mut [u32],
+) -> (Scratch<Value>, Scratch<u32>) {
+    let mut count = 0;
+    let number = |node: u32| {
+        let id = &mut of_root[webs.root(node) as usize];
+        *id = count.min(*id);
+        count += u32::from(*id == count);
+        *id
+    };
+    let of_access: Scratch<u32> = (0..accesses.len() as u32).map(number).collect();
+    let mut all = Scratch::filled(Value::UNTOUCHED, count as usize);
+    // Without branches, since none of them could be predicted.
+    for ((node, access), &id) in (0..accesses.len() as u32).zip(accesses).zip(&of_access) {
+        let value = &mut all[id as usize];
+        let (reads, is_spelled) = (access.reads > 0, access.token != NONE);
+        let end = access.lane + u32::from(access.reads.max(access.writes).max(1));
+        value.lanes =
+            Span { start: value.lanes.start.min(access.lane), end: value.lanes.end.max(end) };
+        value.access = value.access.min(if is_spelled { node } else { node | UNSPELLED });
+        value.is_pinned |= access.kind == AccessKind::Pinned;
+        value.reads += u32::from(reads & is_spelled);
+        value.touches += u32::from(reads) + u32::from(access.writes > 0);
+        value.is_used |= reads | access.is_seen | access.is_glimpsed;
+    }
+    all.iter_mut().for_each(|value| value.access &= !UNSPELLED);
+    (all, of_access)
+}
+
+/// Finds each value's first writes, and makes `segments` refer to values in place of nodes.
+#[inline(never)]
+fn note_writes(code: &Code, segments: &mut [(u32, Span)], of_access: &[u32], all: &mut [Value]) {
+    for (owner, span) in segments {
+        let node = *owner as usize;
+        *owner = of_access[node];
+        if span.start % 2 == 0 {
+            continue;
+        }
+        let (step, access) = (span.start / 2, &code.accesses[node]);
+        let value = &mut all[*owner as usize];
+        if access.token == NONE {
+            value.bound_at = value.bound_at.min(step);
+        } else if access.reads == 0
+            || access.register == VARIABLE
+            || code.steps[step as usize].condition.is_some()
+        {
+            value.defined_at = value.defined_at.min(step);
         }
     }
-    all.truncate(count as usize);
-    (all, of_access)
 }
 
 impl Value {
@@ -133,7 +152,6 @@ impl Value {
         lanes: Span { start: NONE, end: 0 },
         reads: 0,
         touches: 0,
-        is_spelled: false,
         is_used: false,
         is_on_entry: false,
         is_saved: false,
@@ -141,7 +159,7 @@ impl Value {
     };
 
     fn mask(&self) -> Mask {
-        lane_mask(self.lanes.start, (self.lanes.end - self.lanes.start) as u8)
+        Mask::run(self.lanes.start, (self.lanes.end - self.lanes.start) as u8)
     }
 }
 
@@ -157,7 +175,7 @@ fn pin_frame_pointer(
         .steps
         .iter()
         .take(PROLOGUE_STEPS)
-        .filter(|s| s.writes & convention.frame != 0 && s.reads == 0)
+        .filter(|s| s.writes.meets(convention.frame) && s.reads.is_empty())
     {
         let operands = body.operands(&body.statements[step.statement as usize]);
         let is_stack = |token: &crate::syntax::Token| {
@@ -171,9 +189,9 @@ fn pin_frame_pointer(
 }
 
 fn pin_by_convention(convention: &Convention, all: &mut [Value], is_trusted: bool) {
-    let mut pinned: Mask = 0;
+    let mut pinned = Mask::NONE;
     for value in all.iter_mut() {
-        let in_saved_register = value.mask() & convention.saved != 0;
+        let in_saved_register = value.mask().meets(convention.saved);
         value.is_saved = value.is_on_entry && in_saved_register;
         value.is_pinned |= match value.is_on_entry {
             // Set and never saved, it is a result under a private convention.
@@ -184,10 +202,10 @@ fn pin_by_convention(convention: &Convention, all: &mut [Value], is_trusted: boo
                     || value.reads == 0 && value.is_used && !in_saved_register
             }
         };
-        pinned |= if value.is_pinned { value.mask() } else { 0 };
+        pinned |= value.mask().when(value.is_pinned);
     }
     // Once a callee-saved register is singled out, it matters that this very one is saved.
     for value in all.iter_mut().filter(|value| value.is_saved) {
-        value.is_pinned |= value.mask() & pinned != 0;
+        value.is_pinned |= value.mask().meets(pinned);
     }
 }

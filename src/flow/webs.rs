@@ -17,7 +17,7 @@ const MAX_EXTRA_WORK: usize = 20_000_000;
 
 pub struct Webs {
     parents: Scratch<u32>,
-    /// Where each node is live; the ends are exclusive.
+    /// Where each node is live; the ends are exclusive. Each write starts one.
     pub segments: Scratch<(u32, Span)>,
     /// Nodes that are live where control arrives from an unknown place.
     pub exposed: Vec<u32>,
@@ -71,11 +71,6 @@ impl Webs {
             node = above;
         }
         node
-    }
-
-    /// No fewer than there are webs.
-    pub fn count_roots(&self) -> usize {
-        (0..).zip(&self.parents).filter(|&(node, &parent): &(u32, _)| node == parent).count()
     }
 
     #[inline(always)]

@@ -4,7 +4,8 @@ use super::slots::Slots;
 use super::stem::{Stems, Words, push_number, push_word};
 use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
 use crate::flow::{Value, Values};
-use crate::rules::registers::{RegisterId, lane_mask};
+use crate::rules::lanes::Mask;
+use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{NONE, Token, TokenKind};
@@ -153,7 +154,7 @@ impl Namer<'_> {
         let registers = &self.words.dialect.registers;
         let lists =
             self.words.dialect.convention.iter().flat_map(|convention| &convention.arguments);
-        let holds = |&id: &RegisterId| registers[id].mask() & lane_mask(lane, 1) != 0;
+        let holds = |&id: &RegisterId| registers[id].mask().meets(Mask::run(lane, 1));
         match lists
             .zip([&b"arg"[..], b"farg"])
             .find_map(|(list, word)| Some((word, list.iter().position(holds)?)))
@@ -191,10 +192,10 @@ impl Namer<'_> {
             token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
         };
         let is_frame = |node: usize| {
-            self.code.accesses[node].read_mask() & convention.frame != 0
+            self.code.accesses[node].read_mask().meets(convention.frame)
                 && self.values.all[self.values.of_access[node] as usize].is_pinned
         };
         operands.iter().any(is_stack)
-            || step.reads & convention.frame != 0 && step.accesses.range().any(is_frame)
+            || step.reads.meets(convention.frame) && step.accesses.range().any(is_frame)
     }
 }

@@ -52,7 +52,7 @@ mod tests {
             let accesses = &code.accesses[step.accesses.range()];
             format!("{:?} {reading:?} {accesses:?}", effects::Step { reading: 0, ..*step })
         });
-        let rest = format!("{:?} {:?} {:?}", body.labels, body.doubt, code.doubt);
+        let rest = format!("{:?} {:?} {:?}", *body.labels, body.doubt, code.doubt);
         statements.chain(steps).chain([rest]).collect()
     }
 

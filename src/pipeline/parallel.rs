@@ -8,10 +8,14 @@ use std::thread;
 const MAX_THREADS: usize = 8;
 /// How far each thread may run ahead of the output, which bounds the memory.
 const JOBS_AHEAD: usize = 8;
+const DRAWN_AHEAD: usize = 3;
 
-struct Window<I, T> {
-    /// Those that have not been claimed; `None` once they have run out.
+struct Window<I: Iterator, T> {
+    /// `None` while a thread draws from them, and once they have run out.
     jobs: Option<I>,
+    has_run_out: bool,
+    /// A few are drawn ahead, so that no thread need wait for the one that is drawing.
+    drawn: VecDeque<I::Item>,
     /// Of the jobs that have been claimed and not yet handed on.
     first: usize,
     results: VecDeque<Option<T>>,
@@ -19,15 +23,15 @@ struct Window<I, T> {
     is_closed: bool,
 }
 
-struct Queue<I, T> {
+struct Queue<I: Iterator, T> {
     window: Mutex<Window<I, T>>,
     changed: Condvar,
-    width: usize,
+    threads: usize,
 }
 
 /// Hands `take` the result of `work` for each job, in order. Whichever thread is free draws the
 /// next job. Asking for the number of cores reads several files, so small runs allow one thread.
-pub fn in_order<I: Iterator + Send, T: Send>(
+pub fn in_order<I: Iterator<Item: Send> + Send, T: Send>(
     mut jobs: I,
     most_threads: usize,
     work: impl Fn(I::Item) -> T + Sync,
@@ -39,9 +43,10 @@ pub fn in_order<I: Iterator + Send, T: Send>(
     if threads <= 1 {
         return jobs.try_for_each(|job| take(work(job)));
     }
-    let window = Window { jobs: Some(jobs), first: 0, results: VecDeque::new(), is_closed: false };
-    let queue =
-        Queue { window: Mutex::new(window), changed: Condvar::new(), width: threads * JOBS_AHEAD };
+    let (drawn, results) = Default::default();
+    let window =
+        Window { jobs: Some(jobs), has_run_out: false, drawn, first: 0, results, is_closed: false };
+    let queue = Queue { window: Mutex::new(window), changed: Condvar::new(), threads };
     thread::scope(|scope| {
         let _closer = Closer(&queue);
         for _ in 1..threads {
@@ -79,40 +84,42 @@ pub fn both<A: Send, B>(
     })
 }
 
-impl<I, T> Window<I, T> {
+impl<I: Iterator, T> Window<I, T> {
     /// The next result is there, or none will come.
     fn is_ready(&self) -> bool {
-        self.results.front().map_or(self.jobs.is_none(), Option::is_some)
+        self.results.front().map_or(self.has_run_out && self.drawn.is_empty(), Option::is_some)
     }
 }
 
-impl<I, T> Queue<I, T> {
+impl<I: Iterator, T> Queue<I, T> {
     fn lock(&self) -> MutexGuard<'_, Window<I, T>> {
         self.window.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn work_until(&self, is_done: impl Fn(&Window<I, T>) -> bool, work: impl Fn(I::Item) -> T)
-    where
-        I: Iterator,
-    {
+    fn work_until(&self, is_done: impl Fn(&Window<I, T>) -> bool, work: impl Fn(I::Item) -> T) {
         let mut window = self.lock();
         while !window.is_closed && !is_done(&window) {
-            let (number, is_full) =
-                (window.first + window.results.len(), window.results.len() == self.width);
-            let Some(jobs) = window.jobs.as_mut().filter(|_| !is_full) else {
+            let is_full = window.results.len() == self.threads * JOBS_AHEAD;
+            if window.drawn.len() < self.threads * DRAWN_AHEAD
+                && let Some(mut jobs) = window.jobs.take()
+            {
+                drop(window);
+                let job = jobs.next();
+                window = self.lock();
+                (window.has_run_out, window.jobs) = (job.is_none(), job.is_some().then_some(jobs));
+                window.drawn.extend(job);
+            } else if !is_full && let Some(job) = window.drawn.pop_front() {
+                let number = window.first + window.results.len();
+                window.results.push_back(None);
+                drop(window);
+                let result = work(job);
+                window = self.lock();
+                let place = number - window.first;
+                window.results[place] = Some(result);
+            } else {
                 window = self.changed.wait(window).unwrap_or_else(PoisonError::into_inner);
                 continue;
-            };
-            let Some(job) = jobs.next() else {
-                window.jobs = None;
-                continue;
-            };
-            window.results.push_back(None);
-            drop(window);
-            let result = work(job);
-            window = self.lock();
-            let place = number - window.first;
-            window.results[place] = Some(result);
+            }
             self.changed.notify_all();
         }
     }
@@ -128,9 +135,9 @@ impl<I, T> Queue<I, T> {
 }
 
 /// Releases the other threads, however this one leaves.
-struct Closer<'a, I, T>(&'a Queue<I, T>);
+struct Closer<'a, I: Iterator, T>(&'a Queue<I, T>);
 
-impl<I, T> Drop for Closer<'_, I, T> {
+impl<I: Iterator, T> Drop for Closer<'_, I, T> {
     fn drop(&mut self) {
         self.0.lock().is_closed = true;
         self.0.changed.notify_all();

@@ -130,7 +130,7 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
         source: body.text,
         tokens: &body.tokens,
         noted_before: notes::noted_before(&named.code.accesses),
-        names: Names::new(named, with_mentions),
+        names: Names::new(named),
         step_of: Scratch::filled(NONE, body.statements.len()),
         pending_section: None,
         source_line: named.piece.line,

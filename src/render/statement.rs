@@ -200,7 +200,7 @@ impl Renderer<'_> {
 
     #[inline(always)]
     fn register_operand(&mut self, at: usize, token: &Token) {
-        match self.names.of_token[at].access {
+        match self.names.access_of_token[at] {
             mut node if node != NONE => {
                 let Named { words, code, .. } = self.named;
                 self.value(node);

@@ -1,7 +1,8 @@
 //! The calling convention, and what is known of library functions.
 
 use super::Flaw;
-use super::registers::{Mask, RegisterId, Registers, lane_mask};
+use super::lanes::Mask;
+use super::registers::{RegisterId, Registers};
 use super::schema::{self, RuleFile, Words};
 use rustc_hash::FxHashMap;
 use std::num::NonZeroU64;
@@ -61,7 +62,7 @@ impl Convention {
     pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Option<Self>, Flaw> {
         let written = &file.convention;
         let Some(results) = &written.results else { return Ok(None) };
-        if registers.lane_count() > Mask::BITS {
+        if registers.lane_count() > Mask::LANES {
             return Err(Flaw::new("convention", "a convention covers at most 128 lanes"));
         }
         let list = |words: &Option<Words>| registers.list(words.as_deref().unwrap_or(""));
@@ -73,7 +74,7 @@ impl Convention {
                 | mask(&written.hidden)?
                 | always,
             counts: mask(&written.count)?,
-            clobbers: lane_mask(0, registers.lane_count() as u8) & !saved,
+            clobbers: Mask::run(0, registers.lane_count() as u8) & !saved,
             results: registers.mask(results)?,
             ..Callee::default()
         };
@@ -127,10 +128,10 @@ impl Convention {
             let [integers, floats] = &self.arguments;
             let used = integers.iter().take(integer_count).chain(floats.iter().take(float_count));
             callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].mask());
-            callee.counts = 0;
+            callee.counts = Mask::NONE;
         }
         if let Some(reads) = &signature.reads {
-            (callee.reads, callee.counts) = (registers.mask(reads)?, 0);
+            (callee.reads, callee.counts) = (registers.mask(reads)?, Mask::NONE);
         }
         if let Some(writes) = &signature.writes {
             callee.results = registers.mask(writes)?;

@@ -63,9 +63,9 @@ pub struct Syntax {
     /// The `byte` flags of each byte.
     pub classes: [u8; 256],
     /// The bytes that are `SPECIAL`.
-    pub specials: ByteSet,
+    pub specials: ByteSet<6>,
     /// Those, and the signs of labels, assignments and directives.
-    pub not_plain: ByteSet,
+    pub not_plain: ByteSet<9>,
 }
 
 /// Flags that say what a byte can be.

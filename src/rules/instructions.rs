@@ -2,7 +2,8 @@
 
 use super::Flaw;
 use super::glob::Globs;
-use super::registers::{Mask, RegisterId, Registers};
+use super::lanes::Mask;
+use super::registers::{RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;

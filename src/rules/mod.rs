@@ -6,6 +6,7 @@ pub(crate) mod directives;
 pub(crate) mod facts;
 pub(crate) mod glob;
 pub(crate) mod instructions;
+pub(crate) mod lanes;
 pub(crate) mod listing;
 pub(crate) mod pattern;
 pub(crate) mod registers;

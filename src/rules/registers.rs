@@ -3,31 +3,15 @@
 //! A register name is a run of lanes, so aliases of any width are just runs that overlap.
 
 use super::Flaw;
+use super::lanes::Mask;
 use super::schema::{RegisterClass, RuleFile};
 use crate::bytes::{Short, packed};
 use rustc_hash::FxHashMap;
 
-/// A set of lanes. Only the first 128 can take part in a calling convention.
-pub type Mask = u128;
 pub type RegisterId = u16;
 
 const MAX_NAMES: usize = 4096;
 const MAX_NAME_BYTES: usize = 16;
-
-#[inline(always)]
-pub fn lane_mask(first: u32, count: u8) -> Mask {
-    // The lanes below each one, for any lane that a mask has and any count.
-    static BELOW: [Mask; 384] = {
-        let (mut below, mut lane) = ([Mask::MAX; 384], 0);
-        while lane < Mask::BITS as usize {
-            below[lane] = (1 << lane) - 1;
-            lane += 1;
-        }
-        below
-    };
-    let first = first.min(Mask::BITS) as usize;
-    BELOW[first + usize::from(count)] ^ BELOW[first]
-}
 
 #[derive(Debug, Default)]
 pub struct Register {
@@ -49,7 +33,7 @@ pub struct Register {
 
 impl Register {
     pub fn mask(&self) -> Mask {
-        lane_mask(self.lane, self.lanes)
+        Mask::run(self.lane, self.lanes)
     }
 }
 
@@ -97,7 +81,7 @@ impl Registers {
         for (lane, owner) in (0..).zip(&registers.owners) {
             let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
             registers.first_lanes.push(is_first);
-            registers.later_lanes |= lane_mask(lane, (!is_first).into());
+            registers.later_lanes |= Mask::run(lane, (!is_first).into());
         }
         Ok(registers)
     }
@@ -195,13 +179,8 @@ impl Registers {
         self.first_lane[usize::from(id)]
     }
 
-    /// Whether it has openings, and is never a part of a value.
-    #[inline(always)]
-    pub fn is_usual(&self, id: RegisterId) -> bool {
-        self.openings.get(usize::from(id)).is_some_and(|both| !both[0].is_empty())
-    }
-
     /// What the name of a value in this register starts with, which is all of a pinned one's.
+    /// Empty if that is too long, or if the register may be a part of a value.
     #[inline(always)]
     pub fn opening(&self, id: RegisterId, is_pinned: bool) -> &Short<16> {
         &self.openings[usize::from(id)][usize::from(is_pinned)]
@@ -220,23 +199,25 @@ impl Registers {
     }
 
     /// Cuts `mask` into runs that each lie in one register: (owner, first lane, lanes).
-    pub fn runs(&self, mut mask: Mask) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
+    pub fn runs(&self, mask: Mask) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
+        let mut mask = mask.bits();
         std::iter::from_fn(move || {
             let lane = mask.trailing_zeros();
             let owner = *self.owners.get(lane as usize).filter(|_| mask != 0)?;
             let same_owner = self.owners[lane as usize..].iter().take_while(|&&o| o == owner);
             let lanes = (same_owner.count() as u32).min((mask >> lane).trailing_ones()) as u8;
-            mask &= !lane_mask(lane, lanes);
+            mask &= !Mask::run(lane, lanes).bits();
             Some((owner, lane, lanes))
         })
     }
 
     /// `mask` grown to whole registers.
-    pub fn whole(&self, mut mask: Mask) -> Mask {
+    pub fn whole(&self, mask: Mask) -> Mask {
+        let (mut mask, later) = (mask.bits(), self.later_lanes.bits());
         loop {
-            let grown = mask | mask << 1 & self.later_lanes | (mask & self.later_lanes) >> 1;
+            let grown = mask | mask << 1 & later | (mask & later) >> 1;
             if std::mem::replace(&mut mask, grown) == grown {
-                return mask;
+                return Mask::from_bits(mask);
             }
         }
     }
@@ -254,7 +235,7 @@ impl Registers {
     }
 
     pub fn mask(&self, words: &str) -> Result<Mask, Flaw> {
-        Ok(self.list(words)?.iter().fold(0, |mask, &id| mask | self[id].mask()))
+        Ok(self.list(words)?.iter().fold(Mask::NONE, |mask, &id| mask | self[id].mask()))
     }
 }
 

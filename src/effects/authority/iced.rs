@@ -89,9 +89,9 @@ fn claim(audit: &Audit, instruction: &Instruction) -> Claim {
         let is_low_byte = (Register::R8L..=Register::R15L).contains(&used.register());
         let lanes = audit.lanes(&if is_low_byte { name.replace('L', "B") } else { name });
         // A write that may not happen hands on the old value.
-        claim.reads |= if used.access() == OpAccess::Write { 0 } else { lanes };
+        claim.reads |= lanes.when(used.access() != OpAccess::Write);
         let only_reads = matches!(used.access(), OpAccess::Read | OpAccess::CondRead);
-        claim.writes |= if only_reads { 0 } else { lanes };
+        claim.writes |= lanes.when(!only_reads);
     }
     if instruction.mnemonic() == Mnemonic::Vzeroupper {
         // iced has no name for the upper half alone, and so reads and writes the whole.

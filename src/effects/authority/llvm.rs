@@ -3,7 +3,7 @@
 use super::llvm_tools::{Inst, Roles, TOOLS, Target};
 use super::tools::have;
 use super::{Audit, Claim, Decoded, dialect, planted};
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64;
@@ -138,7 +138,10 @@ impl Machine {
 }
 
 fn are_apart(registers: &[Mask]) -> bool {
-    registers.iter().try_fold(0, |all, lanes| (all & lanes == 0).then_some(all | lanes)).is_some()
+    registers
+        .iter()
+        .try_fold(Mask::NONE, |all, &lanes| (!all.meets(lanes)).then_some(all | lanes))
+        .is_some()
 }
 
 /// Shares out the registers of the text among LLVM's operands. A list is one operand, which
@@ -158,7 +161,7 @@ fn lanes_of_numbers(
     }
     let (mut members, mut previous): (Vec<Mask>, Option<u32>) = (Vec::new(), None);
     for &named in &decoded.named {
-        match lanes.iter().find(|(_, lanes)| **lanes & named != 0) {
+        match lanes.iter().find(|(_, lanes)| lanes.meets(named)) {
             Some((&number, _)) => previous = Some(number),
             None if lists.is_empty() => {
                 *lanes.get_mut(&previous.expect(&inst.text)).unwrap() |= named
@@ -168,10 +171,11 @@ fn lanes_of_numbers(
         }
     }
     let each = members.len().div_ceil(lists.len().max(1)).max(1);
-    let joined = members.chunks(each).map(|list| list.iter().fold(0, |all, lanes| all | lanes));
+    let joined =
+        members.chunks(each).map(|list| list.iter().fold(Mask::NONE, |all, &lanes| all | lanes));
     lanes.extend(lists.into_iter().zip(joined));
     // LLVM may hold a wider register than the text names.
-    let named = decoded.named.iter().fold(0, |all, lanes| all | lanes);
+    let named = decoded.named.iter().fold(Mask::NONE, |all, &lanes| all | lanes);
     lanes.values_mut().for_each(|lanes| *lanes &= named);
     lanes
 }

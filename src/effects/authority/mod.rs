@@ -10,7 +10,7 @@ mod llvm_tools;
 mod tools;
 
 use super::{Control, Mnemonics, Step};
-use crate::rules::registers::Mask;
+use crate::rules::lanes::Mask;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{NONE, Split, Splitter, TokenKind, parse};
 use crate::{Input, Keep};
@@ -53,7 +53,7 @@ impl<'d> Audit<'d> {
     /// No lanes for a register that is never renamed.
     fn lanes(&self, name: &str) -> Mask {
         let registers = &self.dialect.registers;
-        registers.find(name.as_bytes()).map_or(0, |id| registers[id].mask())
+        registers.find(name.as_bytes()).map_or(Mask::NONE, |id| registers[id].mask())
     }
 
     /// `None` for an unknown instruction, which keeps every register and so hides nothing.
@@ -81,7 +81,7 @@ impl<'d> Audit<'d> {
         self.checked += 1;
         // What a call writes follows from the convention.
         let is_call = matches!(step.control, Control::Call(_));
-        let writes = if is_call { Mask::MAX } else { step.writes | step.clobbers };
+        let writes = if is_call { Mask::ALL } else { step.writes | step.clobbers };
         let reads = step.reads | step.passes;
         for (fault, lanes) in [
             ("lacks a read of", claim.reads & !reads),

@@ -38,19 +38,19 @@ impl<'t> Scanner<'t> {
         let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {
             let start = self.at + 1;
-            let name = |from: usize| &text[from..ascii_word_end(text, from)];
             let code_end = match [first, second] {
                 [b'\t', b'a'..=b'z'] => self.plain_end(start + 1),
-                [b'\t', b'.']
-                    if self.ends_name(start + 1)
-                        && !is_wanted(RawKind::Directive, name(start + 1)) =>
-                {
-                    self.plain_end(start + 2)
+                [b'\t', b'.'] => {
+                    let end = ascii_word_end(text, start + 1);
+                    let is_whole = text.get(end).is_some_and(u8::is_ascii);
+                    (is_whole && !is_wanted(RawKind::Directive, &text[start + 1..end]))
+                        .then(|| self.plain_end(end))
+                        .flatten()
                 }
                 [b'.', _] => {
-                    let end = start + name(start).len();
+                    let end = ascii_word_end(text, start);
                     let is_label = text.get(end) == Some(&b':');
-                    (is_label && !is_wanted(RawKind::Label, name(start))).then_some(end + 1)
+                    (is_label && !is_wanted(RawKind::Label, &text[start..end])).then_some(end + 1)
                 }
                 [b'\t', _] => None,
                 _ => Some(start),
@@ -68,12 +68,6 @@ impl<'t> Scanner<'t> {
             }
             (self.at, self.line) = (end, self.line + 1);
         }
-    }
-
-    /// Whether the word at `start` ends where an ASCII word does.
-    #[inline(always)]
-    fn ends_name(&self, start: usize) -> bool {
-        self.text.get(ascii_word_end(self.text, start)).is_some_and(u8::is_ascii)
     }
 
     /// The first byte that may end the statement, if nothing before it is out of the ordinary.

@@ -9,7 +9,8 @@ use crate::analysis::function::{Function, Instruction};
 use crate::effects::{Control, Target, VARIABLE};
 use crate::rules::facts::Operation;
 use crate::rules::instructions::Role;
-use crate::rules::registers::{Mask, RegisterId};
+use crate::rules::lanes::Mask;
+use crate::rules::registers::RegisterId;
 use crate::rules::schema::Flow;
 use crate::syntax::{Span, Token};
 use std::collections::BTreeSet;
@@ -194,7 +195,7 @@ impl<'a> Walk<'a> {
             (&function.dialect.registers, function.dialect.convention.as_ref());
         let own =
             function.code.accesses[step.accesses.range()].iter().filter(|a| a.register != VARIABLE);
-        let mut written: Mask = own.fold(0, |mask, access| mask | access.write_mask());
+        let mut written: Mask = own.fold(Mask::NONE, |mask, access| mask | access.write_mask());
         match (step.control, convention) {
             (Control::Call(target), Some(convention)) => {
                 let known =
@@ -212,7 +213,7 @@ impl<'a> Walk<'a> {
             }
             _ => {}
         }
-        state.registers.retain(|&(id, _)| registers[id].mask() & written == 0);
+        state.registers.retain(|&(id, _)| !registers[id].mask().meets(written));
     }
 
     fn assign(
