@@ -1,7 +1,6 @@
 //! The latest of many records, by number. Older ones are overwritten, which bounds the memory.
 
-/// With more, fetching a record from memory costs as much as making it again.
-const KEPT: usize = 1 << 12;
+const KEPT: usize = 1 << 13;
 
 pub struct Recent<T>(Vec<Numbered<T>>);
 

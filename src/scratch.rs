@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use std::thread::LocalKey;
 
 /// A larger one is freed, so that one huge function does not hold its memory for the whole file.
-const MAX_BYTES: usize = 1 << 18;
+const MAX_BYTES: usize = 1 << 20;
 /// Of each type of item.
 const MAX_SPARE: usize = 32;
 
@@ -40,7 +40,10 @@ items!(bool, u8, u32, u64, usize, (u32, bool), (u32, u32), (u32, u32, u32), (u64
 impl<T: Item> Scratch<T> {
     pub fn with_capacity(capacity: usize) -> Self {
         let mut new = Self::default();
-        new.reserve(capacity);
+        if new.capacity() < capacity {
+            // Growing would copy the old memory.
+            new.0 = Vec::with_capacity(capacity);
+        }
         new
     }
 
@@ -48,7 +51,7 @@ impl<T: Item> Scratch<T> {
     where
         T: Clone,
     {
-        let mut new = Self::default();
+        let mut new = Self::with_capacity(length);
         new.resize(length, value);
         new
     }

@@ -21,6 +21,7 @@ struct Window<I: Iterator, T> {
     results: VecDeque<Option<T>>,
     /// A thread has left, because of an error or a panic.
     is_closed: bool,
+    waiting: usize,
 }
 
 struct Queue<I: Iterator, T> {
@@ -44,8 +45,15 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send>(
         return jobs.try_for_each(|job| take(work(job)));
     }
     let (drawn, results) = Default::default();
-    let window =
-        Window { jobs: Some(jobs), has_run_out: false, drawn, first: 0, results, is_closed: false };
+    let window = Window {
+        jobs: Some(jobs),
+        has_run_out: false,
+        drawn,
+        first: 0,
+        results,
+        is_closed: false,
+        waiting: 0,
+    };
     let queue = Queue { window: Mutex::new(window), changed: Condvar::new(), threads };
     thread::scope(|scope| {
         let _closer = Closer(&queue);
@@ -117,10 +125,12 @@ impl<I: Iterator, T> Queue<I, T> {
                 let place = number - window.first;
                 window.results[place] = Some(result);
             } else {
+                window.waiting += 1;
                 window = self.changed.wait(window).unwrap_or_else(PoisonError::into_inner);
+                window.waiting -= 1;
                 continue;
             }
-            self.changed.notify_all();
+            self.wake(&window);
         }
     }
 
@@ -129,8 +139,15 @@ impl<I: Iterator, T> Queue<I, T> {
         let result = window.results.front_mut()?.take()?;
         window.results.pop_front();
         window.first += 1;
-        self.changed.notify_all();
+        self.wake(&window);
         Some(result)
+    }
+
+    /// That takes a system call, even if nobody waits.
+    fn wake(&self, window: &Window<I, T>) {
+        if window.waiting > 0 {
+            self.changed.notify_all();
+        }
     }
 }
 

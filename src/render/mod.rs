@@ -20,6 +20,7 @@ use crate::{Abi, Options};
 pub use layout::{explain, keep_lines};
 use names::Names;
 pub use ssa::render_ssa;
+use usual::{Stop, Usual};
 
 /// The canonical text of a piece, and where it came from.
 #[derive(Default)]
@@ -106,11 +107,10 @@ struct Renderer<'a> {
     /// Those of the body.
     source: &'a [u8],
     tokens: &'a [Token],
-    /// For each access, how many before it may call for a note.
-    noted_before: Scratch<u32>,
-    names: Names,
+    names: &'a Names,
     /// For each statement.
     step_of: Scratch<u32>,
+    is_noted: &'a [bool],
     /// A switch of section that is written only once something follows it.
     pending_section: Option<(&'a [u8], u32)>,
     source_line: u32,
@@ -119,18 +119,20 @@ struct Renderer<'a> {
 #[inline(never)]
 pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     let (body, dialect) = (named.words.body, named.words.dialect);
+    let (names, is_noted) =
+        (Names::new(named), notes::may_be_noted(named.code, body.statements.len()));
     let mut renderer = Renderer {
         named,
         out: Rendered {
-            text: Vec::with_capacity(body.text.len() * 2 + 160),
+            text: Vec::with_capacity(body.text.len() * 2 + 192),
             lines: Vec::with_capacity(body.statements.len()),
             ..Rendered::default()
         },
         with_mentions,
         source: body.text,
         tokens: &body.tokens,
-        noted_before: notes::noted_before(&named.code.accesses),
-        names: Names::new(named),
+        is_noted: &is_noted,
+        names: &names,
         step_of: Scratch::filled(NONE, body.statements.len()),
         pending_section: None,
         source_line: named.piece.line,
@@ -148,9 +150,7 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     if !opening.is_empty() && !is_dropped && !named.options.keep_lines {
         renderer.pending_section = Some((opening, named.piece.line));
     }
-    (0..)
-        .zip(&body.statements)
-        .for_each(|(index, statement)| renderer.statement_if_kept(index, statement));
+    renderer.statements(&Usual::new(named, &names));
     if with_mentions {
         renderer.record_origins();
     }
@@ -178,6 +178,31 @@ fn is_plain_switch(named: &Named, statement: &Statement) -> bool {
 }
 
 impl<'a> Renderer<'a> {
+    fn statements(&mut self, usual: &Usual) {
+        let (statements, mut index) = (&self.named.words.body.statements, 0);
+        let is_plain = !self.with_mentions && self.named.marks.is_empty();
+        while index < statements.len() {
+            let mut stop = Stop::Before;
+            if is_plain && self.pending_section.is_none() && statements[index].kind != Kind::Label {
+                let count;
+                (count, stop) =
+                    usual.write(&statements[index..], &self.is_noted[index..], &mut self.out);
+                index += count;
+                if count > 0 {
+                    self.source_line = statements[index - 1].line;
+                }
+            }
+            match (statements.get(index), stop) {
+                (Some(statement), Stop::Before) => self.statement_if_kept(index as u32, statement),
+                (Some(statement), Stop::Within(token)) => {
+                    self.resume(index as u32, statement, token)
+                }
+                (None, _) => {}
+            }
+            index += 1;
+        }
+    }
+
     fn statement_if_kept(&mut self, index: u32, statement: &'a Statement) {
         let Named { words, options, .. } = self.named;
         let source = || words.body.slice(statement.source);

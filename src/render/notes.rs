@@ -9,31 +9,32 @@
 
 use super::{Named, Renderer};
 use crate::Abi;
-use crate::effects::{Access, AccessKind, Control, Step, VARIABLE};
+use crate::effects::{AccessKind, Code, Control, VARIABLE};
 use crate::scratch::Scratch;
 use crate::syntax::NONE;
 
-pub fn noted_before(accesses: &[Access]) -> Scratch<u32> {
-    let (mut counts, mut count) = (Scratch::with_capacity(accesses.len() + 1), 0);
-    counts.push(0);
-    counts.extend(accesses.iter().map(|access| {
+/// For each of so many statements, whether it may have a note. Most have none.
+pub fn may_be_noted(code: &Code, statements: usize) -> Scratch<bool> {
+    // For each access, how many before it may call for one.
+    let (mut before, mut count) = (Scratch::filled(0, 1), 0u32);
+    before.extend(code.accesses.iter().map(|access| {
         let is_unspelled = access.token == NONE;
         count += u32::from((access.kind == AccessKind::Unsaved) | is_unspelled | access.is_seen);
         count
     }));
-    counts
+    let mut is_noted = Scratch::filled(false, statements);
+    for step in &code.steps {
+        if let Some(is_noted) = is_noted.get_mut(step.statement as usize) {
+            *is_noted = (before[step.accesses.start as usize]
+                != before[step.accesses.end as usize])
+                | (step.bound.start != step.bound.end)
+                | matches!(step.control, Control::Call(_) | Control::TailCall(_));
+        }
+    }
+    is_noted
 }
 
 impl Renderer<'_> {
-    /// Most steps have none.
-    #[inline(always)]
-    pub(super) fn may_have_note(&self, step: &Step) -> bool {
-        let before = |access: u32| self.noted_before[access as usize];
-        (before(step.accesses.start) != before(step.accesses.end))
-            | (step.bound.start != step.bound.end)
-            | matches!(step.control, Control::Call(_) | Control::TailCall(_))
-    }
-
     #[inline(never)]
     pub(super) fn note(&mut self, index: u32) {
         let Named { words, code, options, registers: Some(registers), .. } = self.named else {

@@ -47,7 +47,6 @@ impl Renderer<'_> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn statement(&mut self, index: u32, statement: &Statement) {
         let words = self.named.words;
         let (body, syntax) = (words.body, &words.dialect.syntax);
@@ -83,33 +82,42 @@ impl Renderer<'_> {
                 _ => self.token(&place, at),
             }
         }
-        let (mut at, end) = (head + 1, statement.tokens.end as usize);
-        let mut padding = match self.tokens.get(at) {
-            Some(first) if statement.kind == Kind::Instruction && !first.is(b';') => {
-                MNEMONIC_WIDTH - (self.out.text.len() - start).min(MNEMONIC_WIDTH - 1)
-            }
-            _ => 0,
-        };
-        while at < end {
-            if statement.optional.is_none() {
-                let next = self.usual_tokens(at, end, padding);
-                (at, padding) = (next, if next == at { padding } else { 0 });
-            }
-            if at < end {
-                self.gap(&mut place, &self.tokens[at], std::mem::take(&mut padding));
-                self.token(&place, at);
-                at += 1;
-            }
+        self.operands(place, self.out.text.len() - start, head + 1);
+    }
+
+    /// Goes on at token `from` with a statement whose start is written.
+    pub(super) fn resume(&mut self, index: u32, statement: &Statement, from: usize) {
+        self.source_line = statement.line;
+        let place = Place { statement, index, is_outer: false, line_from: statement.source.start };
+        self.operands(place, self.tokens[statement.head as usize].span.range().len(), from);
+    }
+
+    /// Writes the rest from token `from` on. The mnemonic and what is before it took `width` bytes.
+    fn operands(&mut self, mut place: Place, width: usize, from: usize) {
+        let Place { statement, index, .. } = place;
+        for at in from..statement.tokens.end as usize {
+            let token = &self.tokens[at];
+            let is_padded = at == statement.head as usize + 1
+                && statement.kind == Kind::Instruction
+                && !token.is(b';');
+            self.gap(
+                &mut place,
+                token,
+                usize::from(is_padded) * (MNEMONIC_WIDTH - width.min(MNEMONIC_WIDTH - 1)),
+            );
+            self.token(&place, at);
         }
         if statement.kind == Kind::Label {
             self.push(b":");
         }
         let note = self.out.text.len();
-        if step.is_some_and(|step| self.may_have_note(step)) {
+        if self.is_noted[index as usize] {
             self.note(self.step_of[index as usize]);
         }
         if let Some(Mark::Remark(remark)) = self.named.marks.get(index as usize) {
-            self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
+            self.push(
+                format!("  {} {remark}", self.named.words.dialect.syntax.comment_sign()).as_bytes(),
+            );
         }
         self.end_line(statement.kind, note);
     }

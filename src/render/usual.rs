@@ -1,75 +1,185 @@
-//! A short cut for the tokens that most of a text consists of. It writes what the long way would.
+//! A short cut for the lines that most of a text consists of. It writes what the long way would.
 
+use super::names::Names;
 use super::statement::MNEMONIC_WIDTH;
-use super::{Named, Renderer};
-use crate::effects::VARIABLE;
+use super::{Line, Named, Rendered};
+use crate::bytes::{Short, Window};
+use crate::effects::{Access, VARIABLE};
 use crate::naming::Name;
-use crate::syntax::{Space, Token, TokenKind};
+use crate::rules::registers::Registers;
+use crate::syntax::{Kind, Space, Statement, Token, TokenKind};
 
 /// So many bytes are added to the text at once, which spares each token the check for room.
-const ROOM: usize = 128;
+const ROOM: usize = 160;
 const WORD_BYTES: usize = 16;
-/// No token takes more.
-const TOKEN_BYTES: usize = WORD_BYTES + size_of::<Name>();
+/// No token takes more, with the blank before it.
+const TOKEN_BYTES: usize = 1 + WORD_BYTES + size_of::<Name>();
 
-impl Renderer<'_> {
-    /// Writes tokens from `from` on while they are usual, and gives the first that it left.
-    /// At least `padding` blanks go before them.
-    #[inline(never)]
-    pub(super) fn usual_tokens(&mut self, from: usize, end: usize, mut padding: usize) -> usize {
-        let mut text = std::mem::take(&mut self.out.text);
-        let start = text.len();
-        text.extend_from_slice(&[0; ROOM]);
-        let (mut at, mut length) = (from, 0);
-        if let Some(room) = text.last_chunk_mut::<ROOM>() {
-            for token in &self.tokens[from..end] {
-                let begin = length + padding.max(usize::from(token.space == Space::Blank));
-                if begin.max(length) > ROOM - TOKEN_BYTES || token.space == Space::Newline {
-                    break;
-                }
-                room[length..][..MNEMONIC_WIDTH].fill(b' ');
-                let Some(written) = self.usual_token(at, token, &mut room[begin..]) else { break };
-                (at, length, padding) = (at + 1, begin + written, 0);
-            }
+/// All that it needs, at hand.
+pub struct Usual<'a> {
+    source: &'a [u8],
+    tokens: &'a [Token],
+    machine: &'a Registers,
+    variables: &'a [u16],
+    openings: &'a [Short<16>],
+    names: &'a [Name],
+    access_of_token: &'a [u32],
+    accesses: &'a [Access],
+    /// Empty if every register must go the long way.
+    value_of_access: &'a [u32],
+    /// Statements in lower scopes are not indented.
+    least_scope: u32,
+    has_directives: bool,
+    ignores_case: bool,
+}
+
+/// Where the long way must go on.
+pub enum Stop {
+    /// Before the statement.
+    Before,
+    /// At this token of it, which may be its end. The blanks before the token are not written.
+    Within(usize),
+}
+
+impl<'a> Usual<'a> {
+    pub fn new(named: &'a Named, names: &'a Names) -> Self {
+        let (body, dialect) = (named.words.body, named.words.dialect);
+        let registers = named.registers.as_ref().filter(|_| !names.has_groups);
+        Usual {
+            source: body.text,
+            tokens: &body.tokens,
+            machine: &dialect.registers,
+            variables: &body.variables,
+            openings: &names.openings,
+            names: &names.of_value,
+            access_of_token: &names.access_of_token,
+            accesses: &named.code.accesses,
+            value_of_access: registers.map_or(&[], |registers| &registers.values.of_access),
+            least_scope: dialect.syntax.blocks.into(),
+            has_directives: !dialect.syntax.blocks,
+            ignores_case: dialect.syntax.ignore_case,
         }
-        text.truncate(start + length);
-        self.out.text = text;
-        at
+    }
+
+    /// Writes statements while they are usual and have no note, and gives how many those were.
+    #[inline(never)]
+    pub fn write(
+        &self,
+        statements: &[Statement],
+        is_noted: &[bool],
+        out: &mut Rendered,
+    ) -> (usize, Stop) {
+        for (count, (statement, &is_noted)) in statements.iter().zip(is_noted).enumerate() {
+            let Some((mnemonic, length)) = self.mnemonic(statement) else {
+                return (count, Stop::Before);
+            };
+            let start = out.text.len();
+            out.text.extend_from_slice(&[b'\t'; ROOM]);
+            let Some(room) = out.text.last_chunk_mut::<ROOM>() else {
+                return (count, Stop::Before);
+            };
+            room[1..][..mnemonic.len()].copy_from_slice(mnemonic);
+            let (length, next) = self.operands(statement, room, 1 + length);
+            if is_noted || next < statement.tokens.end as usize {
+                out.text.truncate(start + length);
+                return (count, Stop::Within(next));
+            }
+            room[length % ROOM] = b'\n';
+            out.text.truncate(start + length + 1);
+            let (note, source_line, kind) =
+                ((start + length) as u32, statement.line, statement.kind);
+            out.lines.push(Line { end: note + 1, note, source_line, kind });
+        }
+        (statements.len(), Stop::Before)
+    }
+
+    /// The text from its first word on and that word's length, if the statement starts as usual.
+    #[inline(always)]
+    fn mnemonic(&self, statement: &Statement) -> Option<(&'a [u8; Window::BYTES], usize)> {
+        let is_usual = match statement.kind {
+            Kind::Instruction => statement.scope >= self.least_scope,
+            Kind::Directive => {
+                let directive = &statement.directive;
+                self.has_directives
+                    && statement.optional.is_none()
+                    && !directive.define
+                    && directive.section.is_none()
+            }
+            _ => false,
+        };
+        let head = self.tokens.get(statement.head as usize)?;
+        let (text, length) =
+            (self.source.get(head.span.start as usize..)?.first_chunk()?, head.span.range().len());
+        let capitals = Window::new(text).within(b'A', b'Z').places();
+        let is_as_written = !self.ignores_case || capitals.trailing_zeros() as usize >= length;
+        (is_usual
+            && statement.head == statement.tokens.start
+            && length <= Window::BYTES
+            && is_as_written)
+            .then_some((text, length))
+    }
+
+    /// Gives how much of `room` is then taken, and the first token that it left.
+    #[inline(always)]
+    fn operands(
+        &self,
+        statement: &Statement,
+        room: &mut [u8; ROOM],
+        mut length: usize,
+    ) -> (usize, usize) {
+        let range = statement.head as usize + 1..statement.tokens.end as usize;
+        let (mut at, tokens) = (range.start, &self.tokens[range.clone()]);
+        let Some(first) = tokens.first() else { return (length, at) };
+        // Where the token before ends; the first operand may have more blanks than its own.
+        let mut end = length;
+        if statement.kind == Kind::Instruction && !first.is(b';') {
+            room[length..][..MNEMONIC_WIDTH].fill(b' ');
+            length =
+                (length + 1).max(1 + MNEMONIC_WIDTH) - usize::from(first.space == Space::Blank);
+        }
+        for (token, &access) in tokens.iter().zip(&self.access_of_token[range]) {
+            if length > ROOM - TOKEN_BYTES || token.space == Space::Newline {
+                break;
+            }
+            room[length] = b' ';
+            length += usize::from(token.space == Space::Blank);
+            room[length] = token.sign;
+            length += match token.sign {
+                0 => match self.word(token, access as usize, &mut room[length..]) {
+                    Some(written) => written,
+                    None => break,
+                },
+                _ => 1,
+            };
+            (at, end) = (at + 1, length);
+        }
+        (end, at)
     }
 
     /// Gives how many bytes of `room` it has taken.
     #[inline(always)]
-    fn usual_token(&self, at: usize, token: &Token, room: &mut [u8]) -> Option<usize> {
-        let Named { words, code, registers, .. } = self.named;
-        let machine = &words.dialect.registers;
-        if token.kind == TokenKind::Punct {
-            room[0] = token.sign;
-            return Some(1);
-        }
-        if token.kind == TokenKind::Number {
-            let spelled =
-                self.source.get(token.span.start as usize..)?.first_chunk::<WORD_BYTES>()?;
-            room[..WORD_BYTES].copy_from_slice(spelled);
-            return Some(token.span.range().len()).filter(|&length| length <= WORD_BYTES);
-        }
-        if token.kind == TokenKind::Fixed {
-            return Some(machine.opening(token.value as u16, true).write(room))
-                .filter(|&length| length > 0);
-        }
-        let node = *self.names.access_of_token.get(at)? as usize;
-        let value =
-            *registers.as_ref().filter(|_| !self.with_mentions)?.values.of_access.get(node)?;
-        let (access, name) = (code.accesses.get(node)?, self.names.of_value.get(value as usize)?);
-        let opening = match access.register {
-            VARIABLE => {
-                &self.names.openings[usize::from(words.body.variables[token.value as usize])]
+    fn word(&self, token: &Token, access: usize, room: &mut [u8]) -> Option<usize> {
+        let (opening, name) = match token.kind {
+            TokenKind::Register => {
+                let name = self.names.get(*self.value_of_access.get(access)? as usize)?;
+                (self.machine.opening(self.accesses.get(access)?.register, name.is_empty())?, name)
             }
-            view => machine.opening(view, name.is_empty()),
+            TokenKind::Number => {
+                let spelled: &[u8; WORD_BYTES] =
+                    self.source.get(token.span.start as usize..)?.first_chunk()?;
+                room[..WORD_BYTES].copy_from_slice(spelled);
+                return Some(token.span.range().len()).filter(|&length| length <= WORD_BYTES);
+            }
+            TokenKind::Fixed => {
+                return Some(self.machine.opening(token.value as u16, true)?.write(room));
+            }
+            TokenKind::Variable if self.accesses.get(access)?.register == VARIABLE => {
+                let name = self.names.get(*self.value_of_access.get(access)? as usize)?;
+                let lane = self.accesses[access].lane - self.machine.lane_count();
+                (self.openings.get(usize::from(self.variables[lane as usize]))?, name)
+            }
+            _ => return None,
         };
-        let is_group = code.accesses.get(node + 1).is_some_and(|next| next.token == access.token);
-        if is_group || opening.is_empty() || token.kind == TokenKind::Doubtful {
-            return None;
-        }
         let length = opening.write(room);
         Some(length + name.write(&mut room[length..]))
     }

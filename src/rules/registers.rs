@@ -180,10 +180,11 @@ impl Registers {
     }
 
     /// What the name of a value in this register starts with, which is all of a pinned one's.
-    /// Empty if that is too long, or if the register may be a part of a value.
+    /// `None` if that is too long, or if the register may be a part of a value.
     #[inline(always)]
-    pub fn opening(&self, id: RegisterId, is_pinned: bool) -> &Short<16> {
-        &self.openings[usize::from(id)][usize::from(is_pinned)]
+    pub fn opening(&self, id: RegisterId, is_pinned: bool) -> Option<&Short<16>> {
+        let both = self.openings.get(usize::from(id))?;
+        Some(&both[usize::from(is_pinned)]).filter(|opening| !opening.is_empty())
     }
 
     pub fn by_dwarf(&self, number: u32) -> Option<RegisterId> {

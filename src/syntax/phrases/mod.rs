@@ -16,8 +16,8 @@ use crate::scratch::Scratch;
 pub use line::{Line, Spare};
 use spellings::{Spelled, Spellings};
 
-const MAX_PHRASES: usize = 1 << 12;
-const PLACES: usize = 4 * MAX_PHRASES;
+const MAX_PHRASES: usize = 1 << 13;
+const PLACES: usize = 2 * MAX_PHRASES;
 const FREE: u16 = u16::MAX;
 const MAX_PROBES: usize = 32;
 const MAX_SLOTS: usize = 4;
