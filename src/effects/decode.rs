@@ -19,12 +19,19 @@ pub struct Decoder<'a, 'r> {
     pub local_calls: Vec<(u32, u32)>,
     mnemonics: &'a mut Mnemonics<'r>,
     pub operands: Scratch<Operand>,
+    /// A run of footprints makes one step.
+    joins_runs: bool,
     /// Other digits, or other registers of their kin, might change how this instruction reads.
     is_particular: bool,
 }
 
 impl<'a, 'r> Decoder<'a, 'r> {
-    pub fn new(dialect: &'r Dialect, mnemonics: &'a mut Mnemonics<'r>, body: &'a Body<'a>) -> Self {
+    pub fn new(
+        dialect: &'r Dialect,
+        mnemonics: &'a mut Mnemonics<'r>,
+        body: &'a Body<'a>,
+        joins_runs: bool,
+    ) -> Self {
         let code = Code {
             steps: Scratch::with_capacity(body.statements.len() + 1),
             accesses: Scratch::with_capacity(body.statements.len() * 3 + 4),
@@ -32,7 +39,16 @@ impl<'a, 'r> Decoder<'a, 'r> {
             doubt: None,
         };
         let (local_calls, operands) = Default::default();
-        Decoder { dialect, body, code, local_calls, mnemonics, operands, is_particular: false }
+        Decoder {
+            dialect,
+            body,
+            code,
+            local_calls,
+            mnemonics,
+            operands,
+            joins_runs,
+            is_particular: false,
+        }
     }
 
     #[inline(always)]
@@ -44,6 +60,10 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     #[inline(always)]
     pub fn instruction(&mut self, index: u32, statement: &Statement) {
+        if statement.is_run() {
+            let run = &self.body.footprints[statement.source.range()];
+            return self.code.add_run(index, run, self.joins_runs);
+        }
         let (registers, tokens) = (&self.dialect.registers, &self.body.tokens);
         match self.mnemonics.steps.recall(registers, (index, statement), tokens, &mut self.code) {
             Some(&Some(exit)) => self.control(statement.tokens.start, exit),

@@ -81,6 +81,11 @@ impl KnownSteps {
         Some(&known.exit)
     }
 
+    /// Whether the phrase is known, and goes on to the next instruction.
+    pub fn is_plain(&self, phrase: u32) -> bool {
+        self.0.get(phrase).is_some_and(|known| known.exit.is_none())
+    }
+
     /// Takes in a step that would be the same with other digits, and other registers of their kin.
     pub fn learn(
         &mut self,

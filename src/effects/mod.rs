@@ -10,6 +10,7 @@ mod decode;
 mod known_steps;
 mod mnemonics;
 pub(crate) mod operands;
+mod runs;
 
 use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
@@ -167,12 +168,19 @@ pub fn code<'r>(
     body: &Body,
     closed: bool,
 ) -> Code {
+    let code = steps(Decoder::new(dialect, mnemonics, body, true), closed);
+    if body.footprints.is_empty() || !code.needs_single_steps(body) {
+        return code;
+    }
+    drop(code);
+    steps(Decoder::new(dialect, mnemonics, body, false), closed)
+}
+
+fn steps(mut decoder: Decoder, closed: bool) -> Code {
+    let body = decoder.body;
     let is_instruction = |statement: &&Statement| statement.kind == Kind::Instruction;
     let mut sections = body.statements.iter().filter(is_instruction).map(|s| s.section);
-    let Some(first) = sections.next() else {
-        return Code { label_steps: Scratch::filled(NONE, body.labels.len()), ..Code::default() };
-    };
-    let mut decoder = Decoder::new(dialect, mnemonics, body);
+    let Some(first) = sections.next() else { return decoder.code };
     let mut others: Vec<u32> = Vec::new();
     if section_code(&mut decoder, first, true, closed) {
         for section in sections.filter(|&section| section != first) {

@@ -7,7 +7,6 @@ use crate::rules::Dialect;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span};
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
 
 scratch::items!(Outside);
 
@@ -297,20 +296,25 @@ impl Builder<'_> {
 /// `dependents` are visited again.
 #[inline(always)]
 pub fn fixpoint(
-    mut order: impl ExactSizeIterator<Item = usize>,
+    order: impl ExactSizeIterator<Item = usize>,
     dependents: &Lists<u32>,
     mut visit: impl FnMut(usize) -> bool,
 ) {
     let mut queued = Scratch::filled(true, order.len());
-    let mut again: VecDeque<usize> = VecDeque::new();
-    while let Some(block) = order.next().or_else(|| again.pop_front()) {
-        queued[block] = false;
-        if visit(block) {
-            for &next in dependents.get(block) {
-                if !std::mem::replace(&mut queued[next as usize], true) {
-                    again.push_back(next as usize);
-                }
+    let (mut round, mut next_round): (Scratch<u32>, Scratch<u32>) = Default::default();
+    round.extend(order.map(|block| block as u32));
+    while !round.is_empty() {
+        for &block in &round {
+            queued[block as usize] = false;
+            if visit(block as usize) {
+                let dependents = dependents.get(block as usize).iter();
+                next_round.extend(
+                    dependents
+                        .filter(|&&next| !std::mem::replace(&mut queued[next as usize], true)),
+                );
             }
         }
+        round.clear();
+        std::mem::swap(&mut round, &mut next_round);
     }
 }

@@ -95,7 +95,7 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
         if step.control != Control::Next || step.reading == NONE {
             let escapes = step.control == Control::Escape;
             summary.opaque |= escapes || step.is_unknown();
-            summary.runs_on |= escapes && step.accesses.end == 0;
+            summary.runs_on |= escapes && step.statement == NONE;
             sites.extend(Site::at((index, step)));
         }
     }

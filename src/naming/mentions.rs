@@ -25,6 +25,7 @@ pub struct Mentions {
     pub foreign: Vec<(NameKey, Outside)>,
     /// The local labels that it defines, each followed by a newline.
     pub labels: Vec<u8>,
+    /// Counted only in a function that defines one of `symbols`.
     pub statements: usize,
 }
 
@@ -32,7 +33,7 @@ pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -
     let labels = &dialect.labels;
     let may_be_renamed =
         |name: &[u8]| demangle && is_mangled(name) || dialect.symbol_hints.any_in(name);
-    let mut found = Mentions { statements: body.statements.len(), ..Mentions::default() };
+    let mut found = Mentions::default();
     found.labels.reserve(body.labels.iter().map(|label| label.name.range().len() + 1).sum());
     let mut define = |name: &[u8], content: Option<Content>| {
         found.symbols.push(Mention { name: name.into(), is_defined: true, content });
@@ -82,6 +83,9 @@ pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -
                 found.symbols.push(Mention { name: name.into(), is_defined: false, content: None });
             }
         }
+    }
+    if piece.kind == PieceKind::Function && found.symbols.iter().any(|symbol| symbol.is_defined) {
+        found.statements = body.count_statements();
     }
     found
 }

@@ -9,6 +9,7 @@ use crate::syntax::{Body, Token, TokenKind};
 use rustc_hash::FxHashMap;
 
 pub const MAX_STEM_BYTES: usize = 24;
+const MAX_KEPT: usize = 1 << 12;
 const MAX_WORD_BYTES: usize = 16;
 const MAX_NUMBER_BYTES: usize = 10;
 
@@ -23,9 +24,11 @@ pub struct Stems {
 }
 
 impl Stems {
-    pub fn for_steps(steps: usize) -> Self {
-        let by_hash = FxHashMap::with_capacity_and_hasher(steps / 2, Default::default());
-        Stems { all: Vec::with_capacity(steps / 2), by_hash }
+    /// Starts afresh if there are many. The next piece mostly has the same ones.
+    pub fn make_room(&mut self) {
+        if self.all.len() > MAX_KEPT {
+            *self = Stems::default();
+        }
     }
 
     /// Tidies `stem` and gives its id. Stems with equal hashes are one, which is harmless.

@@ -30,8 +30,8 @@ struct Namer<'a> {
     mnemonics: &'a Mnemonics<'a>,
 }
 
-/// Indexed like the values. With `unique`, no two values
-/// share a name: ptxas schedules and allocates differently when they do.
+/// Indexed like the values. With `unique`, no two values share a name: ptxas schedules and
+/// allocates differently when they do.
 pub fn value_names(
     words: Words,
     mnemonics: &Mnemonics,

@@ -1,6 +1,7 @@
 //! What a thread carries from one piece to the next. It saves time, and changes no result.
 
 use crate::effects::Mnemonics;
+use crate::naming::Stems;
 use crate::syntax::Phrases;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 pub struct Memory<'r> {
     pub phrases: Phrases,
     pub mnemonics: Mnemonics<'r>,
+    pub stems: Stems,
 }
 
 /// The memories of one file that no thread is using, so that the second pass has the first one's.

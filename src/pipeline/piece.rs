@@ -5,7 +5,7 @@ use super::report::Doubts;
 use super::{File, analyse};
 use crate::effects::{self, Code, Target};
 use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, values};
-use crate::naming::{OwnSymbols, Stems, Words, label_names, value_names};
+use crate::naming::{OwnSymbols, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
@@ -20,7 +20,7 @@ const SPARE_BYTES: usize = 1 << 16;
 
 pub fn canonical<'r>(
     file: &File<'r>,
-    Memory { phrases, mnemonics }: &mut Memory<'r>,
+    Memory { phrases, mnemonics, stems }: &mut Memory<'r>,
     piece: &Piece,
     source: &[u8],
     with_mentions: bool,
@@ -43,13 +43,13 @@ pub fn canonical<'r>(
         OwnSymbols::new(dialect, piece, &body)
     };
     let words = Words { dialect, body: &body, symbols: &file.survey.symbols, own: &own };
-    let mut stems = Stems::for_steps(code.steps.len());
+    stems.make_room();
     let registers = flow.map(|(values, overwrites)| Registers {
-        names: value_names(words, mnemonics, &code, &values, &mut stems, options.assemblable),
+        names: value_names(words, mnemonics, &code, &values, stems, options.assemblable),
         values,
         overwrites,
     });
-    let labels = label_names(words, &code, &mut stems, options.assemblable);
+    let labels = label_names(words, &code, stems, options.assemblable);
 
     let named = Named {
         options,

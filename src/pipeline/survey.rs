@@ -3,7 +3,7 @@
 use super::memory::{Memories, Memory};
 use super::parallel::both;
 use super::{MANY_PIECES, batches, piece};
-use crate::effects::{self, Mnemonics, Target};
+use crate::effects::{self, Target};
 use crate::flow::{Callees, Graph, Summary, summarize};
 use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
@@ -37,19 +37,26 @@ impl Findings {
         pieces: impl Iterator<Item = (u32, impl Borrow<Piece> + Send)> + Send,
         memories: &Memories<'r>,
     ) -> Result<Self> {
-        let depth = if dialect.convention.is_some() { Depth::Whole } else { Depth::Names };
+        let depth = if dialect.convention.is_some() { Depth::Footprints } else { Depth::Names };
         let mut findings = Findings::default();
         batches::each_piece(
             input,
             pieces,
             memories,
-            |Memory { phrases, mnemonics }, piece, text| {
+            |memory, piece, text| {
                 let text = piece::rewritten(dialect, text);
-                let body = parse_with(Some(phrases), depth, dialect, options.keep, piece, &text);
+                let body = parse_with(
+                    Some(&mut memory.phrases),
+                    depth,
+                    dialect,
+                    options.keep,
+                    piece,
+                    &text,
+                );
                 (
                     piece.kind,
                     mentions(dialect, piece, &body, options.demangle),
-                    summary(dialect, mnemonics, piece, &body),
+                    summary(dialect, memory, piece, &body),
                 )
             },
             |index, (kind, mentions, summary)| {
@@ -89,12 +96,13 @@ impl Findings {
 
 fn summary<'r>(
     dialect: &'r Dialect,
-    mnemonics: &mut Mnemonics<'r>,
+    Memory { phrases, mnemonics, .. }: &mut Memory<'r>,
     piece: &Piece,
     body: &Body,
 ) -> Option<Summary> {
     let convention = dialect.convention.as_ref().filter(|_| piece.kind == PieceKind::Function)?;
     let mut code = effects::code(dialect, mnemonics, body, piece.closed);
+    code.teach(body, mnemonics, phrases);
     if body.doubt.or(code.doubt).is_some() {
         return Some(Summary::opaque());
     }

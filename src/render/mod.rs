@@ -86,7 +86,7 @@ pub struct Named<'a> {
     /// `None` if they stay as written.
     pub registers: Option<Registers>,
     pub labels: LabelNames,
-    pub stems: Stems,
+    pub stems: &'a Stems,
     /// Indexed like the statements, or empty.
     pub marks: Vec<Mark>,
 }

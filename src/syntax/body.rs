@@ -1,10 +1,11 @@
 //! One piece of a file, parsed: flat vectors that refer to one another by index.
 
 use crate::rules::directives::{Directive, Optional};
+use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use std::ops::Range;
 
-scratch::items!(Span, (u32, Span), Token, Statement, Label);
+scratch::items!(Span, (u32, Span), Token, Statement, Label, Footprint);
 
 /// An index that points nowhere.
 pub const NONE: u32 = u32::MAX;
@@ -141,6 +142,11 @@ impl Statement {
         (self.head as usize + 1).min(self.tokens.end as usize)..self.tokens.end as usize
     }
 
+    /// It stands for a run of instructions. It has no tokens, and `source` indexes their footprints.
+    pub fn is_run(&self) -> bool {
+        self.head == NONE
+    }
+
     pub fn is_data(&self) -> bool {
         self.directive.width.is_some() && self.optional.is_none()
     }
@@ -154,11 +160,20 @@ pub struct Label {
     pub local: bool,
 }
 
+/// The lanes that an instruction uses.
+#[derive(Clone, Copy, Default)]
+pub struct Footprint {
+    pub reads: Mask,
+    pub writes: Mask,
+}
+
 pub struct Body<'t> {
     pub text: &'t [u8],
     pub statements: Scratch<Statement>,
     pub tokens: Scratch<Token>,
     pub labels: Scratch<Label>,
+    /// Only at `Depth::Footprints`.
+    pub footprints: Scratch<Footprint>,
     /// The directives that name a label of this piece, by index.
     pub labelled_directives: Vec<u32>,
     /// Names of sections; the first is the one in effect at the start.
@@ -192,6 +207,12 @@ impl<'t> Body<'t> {
 
     pub fn operands(&self, statement: &Statement) -> &[Token] {
         &self.tokens[statement.operands()]
+    }
+
+    /// With each instruction of a run.
+    pub fn count_statements(&self) -> usize {
+        let runs = self.statements.iter().filter(|statement| statement.is_run());
+        self.statements.len() - runs.count() + self.footprints.len()
     }
 
     /// The statements that may name a symbol or a label.

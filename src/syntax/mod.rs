@@ -15,7 +15,9 @@ mod spacing;
 mod split;
 pub mod ssa;
 
-pub use body::{Body, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind, VariableClass};
+pub use body::{
+    Body, Footprint, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind, VariableClass,
+};
 pub use parse::{Depth, parse, parse_with};
 pub use phrases::Phrases;
 pub use sections::{name as section_name, optional as optional_section};

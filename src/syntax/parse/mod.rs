@@ -41,6 +41,8 @@ struct Parser<'t> {
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub enum Depth {
     Whole,
+    /// Instructions that only read and write registers may be runs of footprints.
+    Footprints,
     /// An instruction that names no symbol and no label may lack its operands.
     Names,
 }
@@ -72,12 +74,13 @@ pub fn parse_with<'t>(
             has_unread_ranges: false,
         },
         keep,
-        depth: if is_whole { Depth::Whole } else { depth },
+        depth: if is_whole && depth == Depth::Names { Depth::Whole } else { depth },
         body: Body {
             text,
             statements: Scratch::with_capacity(text.len() / 12 + 2),
             tokens: Scratch::default(),
             labels: Scratch::with_capacity(text.len() / 80 + 1),
+            footprints: Scratch::default(),
             labelled_directives: Vec::new(),
             sections: Vec::new(),
             variables: Vec::new(),

@@ -1,7 +1,7 @@
 //! Parses a piece line by line, and takes each line from the `Phrases` if it can.
 
-use super::Parser;
-use crate::syntax::body::{Kind, Space, Span, Statement, TokenKind};
+use super::{Depth, Parser};
+use crate::syntax::body::{Footprint, Kind, NONE, Space, Span, Statement, TokenKind};
 use crate::syntax::phrases::{Line, Phrases, Spare, Table};
 use crate::syntax::scan::{RawKind, Scanner};
 
@@ -13,7 +13,10 @@ impl Parser<'_> {
         loop {
             // In an optional section, the same line may be left out.
             let table = phrases.table().filter(|_| self.sections.current.optional.is_none());
-            let unknown = table.and_then(|table| self.recall(&mut scanner, table));
+            let unknown = table.and_then(|table| match self.depth {
+                Depth::Footprints => self.recall::<true>(&mut scanner, table),
+                _ => self.recall::<false>(&mut scanner, table),
+            });
             let line = unknown.and_then(|start| Line::at(text, start, sigil, &mut spare));
             if !self.learn(&mut scanner, line.as_ref().map(|line| (line, &mut *phrases))) {
                 return;
@@ -23,7 +26,11 @@ impl Parser<'_> {
 
     /// Takes lines while they are known, and gives the start of the next if it could be.
     #[inline(never)]
-    fn recall(&mut self, scanner: &mut Scanner, table: &mut Table) -> Option<usize> {
+    fn recall<const IN_RUNS: bool>(
+        &mut self,
+        scanner: &mut Scanner,
+        table: &mut Table,
+    ) -> Option<usize> {
         let (dialect, text, keeps_comments) =
             (self.lexer.dialect, self.lexer.text, self.keep.comments);
         let (mut like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
@@ -39,13 +46,35 @@ impl Parser<'_> {
                     true => scanner.last_comment(line.end()).filter(|_| !keeps_comments)?,
                     false => line.end(),
                 };
-                let (tokens, statements) = (&mut self.lexer.tokens, &mut self.body.statements);
-                if line.length > 0 && !table.recall(dialect, (&line, &like), tokens, statements) {
-                    return Some(start);
+                if line.length > 0 {
+                    let Some(found) = table.find(dialect, &line) else { return Some(start) };
+                    match (IN_RUNS, found.footprint()) {
+                        (true, Some(footprint)) => self.add_to_run(footprint, &like),
+                        _ => found.add(
+                            &line,
+                            &like,
+                            &mut self.lexer.tokens,
+                            &mut self.body.statements,
+                        ),
+                    }
                 }
                 end
             };
             start = scanner.next_line(end);
+        }
+    }
+
+    #[inline(always)]
+    fn add_to_run(&mut self, footprint: Footprint, like: &Statement) {
+        let count = self.body.footprints.len();
+        self.body.footprints.push(footprint);
+        match self.body.statements.last_mut() {
+            Some(run) if run.is_run() && run.section == like.section => run.source.end += 1,
+            _ => self.body.statements.push(Statement {
+                head: NONE,
+                source: Span::new(count, count + 1),
+                ..*like
+            }),
         }
     }
 

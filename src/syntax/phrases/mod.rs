@@ -3,6 +3,7 @@
 //! Machine code has few phrases: lines that differ only in their digits, and in which register of a
 //! kind they name. `ld a4,16(s0)` and `ld a5,24(s1)` are one.
 
+mod found;
 mod line;
 mod spellings;
 
@@ -13,6 +14,7 @@ use crate::rules::dialect::byte;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
 use crate::scratch::Scratch;
+use found::Found;
 pub use line::{Line, Spare};
 use spellings::{Spelled, Spellings};
 
@@ -53,6 +55,8 @@ struct Phrase {
     /// The kin of what stands in each slot.
     kins: [RegisterId; MAX_SLOTS],
     slots: [Slot; MAX_SLOTS],
+    /// How many lanes it reads and writes in each slot, if that is known to be all it does.
+    uses: Option<[(u8, u8); MAX_SLOTS]>,
     /// `None` for a line that is left out. Its tokens lie in `Table::tokens`.
     statement: Option<Statement>,
 }
@@ -63,6 +67,18 @@ struct Slot {
     token: u8,
     start: u8,
     length: u8,
+}
+
+impl Phrase {
+    fn new(line: &Line, statement: Option<Statement>) -> Self {
+        let (kins, slots) = ([Spelled::NO_REGISTER.kin; MAX_SLOTS], Default::default());
+        Phrase { line: line.key, kins, slots, uses: None, statement }
+    }
+
+    #[inline(always)]
+    fn has_many_slots(&self) -> bool {
+        self.slots[2].length > 0
+    }
 }
 
 impl Phrases {
@@ -84,10 +100,22 @@ impl Phrases {
         self.table.as_deref_mut()
     }
 
+    /// Takes in all that a phrase does: each token that it uses, counted from its first, with how
+    /// many lanes it reads and writes.
+    pub fn note_uses(&mut self, number: u32, mut uses: impl Iterator<Item = (u32, u8, u8)>) {
+        let index = number.wrapping_sub(self.forgotten) as usize;
+        if let Some(phrase) = self.table.as_mut().and_then(|table| table.all.get_mut(index)) {
+            phrase.uses = uses.try_fold([(0, 0); MAX_SLOTS], |mut all, (token, reads, writes)| {
+                let is_it = |slot: &Slot| slot.length > 0 && u32::from(slot.token) == token;
+                all[phrase.slots.iter().position(is_it)?] = (reads, writes);
+                Some(all)
+            });
+        }
+    }
+
     pub(super) fn learn_dropped(&mut self, line: &Line) {
-        let (kins, slots) = Default::default();
         if let Some(table) = &mut self.table {
-            table.add(line, Phrase { line: line.key, kins, slots, statement: None });
+            table.add(line, Phrase::new(line, None));
         }
     }
 
@@ -131,61 +159,24 @@ impl Table {
         })
     }
 
-    /// Says whether the line is known. Unless it is left out, adds its tokens and its statement,
-    /// which has the place of `like`.
     #[inline(always)]
-    pub fn recall(
-        &mut self,
-        dialect: &Dialect,
-        (line, like): (&Line, &Statement),
-        tokens: &mut Vec<Token>,
-        statements: &mut Vec<Statement>,
-    ) -> bool {
+    pub fn find(&mut self, dialect: &Dialect, line: &Line) -> Option<Found<'_>> {
         let Table { places, all, spellings, .. } = self;
         let mut same_line = probes(line)
             .map_while(|place| all.get(usize::from(places[place])))
             .filter(|phrase| phrase.line == line.key);
-        let Some(mut phrase) = same_line.next() else { return false };
-        if phrase.statement.is_none() {
-            return true;
-        }
+        let mut phrase = same_line.next()?;
         let mut get = |at: usize| {
             spellings.get(dialect, line, phrase.slots[at].start, phrase.slots[at].length)
         };
         let mut spelled = [get(0), get(1), Spelled::NO_REGISTER, Spelled::NO_REGISTER];
-        let has_many = phrase.slots[2].length > 0;
-        if has_many {
+        if phrase.has_many_slots() {
             (spelled[2], spelled[3]) = (get(2), get(3));
         }
-        let kins = [spelled[0].kin, spelled[1].kin, spelled[2].kin, spelled[3].kin];
-        while phrase.kins != kins {
-            let Some(other) = same_line.next() else { return false };
-            phrase = other;
+        while phrase.kins != [spelled[0].kin, spelled[1].kin, spelled[2].kin, spelled[3].kin] {
+            phrase = same_line.next()?;
         }
-        let Some(known) = &phrase.statement else { return false };
-
-        let (start, count) = (tokens.len(), (known.tokens.end - known.tokens.start) as usize);
-        for Chunk(chunk) in &self.tokens[known.tokens.start as usize / USUAL_TOKENS..] {
-            tokens.extend(chunk.iter().map(|token| token.moved(line.start)));
-            if tokens.len() >= start + count {
-                break;
-            }
-        }
-        tokens.truncate(start + count);
-        let own = &mut tokens[start..];
-        let mut fill =
-            |at: usize| own[usize::from(phrase.slots[at].token)].value = spelled[at].id.into();
-        (0..2).for_each(&mut fill);
-        (2..MAX_SLOTS).filter(|_| has_many).for_each(fill);
-        statements.extend_from_slice(std::slice::from_ref(known));
-        if let [.., statement] = &mut statements[..] {
-            statement.source = known.source.moved(line.start);
-            statement.tokens = Span::new(start, start + count);
-            statement.head = start as u32 + known.head;
-            (statement.section, statement.exceptions) = (like.section, like.exceptions);
-            statement.line = like.line;
-        }
-        true
+        Some(Found { phrase, spelled, chunks: &self.tokens })
     }
 
     /// `None` if a line with the same key might be lexed in another way.
@@ -198,12 +189,7 @@ impl Table {
     ) -> Option<Phrase> {
         let syntax = &dialect.syntax;
         let is_instruction = statement.kind == Kind::Instruction;
-        let mut phrase = Phrase {
-            line: line.key,
-            kins: [Spelled::NO_REGISTER.kin; MAX_SLOTS],
-            slots: [Slot::default(); MAX_SLOTS],
-            statement: Some(statement),
-        };
+        let mut phrase = Phrase::new(line, Some(statement));
         // An unused slot clears the value of the first token.
         if tokens.first()?.value != 0
             || statement.source.end != tokens.last()?.span.end

@@ -11,10 +11,11 @@ const PLACE_BITS: u32 = 11;
 pub struct Spelled {
     pub id: RegisterId,
     pub kin: RegisterId,
+    pub lane: u32,
 }
 
 impl Spelled {
-    pub const NO_REGISTER: Self = Spelled { id: 0, kin: RegisterId::MAX };
+    pub const NO_REGISTER: Self = Spelled { id: 0, kin: RegisterId::MAX, lane: 0 };
 }
 
 /// Each word as a number. A newer one takes the place of an older.
@@ -54,5 +55,9 @@ impl Spellings {
 fn look_up(dialect: &Dialect, word: u64) -> Spelled {
     let length = (u64::BITS - word.leading_zeros()).div_ceil(8) as usize;
     let found = dialect.register(&word.to_le_bytes()[..length]);
-    found.map_or(Spelled::NO_REGISTER, |id| Spelled { id, kin: dialect.registers[id].kin })
+    found.map_or(Spelled::NO_REGISTER, |id| Spelled {
+        id,
+        kin: dialect.registers[id].kin,
+        lane: dialect.registers[id].lane,
+    })
 }
