@@ -2,8 +2,8 @@
 
 use crate::Result;
 use std::collections::VecDeque;
-use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 const MAX_THREADS: usize = 8;
 /// How far each thread may run ahead of the output, which bounds the memory.
@@ -59,7 +59,7 @@ pub fn in_order<I: Iterator<Item: Send> + Send, T: Send>(
         let _closer = Closer(&queue);
         for _ in 1..threads {
             // If no thread can be had, this one does its share.
-            let _ = thread::Builder::new().spawn_scoped(scope, || {
+            spawn(scope, || {
                 let _closer = Closer(&queue);
                 queue.work_until(|_| false, &work);
             });
@@ -82,7 +82,7 @@ pub fn both<A: Send, B>(
     let a = Mutex::new(Some(a));
     let run_a = || a.lock().unwrap_or_else(PoisonError::into_inner).take().map(|a| a());
     thread::scope(|scope| {
-        let other = large.then(|| thread::Builder::new().spawn_scoped(scope, run_a).ok()).flatten();
+        let other = large.then(|| spawn(scope, run_a)).flatten();
         let b = b();
         let a = match other {
             Some(other) => other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -90,6 +90,21 @@ pub fn both<A: Send, B>(
         };
         (a.expect("just one thread has taken it"), b)
     })
+}
+
+/// A new thread is often put on its parent's core, and waits there for milliseconds. So the parent
+/// sleeps until it runs, and is then woken on a core that is free.
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, T>> {
+    let (starting, started) = mpsc::channel::<()>();
+    let thread = thread::Builder::new().spawn_scoped(scope, || {
+        drop(starting);
+        work()
+    });
+    let _ = started.recv();
+    thread.ok()
 }
 
 impl<I: Iterator, T> Window<I, T> {
