@@ -46,6 +46,13 @@ pub fn ascii_word_end(text: &[u8], at: usize) -> usize {
     })
 }
 
+/// Whether the first `length` bytes are at most 16, and none of them is a capital letter.
+#[inline(always)]
+pub fn lacks_capitals(text: &[u8; Window::BYTES], length: usize) -> bool {
+    let capitals = within(Window::new(text).0[0], b'A', b'Z').to_bitmask() | 1 << CHUNK;
+    capitals.trailing_zeros() as usize >= length
+}
+
 #[inline(always)]
 pub fn spaces_end(text: &[u8], at: usize) -> usize {
     find(text, at, |chunk| !chunk.simd_eq(u8x16::splat(b' ')))

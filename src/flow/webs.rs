@@ -221,12 +221,11 @@ struct Leaders {
 
 impl Leaders {
     fn new(dialect: &Dialect, code: &Code) -> Self {
-        let first_lanes = dialect.registers.first_lanes();
-        if !first_lanes.contains(&false) {
+        if !dialect.registers.has_parts() {
             return Leaders { of_lane: Scratch::default() };
         }
         let mut of_lane: Scratch<u32> =
-            first_lanes.iter().map(|&is_first| is_first.into()).collect();
+            dialect.registers.first_lanes().iter().map(|&is_first| is_first.into()).collect();
         for access in &code.accesses {
             for lane in [access.lane, access.lane + u32::from(access.writes)] {
                 let is_leader = of_lane.get_mut(lane as usize);

@@ -119,8 +119,7 @@ struct Renderer<'a> {
 #[inline(never)]
 pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     let (body, dialect) = (named.words.body, named.words.dialect);
-    let (names, is_noted) =
-        (Names::new(named), notes::may_be_noted(named.code, body.statements.len()));
+    let (names, is_noted) = (Names::new(named), notes::may_be_noted(named));
     let mut renderer = Renderer {
         named,
         out: Rendered {
@@ -150,7 +149,7 @@ pub fn render(named: &Named, with_mentions: bool) -> Rendered {
     if !opening.is_empty() && !is_dropped && !named.options.keep_lines {
         renderer.pending_section = Some((opening, named.piece.line));
     }
-    renderer.statements(&Usual::new(named, &names));
+    renderer.statements(&Usual::new(named, &names, &is_noted));
     if with_mentions {
         renderer.record_origins();
     }
@@ -183,14 +182,10 @@ impl<'a> Renderer<'a> {
         let is_plain = !self.with_mentions && self.named.marks.is_empty();
         while index < statements.len() {
             let mut stop = Stop::Before;
-            if is_plain && self.pending_section.is_none() && statements[index].kind != Kind::Label {
-                let count;
-                (count, stop) =
-                    usual.write(&statements[index..], &self.is_noted[index..], &mut self.out);
-                index += count;
-                if count > 0 {
-                    self.source_line = statements[index - 1].line;
-                }
+            if is_plain && self.pending_section.is_none() {
+                (index, stop) = usual.write(index, &mut self.out);
+                self.source_line =
+                    self.out.lines.last().map_or(self.source_line, |line| line.source_line);
             }
             match (statements.get(index), stop) {
                 (Some(statement), Stop::Before) => self.statement_if_kept(index as u32, statement),

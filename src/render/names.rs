@@ -1,16 +1,29 @@
-//! The name of each value, and the value that each token stands for.
+//! The name of each value and label, and the value that each token stands for.
 
 use super::Named;
 use crate::bytes::Short;
-use crate::naming::Name;
+use crate::naming::{LabelName, Name};
 use crate::scratch::{self, Scratch};
-use crate::syntax::{NONE, VariableClass};
+use crate::syntax::{Label, NONE, VariableClass};
 
-scratch::items!(Name);
+/// Follows a label's name in a branch upwards, if the name is used again.
+pub const UPWARDS: &[u8; 3] = b".up";
+
+#[derive(Clone, Copy)]
+pub struct LabelText {
+    /// After the prefix. Empty for a label that is not named by its piece.
+    pub name: Name,
+    /// A statement after this one goes `UPWARDS`.
+    pub last_above: u32,
+    pub is_unused: bool,
+}
+
+scratch::items!(Name, LabelText);
 
 pub struct Names {
     /// Empty for a value that is pinned.
     pub of_value: Scratch<Name>,
+    pub of_label: Scratch<LabelText>,
     /// Its first access; `NONE` if it stays as written.
     pub access_of_token: Scratch<u32>,
     /// What the names in each class of declared registers start with, unless one is too long.
@@ -25,6 +38,24 @@ impl Names {
         let mut access_of_token = Scratch::filled(NONE, words.body.tokens.len());
         let opening = |class: &VariableClass| Short::joined(&[b"%", class.prefix.as_bytes(), b"_"]);
         let openings: Option<Vec<Short<16>>> = words.body.classes.iter().map(opening).collect();
+        let label_text = |(&name, label): (&LabelName, &Label)| {
+            let (text, is_reused) = match name {
+                LabelName::Slot { stem: NONE, slot, is_reused } => {
+                    (Name::joined(&[itoa::Buffer::new().format(slot + 1).as_bytes()]), is_reused)
+                }
+                LabelName::Slot { stem, slot, is_reused } => {
+                    (Some(stems.name(stem, slot)), is_reused)
+                }
+                _ => (None, false),
+            };
+            let last_above = if is_reused { label.statement } else { NONE };
+            LabelText {
+                name: text.unwrap_or_default(),
+                last_above,
+                is_unused: name == LabelName::Unused,
+            }
+        };
+        let of_label = named.labels.iter().zip(&words.body.labels).map(label_text).collect();
         let (mut of_value, mut has_groups) = (Scratch::default(), false);
         if let Some(registers) = &named.registers {
             let tokens = &mut access_of_token[..];
@@ -35,6 +66,12 @@ impl Names {
             }
             of_value.extend(registers.names.iter().map(|name| stems.name(name.stem, name.slot)));
         }
-        Names { of_value, access_of_token, openings: openings.unwrap_or_default(), has_groups }
+        Names {
+            of_value,
+            of_label,
+            access_of_token,
+            openings: openings.unwrap_or_default(),
+            has_groups,
+        }
     }
 }

@@ -7,29 +7,45 @@
 //! movl    $2, %e_2  {unsaved}             the caller's value in a callee-saved register is lost
 //! ```
 
-use super::{Named, Renderer};
+use super::{Named, Registers, Renderer};
 use crate::Abi;
-use crate::effects::{AccessKind, Code, Control, VARIABLE};
+use crate::effects::{Access, AccessKind, VARIABLE};
 use crate::scratch::Scratch;
-use crate::syntax::NONE;
+use crate::syntax::{NONE, Span};
 
-/// For each of so many statements, whether it may have a note. Most have none.
-pub fn may_be_noted(code: &Code, statements: usize) -> Scratch<bool> {
-    // For each access, how many before it may call for one.
+/// Whether the note says which register access `node` is in.
+#[inline(always)]
+fn shows_register(abi: Abi, registers: &Registers, node: usize, access: &Access) -> bool {
+    (is_bound(access) | access.is_seen & (abi == Abi::Careful))
+        && access.register != VARIABLE
+        && !registers.values.all[registers.values.of_access[node] as usize].is_pinned
+}
+
+#[inline(always)]
+fn is_bound(access: &Access) -> bool {
+    (access.token == NONE) & (access.kind != AccessKind::Restore)
+}
+
+/// For each statement, whether it may have a note. Most have none.
+pub fn may_be_noted(Named { words, code, options, registers, .. }: &Named) -> Scratch<bool> {
+    let mut is_noted = Scratch::filled(false, words.body.statements.len());
+    let Some(registers) = registers else { return is_noted };
+    // For each access, how many before it call for one.
     let (mut before, mut count) = (Scratch::filled(0, 1), 0u32);
-    before.extend(code.accesses.iter().map(|access| {
-        let is_unspelled = access.token == NONE;
-        count += u32::from((access.kind == AccessKind::Unsaved) | is_unspelled | access.is_seen);
+    before.extend(code.accesses.iter().enumerate().map(|(node, access)| {
+        let is_unsaved = access.kind == AccessKind::Unsaved;
+        count += u32::from(is_unsaved | shows_register(options.abi, registers, node, access));
         count
     }));
-    let mut is_noted = Scratch::filled(false, statements);
-    for step in &code.steps {
-        if let Some(is_noted) = is_noted.get_mut(step.statement as usize) {
-            *is_noted = (before[step.accesses.start as usize]
-                != before[step.accesses.end as usize])
-                | (step.bound.start != step.bound.end)
-                | matches!(step.control, Control::Call(_) | Control::TailCall(_));
+    let (before, marks) = (&before[..], &mut is_noted[..]);
+    let any_in = |span: Span| before[span.start as usize] != before[span.end as usize];
+    for step in code.steps.iter().filter(|_| count > 0) {
+        if let Some(mark) = marks.get_mut(step.statement as usize) {
+            *mark = any_in(step.accesses) | any_in(step.bound);
         }
+    }
+    for &(step, _) in &registers.overwrites {
+        marks[code.steps[step as usize].statement as usize] = true;
     }
     is_noted
 }
@@ -54,15 +70,11 @@ impl Renderer<'_> {
                 open_item(&mut self.out.text);
                 self.out.text.extend_from_slice(b"unsaved");
             }
-            let is_bound = access.token == NONE && access.kind != AccessKind::Restore;
-            if !(is_bound || access.is_seen && options.abi == Abi::Careful)
-                || access.register == VARIABLE
-                || registers.values.all[registers.values.of_access[node] as usize].is_pinned
-            {
+            if !shows_register(options.abi, registers, node, access) {
                 continue;
             }
             open_item(&mut self.out.text);
-            if is_bound
+            if is_bound(access)
                 || code.accesses[step.accesses.range()].iter().filter(|a| a.writes > 0).count() > 1
             {
                 self.value(node as u32);

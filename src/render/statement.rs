@@ -1,9 +1,9 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
+use super::names::UPWARDS;
 use super::{Mark, Mention, Named, Registers, Renderer};
 use crate::bytes::{append, append_mapped, append_start};
 use crate::effects::VARIABLE;
-use crate::naming::LabelName;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
 use crate::syntax::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
@@ -177,19 +177,15 @@ impl Renderer<'_> {
     }
 
     fn label(&mut self, token: &Token, statement: u32) {
-        let Named { words, labels, stems, .. } = self.named;
-        let LabelName::Slot { stem, slot, is_reused } = labels[token.value as usize] else {
+        let (words, label) = (&self.named.words, &self.names.of_label[token.value as usize]);
+        if label.name.is_empty() {
             return self.push(words.canonical(token));
-        };
+        }
         let start = self.out.text.len();
         self.push(words.dialect.labels.prefix.as_bytes());
-        if stem == NONE {
-            self.push_number(slot + 1);
-        } else {
-            stems.name(stem, slot).append_to(&mut self.out.text);
-        }
-        if is_reused && words.body.labels[token.value as usize].statement < statement {
-            self.push(b".up");
+        label.name.append_to(&mut self.out.text);
+        if statement > label.last_above {
+            self.push(UPWARDS);
         }
         self.mention(start, self.value_count() + token.value, VARIABLE, 0);
     }

@@ -1,9 +1,9 @@
 //! A short cut for the lines that most of a text consists of. It writes what the long way would.
 
-use super::names::Names;
+use super::names::{LabelText, Names, UPWARDS};
 use super::statement::MNEMONIC_WIDTH;
 use super::{Line, Named, Rendered};
-use crate::bytes::{Short, Window};
+use crate::bytes::{Short, Window, lacks_capitals};
 use crate::effects::{Access, VARIABLE};
 use crate::naming::Name;
 use crate::rules::registers::Registers;
@@ -13,12 +13,16 @@ use crate::syntax::{Kind, Space, Statement, Token, TokenKind};
 const ROOM: usize = 160;
 const WORD_BYTES: usize = 16;
 /// No token takes more, with the blank before it.
-const TOKEN_BYTES: usize = 1 + WORD_BYTES + size_of::<Name>();
+const TOKEN_BYTES: usize = 1 + WORD_BYTES + size_of::<Name>() + UPWARDS.len();
 
 /// All that it needs, at hand.
 pub struct Usual<'a> {
     source: &'a [u8],
+    statements: &'a [Statement],
+    is_noted: &'a [bool],
     tokens: &'a [Token],
+    labels: &'a [LabelText],
+    label_prefix: Option<Short<WORD_BYTES>>,
     machine: &'a Registers,
     variables: &'a [u16],
     openings: &'a [Short<16>],
@@ -42,12 +46,16 @@ pub enum Stop {
 }
 
 impl<'a> Usual<'a> {
-    pub fn new(named: &'a Named, names: &'a Names) -> Self {
+    pub fn new(named: &'a Named, names: &'a Names, is_noted: &'a [bool]) -> Self {
         let (body, dialect) = (named.words.body, named.words.dialect);
         let registers = named.registers.as_ref().filter(|_| !names.has_groups);
         Usual {
             source: body.text,
+            statements: &body.statements,
+            is_noted,
             tokens: &body.tokens,
+            labels: &names.of_label,
+            label_prefix: Short::joined(&[dialect.labels.prefix.as_bytes()]),
             machine: &dialect.registers,
             variables: &body.variables,
             openings: &names.openings,
@@ -61,36 +69,60 @@ impl<'a> Usual<'a> {
         }
     }
 
-    /// Writes statements while they are usual and have no note, and gives how many those were.
+    /// Writes statements from `first` on while they are usual, and gives the one that it stopped at.
     #[inline(never)]
-    pub fn write(
-        &self,
-        statements: &[Statement],
-        is_noted: &[bool],
-        out: &mut Rendered,
-    ) -> (usize, Stop) {
-        for (count, (statement, &is_noted)) in statements.iter().zip(is_noted).enumerate() {
-            let Some((mnemonic, length)) = self.mnemonic(statement) else {
-                return (count, Stop::Before);
-            };
+    pub fn write(&self, first: usize, out: &mut Rendered) -> (usize, Stop) {
+        let rest = self.statements[first..].iter().zip(&self.is_noted[first..]);
+        for (index, (statement, &is_noted)) in (first..).zip(rest) {
             let start = out.text.len();
             out.text.extend_from_slice(&[b'\t'; ROOM]);
             let Some(room) = out.text.last_chunk_mut::<ROOM>() else {
-                return (count, Stop::Before);
+                return (index, Stop::Before);
             };
-            room[1..][..mnemonic.len()].copy_from_slice(mnemonic);
-            let (length, next) = self.operands(statement, room, 1 + length);
-            if is_noted || next < statement.tokens.end as usize {
+            let (length, stop) = if statement.kind == Kind::Label {
+                let label = &self.labels[self.tokens[statement.head as usize].value as usize];
+                if label.is_unused {
+                    out.text.truncate(start);
+                    continue;
+                }
+                match self.label(label, index, room) {
+                    Some(length) => {
+                        room[length] = b':';
+                        (length + 1, None)
+                    }
+                    None => (0, Some(Stop::Before)),
+                }
+            } else if let Some((mnemonic, length)) = self.mnemonic(statement) {
+                room[1..][..mnemonic.len()].copy_from_slice(mnemonic);
+                let (length, next) = self.operands((index, statement), room, 1 + length);
+                (
+                    length,
+                    (is_noted || next < statement.tokens.end as usize)
+                        .then_some(Stop::Within(next)),
+                )
+            } else {
+                (0, Some(Stop::Before))
+            };
+            if let Some(stop) = stop {
                 out.text.truncate(start + length);
-                return (count, Stop::Within(next));
+                return (index, stop);
             }
-            room[length % ROOM] = b'\n';
+            room[length] = b'\n';
             out.text.truncate(start + length + 1);
             let (note, source_line, kind) =
                 ((start + length) as u32, statement.line, statement.kind);
             out.lines.push(Line { end: note + 1, note, source_line, kind });
         }
-        (statements.len(), Stop::Before)
+        (self.statements.len(), Stop::Before)
+    }
+
+    /// Gives how many bytes of `room` it has taken, in statement `index`.
+    #[inline(always)]
+    fn label(&self, label: &LabelText, index: usize, room: &mut [u8]) -> Option<usize> {
+        let mut length = self.label_prefix.as_ref().filter(|_| !label.name.is_empty())?.write(room);
+        length += label.name.write(&mut room[length..]);
+        room[length..][..UPWARDS.len()].copy_from_slice(UPWARDS);
+        Some(length + UPWARDS.len() * usize::from(index > label.last_above as usize))
     }
 
     /// The text from its first word on and that word's length, if the statement starts as usual.
@@ -110,8 +142,7 @@ impl<'a> Usual<'a> {
         let head = self.tokens.get(statement.head as usize)?;
         let (text, length) =
             (self.source.get(head.span.start as usize..)?.first_chunk()?, head.span.range().len());
-        let capitals = Window::new(text).within(b'A', b'Z').places();
-        let is_as_written = !self.ignores_case || capitals.trailing_zeros() as usize >= length;
+        let is_as_written = !self.ignores_case || lacks_capitals(text, length);
         (is_usual
             && statement.head == statement.tokens.start
             && length <= Window::BYTES
@@ -123,7 +154,7 @@ impl<'a> Usual<'a> {
     #[inline(always)]
     fn operands(
         &self,
-        statement: &Statement,
+        (index, statement): (usize, &Statement),
         room: &mut [u8; ROOM],
         mut length: usize,
     ) -> (usize, usize) {
@@ -145,7 +176,7 @@ impl<'a> Usual<'a> {
             length += usize::from(token.space == Space::Blank);
             room[length] = token.sign;
             length += match token.sign {
-                0 => match self.word(token, access as usize, &mut room[length..]) {
+                0 => match self.word(index, token, access as usize, &mut room[length..]) {
                     Some(written) => written,
                     None => break,
                 },
@@ -158,7 +189,7 @@ impl<'a> Usual<'a> {
 
     /// Gives how many bytes of `room` it has taken.
     #[inline(always)]
-    fn word(&self, token: &Token, access: usize, room: &mut [u8]) -> Option<usize> {
+    fn word(&self, index: usize, token: &Token, access: usize, room: &mut [u8]) -> Option<usize> {
         let (opening, name) = match token.kind {
             TokenKind::Register => {
                 let name = self.names.get(*self.value_of_access.get(access)? as usize)?;
@@ -172,6 +203,9 @@ impl<'a> Usual<'a> {
             }
             TokenKind::Fixed => {
                 return Some(self.machine.opening(token.value as u16, true)?.write(room));
+            }
+            TokenKind::Label => {
+                return self.label(self.labels.get(token.value as usize)?, index, room);
             }
             TokenKind::Variable if self.accesses.get(access)?.register == VARIABLE => {
                 let name = self.names.get(*self.value_of_access.get(access)? as usize)?;

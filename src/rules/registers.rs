@@ -51,6 +51,7 @@ pub struct Registers {
     first_lanes: Vec<bool>,
     /// Those that are not first, as far as a mask reaches.
     later_lanes: Mask,
+    has_parts: bool,
     ignore_case: bool,
     /// The name of each class.
     pub classes: Vec<String>,
@@ -81,6 +82,7 @@ impl Registers {
         for (lane, owner) in (0..).zip(&registers.owners) {
             let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
             registers.first_lanes.push(is_first);
+            registers.has_parts |= !is_first;
             registers.later_lanes |= Mask::run(lane, (!is_first).into());
         }
         Ok(registers)
@@ -221,6 +223,11 @@ impl Registers {
                 return Mask::from_bits(mask);
             }
         }
+    }
+
+    /// Whether some register has several lanes of its own.
+    pub fn has_parts(&self) -> bool {
+        self.has_parts
     }
 
     /// For each lane, whether a register starts there.
