@@ -1,6 +1,6 @@
 //! The filter from end to end.
 //!
-//! A file is read three times, none of them into memory: `split` finds its pieces, `survey`
+//! A file is read three times, none of them into memory: the `Splitter` finds its pieces, `survey`
 //! gathers what they need to know of one another, and `piece` makes each one canonical.
 
 mod analyse;
@@ -11,6 +11,8 @@ mod parallel;
 mod piece;
 mod report;
 mod select;
+#[cfg(test)]
+mod short_cuts;
 mod ssa;
 mod survey;
 mod write;

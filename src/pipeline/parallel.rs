@@ -178,7 +178,7 @@ impl<I: Iterator, T> Drop for Closer<'_, I, T> {
 
 #[cfg(test)]
 mod tests {
-    use super::in_order;
+    use super::{both, in_order};
     use crate::Error;
     use std::hint::black_box;
 
@@ -192,6 +192,15 @@ mod tests {
         });
         assert!(result.is_err());
         assert_eq!(taken, jobs[..=900]);
+    }
+
+    #[test]
+    fn two_things_take_two_threads_only_if_they_are_large() {
+        let here = || std::thread::current().id();
+        for large in [false, true] {
+            let (a, b) = both(large, here, here);
+            assert_eq!((a != here(), b), (large, here()));
+        }
     }
 
     #[test]

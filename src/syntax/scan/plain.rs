@@ -136,7 +136,7 @@ mod tests {
                 let mut skipping = scanner();
                 let mut refused = Vec::new();
                 skipping.skip_code(|kind, text| {
-                    refused.push((kind, text.trim_ascii_end()));
+                    refused.push((kind, str::from_utf8(text).unwrap().trim_end().as_bytes()));
                     false
                 });
                 if !dialect.syntax.blocks {
