@@ -55,6 +55,29 @@ impl<T: Item> Scratch<T> {
         new.resize(length, value);
         new
     }
+
+    /// Without a branch, for a condition that could not be predicted.
+    #[inline(always)]
+    pub fn push_if(&mut self, condition: bool, item: T) {
+        let length = self.len() + usize::from(condition);
+        self.push(item);
+        self.truncate(length);
+    }
+}
+
+impl Scratch<u32> {
+    /// Of the conditions that hold, found without a branch.
+    #[inline(always)]
+    pub fn indices(conditions: impl ExactSizeIterator<Item = bool>) -> Self {
+        let (mut indices, mut count) = (Self::filled(0, conditions.len()), 0);
+        let places = &mut indices[..];
+        for (index, holds) in conditions.enumerate() {
+            places[count] = index as u32;
+            count += usize::from(holds);
+        }
+        indices.truncate(count);
+        indices
+    }
 }
 
 impl<T: Item> Default for Scratch<T> {

@@ -2,6 +2,7 @@
 
 use super::CHUNK;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 /// Up to 16 bytes as a number, the first one lowest.
 #[inline(always)]
@@ -43,9 +44,33 @@ pub fn name_key(name: &[u8]) -> NameKey {
     NameKey([number as u64, (number >> 64) as u64])
 }
 
+/// The bits of a number that its first `length` bytes take, as far as it has them.
+#[inline(always)]
+pub fn first_bytes(length: u8) -> u64 {
+    static MASKS: [u64; 256] = {
+        let (mut masks, mut length) = ([u64::MAX; 256], 0);
+        while length < size_of::<u64>() {
+            masks[length] = (1 << (8 * length)) - 1;
+            length += 1;
+        }
+        masks
+    };
+    MASKS[usize::from(length)]
+}
+
+/// A hash of `hash` and a part of `text`, which is fastest if that is short and more text follows.
+#[inline(always)]
+pub fn mixed(hash: u64, text: &[u8], part: Range<usize>) -> u64 {
+    let number = match (text[part.start..].first_chunk(), part.end - part.start) {
+        (Some(&bytes), length @ ..=8) => u64::from_le_bytes(bytes) & first_bytes(length as u8),
+        _ => long_name_key(&text[part]) as u64,
+    };
+    folded([hash, number])
+}
+
 /// Both halves of a product, so that each bit of the result depends on all.
 #[inline(always)]
-pub(super) fn folded([low, high]: [u64; 2]) -> u64 {
+pub fn folded([low, high]: [u64; 2]) -> u64 {
     let product =
         u128::from(low ^ 0x243F_6A88_85A3_08D3) * u128::from(high ^ 0x1319_8A2E_0370_7344);
     (product ^ product >> 64) as u64

@@ -7,7 +7,7 @@ mod key;
 mod short;
 mod window;
 
-pub use key::{NameKey, name_key, packed};
+pub use key::{NameKey, first_bytes, folded, mixed, name_key, packed};
 pub use short::Short;
 use std::ops::Range;
 use wide::u8x16;

@@ -1,6 +1,7 @@
 //! Short texts that lie in place.
 
 use super::append_start;
+use std::hint::select_unpredictable;
 
 /// Fewer than `N` bytes and their number, to be copied without a loop.
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +22,17 @@ impl<const N: usize> Short<N> {
     /// Says whether `more` fits.
     #[inline(always)]
     pub fn push(&mut self, more: &[u8]) -> bool {
+        self.push_if(true, more)
+    }
+
+    /// The same without a branch, for a condition that could not be predicted.
+    #[inline(always)]
+    pub fn push_if(&mut self, condition: bool, more: &[u8]) -> bool {
         let (start, end) = (self.len(), self.len() + more.len());
         let fits = end < N;
         if fits {
             self.0[start..end].copy_from_slice(more);
-            self.0[N - 1] = end as u8;
+            self.0[N - 1] = select_unpredictable(condition, end, start) as u8;
         }
         fits
     }

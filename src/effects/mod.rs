@@ -143,7 +143,7 @@ impl Step {
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.reading == NONE && self.statement != NONE
+        (self.reading == NONE) & (self.statement != NONE)
     }
 
     pub fn all_accesses(&self) -> impl Iterator<Item = usize> + Clone + use<> {

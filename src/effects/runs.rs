@@ -35,7 +35,7 @@ impl Code {
         let is_plain = |step: &&Step| step.control == Control::Next && step.condition.is_none();
         for step in self.steps.iter().filter(is_plain).filter(|step| step.statement != NONE) {
             let statement = &body.statements[step.statement as usize];
-            if !statement.has_names && mnemonics.steps.is_plain(statement.phrase) {
+            if statement.first_name.is_none() && mnemonics.steps.is_plain(statement.phrase) {
                 let uses = self.accesses[step.accesses.range()].iter().map(|access| {
                     (access.token.wrapping_sub(statement.tokens.start), access.reads, access.writes)
                 });

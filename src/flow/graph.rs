@@ -2,7 +2,7 @@
 
 use super::Lists;
 use super::indirect::{self, Jump};
-use crate::effects::{Code, Control, Target};
+use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span};
@@ -54,12 +54,8 @@ impl Graph {
     ) -> Graph {
         let starts_block = Scratch::filled(false, code.steps.len() + 1);
         let edges = Scratch::with_capacity(4 * body.labels.len() + 4);
-        let (mut notable, mut count) = (Scratch::filled(0, code.steps.len()), 0);
-        for (index, step) in (0..).zip(&code.steps) {
-            notable[count] = index;
-            count += usize::from(step.has_labels | !matches!(step.control, Control::Next));
-        }
-        let notable = &notable[..count];
+        let is_notable = |step: &Step| step.has_labels | !matches!(step.control, Control::Next);
+        let notable = &Scratch::indices(code.steps.iter().map(is_notable));
         let mut builder = Builder { dialect, body, code, edges, notable, starts_block, hubs: 0 };
         builder.direct_edges();
         builder.landing_pad_edges();
@@ -267,7 +263,7 @@ impl Builder<'_> {
             // Code that follows without a label is dead; it keeps the edge, and with that its names.
             let falls = control.falls_through()
                 && !matches!(control, Control::Call(target) if is_joined && never_returns(target));
-            self.edges.extend(falls.then_some((start - 1, start)));
+            self.edges.push_if(falls, (start - 1, start));
         }
         blocks[ends as usize..].fill(Span::new(count, count));
         block_of.extend(ends..ends + self.hubs);

@@ -38,14 +38,21 @@ impl Needs {
         }
     }
 
-    fn without(self, lanes: Mask) -> Needs {
-        Needs { live: self.live & !lanes, seen: self.seen & !lanes, counted: self.counted & !lanes }
+    /// Given those after the step's own writes.
+    #[inline(always)]
+    fn before(self, step: &Step) -> Needs {
+        Needs {
+            live: self.live & !step.writes | step.reads,
+            seen: self.seen & !step.writes | step.passes,
+            counted: self.counted & !step.writes,
+        }
     }
 }
 
 /// What a step does beyond its own accesses.
 #[derive(Clone, Copy, Default)]
 struct Transfer {
+    step: u32,
     callee: Callee,
     leaves: bool,
     /// It writes only some of the caller-saved registers, as its own text shows.
@@ -61,6 +68,8 @@ struct Analysis<'a> {
     transfers: Scratch<Transfer>,
     mentioned: Mask,
     restored: Mask,
+    /// It matters only of these whether they are live. The others would take the most rounds.
+    followed: Mask,
     /// What the caller may look at.
     results: Mask,
 }
@@ -77,26 +86,39 @@ pub fn apply_convention(
 ) -> Overwrites {
     let analysis = Analysis::new(dialect, convention, code, graph, callees, results);
     let mut at_start = Scratch::filled(Needs::default(), graph.blocks.len());
-    let at_end = |at_start: &[Needs], block: usize| {
-        let successors = graph.successors.get(block).iter();
-        successors.fold(Needs::default(), |needs, &next| needs.with(at_start[next as usize]))
-    };
+    let mut after_transfer = Scratch::filled(Needs::default(), analysis.transfers.len());
+    // Needs only grow, so the marks of a block's last visit stand.
     fixpoint((0..graph.blocks.len()).rev(), &graph.predecessors, |block| {
-        let (steps, needs) = (graph.blocks[block].range(), at_end(&at_start, block));
-        let needs = analysis.walk(&mut code.steps, steps, needs, |_, _, _, _| {});
+        let successors = graph.successors.get(block).iter();
+        let at_end =
+            successors.fold(Needs::default(), |needs, &next| needs.with(at_start[next as usize]));
+        let steps = graph.blocks[block].range();
+        let mut needs = analysis.walk(
+            &code.steps,
+            steps,
+            at_end,
+            #[inline(always)]
+            |index, after, otherwise| {
+                let (step, mut own) = (&code.steps[index], after);
+                if let transfer @ 1.. = analysis.transfer_of[index] as usize {
+                    after_transfer[transfer] = after;
+                    own = analysis.before_transfer(&analysis.transfers[transfer], step, after);
+                }
+                analysis.mark_writes(step, &mut code.accesses, own, otherwise);
+                own.before(step)
+            },
+        );
+        needs.live &= analysis.followed;
         std::mem::replace(&mut at_start[block], needs) != needs
     });
 
     let mut overwrites = Overwrites::new();
-    for block in (0..graph.blocks.len()).rev() {
-        let (steps, needs) = (graph.blocks[block].range(), at_end(&at_start, block));
-        analysis.walk(&mut code.steps, steps, needs, |index, step, after, otherwise| {
-            if analysis.transfer_of[index] == 0 {
-                return analysis.mark_writes(step, &mut code.accesses, after, otherwise);
-            }
-            let lost = analysis.settle_transfer(index, step, &mut code.accesses, after, otherwise);
-            overwrites.extend((!lost.is_empty()).then_some((index as u32, lost)));
-        });
+    let kept = convention.linker | convention.link;
+    for (transfer, after) in analysis.transfers.iter().zip(&after_transfer).skip(1).rev() {
+        let Transfer { step, callee, is_closed, .. } = transfer;
+        code.steps[*step as usize].bound = analysis.bind(transfer, after.live, &mut code.accesses);
+        let lost = (after.seen & callee.clobbers & !(callee.results | kept)).when(*is_closed);
+        overwrites.extend((!lost.is_empty()).then_some((*step, lost)));
     }
     overwrites.reverse();
     analysis.forget_garbage(code, &mut overwrites);
@@ -115,15 +137,22 @@ impl<'a> Analysis<'a> {
     ) -> Self {
         let mut transfers = Scratch::with_capacity(graph.blocks.len() + 4);
         transfers.push(Transfer::default());
-        let (mut read, mut written): (Mask, Mask) = Default::default();
-        let index_of = |step: &Step| {
+        let (mut read, mut written, mut followed): (Mask, Mask, Mask) = Default::default();
+        let index_of = |(at, step): (usize, &Step)| {
+            let at = at as u32;
             let of = |target: Target, leaves: bool| {
                 let (callee, is_closed) = callees.get(convention, target);
                 let opaque = callee.opaque || leaves && !callees.is_trusted(target);
-                Transfer { callee: Callee { opaque, ..callee }, leaves, is_closed }
+                Transfer { step: at, callee: Callee { opaque, ..callee }, leaves, is_closed }
             };
-            let only = |callee: Callee, leaves: bool| Transfer { callee, leaves, is_closed: false };
+            let only = |callee: Callee, leaves: bool| Transfer {
+                step: at,
+                callee,
+                leaves,
+                is_closed: false,
+            };
             (read, written) = (read | step.reads, written | step.writes);
+            followed |= step.writes.when(step.condition.is_some());
             let transfer = match step.control {
                 _ if step.is_unknown() => only(Callee { opaque: true, ..Callee::default() }, false),
                 Control::Escape => only(Callee { opaque: true, ..Callee::default() }, false),
@@ -144,11 +173,13 @@ impl<'a> Analysis<'a> {
                 }
                 _ => return 0,
             };
-            written |= transfer.callee.results & convention.saved;
+            let Callee { results, clobbers, passes, .. } = transfer.callee;
+            written |= results & convention.saved;
+            followed |= results | clobbers | passes;
             transfers.push(transfer);
             transfers.len() as u32 - 1
         };
-        let transfer_of: Scratch<u32> = code.steps.iter().map(index_of).collect();
+        let transfer_of: Scratch<u32> = code.steps.iter().enumerate().map(index_of).collect();
         let mentioned = dialect.registers.whole(read | written);
         let restored = dialect.registers.whole(written) & convention.saved;
         Analysis {
@@ -159,6 +190,7 @@ impl<'a> Analysis<'a> {
             transfers,
             mentioned,
             restored,
+            followed,
             results,
         }
     }
@@ -167,25 +199,24 @@ impl<'a> Analysis<'a> {
         &self.transfers[self.transfer_of[index] as usize]
     }
 
-    /// Goes backwards through a block, and gives the needs at its start. `visit` gets each step with
-    /// the needs after it, and the lanes that are live if it does not run.
+    /// Goes backwards through a block, and gives the needs at its start. `before` gives those before
+    /// a step, from the needs after it and the lanes that are live if it does not run.
     ///
     /// Within a run of conditional instructions it follows the condition and its opposite apart, so
     /// that two opposite writes count as a whole one.
     #[inline(always)]
     fn walk(
         &self,
-        steps: &mut [Step],
+        steps: &[Step],
         block: Range<usize>,
         mut needs: Needs,
-        mut visit: impl FnMut(usize, &mut Step, Needs, Mask),
+        mut before: impl FnMut(usize, Needs, Mask) -> Needs,
     ) -> Needs {
-        let (steps, mut end) = (&mut steps[..block.end], block.end);
+        let (steps, mut end) = (&steps[..block.end], block.end);
         while end > block.start {
             end -= 1;
             let Some(condition) = steps[end].condition else {
-                visit(end, &mut steps[end], needs, Mask::NONE);
-                needs = self.before(end, &steps[end], needs);
+                needs = before(end, needs, Mask::NONE);
                 continue;
             };
             let is_in_run = |step: &&Step| {
@@ -193,26 +224,17 @@ impl<'a> Analysis<'a> {
             };
             let run = steps[block.start..end].iter().rev().take_while(is_in_run).count();
             let mut by_truth = [needs; 2];
-            for (index, step) in (end - run..end + 1).zip(&mut steps[end - run..=end]).rev() {
-                let truth = usize::from(step.condition.unwrap_or(0) & 1);
-                visit(index, step, by_truth[truth], by_truth[1 - truth].live);
-                by_truth[truth] = self.before(index, step, by_truth[truth]);
+            for index in (end - run..end + 1).rev() {
+                let truth = usize::from(steps[index].condition.unwrap_or(0) & 1);
+                by_truth[truth] = before(index, by_truth[truth], by_truth[1 - truth].live);
             }
             (needs, end) = (by_truth[0].with(by_truth[1]), end - run);
         }
         needs
     }
 
-    #[inline(always)]
-    fn before(&self, index: usize, step: &Step, mut needs: Needs) -> Needs {
-        if self.transfer_of[index] != 0 {
-            needs = self.before_transfer(self.transfer(index), step, needs);
-        }
-        needs = needs.without(step.writes);
-        Needs { live: needs.live | step.reads, seen: needs.seen | step.passes, ..needs }
-    }
-
     /// The needs between a step's own writes and the transfer of control that follows them.
+    #[inline(always)]
     fn before_transfer(&self, transfer: &Transfer, step: &Step, mut after: Needs) -> Needs {
         let callee = &transfer.callee;
         // An indirect jump may also stay in the function, so its needs remain.
@@ -255,23 +277,6 @@ impl<'a> Analysis<'a> {
                 access.reads = access.reads.max(access.writes);
             }
         }
-    }
-
-    /// Marks and binds a step with a transfer, and gives the possible arguments that it overwrites.
-    #[inline(never)]
-    fn settle_transfer(
-        &self,
-        index: usize,
-        step: &mut Step,
-        accesses: &mut Vec<Access>,
-        after: Needs,
-        otherwise: Mask,
-    ) -> Mask {
-        let transfer @ Transfer { callee, .. } = self.transfer(index);
-        self.mark_writes(step, accesses, self.before_transfer(transfer, step, after), otherwise);
-        step.bound = self.bind(transfer, after.live, accesses);
-        let kept = callee.results | self.convention.linker | self.convention.link;
-        (after.seen & callee.clobbers & !kept).when(transfer.is_closed)
     }
 
     /// Adds the accesses that a transfer implies, where `live` holds after it.

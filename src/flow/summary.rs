@@ -13,7 +13,7 @@ use crate::scratch::{self, Scratch};
 use crate::syntax::{Layout, NONE};
 use rustc_hash::FxHashMap;
 
-scratch::items!(Mask, Untouched, (usize, Site));
+scratch::items!(Mask, Untouched, Site);
 
 /// Lanes that may still hold what they held on entry.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -36,14 +36,14 @@ impl Untouched {
 struct Site {
     target: Target,
     before: Untouched,
-    /// Read after the call, before any other.
+    /// Read after the call, before any other, although the convention has no result there.
     wanted: Mask,
     is_jump: bool,
     is_call: bool,
 }
 
 impl Site {
-    fn at((index, step): (usize, &Step)) -> Option<(usize, Site)> {
+    fn at(step: &Step) -> Option<Site> {
         let (target, is_call) = match step.control {
             Control::Call(target) => (target, true),
             Control::TailCall(target) => (target, false),
@@ -51,7 +51,7 @@ impl Site {
             _ => return None,
         };
         let before = Untouched::default();
-        Some((index, Site { target, before, wanted: Mask::NONE, is_jump: !is_call, is_call }))
+        Some(Site { target, before, wanted: Mask::NONE, is_jump: !is_call, is_call })
     }
 }
 
@@ -75,7 +75,12 @@ impl Summary {
 }
 
 #[inline(never)]
-pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
+pub fn summarize(
+    dialect: &Dialect,
+    convention: &Convention,
+    code: &Code,
+    graph: &Graph,
+) -> Summary {
     let mut summary = Summary::default();
     let mut at_end = Scratch::filled(Untouched::default(), graph.blocks.len());
     let at_start = |at_end: &[Untouched], block: usize| {
@@ -88,15 +93,15 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
             .for_each(|&p| untouched.add(at_end[p as usize], Mask::ALL));
         untouched
     };
-    // In the order of their steps.
-    let mut sites: Scratch<(usize, Site)> = Scratch::default();
-    for (index, step) in code.steps.iter().enumerate() {
+    let (mut sites, mut site_of) = (Scratch::default(), Scratch::filled(NONE, code.steps.len()));
+    for (step, site_of) in code.steps.iter().zip(&mut site_of) {
         summary.writes |= step.writes | step.clobbers;
-        if step.control != Control::Next || step.reading == NONE {
-            let escapes = step.control == Control::Escape;
-            summary.opaque |= escapes || step.is_unknown();
-            summary.runs_on |= escapes && step.statement == NONE;
-            sites.extend(Site::at((index, step)));
+        let escapes = matches!(step.control, Control::Escape);
+        summary.opaque |= escapes | step.is_unknown();
+        summary.runs_on |= escapes & (step.statement == NONE);
+        if let Some(site) = Site::at(step) {
+            *site_of = sites.len() as u32;
+            sites.push(site);
         }
     }
     let mut reads = Untouched::default();
@@ -112,7 +117,7 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
                 Control::TailCall(_) | Control::Indirect | Control::Return => false,
                 _ => continue,
             };
-            if let Some(site) = site_at(&mut sites, index) {
+            if let Some(site) = sites.get_mut(site_of[index] as usize) {
                 site.before = now;
             }
             if is_call || matches!(step.control, Control::TailCall(_)) {
@@ -125,7 +130,8 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
         }
         std::mem::replace(&mut at_end[block], now) != now
     });
-    note_wanted(code, graph, &mut sites);
+    let Callee { clobbers, results, .. } = convention.unknown;
+    note_wanted(code, graph, clobbers & !results & !convention.link, &site_of, &mut sites);
     summary.reads = reads;
     summary.writes = dialect.registers.whole(summary.writes);
     summary.returns |= summary.opaque;
@@ -133,12 +139,7 @@ pub fn summarize(dialect: &Dialect, code: &Code, graph: &Graph) -> Summary {
     summary
 }
 
-fn site_at(sites: &mut [(usize, Site)], step: usize) -> Option<&mut Site> {
-    let position = sites.binary_search_by_key(&step, |&(step, _)| step).ok()?;
-    Some(&mut sites[position].1)
-}
-
-fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
+fn note_wanted(code: &Code, graph: &Graph, lanes: Mask, site_of: &[u32], sites: &mut [Site]) {
     if sites.is_empty() {
         return;
     }
@@ -152,21 +153,21 @@ fn note_wanted(code: &Code, graph: &Graph, sites: &mut [(usize, Site)]) {
         let range = graph.blocks[block].range();
         for (index, step) in range.clone().zip(&code.steps[range]).rev() {
             if matches!(step.control, Control::Call(_)) {
-                site_at(sites, index).into_iter().for_each(|site| site.wanted = live);
+                sites[site_of[index] as usize].wanted = live;
                 live = Mask::NONE;
             }
-            live = live & !step.writes | step.reads;
+            live = live & !step.writes | step.reads & lanes;
         }
         std::mem::replace(&mut at_start[block], live) != live
     });
 }
 
-fn merge_by_callee(sites: &mut Vec<(usize, Site)>) -> Box<[Site]> {
-    sites.sort_unstable_by_key(|(_, site)| match site.target {
+fn merge_by_callee(sites: &mut Vec<Site>) -> Box<[Site]> {
+    sites.sort_unstable_by_key(|site| match site.target {
         Target::Symbol(key) => Some(key),
         Target::Indirect => None,
     });
-    sites.dedup_by(|(_, later), (_, kept)| {
+    sites.dedup_by(|later, kept| {
         if later.target == kept.target {
             kept.before.add(later.before, Mask::ALL);
             kept.wanted |= later.wanted;
@@ -175,7 +176,7 @@ fn merge_by_callee(sites: &mut Vec<(usize, Site)>) -> Box<[Site]> {
         }
         later.target == kept.target
     });
-    sites.iter().map(|&(_, site)| site).collect()
+    sites[..].into()
 }
 
 #[derive(Clone, Copy)]
@@ -244,9 +245,7 @@ impl Callees {
             narrowed[at] && callees.join_reads(convention, at, functions[at].2)
         });
         let called = Lists::new(functions.len(), calls.iter().copied());
-        fixpoint(0..functions.len(), &called, |at| {
-            callees.spread_results(convention, at, functions[at].2)
-        });
+        fixpoint(0..functions.len(), &called, |at| callees.spread_results(at, functions[at].2));
         callees.settle_trust(functions);
         callees
     }
@@ -318,13 +317,12 @@ impl Callees {
         before != *callee
     }
 
-    fn spread_results(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
+    fn spread_results(&mut self, at: usize, summary: &Summary) -> bool {
         let (own, mut changed) = (self.known[at].extra_results, false);
         for site in &summary.sites {
             let Some(position) = self.position(site.target) else { continue };
             let known = &mut self.known[position];
-            let possible = known.callee.clobbers & !convention.unknown.results & !convention.link;
-            let extra = (site.wanted | own) & possible.when(!known.callee.noreturn);
+            let extra = (site.wanted | own) & known.callee.clobbers.when(!known.callee.noreturn);
             changed |= extra.meets(!known.extra_results);
             known.extra_results |= extra;
         }

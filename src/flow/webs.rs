@@ -65,12 +65,15 @@ impl Webs {
 
     #[inline(always)]
     pub fn root(&mut self, mut node: u32) -> u32 {
-        while self.parents[node as usize] != node {
+        // Nearly all are within two steps of it, so the loop's end can be predicted.
+        loop {
             let above = self.parents[self.parents[node as usize] as usize];
             self.parents[node as usize] = above;
+            if self.parents[above as usize] == above {
+                return above;
+            }
             node = above;
         }
-        node
     }
 
     #[inline(always)]
@@ -170,9 +173,7 @@ impl Webs {
                 let Arrival { block, segment, earlier, is_input } = arrivals.all[at as usize];
                 let last = &mut leaving[block as usize];
                 *last = select_unpredictable(last.0 == lane, *last, (lane, segment));
-                let (node, count) = (self.segments[segment as usize].0, entering.len());
-                entering.push((block, node));
-                entering.truncate(count + usize::from(is_input));
+                entering.push_if(is_input, (block, self.segments[segment as usize].0));
                 at = earlier;
             }
             while let Some((block, node)) = entering.pop() {

@@ -6,6 +6,7 @@
 
 use super::slots::Slots;
 use super::stem::{Stems, Words, push_number, push_word};
+use crate::bytes::mixed;
 use crate::effects::{Code, Control, Step};
 use crate::flow::targets_in;
 use crate::scratch::{self, Scratch};
@@ -49,7 +50,6 @@ pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -
     }
     let mut uses = uses(body, code);
     let mut order: Scratch<(u32, u32, u32)> = Scratch::with_capacity(names.len());
-    let mut stem: Scratch<u8> = Scratch::with_capacity(64);
     for ((index, label), used) in (0..).zip(&body.labels).zip(&mut uses) {
         if !label.local || words.symbols.get(body.slice(label.name)).is_some() {
             continue;
@@ -61,10 +61,7 @@ pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -
             names[index as usize] = LabelName::Unused;
             continue;
         }
-        stem.clear();
-        describe(words, code, index, used, &mut stem);
-        let id = if stem.is_empty() { NONE } else { stems.intern(&mut stem) };
-        order.push((id, used.span.start, index));
+        order.push((stem_of(words, code, index, used, stems), used.span.start, index));
         used.is_held |= unique || used.branch == NONE;
         if used.is_held {
             used.span = Span::new(0, body.statements.len());
@@ -92,19 +89,14 @@ fn uses(body: &Body, code: &Code) -> Scratch<Uses> {
     };
     let mut uses: Scratch<Uses> = body.labels.iter().map(|label| unused(label.statement)).collect();
     let mut is_branch = Scratch::filled(false, body.statements.len());
-    for step in code
-        .steps
-        .iter()
-        .filter(|step| matches!(step.control, Control::Jump(_) | Control::Branch(_)))
-    {
-        is_branch[step.statement as usize] = true;
-    }
-    let mut entry = 0;
-    for (index, statement) in (0..).zip(&body.statements) {
-        entry = if statement.kind == Kind::Label { 0 } else { entry };
-        if !statement.has_labels {
-            continue;
+    for step in &code.steps {
+        if let Some(is_branch) = is_branch.get_mut(step.statement as usize) {
+            *is_branch = matches!(step.control, Control::Jump(_) | Control::Branch(_));
         }
+    }
+    let (mut entry, mut last_entry) = (0, 0);
+    for &index in &body.labelled {
+        let statement = &body.statements[index as usize];
         for token in body.operands(statement).iter().filter(|token| token.kind == TokenKind::Label)
         {
             let used = &mut uses[token.value as usize];
@@ -119,6 +111,10 @@ fn uses(body: &Body, code: &Code) -> Scratch<Uses> {
             }
         }
         if statement.is_data() && !statement.exceptions {
+            let between = std::mem::replace(&mut last_entry, index as usize)..index as usize;
+            if body.statements[between].iter().rev().any(|other| other.kind == Kind::Label) {
+                entry = 0;
+            }
             for label in targets_in(body, statement) {
                 let used = &mut uses[label as usize];
                 used.case = if used.case == NONE { entry } else { used.case };
@@ -135,37 +131,37 @@ fn push_head(body: &Body, statement: &Statement, stem: &mut Vec<u8>) {
     stem[from..].make_ascii_lowercase();
 }
 
-fn describe(words: Words, code: &Code, index: u32, used: &Uses, stem: &mut Vec<u8>) {
+/// `NONE` if it has none.
+fn stem_of(words: Words, code: &Code, index: u32, used: &Uses, stems: &mut Stems) -> u32 {
     let body = words.body;
     let defined_at = body.labels[index as usize].statement;
     let at = |index: u32| body.statements.get(index as usize);
     let is_code = code.label_steps[index as usize] != NONE;
-    let data =
-        body.data_after(defined_at).next().filter(|_| !is_code || words.dialect.syntax.blocks);
+    let may_be_data = !is_code || words.dialect.syntax.blocks;
     if body.statements[defined_at as usize].exceptions {
-        push_word(stem, b"except");
-    } else if let Some(data) = data {
+        stems.spelled(None, |stem| push_word(stem, b"except"))
+    } else if may_be_data && let Some(data) = body.data_after(defined_at).next() {
         let is_table = targets_in(body, data).any(|label| code.label_steps[label as usize] != NONE);
-        push_word(stem, if is_table { b"table" } else { b"pool" });
-        // A pool of several entries is not named after the one that happens to come first.
-        if !is_table && body.data_after(defined_at).nth(1).is_none() {
-            words.push_constants(stem, body.operands(data));
-        }
-    } else if used.case != NONE && is_code {
-        push_word(stem, b"case");
-        push_number(stem, itoa::Buffer::new().format(used.case).as_bytes(), false);
-    } else if let Some(branch) = at(used.branch) {
-        if words.dialect.labels.stems {
-            let before = body.statements[..used.branch as usize].iter().rev().take(64);
-            if let Some(before) = before.into_iter().find(|s| s.kind == Kind::Instruction) {
-                push_head(body, before, stem);
-                words.push_constants(stem, constants_of(body, before));
+        stems.spelled(None, |stem| {
+            push_word(stem, if is_table { b"table" } else { b"pool" });
+            // A pool of several entries is not named after the one that happens to come first.
+            if !is_table && body.data_after(defined_at).nth(1).is_none() {
+                words.push_constants(stem, body.operands(data));
             }
-            stem.truncate(14);
-            push_head(body, branch, stem);
+        })
+    } else if used.case != NONE && is_code {
+        stems.spelled(None, |stem| {
+            push_word(stem, b"case");
+            push_number(stem, itoa::Buffer::new().format(used.case).as_bytes(), false);
+        })
+    } else if used.branch != NONE {
+        if words.dialect.labels.stems {
+            by_branch(words, used.branch as usize, stems)
+        } else {
+            NONE
         }
     } else {
-        match at(used.other) {
+        stems.spelled(None, |stem| match at(used.other) {
             Some(mention) if mention.exceptions => by_nearest_call(words, code, index, stem),
             Some(mention) if mention.directive.function_end => push_word(stem, b"end"),
             Some(mention) => {
@@ -174,8 +170,30 @@ fn describe(words: Words, code: &Code, index: u32, used: &Uses, stem: &mut Vec<u
                 symbol.into_iter().for_each(|symbol| words.push_symbol(stem, symbol));
             }
             None => push_word(stem, b"mark"),
-        }
+        })
     }
+}
+
+/// After statement `branch`, and the instruction before it.
+fn by_branch(words: Words, branch: usize, stems: &mut Stems) -> u32 {
+    let body = words.body;
+    let mut earlier = body.statements[..branch].iter().rev().take(64);
+    let (before, branch) =
+        (earlier.find(|s| s.kind == Kind::Instruction), &body.statements[branch]);
+    let with_head = |key: u64, statement: &Statement| {
+        mixed(key, body.text, body.tokens[statement.head as usize].span.range())
+    };
+    let key = before.and_then(|before| {
+        words.with_operands(with_head(with_head(u64::MAX, branch), before), before)
+    });
+    stems.spelled(key, |stem| {
+        if let Some(before) = before {
+            push_head(body, before, stem);
+            words.push_constants(stem, constants_of(body, before));
+        }
+        stem.truncate(14);
+        push_head(body, branch, stem);
+    })
 }
 
 /// The labels of an exception table lie around calls, or lead to one.

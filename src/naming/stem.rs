@@ -3,10 +3,12 @@
 //! A stem never ends in an underscore and digits, which is how a slot is written.
 
 use super::{OwnSymbols, Symbols};
-use crate::bytes::Short;
+use crate::bytes::{Short, mixed};
 use crate::rules::Dialect;
-use crate::syntax::{Body, Token, TokenKind};
+use crate::scratch::Scratch;
+use crate::syntax::{Body, Statement, Token, TokenKind};
 use rustc_hash::FxHashMap;
+use std::hint::select_unpredictable;
 
 pub const MAX_STEM_BYTES: usize = 24;
 const MAX_KEPT: usize = 1 << 12;
@@ -21,12 +23,13 @@ pub type Name = Short<40>;
 pub struct Stems {
     all: Vec<Name>,
     by_hash: FxHashMap<u64, u32>,
+    by_key: FxHashMap<u64, u32>,
 }
 
 impl Stems {
     /// Starts afresh if there are many. The next piece mostly has the same ones.
     pub fn make_room(&mut self) {
-        if self.all.len() > MAX_KEPT {
+        if self.all.len().max(self.by_key.len() / 2) > MAX_KEPT {
             *self = Stems::default();
         }
     }
@@ -50,6 +53,22 @@ impl Stems {
         })
     }
 
+    /// The id of what `spell` writes. A `key` stands for all that this
+    /// depends on, so that it is spelled only once.
+    #[inline(always)]
+    pub fn spelled(&mut self, key: Option<u64>, spell: impl FnOnce(&mut Vec<u8>)) -> u32 {
+        let known = key.and_then(|key| self.by_key.get(&key)).copied();
+        if let Some(known) = known.filter(|_| !cfg!(debug_assertions)) {
+            return known;
+        }
+        let mut stem: Scratch<u8> = Scratch::default();
+        spell(&mut stem);
+        let id = self.intern(&mut stem);
+        debug_assert!(known.is_none_or(|known| known == id), "two stems have one key");
+        self.by_key.extend(key.map(|key| (key, id)));
+        id
+    }
+
     pub fn get(&self, id: u32) -> &[u8] {
         self.all[id as usize].as_slice()
     }
@@ -59,8 +78,7 @@ impl Stems {
     pub fn name(&self, id: u32, slot: u32) -> Name {
         let mut name = self.all.get(id as usize).copied().unwrap_or_default();
         match slot {
-            0 => true,
-            1..9 => name.push(&[b'_', b'1' + slot as u8]),
+            0..9 => name.push_if(slot > 0, &[b'_', b'1' + slot as u8]),
             _ => name.push(b"_") && name.push(itoa::Buffer::new().format(slot + 1).as_bytes()),
         };
         name
@@ -101,6 +119,18 @@ impl<'a> Words<'a> {
             (_, Some(renamed)) => push_word(stem, &renamed.word),
             _ => push_word(stem, last_component(name)),
         }
+    }
+
+    /// `key` with the operands but for the registers that are renamed. `None` if there may be a name
+    /// among them, whose meaning depends on the piece.
+    #[inline(always)]
+    pub fn with_operands(&self, key: u64, statement: &Statement) -> Option<u64> {
+        let with = |key: u64, token: &Token| {
+            let is_renamed = matches!(token.kind, TokenKind::Register | TokenKind::Variable);
+            let end = select_unpredictable(is_renamed, token.span.start, token.span.end);
+            mixed(key, self.body.text, token.span.start as usize..end as usize)
+        };
+        statement.first_name.is_none().then(|| self.body.operands(statement).iter().fold(key, with))
     }
 
     /// Appends the constants and symbols among `tokens`.

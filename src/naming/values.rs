@@ -2,6 +2,7 @@
 
 use super::slots::Slots;
 use super::stem::{Stems, Words, push_number, push_word};
+use crate::bytes::folded;
 use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
 use crate::flow::{Value, Values};
 use crate::rules::lanes::Mask;
@@ -21,6 +22,16 @@ pub struct ValueName {
     /// `NONE` for a value that is pinned.
     pub stem: u32,
     pub slot: u32,
+}
+
+/// What a value is named after.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Word(&'static [u8]),
+    /// The lane that holds it on entry.
+    Argument(u32),
+    /// The step that makes it, and perhaps the one that makes its last operand.
+    Result(&'a Step, Option<&'a Step>),
 }
 
 struct Namer<'a> {
@@ -43,21 +54,19 @@ pub fn value_names(
     let namer = Namer { words, code, values, mnemonics };
     let mut names = Scratch::filled(ValueName { stem: NONE, slot: 0 }, values.all.len());
     let mut order: Scratch<(u64, u32, u32)> = Scratch::with_capacity(names.len());
-    let mut stem: Scratch<u8> = Scratch::with_capacity(64);
-    for (id, value) in (0..).zip(&values.all).filter(|(_, value)| !value.is_pinned) {
-        stem.clear();
-        namer.stem(value, &mut stem);
-        let mut interned = stems.intern(&mut stem);
-        if *stem == SAVED && !value.is_saved {
-            stem.push(b'v');
-            interned = stems.intern(&mut stem);
-        }
+    for &id in &Scratch::indices(values.all.iter().map(|value| !value.is_pinned)) {
+        let value = &values.all[id as usize];
+        let source = namer.source_of(value);
+        let interned = stems.spelled(namer.key(source, value), |stem| {
+            namer.stem(source, stem);
+            stem.extend((*stem == SAVED && !value.is_saved).then_some(b'v'));
+        });
         names[id as usize].stem = interned;
         // The short-lived choose first: most edits add such values, and they then disturb no other.
-        let is_brief = value.reads <= 1
-            && value.touches as usize + values.segments.get(id as usize).len() <= 3;
+        let is_brief = (value.reads <= 1)
+            & (value.touches as usize + values.segments.get(id as usize).len() <= 3);
         let group = u64::from(interned) << 17 | u64::from(namer.class(value)) << 1;
-        order.push((group | u64::from(!is_brief && !value.is_saved), value.access, id));
+        order.push((group | u64::from(!is_brief & !value.is_saved), value.access, id));
     }
     order.sort_unstable_by_key(|&(group, access, _)| u128::from(group) << 32 | u128::from(access));
 
@@ -93,7 +102,7 @@ impl Namer<'_> {
     }
 
     /// The value that `value` is a copy of.
-    fn source(&self, value: &Value) -> Option<&Value> {
+    fn copied(&self, value: &Value) -> Option<&Value> {
         if value.copy_of != NONE {
             return self.values.all.get(value.copy_of as usize);
         }
@@ -110,42 +119,66 @@ impl Namer<'_> {
     }
 
     fn original<'v>(&'v self, value: &'v Value) -> &'v Value {
-        let copies = std::iter::successors(Some(value), |value| self.source(value));
+        let copies = std::iter::successors(Some(value), |value| self.copied(value));
         copies.take(MAX_COPIES).last().unwrap_or(value)
     }
 
     /// Tells apart the many values of code that is dense in one opcode.
-    fn last_source(&self, step: &Step, stem: &mut Vec<u8>) {
-        let is_wanted = self.mnemonics.reading(step.reading).entry.is(Trait::NamedBySource);
-        if !is_wanted || stem.last().is_some_and(u8::is_ascii_digit) {
-            return;
+    fn last_source(&self, step: &Step) -> Option<&Step> {
+        if !self.mnemonics.reading(step.reading).entry.is(Trait::NamedBySource) {
+            return None;
         }
-        let node = step.accesses.range().rfind(|&node| self.code.accesses[node].writes == 0);
-        let source =
-            node.map(|node| self.original(&self.values.all[self.values.of_access[node] as usize]));
-        if let Some(maker) =
-            source.and_then(|source| self.code.steps.get(source.defined_at as usize))
-            && maker.reading != NONE
-        {
-            self.result_of(maker, stem);
-        }
+        let node = step.accesses.range().rfind(|&node| self.code.accesses[node].writes == 0)?;
+        let source = self.original(&self.values.all[self.values.of_access[node] as usize]);
+        self.code.steps.get(source.defined_at as usize).filter(|maker| maker.reading != NONE)
     }
 
-    fn stem(&self, named: &Value, stem: &mut Vec<u8>) {
+    #[inline(always)]
+    fn source_of(&self, named: &Value) -> Source<'_> {
         let value = self.original(named);
         let access = &self.code.accesses[value.access as usize];
         let made_at = if value.defined_at == NONE { value.bound_at } else { value.defined_at };
         match self.code.steps.get(made_at as usize) {
-            _ if value.is_saved => stem.extend_from_slice(SAVED),
+            _ if value.is_saved => Source::Word(SAVED),
             _ if value.is_on_entry && value.is_pinned && access.register != VARIABLE => {
-                self.argument(access.lane, stem);
+                Source::Argument(access.lane)
             }
-            Some(step) if step.reading != NONE => {
+            Some(step) if step.reading != NONE => Source::Result(step, self.last_source(step)),
+            _ if made_at == NONE => Source::Word(b"in"),
+            _ => Source::Word(b"unknown"),
+        }
+    }
+
+    /// Stands for all that the stem of `named` depends on.
+    #[inline(always)]
+    fn key(&self, source: Source, named: &Value) -> Option<u64> {
+        let with = |key: u64, step: &Step| {
+            let manner = u64::from(step.is_idiom) << 1 | u64::from(self.addresses_frame(step));
+            // Its first byte is zero, so it spells no token.
+            let key = folded([key, (u64::from(step.reading) + 1) << 16 | manner << 8]);
+            self.words.with_operands(key, self.words.body.statements.get(step.statement as usize)?)
+        };
+        let start = u64::from(named.is_saved);
+        match source {
+            Source::Word(word) => Some(start | u64::from(word[0]) << 1),
+            Source::Argument(lane) => Some(start | (u64::from(lane) + 1) << 9),
+            Source::Result(step, None) => with(start, step),
+            Source::Result(step, Some(maker)) => with(with(start, step)?, maker),
+        }
+    }
+
+    #[inline(never)]
+    fn stem(&self, source: Source, stem: &mut Vec<u8>) {
+        match source {
+            Source::Word(word) => stem.extend_from_slice(word),
+            Source::Argument(lane) => self.argument(lane, stem),
+            Source::Result(step, maker) => {
                 self.result_of(step, stem);
-                self.last_source(step, stem);
+                if let Some(maker) = maker.filter(|_| !stem.last().is_some_and(u8::is_ascii_digit))
+                {
+                    self.result_of(maker, stem);
+                }
             }
-            _ if made_at == NONE => stem.extend_from_slice(b"in"),
-            _ => stem.extend_from_slice(b"unknown"),
         }
     }
 
@@ -191,11 +224,16 @@ impl Namer<'_> {
         let is_stack = |token: &Token| {
             token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
         };
+        operands.iter().any(is_stack) || self.addresses_frame(step)
+    }
+
+    #[inline(always)]
+    fn addresses_frame(&self, step: &Step) -> bool {
+        let Some(convention) = &self.words.dialect.convention else { return false };
         let is_frame = |node: usize| {
             self.code.accesses[node].read_mask().meets(convention.frame)
                 && self.values.all[self.values.of_access[node] as usize].is_pinned
         };
-        operands.iter().any(is_stack)
-            || step.reads.meets(convention.frame) && step.accesses.range().any(is_frame)
+        step.reads.meets(convention.frame) && step.accesses.range().any(is_frame)
     }
 }

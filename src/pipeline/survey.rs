@@ -108,5 +108,5 @@ fn summary<'r>(
     }
     let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
     let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
-    Some(summarize(dialect, &code, &graph))
+    Some(summarize(dialect, convention, &code, &graph))
 }

@@ -17,8 +17,8 @@ use crate::syntax::{NONE, Span};
 #[inline(always)]
 fn shows_register(abi: Abi, registers: &Registers, node: usize, access: &Access) -> bool {
     (is_bound(access) | access.is_seen & (abi == Abi::Careful))
-        && access.register != VARIABLE
-        && !registers.values.all[registers.values.of_access[node] as usize].is_pinned
+        & (access.register != VARIABLE)
+        & !registers.values.all[registers.values.of_access[node] as usize].is_pinned
 }
 
 #[inline(always)]

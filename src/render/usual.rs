@@ -5,18 +5,19 @@ use super::statement::MNEMONIC_WIDTH;
 use super::{Line, Named, Rendered};
 use crate::bytes::{Short, Window, lacks_capitals};
 use crate::effects::{Access, VARIABLE};
-use crate::naming::Name;
+use crate::naming::{Name, Words};
 use crate::rules::registers::Registers;
 use crate::syntax::{Kind, Space, Statement, Token, TokenKind};
 
 /// So many bytes are added to the text at once, which spares each token the check for room.
 const ROOM: usize = 160;
 const WORD_BYTES: usize = 16;
-/// No token takes more, with the blank before it.
+/// No token but a symbol takes more, with the blank before it.
 const TOKEN_BYTES: usize = 1 + WORD_BYTES + size_of::<Name>() + UPWARDS.len();
 
 /// All that it needs, at hand.
 pub struct Usual<'a> {
+    words: Words<'a>,
     source: &'a [u8],
     statements: &'a [Statement],
     is_noted: &'a [bool],
@@ -50,6 +51,7 @@ impl<'a> Usual<'a> {
         let (body, dialect) = (named.words.body, named.words.dialect);
         let registers = named.registers.as_ref().filter(|_| !names.has_groups);
         Usual {
+            words: named.words,
             source: body.text,
             statements: &body.statements,
             is_noted,
@@ -206,6 +208,11 @@ impl<'a> Usual<'a> {
             }
             TokenKind::Label => {
                 return self.label(self.labels.get(token.value as usize)?, index, room);
+            }
+            TokenKind::Word => {
+                let word = self.words.canonical(token);
+                room.get_mut(..=word.len())?[..word.len()].copy_from_slice(word);
+                return Some(word.len());
             }
             TokenKind::Variable if self.accesses.get(access)?.register == VARIABLE => {
                 let name = self.names.get(*self.value_of_access.get(access)? as usize)?;

@@ -131,8 +131,9 @@ pub struct Statement {
     pub head: u32,
     /// Shared by the statements that `Phrases` takes for one; `NONE` if it is not remembered.
     pub phrase: u32,
-    /// It may name a symbol or a label. Most instructions do not, and searches pass them by.
-    pub has_names: bool,
+    /// How many operand tokens stand before the first that may be a symbol or a label. Most
+    /// instructions have none, and searches pass them by.
+    pub first_name: Option<u8>,
     /// It names a label of this piece.
     pub has_labels: bool,
 }
@@ -174,8 +175,12 @@ pub struct Body<'t> {
     pub labels: Scratch<Label>,
     /// Only at `Depth::Footprints`.
     pub footprints: Scratch<Footprint>,
-    /// The directives that name a label of this piece, by index.
-    pub labelled_directives: Vec<u32>,
+    /// By index: the statements that name a label of this piece.
+    pub labelled: Scratch<u32>,
+    /// The directives among them.
+    pub labelled_directives: Scratch<u32>,
+    /// By index: the statements that may name anything else.
+    pub(super) naming_others: Scratch<u32>,
     /// Names of sections; the first is the one in effect at the start.
     pub sections: Vec<&'t [u8]>,
     /// For each declared register in use, its class.
@@ -215,9 +220,9 @@ impl<'t> Body<'t> {
         self.statements.len() - runs.count() + self.footprints.len()
     }
 
-    /// The statements that may name a symbol or a label.
+    /// The statements that may name a symbol, or a label of another piece.
     pub fn with_names(&self) -> impl Iterator<Item = &Statement> {
-        self.statements.iter().filter(|statement| statement.has_names)
+        self.naming_others.iter().map(|&index| &self.statements[index as usize])
     }
 
     /// The data directives that directly follow statement `index`, past any further labels.

@@ -4,12 +4,16 @@ use super::body::{Body, Kind, TokenKind};
 use super::declared::MAX_DEPTH;
 use crate::bytes::{NameKey, name_key};
 use crate::rules::Dialect;
+use crate::scratch::Scratch;
 use rustc_hash::FxHashMap;
 
 /// `parents` gives the scope around each scope from 1 on.
 #[inline(never)]
 pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
+    let statements = body.statements.iter();
+    let with_names = Scratch::indices(statements.map(|statement| statement.first_name.is_some()));
     if body.labels.is_empty() {
+        body.naming_others = with_names;
         return;
     }
     let text = body.text;
@@ -30,13 +34,10 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         }
     }
 
-    for (position, statement) in (0..).zip(&mut body.statements).filter(|(_, s)| s.has_names) {
-        let mut has_labels = false;
-        let from = match statement.kind {
-            Kind::Instruction => statement.head + 1,
-            Kind::Directive => statement.head + u32::from(!statement.directive.define),
-            _ => continue,
-        };
+    for &position in &with_names {
+        let (statement, mut has_others) = (&mut body.statements[position as usize], false);
+        let first_name = statement.head + 1 + u32::from(statement.first_name.unwrap_or(0));
+        let from = if statement.directive.define { statement.head } else { first_name };
         for token in &mut body.tokens[from as usize..statement.tokens.end as usize] {
             let found = match token.kind {
                 TokenKind::Word => {
@@ -61,16 +62,20 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
                         }
                     })
                 }
-                _ => None,
+                TokenKind::Number => None,
+                _ => continue,
             };
-            if let Some(index) = found {
-                (token.kind, token.value) = (TokenKind::Label, index);
-                has_labels = true;
+            match found {
+                Some(index) => {
+                    (token.kind, token.value) = (TokenKind::Label, index);
+                    statement.has_labels = true;
+                }
+                None => has_others = true,
             }
         }
-        if has_labels & (statement.kind == Kind::Directive) {
-            body.labelled_directives.push(position);
-        }
-        statement.has_labels = has_labels;
+        let is_directive = statement.kind == Kind::Directive;
+        body.labelled.push_if(statement.has_labels, position);
+        body.labelled_directives.push_if(statement.has_labels & is_directive, position);
+        body.naming_others.push_if(has_others, position);
     }
 }

@@ -81,7 +81,9 @@ pub fn parse_with<'t>(
             tokens: Scratch::default(),
             labels: Scratch::with_capacity(text.len() / 80 + 1),
             footprints: Scratch::default(),
-            labelled_directives: Vec::new(),
+            labelled: Scratch::default(),
+            labelled_directives: Scratch::default(),
+            naming_others: Scratch::default(),
             sections: Vec::new(),
             variables: Vec::new(),
             classes: Vec::new(),
@@ -169,7 +171,7 @@ impl<'t> Parser<'t> {
             source: Span::new(raw.start, raw.end),
             tokens: Span::new(first, self.lexer.tokens.len()),
             head,
-            has_names: directive.define || self.has_names(head as usize + 1),
+            first_name: if directive.define { Some(0) } else { self.first_name(head as usize + 1) },
             ..self.blank_statement(raw.line)
         };
         if let Some(rules) = &self.lexer.dialect.declared
@@ -199,23 +201,24 @@ impl<'t> Parser<'t> {
             tokens: Span::default(),
             head: 0,
             phrase: NONE,
-            has_names: false,
+            first_name: None,
             has_labels: false,
         }
     }
 
-    /// Whether a token from `first` on is a word, or a number such as `1f`.
-    fn has_names(&self, first: usize) -> bool {
+    /// How many tokens from `first` on are neither a word nor a number such as `1f`, unless all.
+    fn first_name(&self, first: usize) -> Option<u8> {
         let is_name = |token: &Token| match token.kind {
             TokenKind::Number => {
                 matches!(self.lexer.text[token.span.end as usize - 1], b'f' | b'b')
             }
             kind => kind == TokenKind::Word,
         };
-        self.lexer.tokens[first..].iter().any(is_name)
+        let position = self.lexer.tokens[first..].iter().position(is_name)?;
+        Some(position.try_into().unwrap_or(u8::MAX))
     }
 
-    /// The same from the text alone, which takes any register without a `%` for a name.
+    /// Whether it has one, from the text alone, which takes any register without a `%` for a name.
     fn may_have_names(&self, raw: &Raw) -> bool {
         let syntax = &self.lexer.dialect.syntax;
         let (mut in_word, mut found) = (true, false);

@@ -43,11 +43,16 @@ impl Parser<'_> {
             } else {
                 let line = Line::at(text, start, dialect.syntax.short_sigil, &mut spare)?;
                 let end = match line.goes_on {
-                    true => scanner.last_comment(line.end()).filter(|_| !keeps_comments)?,
+                    true => scanner.indented_comment(line.end()).filter(|_| !keeps_comments)?,
                     false => line.end(),
                 };
                 if line.length > 0 {
-                    let Some(found) = table.find(dialect, &line) else { return Some(start) };
+                    let Some(found) = table.find(dialect, &line) else {
+                        let comment = scanner.indented_comment(start).filter(|_| !keeps_comments);
+                        let Some(end) = comment else { return Some(start) };
+                        start = scanner.next_line(end);
+                        continue;
+                    };
                     match (IN_RUNS, found.footprint()) {
                         (true, Some(footprint)) => self.add_to_run(footprint, &like),
                         _ => found.add(

@@ -51,7 +51,11 @@ impl<'t> Line<'t> {
         let (newlines, blanks) = (window.equal(b'\n').places(), window.within(0, b' ').places());
         let (length, kept) = match newlines.trailing_zeros() {
             length @ ..u32::BITS => (length, length + 1),
-            _ if blanks.leading_ones() == 0 => return None,
+            // gcc puts a tab before a comment.
+            _ if blanks.leading_ones() == 0 => {
+                let last_tab = window.equal(b'\t').places().checked_ilog2()?;
+                (last_tab, last_tab + 1)
+            }
             _ => (u32::BITS - blanks.leading_ones(), u32::BITS - blanks.leading_ones() + 1),
         };
         let operands = !Window::first((blanks & blanks.wrapping_add(1)).trailing_zeros() as usize);

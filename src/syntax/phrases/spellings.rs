@@ -1,7 +1,7 @@
 //! Remembers which register each short word spells, in a table that takes one look.
 
 use super::Line;
-use crate::bytes::Window;
+use crate::bytes::{Window, first_bytes};
 use crate::rules::Dialect;
 use crate::rules::registers::RegisterId;
 
@@ -32,16 +32,8 @@ impl Spellings {
 
     #[inline(always)]
     pub fn get(&mut self, dialect: &Dialect, line: &Line, start: u8, length: u8) -> Spelled {
-        static MASKS: [u64; 256] = {
-            let (mut masks, mut length) = ([u64::MAX; 256], 0);
-            while length < Spellings::MAX_BYTES {
-                masks[length] = (1 << (8 * length)) - 1;
-                length += 1;
-            }
-            masks
-        };
         let bytes = line.text[usize::from(start) % Window::BYTES..].first_chunk();
-        let word = u64::from_le_bytes(*bytes.unwrap_or(&[0; _])) & MASKS[usize::from(length)];
+        let word = u64::from_le_bytes(*bytes.unwrap_or(&[0; _])) & first_bytes(length);
         let place = word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - PLACE_BITS);
         let known = &mut self.0[place as usize];
         if known.0 != word {

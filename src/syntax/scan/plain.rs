@@ -52,7 +52,7 @@ impl<'t> Scanner<'t> {
                     let is_label = text.get(end) == Some(&b':');
                     (is_label && !is_wanted(RawKind::Label, &text[start..end])).then_some(end + 1)
                 }
-                [b'\t', _] => None,
+                [b'\t', _] => Some(start + 1),
                 _ => Some(start),
             };
             let Some(mut end) = code_end else { return };
@@ -85,12 +85,14 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    /// Where the colon and the newline stand, if the line at `start` is just a label with a leading
-    /// dot, and perhaps a comment that is not wanted.
+    /// Where the colon and the newline stand, if the line at `start` is just a label, and
+    /// perhaps a comment that is not wanted.
     #[inline(always)]
     pub fn lone_label(&self, start: usize, wants_comments: bool) -> Option<(usize, usize)> {
         let text = self.text;
-        let colon = (text.get(start) == Some(&b'.')).then(|| ascii_word_end(text, start))?;
+        let first = *text.get(start).filter(|&&first| first != b'\t')?;
+        let colon =
+            (first == b'.' || first.is_ascii_alphabetic()).then(|| ascii_word_end(text, start))?;
         match text[colon..] {
             [b':', b'\n', ..] => Some((colon, colon + 1)),
             [b':', b' ', ..] if !wants_comments => Some((colon, self.last_comment(colon + 1)?)),
@@ -98,11 +100,16 @@ impl<'t> Scanner<'t> {
         }
     }
 
+    /// The same as `last_comment`, where a tab may come first.
+    pub fn indented_comment(&self, at: usize) -> Option<usize> {
+        self.last_comment(at + usize::from(self.text.get(at) == Some(&b'\t')))
+    }
+
     /// Where the newline stands, if only spaces and a comment lie between `at` and that.
     #[inline(never)]
     pub fn last_comment(&self, at: usize) -> Option<usize> {
         let (text, syntax, start) = (self.text, self.syntax, spaces_end(self.text, at));
-        let is_comment = text[..start].last().is_none_or(|before| matches!(before, b' ' | b'\n'))
+        let is_comment = text[..start].last().is_none_or(|before| b" \t\n".contains(before))
             && !syntax.is(*text.get(start)?, byte::WORD)
             && !text[start..].starts_with(b"/*")
             && self.starts(start, &syntax.comments).is_some()
