@@ -1,5 +1,7 @@
 //! The latest of many records, by number. Older ones are overwritten, which bounds the memory.
 
+use crate::bytes::prefetch;
+
 const KEPT: usize = 1 << 13;
 
 pub struct Recent<T>(Vec<Numbered<T>>);
@@ -20,6 +22,13 @@ impl<T: Clone> Recent<T> {
     pub fn get(&self, number: u32) -> Option<&T> {
         let Numbered(own, record) = self.0.get(number as usize % KEPT)?;
         (*own == number).then_some(record)
+    }
+
+    /// For a record that will soon be asked for.
+    #[inline(always)]
+    pub fn prepare(&self, number: u32) {
+        let last = self.0.len().wrapping_sub(1);
+        self.0.get(last.min(number as usize % KEPT)).into_iter().for_each(prefetch);
     }
 
     pub fn set(&mut self, number: u32, record: T) {

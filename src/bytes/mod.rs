@@ -57,6 +57,21 @@ pub fn spaces_end(text: &[u8], at: usize) -> usize {
     find(text, at, |chunk| !chunk.simd_eq(u8x16::splat(b' ')))
 }
 
+/// The first newline from `at` on, or else the end.
+#[inline(always)]
+pub fn line_end(text: &[u8], at: usize) -> usize {
+    find(text, at.min(text.len()), |chunk| chunk.simd_eq(u8x16::splat(b'\n')))
+}
+
+/// Has the processor fetch the start of `value` while it goes on with other work.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    safe_arch::prefetch_t0(value);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
 /// A few bytes to search for. Up to `USUAL` take the same time.
 #[derive(Default)]
 pub struct ByteSet<const USUAL: usize>(Vec<[u8x16; USUAL]>);

@@ -11,6 +11,9 @@ use crate::syntax::{Body, NONE, Span, Statement, TokenKind};
 
 scratch::items!(Operand);
 
+/// So many statements ahead, a known step is fetched into the cache.
+const LOOKAHEAD: usize = 4;
+
 pub struct Decoder<'a, 'r> {
     pub dialect: &'r Dialect,
     pub body: &'a Body<'a>,
@@ -60,6 +63,9 @@ impl<'a, 'r> Decoder<'a, 'r> {
 
     #[inline(always)]
     pub fn instruction(&mut self, index: u32, statement: &Statement) {
+        if let Some(soon) = self.body.statements.get(index as usize + LOOKAHEAD) {
+            self.mnemonics.steps.prepare(soon.phrase);
+        }
         if statement.is_run() {
             let run = &self.body.footprints[statement.source.range()];
             return self.code.add_run(index, run, self.joins_runs);

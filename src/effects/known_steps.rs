@@ -37,6 +37,11 @@ struct KnownAccess {
 }
 
 impl KnownSteps {
+    #[inline(always)]
+    pub fn prepare(&self, phrase: u32) {
+        self.0.prepare(phrase);
+    }
+
     /// Adds the step of statement `index` to `code`, if it is known, and gives its exit.
     #[inline(always)]
     pub fn recall(

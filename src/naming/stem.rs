@@ -19,11 +19,18 @@ const MAX_NUMBER_BYTES: usize = 10;
 pub type Name = Short<40>;
 
 /// Interned stems.
-#[derive(Default)]
 pub struct Stems {
+    /// The empty one, for `NONE`, and then all by their ids.
     all: Vec<Name>,
     by_hash: FxHashMap<u64, u32>,
     by_key: FxHashMap<u64, u32>,
+}
+
+impl Default for Stems {
+    fn default() -> Self {
+        let (by_hash, by_key) = Default::default();
+        Stems { all: vec![Name::default()], by_hash, by_key }
+    }
 }
 
 impl Stems {
@@ -49,7 +56,7 @@ impl Stems {
         }
         *self.by_hash.entry(xxhash_rust::xxh3::xxh3_64(stem)).or_insert_with(|| {
             self.all.push(Name::joined(&[stem]).unwrap_or_default());
-            self.all.len() as u32 - 1
+            self.all.len() as u32 - 2
         })
     }
 
@@ -70,18 +77,18 @@ impl Stems {
     }
 
     pub fn get(&self, id: u32) -> &[u8] {
-        self.all[id as usize].as_slice()
+        self.all[id as usize + 1].as_slice()
     }
 
-    /// The stem with its slot; empty for `NONE`.
+    /// Writes the stem with its slot; nothing for `NONE`. A copy of a name that was just changed
+    /// would stall the processor, so `name` should be in its last place.
     #[inline(always)]
-    pub fn name(&self, id: u32, slot: u32) -> Name {
-        let mut name = self.all.get(id as usize).copied().unwrap_or_default();
+    pub fn write_name(&self, id: u32, slot: u32, name: &mut Name) {
+        *name = self.all[id.wrapping_add(1) as usize];
         match slot {
             0..9 => name.push_if(slot > 0, &[b'_', b'1' + slot as u8]),
             _ => name.push(b"_") && name.push(itoa::Buffer::new().format(slot + 1).as_bytes()),
         };
-        name
     }
 }
 
@@ -124,13 +131,16 @@ impl<'a> Words<'a> {
     /// `key` with the operands but for the registers that are renamed. `None` if there may be a name
     /// among them, whose meaning depends on the piece.
     #[inline(always)]
-    pub fn with_operands(&self, key: u64, statement: &Statement) -> Option<u64> {
-        let with = |key: u64, token: &Token| {
+    pub fn with_operands(&self, mut key: u64, statement: &Statement) -> Option<u64> {
+        if statement.first_name.is_some() {
+            return None;
+        }
+        for token in self.body.operands(statement) {
             let is_renamed = matches!(token.kind, TokenKind::Register | TokenKind::Variable);
             let end = select_unpredictable(is_renamed, token.span.start, token.span.end);
-            mixed(key, self.body.text, token.span.start as usize..end as usize)
-        };
-        statement.first_name.is_none().then(|| self.body.operands(statement).iter().fold(key, with))
+            key = mixed(key, self.body.text, token.span.start as usize..end as usize);
+        }
+        Some(key)
     }
 
     /// Appends the constants and symbols among `tokens`.

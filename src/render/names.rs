@@ -4,7 +4,7 @@ use super::Named;
 use crate::bytes::Short;
 use crate::naming::{LabelName, Name};
 use crate::scratch::{self, Scratch};
-use crate::syntax::{Label, NONE, VariableClass};
+use crate::syntax::{NONE, VariableClass};
 
 /// Follows a label's name in a branch upwards, if the name is used again.
 pub const UPWARDS: &[u8; 3] = b".up";
@@ -38,24 +38,20 @@ impl Names {
         let mut access_of_token = Scratch::filled(NONE, words.body.tokens.len());
         let opening = |class: &VariableClass| Short::joined(&[b"%", class.prefix.as_bytes(), b"_"]);
         let openings: Option<Vec<Short<16>>> = words.body.classes.iter().map(opening).collect();
-        let label_text = |(&name, label): (&LabelName, &Label)| {
-            let (text, is_reused) = match name {
-                LabelName::Slot { stem: NONE, slot, is_reused } => {
-                    (Name::joined(&[itoa::Buffer::new().format(slot + 1).as_bytes()]), is_reused)
-                }
-                LabelName::Slot { stem, slot, is_reused } => {
-                    (Some(stems.name(stem, slot)), is_reused)
-                }
-                _ => (None, false),
+        let blank = LabelText { name: Name::default(), last_above: NONE, is_unused: false };
+        let mut of_label = Scratch::filled(blank, named.labels.len());
+        for ((text, name), label) in of_label.iter_mut().zip(&named.labels).zip(&words.body.labels)
+        {
+            let &LabelName::Slot { stem, slot, is_reused } = name else {
+                text.is_unused = *name == LabelName::Unused;
+                continue;
             };
-            let last_above = if is_reused { label.statement } else { NONE };
-            LabelText {
-                name: text.unwrap_or_default(),
-                last_above,
-                is_unused: name == LabelName::Unused,
+            match stem {
+                NONE => _ = text.name.push(itoa::Buffer::new().format(slot + 1).as_bytes()),
+                _ => stems.write_name(stem, slot, &mut text.name),
             }
-        };
-        let of_label = named.labels.iter().zip(&words.body.labels).map(label_text).collect();
+            text.last_above = if is_reused { label.statement } else { NONE };
+        }
         let (mut of_value, mut has_groups) = (Scratch::default(), false);
         if let Some(registers) = &named.registers {
             let tokens = &mut access_of_token[..];
@@ -64,7 +60,10 @@ impl Names {
                     has_groups |= std::mem::replace(own, index as u32) != NONE;
                 }
             }
-            of_value.extend(registers.names.iter().map(|name| stems.name(name.stem, name.slot)));
+            of_value.resize(registers.names.len(), Name::default());
+            for (text, name) in of_value.iter_mut().zip(&registers.names) {
+                stems.write_name(name.stem, name.slot, text);
+            }
         }
         Names {
             of_value,

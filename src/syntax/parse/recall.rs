@@ -1,72 +1,117 @@
 //! Parses a piece line by line, and takes each line from the `Phrases` if it can.
 
 use super::{Depth, Parser};
+use crate::scratch::Scratch;
 use crate::syntax::body::{Footprint, Kind, NONE, Space, Span, Statement, TokenKind};
-use crate::syntax::phrases::{Line, Phrases, Spare, Table};
+use crate::syntax::phrases::{Line, LineText, Padded, Phrases, Table};
 use crate::syntax::scan::{RawKind, Scanner};
+
+/// So many lines get their keys at once.
+const BATCH: usize = 64;
+
+/// The lines from the scanner's on.
+struct Ahead<'t> {
+    text: Padded<'t>,
+    lines: Scratch<Line>,
+    taken: usize,
+}
+
+impl Ahead<'_> {
+    /// Moves on to the line at `start`, and says whether there is one.
+    #[inline(always)]
+    fn reach(&mut self, start: usize, sigil: Option<u8>, prepare: impl Fn(&Line)) -> bool {
+        let is_passed = |line: &&Line| (line.start as usize) < start;
+        self.taken += self.lines[self.taken..].iter().take_while(is_passed).count();
+        if self.taken == self.lines.len() {
+            self.read(start, sigil, prepare);
+        }
+        !self.lines.is_empty()
+    }
+
+    #[inline(never)]
+    fn read(&mut self, mut start: usize, sigil: Option<u8>, prepare: impl Fn(&Line)) {
+        self.taken = 0;
+        self.lines.clear();
+        for _ in 0..BATCH {
+            let Some(line) = self.text.line(start, sigil) else { return };
+            prepare(&line);
+            self.lines.push(line);
+            start = line.newline as usize + 1;
+        }
+    }
+}
 
 impl Parser<'_> {
     pub(super) fn recall_or_learn(&mut self, mut scanner: Scanner, phrases: &mut Phrases) {
         phrases.make_room();
         let (text, sigil) = (self.lexer.text, self.lexer.dialect.syntax.short_sigil);
-        let mut spare = Spare::default();
+        let mut ahead = Ahead { text: Padded::new(text), lines: Scratch::default(), taken: 0 };
+        let in_runs = self.depth == Depth::Footprints;
         loop {
+            let mut unknown = None;
             // In an optional section, the same line may be left out.
-            let table = phrases.table().filter(|_| self.sections.current.optional.is_none());
-            let unknown = table.and_then(|table| match self.depth {
-                Depth::Footprints => self.recall::<true>(&mut scanner, table),
-                _ => self.recall::<false>(&mut scanner, table),
-            });
-            let line = unknown.and_then(|start| Line::at(text, start, sigil, &mut spare));
-            if !self.learn(&mut scanner, line.as_ref().map(|line| (line, &mut *phrases))) {
+            if let Some(table) =
+                phrases.table().filter(|_| self.sections.current.optional.is_none())
+                && let Some(start) = scanner.fresh_line()
+                && ahead.reach(start, sigil, |line| table.prepare(line, !in_runs))
+            {
+                let lines = &ahead.lines[ahead.taken..];
+                let (taken, may_learn) = match in_runs {
+                    true => self.recall::<true>(&scanner, table, &ahead.text, lines),
+                    false => self.recall::<false>(&scanner, table, &ahead.text, lines),
+                };
+                if let Some(last) = lines[..taken].last() {
+                    scanner.pass_lines(taken as u32, last.newline as usize);
+                }
+                ahead.taken += taken;
+                let Some(line) = lines.get(taken) else { continue };
+                unknown = may_learn.then(|| (line, ahead.text.of(line)));
+            }
+            if !self.learn(&mut scanner, unknown.map(|line| (line, &mut *phrases))) {
                 return;
             }
         }
     }
 
-    /// Takes lines while they are known, and gives the start of the next if it could be.
+    /// Takes `lines` while they are known. Gives how many, and whether the next one could be.
     #[inline(never)]
     fn recall<const IN_RUNS: bool>(
         &mut self,
-        scanner: &mut Scanner,
+        scanner: &Scanner,
         table: &mut Table,
-    ) -> Option<usize> {
-        let (dialect, text, keeps_comments) =
-            (self.lexer.dialect, self.lexer.text, self.keep.comments);
-        let (mut like, mut start) = (self.blank_statement(0), scanner.fresh_line()?);
-        let mut spare = Spare::default();
-        loop {
-            like.line = scanner.line;
-            let end = if let Some((colon, end)) = scanner.lone_label(start, keeps_comments) {
-                self.lone_label(start, colon, like);
-                end
-            } else {
-                let line = Line::at(text, start, dialect.syntax.short_sigil, &mut spare)?;
-                let end = match line.goes_on {
-                    true => scanner.indented_comment(line.end()).filter(|_| !keeps_comments)?,
-                    false => line.end(),
-                };
-                if line.length > 0 {
-                    let Some(found) = table.find(dialect, &line) else {
-                        let comment = scanner.indented_comment(start).filter(|_| !keeps_comments);
-                        let Some(end) = comment else { return Some(start) };
-                        start = scanner.next_line(end);
-                        continue;
-                    };
-                    match (IN_RUNS, found.footprint()) {
-                        (true, Some(footprint)) => self.add_to_run(footprint, &like),
-                        _ => found.add(
-                            &line,
-                            &like,
-                            &mut self.lexer.tokens,
-                            &mut self.body.statements,
-                        ),
-                    }
+        text: &Padded,
+        lines: &[Line],
+    ) -> (usize, bool) {
+        let (dialect, length) = (self.lexer.dialect, self.lexer.text.len());
+        let drops_comments = !self.keep.comments;
+        let is_comment = |at: usize, line: &Line| {
+            drops_comments
+                && (line.newline as usize) < length
+                && scanner.is_comment_after_blanks(at)
+        };
+        let mut like = self.blank_statement(scanner.line.wrapping_sub(1));
+        for (taken, line) in lines.iter().enumerate() {
+            like.line = like.line.wrapping_add(1);
+            let (start, own) = (line.start as usize, text.of(line));
+            if own[0] != b'\t'
+                && let Some(colon) = scanner.label_at(start)
+            {
+                if colon + 1 != line.newline as usize && !is_comment(colon + 1, line) {
+                    return (taken, false);
                 }
-                end
-            };
-            start = scanner.next_line(end);
+                self.lone_label(start, colon, like);
+            } else if line.goes_on && !is_comment(line.end(), line) {
+                return (taken, false);
+            } else if let Some(found) = table.find(dialect, line, own) {
+                match (IN_RUNS, found.footprint()) {
+                    (true, Some(footprint)) => self.add_to_run(footprint, &like),
+                    _ => found.add(line, &like, &mut self.lexer.tokens, &mut self.body.statements),
+                }
+            } else if line.length > 0 && !is_comment(start, line) {
+                return (taken, true);
+            }
         }
+        (lines.len(), false)
     }
 
     #[inline(always)]
@@ -100,10 +145,14 @@ impl Parser<'_> {
 
     /// Takes the next statement, and remembers it if it is all of `line` and changes no state.
     #[inline(never)]
-    fn learn(&mut self, scanner: &mut Scanner, line: Option<(&Line, &mut Phrases)>) -> bool {
+    fn learn(
+        &mut self,
+        scanner: &mut Scanner,
+        line: Option<((&Line, &LineText), &mut Phrases)>,
+    ) -> bool {
         let (Some(raw), count) = (scanner.next(), self.body.statements.len()) else { return false };
         let directive = self.statement(raw);
-        if let Some((line, phrases)) = line
+        if let Some((both @ (line, _), phrases)) = line
             && (raw.cut, raw.end) == (line.start as usize, line.end())
             && !(scanner.ran_out || self.lexer.has_unread_ranges)
             && directive.section.is_none()
@@ -111,7 +160,7 @@ impl Parser<'_> {
         {
             match (self.body.statements.get_mut(count), raw.kind) {
                 (Some(new), RawKind::Instruction | RawKind::Directive) => {
-                    new.phrase = phrases.learn(self.lexer.dialect, line, new, &self.lexer.tokens);
+                    new.phrase = phrases.learn(self.lexer.dialect, both, new, &self.lexer.tokens);
                 }
                 (None, _) => phrases.learn_dropped(line),
                 _ => {}

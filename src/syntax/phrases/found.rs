@@ -1,14 +1,15 @@
 //! What a line means, once its phrase is found.
 
 use super::spellings::Spelled;
-use super::{Chunk, Line, MAX_SLOTS, Phrase, USUAL_TOKENS};
+use super::{Chunk, Line, MAX_SLOTS, Phrase, Table, USUAL_TOKENS};
 use crate::rules::lanes::Mask;
 use crate::syntax::body::{Footprint, Span, Statement, Token};
 
 pub struct Found<'t> {
     pub(super) phrase: &'t Phrase,
     pub(super) spelled: [Spelled; MAX_SLOTS],
-    pub(super) chunks: &'t Vec<Chunk>,
+    pub(super) table: &'t Table,
+    pub(super) index: usize,
 }
 
 impl Found<'_> {
@@ -42,14 +43,16 @@ impl Found<'_> {
         tokens: &mut Vec<Token>,
         statements: &mut Vec<Statement>,
     ) {
-        let Some(known) = &self.phrase.statement else { return };
-        let start = tokens.len();
-        let end = start + (known.tokens.end - known.tokens.start) as usize;
-        for Chunk(chunk) in &self.chunks[known.tokens.start as usize / USUAL_TOKENS..] {
-            tokens.extend(chunk.iter().map(|token| token.moved(line.start)));
-            if tokens.len() >= end {
-                break;
-            }
+        let template = &self.table.templates[self.index];
+        let Some(known) = &template.statement else { return };
+        let (start, count) = (tokens.len(), (known.tokens.end - known.tokens.start) as usize);
+        let end = start + count;
+        let mut add =
+            |chunk: &Chunk| tokens.extend(chunk.iter().map(|token| token.moved(line.start)));
+        add(&template.tokens);
+        if count > USUAL_TOKENS {
+            let more = &self.table.more_tokens[known.tokens.start as usize..];
+            more[..(count - 1) / USUAL_TOKENS].iter().for_each(add);
         }
         tokens.truncate(end);
         let own = &mut tokens[start..];

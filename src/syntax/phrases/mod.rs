@@ -7,15 +7,15 @@ mod found;
 mod line;
 mod spellings;
 
-use super::body::{Kind, NONE, Span, Statement, Token, TokenKind};
-use crate::bytes::Window;
+use super::body::{Kind, NONE, Space, Span, Statement, Token, TokenKind};
+use crate::bytes::{Window, prefetch};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
 use crate::scratch::Scratch;
 use found::Found;
-pub use line::{Line, Spare};
+pub use line::{Line, LineText, Padded};
 use spellings::{Spelled, Spellings};
 
 const MAX_PHRASES: usize = 1 << 13;
@@ -40,14 +40,24 @@ pub struct Table {
     /// Open addressing, by the hash of the line: indices into `all`.
     places: [u16; PLACES],
     all: Vec<Phrase>,
-    /// Those of all phrases. Their places count from the start of the line.
-    tokens: Vec<Chunk>,
+    /// Indexed like `all`.
+    templates: Vec<Template>,
+    /// The tokens that their templates have no room for.
+    more_tokens: Vec<Chunk>,
     spellings: Spellings,
 }
 
-/// A phrase's last one is filled up.
-#[repr(align(128))]
-struct Chunk([Token; USUAL_TOKENS]);
+/// A phrase's last one is filled up. Its places count from the start of the line.
+type Chunk = [Token; USUAL_TOKENS];
+
+/// What a phrase parses as.
+#[repr(C, align(64))]
+struct Template {
+    tokens: Chunk,
+    /// Its tokens are counted from its place in `Table::more_tokens`. `None` for a line that is
+    /// left out.
+    statement: Option<Statement>,
+}
 
 #[repr(C, align(64))]
 struct Phrase {
@@ -57,8 +67,6 @@ struct Phrase {
     slots: [Slot; MAX_SLOTS],
     /// How many lanes it reads and writes in each slot, if that is known to be all it does.
     uses: Option<[(u8, u8); MAX_SLOTS]>,
-    /// `None` for a line that is left out. Its tokens lie in `Table::tokens`.
-    statement: Option<Statement>,
 }
 
 /// A word that may be another register on each line. An unused one is empty.
@@ -70,9 +78,9 @@ struct Slot {
 }
 
 impl Phrase {
-    fn new(line: &Line, statement: Option<Statement>) -> Self {
+    fn new(line: &Line) -> Self {
         let (kins, slots) = ([Spelled::NO_REGISTER.kin; MAX_SLOTS], Default::default());
-        Phrase { line: line.key, kins, slots, uses: None, statement }
+        Phrase { line: line.key, kins, slots, uses: None }
     }
 
     #[inline(always)]
@@ -88,7 +96,8 @@ impl Phrases {
             self.forgotten = self.forgotten.saturating_add(MAX_PHRASES as u32);
             table.places.fill(FREE);
             table.all.clear();
-            table.tokens.clear();
+            table.templates.clear();
+            table.more_tokens.clear();
         }
     }
 
@@ -115,7 +124,8 @@ impl Phrases {
 
     pub(super) fn learn_dropped(&mut self, line: &Line) {
         if let Some(table) = &mut self.table {
-            table.add(line, Phrase::new(line, None));
+            let tokens = [Token::new(TokenKind::Word, Space::None, Span::default(), 0); _];
+            table.add(line, Phrase::new(line), Template { tokens, statement: None });
         }
     }
 
@@ -123,13 +133,13 @@ impl Phrases {
     pub(super) fn learn(
         &mut self,
         dialect: &Dialect,
-        line: &Line,
+        (line, text): (&Line, &LineText),
         statement: &Statement,
         tokens: &[Token],
     ) -> u32 {
         let Some(table) = &mut self.table else { return NONE };
         let number = self.forgotten.saturating_add(table.all.len() as u32);
-        let (first, back) = (table.tokens.len() * USUAL_TOKENS, line.start.wrapping_neg());
+        let (first, back) = (table.more_tokens.len(), line.start.wrapping_neg());
         let own = tokens[statement.tokens.range()].iter();
         let own: Scratch<Token> = own.map(|token| token.moved(back)).collect();
         let statement = Statement {
@@ -139,12 +149,14 @@ impl Phrases {
             phrase: number,
             ..*statement
         };
-        let phrase = table.phrase(dialect, line, statement, &own);
-        if !phrase.is_some_and(|phrase| table.add(line, phrase)) {
+        let filled = |few: &[Token]| std::array::from_fn(|at| few[at.min(few.len() - 1)]);
+        let mut chunks = own.chunks(USUAL_TOKENS).map(filled);
+        let template = chunks.next().map(|tokens| Template { tokens, statement: Some(statement) });
+        let both = table.phrase(dialect, (line, text), statement, &own).zip(template);
+        if !both.is_some_and(|(phrase, template)| table.add(line, phrase, template)) {
             return NONE;
         }
-        let filled = |few: &[Token]| Chunk(std::array::from_fn(|at| few[at.min(few.len() - 1)]));
-        table.tokens.extend(own.chunks(USUAL_TOKENS).map(filled));
+        table.more_tokens.extend(chunks);
         number
     }
 }
@@ -154,42 +166,56 @@ impl Table {
         Box::new(Table {
             places: [FREE; PLACES],
             all: Vec::with_capacity(MAX_PHRASES),
-            tokens: Vec::with_capacity(MAX_PHRASES),
+            templates: Vec::with_capacity(MAX_PHRASES),
+            more_tokens: Vec::new(),
             spellings: Spellings::default(),
         })
     }
 
+    /// The table is larger than the fastest caches, so it pays to fetch several lines' phrases at once.
     #[inline(always)]
-    pub fn find(&mut self, dialect: &Dialect, line: &Line) -> Option<Found<'_>> {
+    pub fn prepare(&self, line: &Line, with_template: bool) {
+        let index = usize::from(self.places[line.hash as usize % PLACES]);
+        let index = index.min(self.all.len().wrapping_sub(1));
+        self.all.get(index).into_iter().for_each(prefetch);
+        if with_template && let Some(template) = self.templates.get(index) {
+            template.tokens.iter().step_by(USUAL_TOKENS / 2).for_each(prefetch);
+            prefetch(&template.statement);
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&mut self, dialect: &Dialect, line: &Line, text: &LineText) -> Option<Found<'_>> {
         let Table { places, all, spellings, .. } = self;
         let mut same_line = probes(line)
-            .map_while(|place| all.get(usize::from(places[place])))
-            .filter(|phrase| phrase.line == line.key);
-        let mut phrase = same_line.next()?;
+            .map(|place| usize::from(places[place]))
+            .map_while(|index| Some((index, all.get(index)?)))
+            .filter(|(_, phrase)| phrase.line == line.key);
+        let (mut index, mut phrase) = same_line.next()?;
         let mut get = |at: usize| {
-            spellings.get(dialect, line, phrase.slots[at].start, phrase.slots[at].length)
+            spellings.get(dialect, text, phrase.slots[at].start, phrase.slots[at].length)
         };
         let mut spelled = [get(0), get(1), Spelled::NO_REGISTER, Spelled::NO_REGISTER];
         if phrase.has_many_slots() {
             (spelled[2], spelled[3]) = (get(2), get(3));
         }
         while phrase.kins != [spelled[0].kin, spelled[1].kin, spelled[2].kin, spelled[3].kin] {
-            phrase = same_line.next()?;
+            (index, phrase) = same_line.next()?;
         }
-        Some(Found { phrase, spelled, chunks: &self.tokens })
+        Some(Found { table: self, phrase: &self.all[index], index, spelled })
     }
 
     /// `None` if a line with the same key might be lexed in another way.
     fn phrase(
         &mut self,
         dialect: &Dialect,
-        line: &Line,
+        (line, line_text): (&Line, &LineText),
         statement: Statement,
         tokens: &[Token],
     ) -> Option<Phrase> {
         let syntax = &dialect.syntax;
         let is_instruction = statement.kind == Kind::Instruction;
-        let mut phrase = Phrase::new(line, Some(statement));
+        let mut phrase = Phrase::new(line);
         // An unused slot clears the value of the first token.
         if tokens.first()?.value != 0
             || statement.source.end != tokens.last()?.span.end
@@ -200,7 +226,7 @@ impl Table {
         let mut free = phrase.slots.iter_mut().zip(&mut phrase.kins);
         for (index, token) in tokens.iter().enumerate() {
             // The members of a range of registers are not in the text, and depend on its digits.
-            let text = line.text.get(token.span.range()).filter(|text| !text.is_empty())?;
+            let text = line_text.get(token.span.range()).filter(|text| !text.is_empty())?;
             let is_register = token.kind.is_register();
             let has_sigil = syntax.short_sigil.is_some_and(|sigil| text.contains(&sigil));
             let varies = has_sigil || text.iter().any(u8::is_ascii_digit);
@@ -223,7 +249,7 @@ impl Table {
             let (slot, kin) = free.next()?;
             let (start, length) = (token.span.start as u8, name.len() as u8);
             *slot = Slot { token: index as u8, start, length };
-            *kin = self.spellings.get(dialect, line, start, length).kin;
+            *kin = self.spellings.get(dialect, line_text, start, length).kin;
             if is_register == (*kin == Spelled::NO_REGISTER.kin) {
                 return None;
             }
@@ -231,17 +257,18 @@ impl Table {
         Some(phrase)
     }
 
-    fn add(&mut self, line: &Line, phrase: Phrase) -> bool {
+    fn add(&mut self, line: &Line, phrase: Phrase, template: Template) -> bool {
         let free = probes(line).find(|&place| self.places[place] == FREE);
         let Some(place) = free.filter(|_| self.all.len() < MAX_PHRASES) else { return false };
         self.places[place] = self.all.len() as u16;
         self.all.push(phrase);
+        self.templates.push(template);
         true
     }
 }
 
 #[inline(always)]
 fn probes(line: &Line) -> impl Iterator<Item = usize> + use<> {
-    let hash = line.key.hash();
+    let hash = line.hash as usize;
     (0..MAX_PROBES).map(move |probe| hash.wrapping_add(probe) % PLACES)
 }

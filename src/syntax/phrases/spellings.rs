@@ -1,6 +1,6 @@
 //! Remembers which register each short word spells, in a table that takes one look.
 
-use super::Line;
+use super::LineText;
 use crate::bytes::{Window, first_bytes};
 use crate::rules::Dialect;
 use crate::rules::registers::RegisterId;
@@ -31,8 +31,8 @@ impl Spellings {
     pub const MAX_BYTES: usize = 8;
 
     #[inline(always)]
-    pub fn get(&mut self, dialect: &Dialect, line: &Line, start: u8, length: u8) -> Spelled {
-        let bytes = line.text[usize::from(start) % Window::BYTES..].first_chunk();
+    pub fn get(&mut self, dialect: &Dialect, text: &LineText, start: u8, length: u8) -> Spelled {
+        let bytes = text[usize::from(start) % Window::BYTES..].first_chunk();
         let word = u64::from_le_bytes(*bytes.unwrap_or(&[0; _])) & first_bytes(length);
         let place = word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - PLACE_BITS);
         let known = &mut self.0[place as usize];

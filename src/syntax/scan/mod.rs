@@ -3,9 +3,10 @@
 mod plain;
 mod words;
 
+use crate::bytes::line_end;
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
-use memchr::{memchr, memchr_iter, memmem};
+use memchr::{memchr_iter, memmem};
 use words::has_prefix;
 pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
 
@@ -51,10 +52,6 @@ impl<'t> Scanner<'t> {
         Scanner { text, dialect, syntax, at: 0, line, fresh_line: Some(0), ran_out: false }
     }
 
-    fn line_end(&self, from: usize) -> usize {
-        memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |length| from + length)
-    }
-
     /// Moves to the next line, and gives its start, if nothing more is on this one.
     #[inline(always)]
     pub fn fresh_line(&mut self) -> Option<usize> {
@@ -65,11 +62,11 @@ impl<'t> Scanner<'t> {
         self.fresh_line.filter(|&start| start == self.at)
     }
 
-    /// Goes on after the newline at `end`, and gives that place.
+    /// Goes on after `count` more lines, the last of which has its newline at `end`.
     #[inline(always)]
-    pub fn next_line(&mut self, end: usize) -> usize {
-        (self.at, self.line, self.fresh_line) = (end + 1, self.line + 1, Some(end + 1));
-        end + 1
+    pub fn pass_lines(&mut self, count: u32, end: usize) {
+        (self.at, self.line) = (end, self.line + count - 1);
+        self.fresh_line = None;
     }
 
     #[inline(always)]
@@ -114,7 +111,7 @@ impl<'t> Scanner<'t> {
     /// A demangled name can hold anything, so only its place gives it away.
     #[inline(never)]
     fn whole_line_label(&self, start: usize) -> Option<usize> {
-        let line = &self.text[start..self.line_end(start)];
+        let line = &self.text[start..line_end(self.text, start)];
         let is_comment = |at: usize| {
             self.syntax.is(line[at - 1], byte::SPACE)
                 && self.starts(start + at, &self.syntax.comments).is_some()
@@ -161,7 +158,7 @@ impl<'t> Scanner<'t> {
                 b'\n' => self.line += 1,
                 _ if comment_starts(self.syntax, self.text, found) => match one_line {
                     true => return found,
-                    false => at = self.line_end(found),
+                    false => at = line_end(self.text, found),
                 },
                 _ => match self.starts(found, &self.syntax.separators) {
                     Some(length) => return found + length,
@@ -198,7 +195,7 @@ impl<'t> Scanner<'t> {
             if self.starts(start, &syntax.comments).is_some()
                 || fresh_line.is_some() && self.starts(start, &syntax.line_comments).is_some()
             {
-                return (RawKind::Comment, start, self.line_end(start));
+                return (RawKind::Comment, start, line_end(self.text, start));
             }
             match first {
                 b'{' if syntax.blocks => return (RawKind::Open, start + 1, start + 1),

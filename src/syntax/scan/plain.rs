@@ -1,7 +1,7 @@
 //! Short cuts for lines as compilers write them. They find just what the full scan would.
 
 use super::{Raw, RawKind, Scanner};
-use crate::bytes::{ascii_word_end, spaces_end};
+use crate::bytes::{ascii_word_end, line_end, spaces_end};
 use crate::rules::dialect::byte;
 
 impl<'t> Scanner<'t> {
@@ -58,13 +58,13 @@ impl<'t> Scanner<'t> {
             let Some(mut end) = code_end else { return };
             if text.get(end) != Some(&b'\n') {
                 let comment = spaces_end(text, end);
-                let newline = self.last_comment(end);
-                let Some(newline) =
-                    newline.filter(|&to| !is_wanted(RawKind::Comment, &text[comment..to]))
-                else {
+                if !self.is_last_comment(comment) {
                     return;
-                };
-                end = newline;
+                }
+                end = line_end(text, comment);
+                if end == text.len() || is_wanted(RawKind::Comment, &text[comment..end]) {
+                    return;
+                }
             }
             (self.at, self.line) = (end, self.line + 1);
         }
@@ -85,36 +85,30 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    /// Where the colon and the newline stand, if the line at `start` is just a label, and
-    /// perhaps a comment that is not wanted.
+    /// Where the colon stands, if the line at `start` starts with a plain label.
     #[inline(always)]
-    pub fn lone_label(&self, start: usize, wants_comments: bool) -> Option<(usize, usize)> {
-        let text = self.text;
-        let first = *text.get(start).filter(|&&first| first != b'\t')?;
-        let colon =
-            (first == b'.' || first.is_ascii_alphabetic()).then(|| ascii_word_end(text, start))?;
-        match text[colon..] {
-            [b':', b'\n', ..] => Some((colon, colon + 1)),
-            [b':', b' ', ..] if !wants_comments => Some((colon, self.last_comment(colon + 1)?)),
-            _ => None,
-        }
+    pub fn label_at(&self, start: usize) -> Option<usize> {
+        let (text, first) = (self.text, *self.text.get(start)?);
+        let end =
+            (first == b'.' || first.is_ascii_alphabetic()).then(|| ascii_word_end(text, start));
+        end.filter(|&end| text.get(end) == Some(&b':'))
     }
 
-    /// The same as `last_comment`, where a tab may come first.
-    pub fn indented_comment(&self, at: usize) -> Option<usize> {
-        self.last_comment(at + usize::from(self.text.get(at) == Some(&b'\t')))
-    }
-
-    /// Where the newline stands, if only spaces and a comment lie between `at` and that.
+    /// Whether a comment takes the rest of the line, but for a tab and spaces at `at`.
     #[inline(never)]
-    pub fn last_comment(&self, at: usize) -> Option<usize> {
-        let (text, syntax, start) = (self.text, self.syntax, spaces_end(self.text, at));
-        let is_comment = text[..start].last().is_none_or(|before| b" \t\n".contains(before))
-            && !syntax.is(*text.get(start)?, byte::WORD)
+    pub fn is_comment_after_blanks(&self, at: usize) -> bool {
+        let after_tab = at + usize::from(self.text.get(at) == Some(&b'\t'));
+        self.is_last_comment(spaces_end(self.text, after_tab))
+    }
+
+    #[inline(always)]
+    fn is_last_comment(&self, start: usize) -> bool {
+        let (text, syntax) = (self.text, self.syntax);
+        text[..start].last().is_none_or(|before| matches!(before, b' ' | b'\t' | b'\n'))
+            && text.get(start).is_some_and(|&first| !syntax.is(first, byte::WORD))
             && !text[start..].starts_with(b"/*")
             && self.starts(start, &syntax.comments).is_some()
-            && self.starts(start, &syntax.separators).is_none();
-        is_comment.then(|| self.line_end(start)).filter(|&end| end < text.len())
+            && self.starts(start, &syntax.separators).is_none()
     }
 }
 
