@@ -26,8 +26,15 @@ pub fn packed(word: &[u8]) -> Option<u128> {
 }
 
 /// Stands for a name in a table, and compares without a loop.
-#[derive(Clone, Copy, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct NameKey([u64; 2]);
+
+impl NameKey {
+    #[inline(always)]
+    pub fn hash_with(self, seed: u32) -> u64 {
+        folded([self.0[0] ^ u64::from(seed) << 32, self.0[1]])
+    }
+}
 
 impl Hash for NameKey {
     /// Names mostly differ in their last bytes, which a product alone would not spread.
@@ -42,6 +49,19 @@ pub fn name_key(name: &[u8]) -> NameKey {
     let exact = packed(name).filter(|_| name.last() != Some(&0));
     let number = exact.unwrap_or_else(|| long_name_key(name));
     NameKey([number as u64, (number >> 64) as u64])
+}
+
+/// The key of a part of `text`, which is fastest if more text follows.
+#[inline(always)]
+pub fn name_key_in(text: &[u8], part: Range<usize>) -> NameKey {
+    match (text.get(part.start..).and_then(<[u8]>::first_chunk::<CHUNK>), part.len()) {
+        (Some(bytes), length @ 1..=CHUNK) if bytes[length - 1] != 0 => {
+            let [low, high] = [0, 1].map(|half| u64::from_le_bytes(bytes.as_chunks().0[half]));
+            let length = length as u8;
+            NameKey([low & first_bytes(length), high & first_bytes(length.saturating_sub(8))])
+        }
+        _ => name_key(&text[part]),
+    }
 }
 
 /// The bits of a number that its first `length` bytes take, as far as it has them.

@@ -7,7 +7,7 @@ mod key;
 mod short;
 mod window;
 
-pub use key::{NameKey, first_bytes, folded, mixed, name_key, packed};
+pub use key::{NameKey, first_bytes, folded, mixed, name_key, name_key_in, packed};
 pub use short::Short;
 use std::ops::Range;
 use wide::u8x16;
@@ -168,6 +168,7 @@ mod tests {
             let word = &text[part.clone()];
             let number = (1..=16).contains(&word.len()).then(|| u128::from_le_bytes(padded(word)));
             prop_assert_eq!(packed(word), number);
+            prop_assert!(name_key_in(&text, part.clone()) == name_key(word));
             let mut out = b"before".to_vec();
             append(&mut out, &text, part);
             prop_assert_eq!(out, [b"before", word].concat());

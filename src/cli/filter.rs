@@ -3,7 +3,8 @@
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream, open};
 use super::{Status, complain, tell_report};
 use crate::output::write_atomically;
-use crate::{Error, Options, Result, Rules, canonicalize};
+use crate::pipeline::{self, Leftovers};
+use crate::{Error, Options, Result, Rules};
 use clap::Args;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
@@ -31,6 +32,7 @@ struct Filter {
     rules: Rules,
     options: Options,
     verbose: bool,
+    leftovers: Leftovers,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<Status> {
@@ -45,6 +47,11 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
         rules: filter.rules()?,
         options: layout.applied_to(filter.options()),
         verbose: filter.verbose,
+        leftovers: if paths.len() == 1 && out_dir.is_none() {
+            Leftovers::Leave
+        } else {
+            Leftovers::Free
+        },
     };
     if let Some(out_dir) = out_dir {
         return filter.mirror(&paths, &out_dir);
@@ -94,7 +101,8 @@ impl Filter {
     fn one(&self, path: &Path, out: &mut dyn Write) -> Result<()> {
         let input = open(path)?;
         let name = input.name().to_owned();
-        tell_report(&name, &canonicalize(&self.rules, &self.options, input, out)?, self.verbose);
+        let report = pipeline::filter(&self.rules, &self.options, input, out, self.leftovers)?;
+        tell_report(&name, &report, self.verbose);
         Ok(())
     }
 

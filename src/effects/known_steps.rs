@@ -9,7 +9,7 @@ use crate::rules::registers::{RegisterId, Registers};
 use crate::syntax::{NONE, Span, Statement, Token};
 
 const MAX_ACCESSES: usize = 4;
-/// In place of a token.
+/// In place of a token. No phrase has so many.
 const UNSPELLED: u8 = u8::MAX;
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl KnownSteps {
     }
 
     /// Adds the step of statement `index` to `code`, if it is known, and gives its exit.
-    #[inline(always)]
+    #[inline(never)]
     pub fn recall(
         &self,
         registers: &Registers,
@@ -53,26 +53,25 @@ impl KnownSteps {
     ) -> Option<&Option<Exit>> {
         let known = self.0.get(statement.phrase)?;
         let (first, mut reads, mut writes) = (code.accesses.len(), Mask::NONE, Mask::NONE);
-        for &KnownAccess { token, reads: read, writes: written, kind, register } in
-            &known.accesses[..usize::from(known.length)]
-        {
-            let (token, register) = match statement.tokens.start + u32::from(token) {
-                _ if token == UNSPELLED => (NONE, register),
-                token => (token, tokens[token as usize].value as RegisterId),
+        let (own, start) = (&tokens[statement.tokens.range()], statement.tokens.start);
+        let access = |known: &KnownAccess| {
+            let (token, register) = match own.get(usize::from(known.token)) {
+                Some(token) => (start + u32::from(known.token), token.value as RegisterId),
+                None => (NONE, known.register),
             };
-            let lane = registers.lane(register);
             let access = Access {
-                lane,
-                reads: read,
-                writes: written,
+                lane: registers.lane(register),
+                reads: known.reads,
+                writes: known.writes,
                 register,
                 token,
-                kind,
+                kind: known.kind,
                 ..Access::default()
             };
             (reads, writes) = (reads | access.read_mask(), writes | access.write_mask());
-            code.accesses.push(access);
-        }
+            access
+        };
+        code.accesses.extend(known.accesses[..usize::from(known.length)].iter().map(access));
         code.steps.push(Step {
             reading: known.reading,
             accesses: Span::new(first, code.accesses.len()),

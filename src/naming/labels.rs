@@ -51,7 +51,7 @@ pub fn label_names(words: Words, code: &Code, stems: &mut Stems, unique: bool) -
     let mut uses = uses(body, code);
     let mut order: Scratch<(u32, u32, u32)> = Scratch::with_capacity(names.len());
     for ((index, label), used) in (0..).zip(&body.labels).zip(&mut uses) {
-        if !label.local || words.symbols.get(body.slice(label.name)).is_some() {
+        if !label.local || words.symbols.by_key(body.key(label.name)).is_some() {
             continue;
         }
         if used.branch == NONE

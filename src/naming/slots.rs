@@ -31,30 +31,37 @@ impl Slots {
             return assign(*only, 0);
         }
         let mut beyond = REUSED_SLOTS..;
-        for &member in group {
-            let slot = self.take(live(member)).or_else(|| beyond.next());
-            assign(member, slot.unwrap_or_default() as u32);
+        for (position, &member) in group.iter().enumerate() {
+            let spans = live(member);
+            let slot = if position == 0 { Some(0) } else { self.first_free(spans) };
+            if let Some(slot) = slot.filter(|_| position + 1 < group.len()) {
+                self.take(slot, spans);
+            }
+            assign(member, slot.or_else(|| beyond.next()).unwrap_or_default() as u32);
         }
         self.dirty.drain(..).for_each(|word| self.taken[word] = 0);
     }
 
-    fn take(&mut self, spans: &[Span]) -> Option<usize> {
-        let (slot, start) =
-            (0..REUSED_SLOTS).map(|slot| (slot, slot * self.words)).find(|(_, start)| {
-                *start == self.taken.len()
-                    || all_bits(spans, |word, bits| self.taken[start + word] & bits == 0)
-            })?;
+    #[inline(always)]
+    fn first_free(&self, spans: &[Span]) -> Option<usize> {
+        (0..REUSED_SLOTS).find(|slot| match self.taken.get(slot * self.words..) {
+            None | Some([]) => true,
+            Some(taken) => all_bits(spans, |word, bits| taken[word] & bits == 0),
+        })
+    }
+
+    #[inline(always)]
+    fn take(&mut self, slot: usize, spans: &[Span]) {
+        let start = slot * self.words;
         if start == self.taken.len() {
             self.taken.resize(start + self.words, 0);
         }
         all_bits(spans, |word, bits| {
-            if self.taken[start + word] == 0 {
-                self.dirty.push(start + word);
-            }
-            self.taken[start + word] |= bits;
+            let taken = &mut self.taken[start + word];
+            self.dirty.push_if(*taken == 0, start + word);
+            *taken |= bits;
             true
         });
-        Some(slot)
     }
 }
 

@@ -104,7 +104,8 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     pub fn canonical(&self, token: &Token) -> &'a [u8] {
         let name = self.body.spelling(token);
-        self.own.get(name).or_else(|| Some(&self.symbols.get(name)?.name)).unwrap_or(name)
+        let renamed = || Some(&*self.symbols.by_key(self.body.key(token.span))?.name);
+        self.own.get(name).or_else(renamed).unwrap_or(name)
     }
 
     /// Whether the token is a symbol or a constant, whose name says something.

@@ -36,7 +36,12 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn get(&self, name: &[u8]) -> Option<&Renamed> {
-        self.renamed.get(&name_key(name))
+        self.by_key(name_key(name))
+    }
+
+    #[inline(always)]
+    pub fn by_key(&self, name: NameKey) -> Option<&Renamed> {
+        self.renamed.get(&name)
     }
 
     pub fn canonical<'a>(&'a self, name: &'a [u8]) -> &'a [u8] {

@@ -33,8 +33,6 @@ pub(crate) use write::write_observed;
 /// Stands in the first line of canonical text, after the comment sign.
 const MARKER: &str = " asmcanon: ";
 const MAX_FUNCTION_BYTES: u64 = 1 << 26;
-/// From here on, what is done once for all pieces is worth a thread.
-const MANY_PIECES: usize = 1 << 9;
 
 /// Writes the canonical text of `input` to `out`.
 ///
@@ -44,6 +42,24 @@ pub fn canonicalize(
     options: &Options,
     input: Input,
     out: &mut dyn Write,
+) -> Result<Report> {
+    filter(rules, options, input, out, Leftovers::Free)
+}
+
+/// What becomes of the records of a file. Freeing those of many symbols takes a while.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Leftovers {
+    Free,
+    /// For the last work of a process.
+    Leave,
+}
+
+pub(crate) fn filter(
+    rules: &Rules,
+    options: &Options,
+    input: Input,
+    out: &mut dyn Write,
+    leftovers: Leftovers,
 ) -> Result<Report> {
     check(options)?;
     let decoded = assembler_text(rules, options, &input)?;
@@ -56,7 +72,9 @@ pub fn canonicalize(
                 write::write(&file, &mut io::sink())?.refuse_doubts(input.name())?;
             }
             let report = write::write(&file, out)?;
-            file.close();
+            if leftovers == Leftovers::Leave {
+                std::mem::forget(file);
+            }
             report
         }
         Opened::AsWritten(report) => {
@@ -211,15 +229,6 @@ impl<'a> File<'a> {
             },
         )?;
         Ok(report)
-    }
-
-    /// Freeing the records of many symbols takes a while, and nobody need wait for it.
-    fn close(self) {
-        let File { layout, survey, .. } = self;
-        if layout.pieces.len() > MANY_PIECES {
-            // If no thread can be had, they are freed here.
-            let _ = std::thread::Builder::new().spawn(|| drop((layout, survey)));
-        }
     }
 
     pub fn canonical_name(&self, piece: u32) -> &[u8] {

@@ -79,7 +79,7 @@ pub fn graph(file: &File, body: &Body, code: &mut Code) -> Option<Graph> {
         NONE => Outside::Never,
         _ => survey
             .symbols
-            .get(body.slice(label.name))
+            .by_key(body.key(label.name))
             .map_or(Outside::Never, |symbol| symbol.outside),
     };
     let outside: Scratch<Outside> =

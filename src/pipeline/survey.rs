@@ -2,7 +2,7 @@
 
 use super::memory::{Memories, Memory};
 use super::parallel::both;
-use super::{MANY_PIECES, batches, piece};
+use super::{batches, piece};
 use crate::effects::{self, Target};
 use crate::flow::{Callees, Graph, Summary, summarize};
 use crate::naming::ssa::Module;
@@ -12,6 +12,9 @@ use crate::rules::convention::{FunctionKey, function_key};
 use crate::syntax::{Body, Depth, Layout, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
 use std::borrow::Borrow;
+
+/// From here on, what is done once for all pieces is worth a thread.
+const MANY_PIECES: usize = 1 << 9;
 
 pub struct Survey {
     pub symbols: Symbols,

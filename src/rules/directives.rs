@@ -2,6 +2,7 @@
 
 use super::glob::Globs;
 use super::schema::RuleFile;
+use crate::bytes::{NameKey, name_key};
 use rustc_hash::FxHashMap;
 
 /// Text that is dropped unless asked for.
@@ -46,7 +47,7 @@ pub struct Directive {
 
 #[derive(Debug, Default)]
 pub struct Directives {
-    exact: FxHashMap<Box<[u8]>, Directive>,
+    exact: FxHashMap<NameKey, Directive>,
     /// For the names that `exact` lacks.
     families: Vec<(Globs, Optional)>,
     /// A word in a directive that declares a function, or starts one in a syntax of blocks.
@@ -113,12 +114,12 @@ impl Directives {
         for name in names.split_ascii_whitespace().map(str::as_bytes) {
             let mut directive = self.get(name);
             change(&mut directive);
-            self.exact.insert(name.into(), directive);
+            self.exact.insert(name_key(name), directive);
         }
     }
 
     pub fn get(&self, name: &[u8]) -> Directive {
-        self.exact.get(name).copied().unwrap_or_else(|| {
+        self.exact.get(&name_key(name)).copied().unwrap_or_else(|| {
             let family = self.families.iter().find(|(globs, _)| globs.matches(name));
             Directive { optional: family.map(|&(_, kind)| kind), ..Directive::default() }
         })

@@ -1,5 +1,6 @@
 //! One piece of a file, parsed: flat vectors that refer to one another by index.
 
+use crate::bytes::{NameKey, name_key_in};
 use crate::rules::directives::{Directive, Optional};
 use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
@@ -121,7 +122,7 @@ pub struct Statement {
     pub optional: Option<Optional>,
     /// It lies in an exception table.
     pub exceptions: bool,
-    /// Indexes `Body::sections`.
+    /// Counted within the piece, from the one in effect at its start.
     pub section: u32,
     pub scope: u32,
     pub line: u32,
@@ -181,8 +182,6 @@ pub struct Body<'t> {
     pub labelled_directives: Scratch<u32>,
     /// By index: the statements that may name anything else.
     pub(super) naming_others: Scratch<u32>,
-    /// Names of sections; the first is the one in effect at the start.
-    pub sections: Vec<&'t [u8]>,
     /// For each declared register in use, its class.
     pub variables: Vec<u16>,
     pub classes: Vec<VariableClass>,
@@ -199,6 +198,11 @@ pub struct VariableClass {
 impl<'t> Body<'t> {
     pub fn slice(&self, span: Span) -> &'t [u8] {
         &self.text[span.range()]
+    }
+
+    #[inline(always)]
+    pub fn key(&self, span: Span) -> NameKey {
+        name_key_in(self.text, span.range())
     }
 
     pub fn spelling(&self, token: &Token) -> &'t [u8] {

@@ -5,6 +5,7 @@
 
 mod body;
 mod declared;
+mod label_table;
 mod lex;
 mod parse;
 mod phrases;

@@ -2,7 +2,8 @@
 
 use super::body::{Body, Kind, TokenKind};
 use super::declared::MAX_DEPTH;
-use crate::bytes::{NameKey, name_key};
+use super::label_table::LabelTable;
+use crate::bytes::name_key_in;
 use crate::rules::Dialect;
 use crate::scratch::Scratch;
 use rustc_hash::FxHashMap;
@@ -17,15 +18,17 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         return;
     }
     let text = body.text;
-    let mut named: FxHashMap<(NameKey, u32), u32> = FxHashMap::default();
-    named.reserve(body.labels.len());
+    let mut named = LabelTable::new(body.labels.len());
     let mut numeric: FxHashMap<&[u8], Vec<u32>> = FxHashMap::default();
     for (index, label) in (0..).zip(&body.labels) {
         let (name, statement) =
             (&text[label.name.range()], &body.statements[label.statement as usize]);
         if dialect.labels.numeric && label.local && name[0].is_ascii_digit() {
             numeric.entry(name).or_default().push(index);
-        } else if named.insert((name_key(name), statement.scope), index).is_some() {
+        } else if named
+            .insert(name_key_in(text, label.name.range()), statement.scope, index)
+            .is_some()
+        {
             body.doubt.get_or_insert("a label is defined twice");
         }
         if statement.kind == Kind::Label {
@@ -41,14 +44,15 @@ pub fn labels(dialect: &Dialect, body: &mut Body, parents: &[u32]) {
         for token in &mut body.tokens[from as usize..statement.tokens.end as usize] {
             let found = match token.kind {
                 TokenKind::Word => {
-                    let (name, mut scope) = (name_key(&text[token.span.range()]), statement.scope);
-                    let mut found = named.get(&(name, scope));
+                    let (name, mut scope) =
+                        (name_key_in(text, token.span.range()), statement.scope);
+                    let mut found = named.get(name, scope);
                     for _ in 0..MAX_DEPTH {
                         let (None, Some(inner)) = (found, scope.checked_sub(1)) else { break };
                         scope = parents[inner as usize];
-                        found = named.get(&(name, scope));
+                        found = named.get(name, scope);
                     }
-                    found.copied()
+                    found
                 }
                 TokenKind::Number if !numeric.is_empty() => {
                     text[token.span.range()].split_last().and_then(|(direction, name)| {

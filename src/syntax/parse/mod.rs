@@ -32,8 +32,9 @@ struct Parser<'t> {
     depth: Depth,
     body: Body<'t>,
     sections: Tracker<Section>,
-    /// Of the sections after the first few.
-    section_index: FxHashMap<&'t [u8], usize>,
+    /// By name, in the order of their indices.
+    first_sections: [Option<(&'t [u8], Section)>; FEW_SECTIONS],
+    later_sections: FxHashMap<&'t [u8], Section>,
     in_handler_data: bool,
 }
 
@@ -84,13 +85,13 @@ pub fn parse_with<'t>(
             labelled: Scratch::default(),
             labelled_directives: Scratch::default(),
             naming_others: Scratch::default(),
-            sections: Vec::new(),
             variables: Vec::new(),
             classes: Vec::new(),
             doubt: piece.doubt,
         },
         sections: Tracker::new(Section { index: 0, optional: None, exceptions: false }),
-        section_index: FxHashMap::default(),
+        first_sections: [None; _],
+        later_sections: FxHashMap::default(),
         in_handler_data: false,
     };
     parser.sections = Tracker::new(parser.section(piece.section()));
@@ -113,17 +114,17 @@ pub fn parse_with<'t>(
 impl<'t> Parser<'t> {
     fn section(&mut self, name: &'t [u8]) -> Section {
         let dialect = self.lexer.dialect;
-        let sections = &mut self.body.sections;
-        let known = sections.iter().take(FEW_SECTIONS).position(|&known| known == name);
-        let count = sections.len();
-        let index = known.unwrap_or_else(|| match count {
-            ..FEW_SECTIONS => count,
-            _ => *self.section_index.entry(name).or_insert(count),
-        });
-        sections.extend((index == count).then_some(name));
-        let index = index as u32;
-        let exceptions = dialect.exception_sections.matches(name);
-        Section { index, optional: sections::optional(dialect, name), exceptions }
+        let new = |index: usize| Section {
+            index: index as u32,
+            optional: sections::optional(dialect, name),
+            exceptions: dialect.exception_sections.matches(name),
+        };
+        let count = FEW_SECTIONS + self.later_sections.len();
+        match self.first_sections.iter().position(|known| known.is_none_or(|known| known.0 == name))
+        {
+            Some(index) => self.first_sections[index].get_or_insert_with(|| (name, new(index))).1,
+            None => *self.later_sections.entry(name).or_insert_with(|| new(count)),
+        }
     }
 
     /// The directive, and any type that is glued to a register declaration.

@@ -11,7 +11,8 @@ const BATCH: usize = 64;
 
 /// The lines from the scanner's on.
 struct Ahead<'t> {
-    text: Padded<'t>,
+    text: &'t [u8],
+    padded: Padded,
     lines: Scratch<Line>,
     taken: usize,
 }
@@ -32,12 +33,13 @@ impl Ahead<'_> {
     fn read(&mut self, mut start: usize, sigil: Option<u8>, prepare: impl Fn(&Line)) {
         self.taken = 0;
         self.lines.clear();
-        for _ in 0..BATCH {
-            let Some(line) = self.text.line(start, sigil) else { return };
-            prepare(&line);
+        while self.lines.len() < BATCH
+            && let Some(line) = self.padded.line(self.text, start, sigil)
+        {
             self.lines.push(line);
             start = line.newline as usize + 1;
         }
+        self.lines.iter().for_each(prepare);
     }
 }
 
@@ -45,7 +47,8 @@ impl Parser<'_> {
     pub(super) fn recall_or_learn(&mut self, mut scanner: Scanner, phrases: &mut Phrases) {
         phrases.make_room();
         let (text, sigil) = (self.lexer.text, self.lexer.dialect.syntax.short_sigil);
-        let mut ahead = Ahead { text: Padded::new(text), lines: Scratch::default(), taken: 0 };
+        let mut ahead =
+            Ahead { text, padded: Padded::new(text), lines: Scratch::default(), taken: 0 };
         let in_runs = self.depth == Depth::Footprints;
         loop {
             let mut unknown = None;
@@ -57,15 +60,15 @@ impl Parser<'_> {
             {
                 let lines = &ahead.lines[ahead.taken..];
                 let (taken, may_learn) = match in_runs {
-                    true => self.recall::<true>(&scanner, table, &ahead.text, lines),
-                    false => self.recall::<false>(&scanner, table, &ahead.text, lines),
+                    true => self.recall::<true>(&scanner, table, &ahead.padded, lines),
+                    false => self.recall::<false>(&scanner, table, &ahead.padded, lines),
                 };
                 if let Some(last) = lines[..taken].last() {
                     scanner.pass_lines(taken as u32, last.newline as usize);
                 }
                 ahead.taken += taken;
                 let Some(line) = lines.get(taken) else { continue };
-                unknown = may_learn.then(|| (line, ahead.text.of(line)));
+                unknown = may_learn.then_some(line).zip(ahead.padded.of(line));
             }
             if !self.learn(&mut scanner, unknown.map(|line| (line, &mut *phrases))) {
                 return;
@@ -79,35 +82,36 @@ impl Parser<'_> {
         &mut self,
         scanner: &Scanner,
         table: &mut Table,
-        text: &Padded,
+        padded: &Padded,
         lines: &[Line],
     ) -> (usize, bool) {
         let (dialect, length) = (self.lexer.dialect, self.lexer.text.len());
         let drops_comments = !self.keep.comments;
-        let is_comment = |at: usize, line: &Line| {
-            drops_comments
-                && (line.newline as usize) < length
-                && scanner.is_comment_after_blanks(at)
-        };
+        let is_comment = |at: usize| drops_comments && scanner.is_comment_after_blanks(at);
         let mut like = self.blank_statement(scanner.line.wrapping_sub(1));
         for (taken, line) in lines.iter().enumerate() {
             like.line = like.line.wrapping_add(1);
-            let (start, own) = (line.start as usize, text.of(line));
+            // The last line may lack its newline.
+            let (start, end, newline) =
+                (line.start as usize, line.end as usize, line.newline as usize);
+            let Some(own) = padded.of(line).filter(|_| newline < length) else {
+                return (taken, false);
+            };
             if own[0] != b'\t'
                 && let Some(colon) = scanner.label_at(start)
             {
-                if colon + 1 != line.newline as usize && !is_comment(colon + 1, line) {
+                if colon + 1 < newline && !is_comment(colon + 1) {
                     return (taken, false);
                 }
                 self.lone_label(start, colon, like);
-            } else if line.goes_on && !is_comment(line.end(), line) {
+            } else if end < newline && !is_comment(end) {
                 return (taken, false);
             } else if let Some(found) = table.find(dialect, line, own) {
                 match (IN_RUNS, found.footprint()) {
                     (true, Some(footprint)) => self.add_to_run(footprint, &like),
                     _ => found.add(line, &like, &mut self.lexer.tokens, &mut self.body.statements),
                 }
-            } else if line.length > 0 && !is_comment(start, line) {
+            } else if start < end && !is_comment(start) {
                 return (taken, true);
             }
         }
@@ -153,7 +157,7 @@ impl Parser<'_> {
         let (Some(raw), count) = (scanner.next(), self.body.statements.len()) else { return false };
         let directive = self.statement(raw);
         if let Some((both @ (line, _), phrases)) = line
-            && (raw.cut, raw.end) == (line.start as usize, line.end())
+            && (raw.cut, raw.end) == (line.start as usize, line.end as usize)
             && !(scanner.ran_out || self.lexer.has_unread_ranges)
             && directive.section.is_none()
             && !(directive.function_end || directive.handler_data || directive.define)
