@@ -6,6 +6,7 @@
 use crate::rules::glob::Globs;
 use crate::rules::schema::Detect;
 use crate::rules::{Dialect, Rules};
+use crate::scratch::Scratch;
 use crate::{Error, Input, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -17,8 +18,8 @@ const MAX_BLOCKS: u64 = 64;
 /// What a sample of one or more inputs contains.
 #[derive(Default)]
 struct Evidence {
-    /// With white space folded to single spaces.
-    lines: Vec<Vec<u8>>,
+    /// Each after a newline, with white space folded to single spaces.
+    lines: Vec<u8>,
     /// In lower case, with how often each occurs in lines that look like instructions.
     words: FxHashMap<Vec<u8>, usize>,
     instructions: usize,
@@ -81,11 +82,12 @@ impl Evidence {
 
     fn add_line(&mut self, line: &[u8]) {
         let is_space = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0xC2 | 0xA0);
-        let mut folded = Vec::with_capacity(line.len().min(200));
+        let mut folded: Scratch<u8> = Scratch::default();
         for field in line[..line.len().min(200)].split(is_space).filter(|f| !f.is_empty()) {
-            folded.extend_from_slice(if folded.is_empty() { b"" } else { b" " });
             folded.extend_from_slice(field);
+            folded.push(b' ');
         }
+        folded.pop();
         let mut fields = folded.split(|&byte| byte == b' ').skip_while(|f| f.ends_with(b":"));
         match fields.next() {
             Some(first @ [b'a'..=b'z' | b'A'..=b'Z' | b'%' | b'@', ..]) if first != b"@" => {
@@ -108,23 +110,32 @@ impl Evidence {
             Some([b'.' | b'#' | b'/' | b';' | b'@', ..] | []) | None => {}
             Some(_) => self.others += 1,
         }
-        self.lines.push(folded);
+        self.lines.push(b'\n');
+        self.lines.extend_from_slice(&folded);
     }
 
     fn add_words(&mut self, field: &[u8]) {
         let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%.".contains(byte);
         for word in field.split(|byte| !is_word(byte)).filter(|word| !word.is_empty()) {
-            *self.words.entry(word.to_ascii_lowercase()).or_default() += 1;
+            match self.words.get_mut(word) {
+                Some(count) => *count += 1,
+                None => *self.words.entry(word.to_ascii_lowercase()).or_default() += 1,
+            }
         }
     }
 
     fn count(&self, words: &str) -> usize {
         let globs = Globs::new(words);
+        if globs.is_empty() {
+            return 0;
+        }
         self.words.iter().filter(|(word, _)| globs.matches(word)).map(|(_, count)| count).sum()
     }
 
     fn settles(&self, detect: &Detect) -> bool {
-        let has = |start: &String| self.lines.iter().any(|line| line.starts_with(start.as_bytes()));
+        let has = |start: &String| {
+            memchr::memmem::find(&self.lines, format!("\n{start}").as_bytes()).is_some()
+        };
         detect.lines.iter().any(has) && self.count(&detect.unless) == 0
     }
 

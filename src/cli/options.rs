@@ -20,7 +20,11 @@ impl RuleFiles {
 
     /// The same, after the files that git's configuration names.
     pub fn load_for_git(&self) -> Result<Rules> {
-        RuleFiles { files: [crate::git::config::rule_files()?, self.files.clone()].concat() }.load()
+        self.load_after(crate::git::config::rule_files()?)
+    }
+
+    pub fn load_after(&self, first: Vec<PathBuf>) -> Result<Rules> {
+        RuleFiles { files: [first, self.files.clone()].concat() }.load()
     }
 }
 

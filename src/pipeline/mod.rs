@@ -22,7 +22,7 @@ use crate::rules::{Dialect, Rules};
 use crate::syntax::{Layout, Piece, PieceKind, Split, Splitter};
 use crate::{Error, Input, Options, Result, detect, listing};
 use memory::Memories;
-pub(crate) use parallel::in_order;
+pub(crate) use parallel::{both, in_order};
 pub use report::Report;
 pub(crate) use report::printable;
 pub(crate) use select::Selector;
@@ -47,11 +47,20 @@ pub fn canonicalize(
 }
 
 /// What becomes of the records of a file. Freeing those of many symbols takes a while.
-#[derive(Clone, Copy, Eq, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Leftovers {
     Free,
     /// For the last work of a process.
     Leave,
+}
+
+impl Leftovers {
+    fn take<T>(self, records: T) {
+        match self {
+            Leftovers::Free => drop(records),
+            Leftovers::Leave => std::mem::forget(records),
+        }
+    }
 }
 
 pub(crate) fn filter(
@@ -72,9 +81,7 @@ pub(crate) fn filter(
                 write::write(&file, &mut io::sink())?.refuse_doubts(input.name())?;
             }
             let report = write::write(&file, out)?;
-            if leftovers == Leftovers::Leave {
-                std::mem::forget(file);
-            }
+            leftovers.take(file);
             report
         }
         Opened::AsWritten(report) => {
@@ -86,6 +93,7 @@ pub(crate) fn filter(
         }
     };
     out.flush().map_err(Error::Output)?;
+    leftovers.take(dialect);
     Ok(report)
 }
 
