@@ -13,7 +13,7 @@ use regex::{Captures, Regex};
 const MACHINES: [&str; 4] = ["x86", "aarch64", "arm", "riscv"];
 /// Lines that look alike and mean something else, or whose meaning depends on their place.
 const TRAPS: &str = "\
-    .L1:\n.L2:\n.L1_2:\ng:\n1:\n\n\t.L3\n\t.L1:\n\t.cfi_startproc\n\t.cfi_offset 3, -16\n\
+    .L1:\n.L2:\n.L1_2:\ng:\ng::\ng: nop\n1:\n\n\t.L3\n\t.L1:\n\t.cfi_startproc\n\t.cfi_offset 3, -16\n\
     \t.loc 1 2\n\t.long 1\n\t.long .L1\n\t.p2align 4\n\t.text\n\t.text\n\t.data\n\
     \t.section .debug_info\n\t.section .gcc_except_table\n\t.handlerdata\n\t.set .L3, 1\n\
     \tnop /* a\n\tnop */\n\tnop /* */\n\tnop; nop\n\tnop \n\tnop\r\n\tunknown .L1\n\tunknown .L2";
@@ -65,6 +65,9 @@ impl Writer {
             0 => line.to_uppercase(),
             1 => format!("{line:40}{sign} a remark"),
             2 => format!("{line:40}, 1"),
+            3 => format!("{line}\t{sign} a remark that makes the line long"),
+            4 => format!("{line}\t, 1234567890123456789012345678"),
+            5 => format!("{}{sign}{line:40}{sign} a remark", ["", "\t", "g: "][rng.usize(..3)]),
             _ => line.trim_end().to_owned(),
         }
     }
