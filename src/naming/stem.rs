@@ -12,7 +12,7 @@ use std::hint::select_unpredictable;
 
 pub const MAX_STEM_BYTES: usize = 24;
 const MAX_KEPT: usize = 1 << 12;
-const MAX_WORD_BYTES: usize = 16;
+pub const MAX_WORD_BYTES: usize = 16;
 const MAX_NUMBER_BYTES: usize = 10;
 
 /// Holds a stem and any slot.
@@ -124,7 +124,7 @@ impl<'a> Words<'a> {
         let name = self.body.spelling(token);
         match (self.own.get(name), self.symbols.get(name)) {
             (Some(own), _) => push_word(stem, own),
-            (_, Some(renamed)) => push_word(stem, &renamed.word),
+            (_, Some(renamed)) => push_word(stem, renamed.word.as_slice()),
             _ => push_word(stem, last_component(name)),
         }
     }

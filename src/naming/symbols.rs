@@ -5,12 +5,13 @@ use super::content::Content;
 use super::demangle::{demangle, is_mangled};
 use super::families::Noise;
 use super::mentions::Mentions;
-use super::stem::{last_component, push_number, push_word};
+use super::stem::{MAX_WORD_BYTES, last_component, push_number, push_word};
 use crate::Options;
-use crate::bytes::{NameKey, name_key};
+use crate::bytes::{NameKey, Short, name_key};
 use crate::flow::Outside;
 use crate::rules::Dialect;
 use crate::rules::schema::NamedBy;
+use crate::scratch::Scratch;
 use crate::syntax::{NONE, Piece, PieceKind};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -22,10 +23,13 @@ const HASH_BYTES: usize = 8;
 /// How many references deep a constant's content counts for its name.
 const CONTENT_DEPTH: usize = 3;
 
+/// Holds what `push_word` writes.
+type Word = Short<{ MAX_WORD_BYTES + 1 }>;
+
 pub struct Renamed {
     pub name: Box<[u8]>,
     /// What stands for it in the names of values. Empty for a label.
-    pub word: Box<[u8]>,
+    pub word: Word,
     pub outside: Outside,
 }
 
@@ -52,7 +56,7 @@ impl Symbols {
     pub fn add_location(&mut self, dialect: &Dialect, label: &[u8], file: &[u8]) {
         let name =
             [dialect.labels.constant_prefix.as_bytes(), b"location_\"", file, b"\""].concat();
-        let word = b"location"[..].into();
+        let word = Word::joined(&[b"location"]).unwrap_or_default();
         self.renamed
             .insert(name_key(label), Renamed { name: name.into(), word, outside: Outside::Never });
     }
@@ -118,6 +122,12 @@ impl Census {
         pieces: &[Piece],
     ) -> Symbols {
         let mut symbols = Symbols::default();
+        // Few pieces share a label, and the names need the memory of the others.
+        self.labels.retain(|(_, labels)| {
+            labels
+                .split(|&byte| byte == b'\n')
+                .any(|label| self.foreign.contains_key(&name_key(label)))
+        });
         if !options.assemblable {
             let mut names: Vec<&[u8]> = vec![b""; self.entries.len()];
             self.index.iter().for_each(|(name, &index)| names[index as usize] = name);
@@ -208,19 +218,20 @@ impl Census {
         &self,
         dialect: &Dialect,
         names: &[&[u8]],
-        drafts: Vec<Option<Draft>>,
+        mut drafts: Vec<Option<Draft>>,
         symbols: &mut Symbols,
     ) {
-        let mut drafts: Vec<(usize, Draft)> =
-            drafts.into_iter().enumerate().filter_map(|(i, d)| Some((i, d?))).collect();
-        drafts.sort_by_key(|(index, draft)| {
-            let entry = &self.entries[*index];
-            (if draft.has_hash { entry.statements } else { 0 }, entry.home)
-        });
-        symbols.renamed.reserve(drafts.len());
+        let place = |(index, (draft, entry)): (u32, (&Option<Draft>, &Entry))| {
+            Some((if draft.as_ref()?.has_hash { entry.statements } else { 0 }, entry.home, index))
+        };
+        let mut order: Vec<(u32, u32, u32)> =
+            (0..).zip(drafts.iter().zip(&self.entries)).filter_map(place).collect();
+        order.sort_unstable();
+        symbols.renamed.reserve(order.len());
         let mut taken: FxHashMap<u64, u32> = FxHashMap::default();
         let mut pooled: FxHashMap<(u64, u64), u32> = FxHashMap::default();
-        for (index, Draft { mut name, hash, .. }) in drafts {
+        for index in order.into_iter().map(|(.., index)| index as usize) {
+            let Some(Draft { mut name, hash, .. }) = drafts[index].take() else { continue };
             let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
             // The hash leaves out which code label an entry holds.
@@ -244,8 +255,8 @@ impl Census {
         }
     }
 
-    fn word(&self, dialect: &Dialect, original: &[u8], name: &[u8], entry: &Entry) -> Box<[u8]> {
-        let mut word = Vec::new();
+    fn word(&self, dialect: &Dialect, original: &[u8], name: &[u8], entry: &Entry) -> Word {
+        let mut word: Scratch<u8> = Scratch::default();
         match &entry.content {
             _ if dialect.labels.anchors.matches(original) => push_word(&mut word, b"anchor"),
             Some(content) if dialect.labels.constants.matches(original) => {
@@ -260,7 +271,7 @@ impl Census {
                 name.split(|&byte| byte == MARK[0] || byte == b'.').next().unwrap_or(name),
             ),
         }
-        if word.is_empty() { b"str"[..].into() } else { word.into() }
+        Word::joined(&[if word.is_empty() { b"str" } else { &word }]).unwrap_or_default()
     }
 
     fn name_shared_labels(
@@ -287,7 +298,7 @@ impl Census {
                         &mut word,
                         symbols
                             .get(&piece.name)
-                            .map_or(last_component(&piece.name), |renamed| &renamed.word),
+                            .map_or(last_component(&piece.name), |renamed| renamed.word.as_slice()),
                     );
                     let count =
                         counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -296,7 +307,7 @@ impl Census {
                 };
                 symbols.renamed.insert(
                     name_key(label),
-                    Renamed { name: name.into(), word: Box::default(), outside },
+                    Renamed { name: name.into(), word: Word::default(), outside },
                 );
             }
         }

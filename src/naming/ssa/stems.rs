@@ -204,7 +204,7 @@ impl<'a> Describer<'a> {
     fn word(&self, token: &'a Token, is_type: bool) -> Option<&'a [u8]> {
         match token.class {
             Class::Symbol if !is_type => match self.locals.symbols.get(token.text) {
-                Some(renamed) => Some(&renamed.word),
+                Some(renamed) => Some(renamed.word.as_slice()),
                 None => {
                     let name = token.text.strip_prefix(b"\"").unwrap_or(token.text);
                     Some(last_component(without_prefix(self.parser.ssa, name)))
