@@ -162,6 +162,8 @@ impl Phrases {
 }
 
 impl Table {
+    /// It is built on the stack. Inlined, it would make its caller touch that much for every piece.
+    #[inline(never)]
     fn new() -> Box<Self> {
         Box::new(Table {
             places: [FREE; PLACES],
