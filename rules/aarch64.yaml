@@ -50,6 +50,10 @@ convention:
   # SVE tuples, and the conventions of Swift and of LLVM's internal functions.
   rare_results: x{2..7} v{4..7} p{1..3}
   saved: x{19..28} d{8..15}
+  # The vector conventions, which `.variant_pcs` announces.
+  variant_saved: v{8..23} p{4..15}
+  # The platform's register, and gcc's static chain.
+  reserved: x18
   linker: x16 x17
   link: x30
   stack: sp x29
@@ -59,6 +63,7 @@ functions:
 
 directives:
   data: {.tlsdesccall: 0}
+  variant: .variant_pcs
 
 suffixes:
   condition: {words: eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al}
@@ -77,10 +82,13 @@ instructions:
   - {names: b, suffixes: condition, operands: x..., flow: branch}
   - {names: cbz cbnz, operands: r x, flow: branch}
   - {names: tbz tbnz, operands: r r x, flow: branch}
+  # `bti c` accepts a jump only through these two.
+  - {names: br, operands: 'k:x16 | k:x17', flow: jump}
+  - {names: braa brab braaz brabz, operands: 'k:x16 r... | k:x17 r...', flow: jump}
   - {names: br braa brab braaz brabz, operands: r..., flow: jump}
   - {names: bl, operands: x..., flow: call}
   - {names: blr blraa blrab blraaz blrabz, operands: r..., flow: call}
-  - {names: brk udf hlt, operands: r, flow: stop}
+  - {names: brk udf hlt, operands: r, flow: trap}
   - {names: svc, operands: r, passes: 'x{0..8} x16', writes: x0}
   # The calls that find a thread's variable keep every argument.
   - {names: .tlsdesccall, operands: x, passes: 'x{1..8} v{0..7}'}

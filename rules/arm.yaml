@@ -35,8 +35,9 @@ convention:
   floats: d{0..7}
   # Under soft float a double takes two integer registers.
   float_slots: 2
+  chain: r12
+  # Under soft float, a 128-bit vector fills r0 to r3.
   results: r0 r1 d{0..7}
-  # 128-bit vectors under soft float, and the division helpers.
   rare_results: r2 r3
   saved: r{4..11} d{8..15}
   linker: r12
@@ -74,7 +75,7 @@ instructions:
   # Control. Any write to pc is a jump.
   - {names: bx, suffixes: condition, operands: 'k:lr', flow: return}
   - {names: mov, suffixes: condition, operands: 'w:pc k:lr', flow: return}
-  - {names: pop, suffixes: condition, operands: 'w:pc', flow: return, traits: [ordered]}
+  - {names: pop, suffixes: condition, operands: 'w:pc', flow: return, traits: [ordered, stack]}
   - {names: ldm, suffixes: mode condition, operands: 'r:sp w:pc', flow: return, traits: [ordered]}
   - {names: ldr, suffixes: condition, operands: 'w:pc r:sp r', flow: return}
   - {names: ldm, suffixes: mode condition, operands: 'r w:pc', flow: jump, traits: [ordered]}
@@ -86,11 +87,11 @@ instructions:
   - {names: cbz cbnz, operands: r x, flow: branch}
   - {names: bl, suffixes: condition, operands: x..., flow: call}
   - {names: blx, suffixes: condition, operands: 'r:reg | x...', flow: call}
-  - {names: udf trap, operands: r..., flow: stop}
-  - {names: .inst, operands: 'r:0xdeff | r:0xdefe | r:0xe7f000f0 | r:0xe7ffdefe', flow: stop}
+  - {names: udf trap bkpt, operands: r..., flow: trap}
+  - {names: .inst, operands: 'r:0xdeff | r:0xdefe | r:0xe7f000f0 | r:0xe7ffdefe', flow: trap}
   - {names: svc swi, suffixes: condition, operands: r, passes: 'r{0..7}', writes: r0}
   - {names: it, suffixes: then, operands: x}
-  - {names: nop yield wfe wfi sev dmb dsb isb clrex bkpt sevl csdb cpsid cpsie pld pldw pli mcr mcrr, suffixes: condition, operands: r...}
+  - {names: nop yield wfe wfi sev dmb dsb isb clrex sevl csdb cpsid cpsie pld pldw pli mcr mcrr, suffixes: condition, operands: r...}
   - {names: cmp cmn tst teq msr, suffixes: condition, operands: r..., traits: [sets_flags]}
 
   # Loads and stores. `ldrd r4, [r0]` also writes r5.
@@ -102,8 +103,8 @@ instructions:
   - {names: strexd stlexd, suffixes: condition, operands: w r r r | w r2 r, stem: status}
   - {names: strex stlex, suffixes: size condition, operands: w r r, stem: status}
   - {names: str stl vstr, suffixes: size condition, operands: r...}
-  - {names: push vpush, suffixes: condition, operands: r, traits: [ordered]}
-  - {names: pop vpop, suffixes: condition, operands: w, stem: pop, traits: [ordered]}
+  - {names: push vpush, suffixes: condition, operands: r, traits: [ordered, stack]}
+  - {names: pop vpop, suffixes: condition, operands: w, stem: pop, traits: [ordered, stack]}
   - {names: stm vstm, suffixes: mode condition, operands: r r, traits: [ordered]}
   - {names: ldm vldm, suffixes: mode condition, operands: r w, stem: ld, traits: [ordered]}
 

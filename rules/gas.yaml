@@ -29,6 +29,7 @@ directives:
   inline_start: APP
   inline_end: NO_APP
   strings: .string .ascii .asciz
+  unterminated: .ascii
   data:
     .byte .1byte: 1
     .short .hword .2byte .value .half: 2
@@ -62,8 +63,13 @@ sections:
     .debug_gdb_scripts .zdebug_* .gnu.debuglto_* .stab .stabstr .stab.* .apple_* __DWARF,*
   frames: .eh_frame __TEXT,__eh_frame
   banners: .comment .GCC.command.line
-  exceptions: .gcc_except_table* .ARM.extab* __TEXT,__gcc_except_tab
+  exceptions: .gcc_except_table* .ARM.extab* .xdata* __TEXT,__gcc_except_tab
   plain: .text* .data .bss .rodata* __TEXT,__text
+  # The objects in any other section may form a table, as those of .init_array do.
+  unordered: >-
+    .text* .data* .bss* .rodata* .rdata* .sdata* .sbss* .srodata* .ldata* .lbss* .lrodata* .tdata* .tbss*
+    .gcc_except_table* .ARM.extab* .xdata* .cstring .const .const_data .literal# __TEXT,* __DATA,__data
+    __DATA,__const __DATA,__bss __DATA,__common __DATA,__thread_* __DATA_CONST,__const
   handler_data: .seh_handlerdata
 
 labels:
@@ -74,6 +80,7 @@ labels:
   positions: .Lrtx# .LPIC# .LPC#_# .Lpcrel_hi# .L#$pb
   parts: .cold .cold.#
   functions: _Z* _R* *(* *$local
+  outlined: OUTLINED_FUNCTION_* _OUTLINED_FUNCTION_*
   numeric: true
 
 # A signature narrows what a call may read. None of these takes a 64-bit integer by value, which

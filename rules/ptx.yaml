@@ -28,6 +28,8 @@ directives:
   debug: .loc .file
   one_line: .version .target .address_size .file .loc .section .b8 .b16 .b32 .b64
   function_start: .entry .func
+  export: .visible .common
+  weak: .weak
   define: .global .const .shared .extern .visible .weak .common .tex
   data:
     .branchtargets .calltargets .callprototype: 0
@@ -47,8 +49,8 @@ symbols:
   - {match: '(.+_)param_\d+', hint: _param_, by: function}
   - {match: '__local_depot(\d+)', hint: __local_depot, by: function}
   # gcc's clones and static locals; LLVM's, with dots spelled `_$_`.
-  - {match: '.*\$(?:constprop|isra|part|_omp_fn)\$(\d+).*', hint: $, defined: true}
-  - {match: '[\w$]*[A-Za-z_]\w*\$_?(\d+)', hint: $, defined: true, by: user}
+  - {match: '.*\$(?:constprop|isra|part|_omp_fn)\$(\d+).*', hint: $, internal: true}
+  - {match: '[\w$]*[A-Za-z_]\w*\$_?(\d+)', hint: $, internal: true, by: user}
   - {match: '__cuda_local_var_(\d+_\d+)_.*', hint: __cuda_local_var_}
 
 # What stands in square brackets is read, so one entry serves loads and stores alike.

@@ -36,7 +36,8 @@ convention:
   integers: a{0..7}
   floats: fa{0..7}
   float_slots: 2
-  chain: t2
+  # The static chain of a nested function.
+  hidden: t2
   results: a0 a1 fa0 fa1
   saved: s{0..11} fs{0..11}
   linker: t1 t3
@@ -60,7 +61,8 @@ suffixes:
 instructions:
   - {names: ret, passes: ra, flow: return}
   - {names: jr, operands: 'k:ra', flow: return}
-  - {names: jr, operands: r, flow: jump}
+  # A jump through t0 returns, and one through t2 needs no landing pad.
+  - {names: jr, operands: 'k:t0 | k:t2 | r', flow: jump}
   - {names: j, operands: x, flow: jump}
   - {names: tail, operands: x..., clobbers: t1, flow: jump}
   - {names: jump, operands: x w, flow: jump}
@@ -68,9 +70,10 @@ instructions:
   - {names: jalr, operands: 'r | x:ra r', flow: call}
   - {names: beq bne blt bge bgt ble, suffixes: unsigned, operands: r r x, flow: branch}
   - {names: beqz bnez bltz bgez bgtz blez, operands: r x, flow: branch}
-  - {names: unimp, flow: stop}
-  - {names: ecall, passes: 'a{0..7}', writes: a0}
-  - {names: nop ebreak fence pause wfi csrw csrs csrc csrwi csrsi csrci prefetch, operands: r...}
+  - {names: unimp ebreak, flow: trap}
+  # RV32E has the call's number in t0.
+  - {names: ecall, passes: 'a{0..7} t0', writes: a0}
+  - {names: nop fence pause wfi csrw csrs csrc csrwi csrsi csrci prefetch, operands: r...}
 
   # A global's name may stand for the address, with a register to build it in.
   - {names: lb lh lw ld, suffixes: unsigned, operands: 'w r:mem | w x', stem: ld}
@@ -79,7 +82,8 @@ instructions:
   - {names: la lla lga, operands: w x}
   - {names: lr sc amoswap amoadd amoand amoor amoxor amomax amomin amomaxu amominu, operands: w r...}
 
-  - {names: mv fmv, operands: w r, traits: [copy]}
+  - {names: mv, operands: w r, traits: [copy]}
+  - {names: fmv, operands: 'w:float r | w r:float', traits: [copy]}
   - {names: sext zext, operands: w r}
   - {names: li, operands: w r, stem: ''}
   - names: add sub and or xor sll srl sra slt sgt mul div rem rol ror neg clz ctz cpop bclr bset binv bext
@@ -88,9 +92,13 @@ instructions:
   - names: >-
       lui auipc not seqz snez sltz sgtz mulh mulhu mulhsu andn orn xnor min max minu maxu rev8 orc sh1add
       sh2add sh3add clmul clmulh clmulr pack packh packw brev8 czero csrr csrrw csrrs csrrc csrrwi csrrsi
-      csrrci rdcycle rdtime rdinstret frflags frrm frcsr fadd fsub fmul fdiv fsqrt fmadd fmsub fnmadd
-      fnmsub fmin fmax fneg fabs fsgnj fsgnjn fsgnjx fcvt fclass feq flt fle fgt fge fli fround
+      csrrci rdcycle rdtime rdinstret frflags frrm frcsr
     operands: w r...
+  # Zdinx keeps a double in a pair of integer registers, and so stays unknown.
+  - names: >-
+      fadd fsub fmul fdiv fsqrt fmadd fmsub fnmadd fnmsub fmin fmax fneg fabs fsgnj fsgnjn fsgnjx fcvt
+      fclass feq flt fle fgt fge fli fround
+    operands: 'w:float r... | w r:float r...'
   - {names: fsflags fsrm fscsr fsflagsi fsrmi, operands: r | w r}
 
   # Vectors. These write a scalar register; the rest only read them.

@@ -49,7 +49,8 @@ fixed: rsp esp sp spl rip eip st cs ds es fs gs ss mm{0..7} tmm{0..7}
 convention:
   integers: rdi rsi rdx rcx r8 r9
   floats: zmm{0..7}
-  chain: r10
+  # The static chain of a nested function.
+  hidden: r10
   count: al
   results: rax rdx zmm0 zmm1
   # The convention of LLVM's internal functions.
@@ -115,12 +116,12 @@ instructions:
   - {names: j, suffixes: condition, operands: x..., flow: branch}
   - {names: loop loope loopne loopz loopnz, operands: x, reads: rcx, writes: rcx, flow: branch}
   - {names: xbegin, operands: x, reads: eax, writes: eax, flow: branch}
-  - {names: ud2 ud2a ud0 ud1 ud1l, operands: r..., flow: stop}
+  - {names: ud2 ud2a ud0 ud1 ud1l int3 hlt, operands: r..., flow: trap}
   - names: >-
-      nop endbr64 endbr32 pause lfence sfence mfence cld std clc stc cmc int3 hlt cli sti
+      nop endbr64 endbr32 pause lfence sfence mfence cld std clc stc cmc cli sti
       emms femms wait fwait xend xtest xabort serialize pushf popf
       prefetch prefetchw prefetcht0 prefetcht1 prefetcht2 prefetchnta clflush clflushopt clwb cldemote
-      ldmxcsr stmxcsr vldmxcsr vstmxcsr incsspq incsspd rstorssp saveprevssp fxsave fxrstor fxsave64 fxrstor64
+      ldmxcsr stmxcsr vldmxcsr vstmxcsr incsspq incsspd rstorssp saveprevssp
     suffixes: size
     operands: r...
   # A prefix on a line of its own.
@@ -146,9 +147,9 @@ instructions:
   - {names: cmov, suffixes: condition size, operands: rw r}
   - {names: set, suffixes: condition, operands: w, stem: <suffix>}
   - {names: xchg xadd, suffixes: size, operands: rw rw}
-  - {names: push, suffixes: size, operands: r}
-  - {names: pop, suffixes: size, operands: w}
-  - {names: leave, suffixes: size, reads: rbp, writes: rbp}
+  - {names: push, suffixes: size, operands: r, traits: [stack]}
+  - {names: pop, suffixes: size, operands: w, traits: [stack]}
+  - {names: leave, suffixes: size, reads: rbp, writes: rbp, traits: [stack]}
 
   # Integers
   - {names: xor, suffixes: size, operands: rw r, stem: xor/zero, traits: [idiom]}
@@ -189,6 +190,7 @@ instructions:
   - {names: umonitor wrfsbase wrgsbase ptwrite movdiri movdir64b wrssd wrssq prefetchwt1 prefetchit0 prefetchit1, suffixes: size, operands: r...}
   - {names: ldtilecfg sttilecfg tilerelease tilezero tileloadd tileloaddt1 tilestored tdpbf16ps tdpfp16ps tdpbssd tdpbsud tdpbusd tdpbuud, operands: r...}
   - {names: wrpkru, reads: eax ecx edx}
+  - {names: fxsave fxsave64, suffixes: size, operands: r, passes: 'xmm{0..15}'}
   - {names: xsave xsavec xsaveopt xsave64 xsavec64, operands: r, reads: eax edx, passes: 'zmm{0..31} k{0..7}'}
 
   # x87 names no register that we rename, but for the status word.
@@ -400,7 +402,7 @@ variants:
       floats: zmm{0..5}
       float_slots: 1
       count: ''
-      chain: rax r10
+      chain: rax
       results: rax zmm{0..3}
       saved: rbx rbp rsi rdi r{12..15} xmm{6..15}
     examples:
@@ -422,11 +424,10 @@ variants:
           - {prefix: h, names: ah ch dh bh, first: 1, lanes: 1}
     # Arguments are on the stack, but for regparm, fastcall and vectors. The PLT needs ebx.
     convention:
-      integers: ''
-      floats: ''
-      hidden: eax ecx edx zmm{0..3}
+      integers: eax edx ecx
+      floats: zmm{0..3}
       always: ebx
-      chain: ''
+      hidden: ''
       count: ''
       results: eax edx zmm{0..3}
       saved: ebx ebp esi edi
@@ -435,8 +436,8 @@ variants:
       stack: {word: 4, return_address: 4}
     # On Windows, local labels have no dot.
     labels:
-      local: LBB#_# LJTI#_# LCPI#_# Ltmp# Lfunc_* L_*
-      constants: LCPI* L_*
+      local: LBB#_# LJTI#_# LCPI#_# Ltmp# Lfunc_begin# Lfunc_end# L_*.* L_str
+      constants: LCPI* L_*.* L_str
       pools: LCPI*
     examples:
       - differ: an argument in a register
@@ -444,6 +445,18 @@ variants:
         b: "f:\n movl 4(%esp), %edx\n testl %edx, %edx\n jmp g"
 
 examples:
+  - differ: exported symbols that look numbered
+    a: ".globl step.1\nstep.1:\n ret\n.globl step.2\nstep.2:\n jmp g"
+    b: ".globl step.2\nstep.2:\n ret\n.globl step.1\nstep.1:\n jmp g"
+  - differ: exported symbols that look local
+    a: ".globl .L1\n.globl .L2\nf:\n.L1:\n ret\n.L2:\n jmp g"
+    b: ".globl .L2\n.globl .L1\nf:\n.L2:\n ret\n.L1:\n jmp g"
+  - differ: a name that only resembles one of CUDA's
+    a: "f:\n jmp BASE16_INTERNAL_encode"
+    b: "f:\n jmp BASE16_INTERNAL_decode"
+  - differ: pool entries that hold different numbered statics
+    a: ".data\nn.1:\n .long 0\nn.2:\n .long 0\n.LCPI0_0:\n .quad n.1\n.LCPI0_1:\n .quad n.2\n.text\nf:\n movq .LCPI0_0, %rax\n ret"
+    b: ".data\nn.1:\n .long 0\nn.2:\n .long 0\n.LCPI0_0:\n .quad n.1\n.LCPI0_1:\n .quad n.2\n.text\nf:\n movq .LCPI0_1, %rax\n ret"
   - same: one register for two values, or two
     a: "f:\n movl (%rdi), %ecx\n movb %cl, (%rsi)\n movl 4(%rdi), %ecx\n movw %cx, 2(%rsi)\n ret"
     b: "f:\n movl (%rdi), %r8d\n movb %r8b, (%rsi)\n movl 4(%rdi), %r11d\n movw %r11w, 2(%rsi)\n ret"
@@ -480,7 +493,7 @@ examples:
   - differ: a result in a callee-saved register
     a: "f:\n movl (%rsp), %ebx\n ret"
     b: "f:\n movl (%rsp), %ebp\n ret"
-  - same: a result that nothing can read
+  - differ: a write with no other purpose
     a: "f:\n mulxq %rsi, %r8, %rax\n ret"
     b: "f:\n mulxq %rsi, %r9, %rax\n ret"
   - differ: a count of vector arguments that is copied, not set

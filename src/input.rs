@@ -1,5 +1,6 @@
 //! Text that can be read twice, and from several threads, without being held in memory.
 
+use crate::listed::Listed;
 use crate::retyped::Mended;
 use crate::{Error, Result};
 use std::borrow::Cow;
@@ -20,13 +21,6 @@ pub struct Input {
     store: Store,
     len: u64,
     pub(crate) listed: Listed,
-}
-
-/// What is known of a text that was made from a disassembler's listing.
-#[derive(Default)]
-pub(crate) struct Listed {
-    pub dialect: Option<String>,
-    pub warning: Option<String>,
 }
 
 enum Store {
@@ -113,6 +107,15 @@ impl Input {
             out.write_all(&block).map_err(Error::Output)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn has_same_bytes(&self, other: &Input) -> Result<bool> {
+        for start in (0..self.len).step_by(IN_MEMORY as usize) {
+            if self.read(start..start + IN_MEMORY)? != other.read(start..start + IN_MEMORY)? {
+                return Ok(false);
+            }
+        }
+        Ok(self.len == other.len)
     }
 
     /// The same text as a compiler would have stored it, if it is not that already.

@@ -134,7 +134,7 @@ fn split_into_values(function: &Function, graph: &Graph, slots: &[Slot]) -> Opti
             token: NONE,
             kind: AccessKind::Plain,
             is_seen: false,
-            is_glimpsed: false,
+            lingers: false,
         });
     }
     let mut webs = Webs::new(function.dialect, &code, graph, first_lane as usize + slots.len())?;

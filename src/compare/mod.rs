@@ -5,10 +5,12 @@
 //! in the names of the first text.
 
 mod align;
+mod backstop;
 mod cost;
 mod json;
 mod listing;
 mod matching;
+mod order;
 mod pairing;
 mod part;
 mod rows;
@@ -110,8 +112,12 @@ pub(crate) fn compare_as(
     };
     let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
         let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
-        let mut parts =
-            verdicts::compare(&sides, pairing::pairs(&sides, &options.functions)?, view)?;
+        let pairs = pairing::pairs(&sides, &options.functions)?;
+        let is_converted = decoded.iter().any(Option::is_some) && !before.has_same_bytes(&after)?;
+        let mut parts = verdicts::compare(&sides, pairs, is_converted, view)?;
+        if options.functions.is_empty() && parts.iter().all(|part| part.verdict.is_same()) {
+            parts.extend(backstop::bytes(&sides));
+        }
         if view.cost {
             cost::add_costs(&sides, &mut parts)?;
         }

@@ -1,6 +1,6 @@
 //! Finds the counterpart of each function and data object, by name, wherever it stands.
 //!
-//! Whatever means something only in its place makes up one more pair: the rest of the file.
+//! Whatever has no name, or no known end, makes up one more pair: the rest of the file.
 
 use super::side::Side;
 use crate::pipeline::Selector;
@@ -22,12 +22,12 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
     if patterns.is_empty() {
         let [left, right] = [0, 1].map(|side| {
             let kept = sides[side].file.map_or(Vec::new(), |file| file.kept());
-            let is_movable = |&index: &u32| {
-                sides[side].file.is_some_and(|file| file.survey.is_movable[index as usize])
+            let stands_alone = |&index: &u32| {
+                sides[side].file.is_some_and(|file| file.survey.stands_alone[index as usize])
             };
             kept.into_iter()
                 .filter(|&index| !sides[side].digests[index as usize].is_empty)
-                .partition::<Vec<u32>, _>(is_movable)
+                .partition::<Vec<u32>, _>(stands_alone)
         });
         let rest = Pair { pieces: [left.1, right.1], is_rest: true, is_forced: false };
         let has_rest = rest.pieces.iter().any(|pieces| !pieces.is_empty());

@@ -7,7 +7,8 @@ use serde::Serialize;
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Part {
-    /// Its canonical name; in the second text, if it is there. Empty for the rest of the file.
+    /// Its canonical name; in the second text, if it is there. Empty for the rest of the file, and in parentheses
+    /// for a difference in the file as a whole.
     pub name: String,
     /// Its name in the first text, if that is another.
     pub old_name: Option<String>,

@@ -79,7 +79,7 @@ impl Part {
         }
     }
 
-    fn add_rows(
+    pub(super) fn add_rows(
         &mut self,
         hunks: &[Hunk],
         left_length: usize,

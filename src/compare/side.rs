@@ -83,6 +83,17 @@ impl<'a> Side<'a> {
         Ok(hasher.0.digest128())
     }
 
+    /// The instruction on a line of one of the pieces, without its label.
+    pub fn instruction(&self, pieces: &[u32], line: u32) -> Result<Vec<u8>> {
+        let holder =
+            pieces.iter().map(|&index| self.piece(index)).rfind(|piece| piece.line <= line);
+        let Some((file, piece)) = self.file.zip(holder) else { return Ok(Vec::new()) };
+        let text = file.input.read(piece.range.clone())?;
+        let own = text.split(|&byte| byte == b'\n').nth((line - piece.line) as usize);
+        let unlabelled = own.and_then(|own| own.splitn(2, |&byte| byte == b':').last());
+        Ok(unlabelled.unwrap_or_default().trim_ascii().to_vec())
+    }
+
     /// The canonical text of each group of pieces, with the places of its names.
     pub fn listings(&self, groups: &[&[u32]]) -> Result<Vec<Listing>> {
         let mut listings: Vec<Listing> = groups.iter().map(|_| Listing::default()).collect();

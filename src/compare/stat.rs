@@ -70,7 +70,8 @@ fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
         write!(out, "{old_name} -> ")?;
     }
     let remark = match (part.kind, part.only) {
-        (PartKind::Rest, _) => "(outside functions)",
+        (PartKind::Rest, _) if part.name.is_empty() => "(outside functions)",
+        (PartKind::Rest, _) => "",
         (PartKind::Data, _) => " (data)",
         (_, Some(Only::Reordered)) => " (only reordered)",
         (_, Some(Only::Scratch)) => {

@@ -1,10 +1,10 @@
 //! Compares each pair of pieces, and gives its verdict.
 
-use super::View;
 use super::listing::Listing;
 use super::pairing::Pair;
 use super::part::{Part, PartKind, Verdict};
 use super::side::Side;
+use super::{View, backstop, order};
 use crate::Result;
 use crate::pipeline::{in_order, printable};
 use crate::rules::Dialect;
@@ -15,7 +15,59 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// Below this many lines to align, threads cost more than they save.
 const PARALLEL_LINES: usize = 20_000;
 
-pub fn compare(sides: &[Side; 2], mut pairs: Vec<Pair>, view: View) -> Result<Vec<Part>> {
+/// `is_converted` says that equal text does not mean equal bytes: the inputs differ, and one of
+/// them was decoded or disassembled.
+pub fn compare(
+    sides: &[Side; 2],
+    mut pairs: Vec<Pair>,
+    is_converted: bool,
+    view: View,
+) -> Result<Vec<Part>> {
+    let compared = [0, 1].map(|side| {
+        let all = pairs.iter().filter(|pair| !pair.is_forced).flat_map(|pair| &pair.pieces[side]);
+        let mut all: Vec<u32> = all.copied().collect();
+        all.sort_unstable();
+        all
+    });
+    // Nearly every edit of a binary file moves what follows it. That is worth a line only if
+    // there is no edit to see.
+    let is_layout = |pair: &Pair| {
+        (0..2).any(|side| {
+            let line = sides[side].file.and_then(|file| file.input.listed.layout);
+            matches!(pair.pieces[side][..], [only] if line.is_some_and(|line| sides[side].piece(only).line == line))
+        })
+    };
+    let layout: Vec<Pair> = pairs.extract_if(.., |pair| is_layout(pair)).collect();
+    let mut parts = compare_pairs(sides, pairs, is_converted, view)?;
+    if sides[0].whole != sides[1].whole {
+        parts.extend(order::moved(sides, &compared, |file, index| {
+            file.survey.is_ordered[index as usize]
+        }));
+    }
+    let is_all_same = |parts: &[Part]| parts.iter().all(|part| part.verdict.is_same());
+    if sides[0].whole != sides[1].whole && is_all_same(&parts) {
+        parts.extend(order::moved(sides, &compared, |file, index| {
+            file.input.listed.is_ordered(file.layout.pieces[index as usize].line)
+        }));
+    }
+    if is_all_same(&parts) {
+        let layout = compare_pairs(sides, layout, is_converted, view)?.into_iter();
+        let changed = layout.filter(|part| !part.verdict.is_same());
+        parts.extend(changed.map(|part| Part {
+            name: "(layout)".into(),
+            kind: PartKind::Rest,
+            ..part
+        }));
+    }
+    Ok(parts)
+}
+
+fn compare_pairs(
+    sides: &[Side; 2],
+    mut pairs: Vec<Pair>,
+    is_converted: bool,
+    view: View,
+) -> Result<Vec<Part>> {
     let Some(dialect) = sides.iter().find_map(|side| Some(side.file?.dialect)) else {
         return Ok(Vec::new());
     };
@@ -58,11 +110,14 @@ pub fn compare(sides: &[Side; 2], mut pairs: Vec<Pair>, view: View) -> Result<Ve
             [true, _] if !pair.is_rest && !is_all_same => Verdict::Added,
             [_, true] if !pair.is_rest && !is_all_same => Verdict::Removed,
             _ if part.removed + part.added > 0 && !is_all_same => Verdict::Changed,
-            _ if sides[0].original(&pair.pieces[0])? == sides[1].original(&pair.pieces[1])? => {
-                Verdict::Identical
-            }
+            _ if is_identical(sides, pair, is_converted)? => Verdict::Identical,
             _ => Verdict::Same,
         };
+        if part.verdict == Verdict::Same {
+            let rows = backstop::encodings(sides, &pair.pieces)?;
+            part.rows.retain(|_| view.whole || rows.is_empty());
+            part.change_to(rows);
+        }
         Ok(part)
     };
     let mut parts = Vec::with_capacity(jobs.len());
@@ -78,6 +133,12 @@ pub fn compare(sides: &[Side; 2], mut pairs: Vec<Pair>, view: View) -> Result<Ve
         },
     )?;
     Ok(parts)
+}
+
+fn is_identical(sides: &[Side; 2], pair: &Pair, is_converted: bool) -> Result<bool> {
+    let has_equal_bytes = !is_converted || backstop::is_same_code(sides, &pair.pieces);
+    Ok(has_equal_bytes
+        && sides[0].original(&pair.pieces[0])? == sides[1].original(&pair.pieces[1])?)
 }
 
 /// Joins each added function with a removed one that has the same body, and says which it joined.

@@ -12,7 +12,7 @@ enum Destination {
     Label(u32),
     Function(Target),
     /// A local label of some other piece.
-    Elsewhere(Target),
+    Elsewhere,
     /// An address, or a label with an offset.
     Computed,
 }
@@ -46,18 +46,22 @@ impl Decoder<'_, '_> {
             Flow::Next => Control::Next,
             Flow::Return => Control::Return,
             Flow::Stop => Control::Stop,
+            Flow::Trap => {
+                self.code.steps[last].is_trap = true;
+                Control::Next
+            }
             Flow::Switch => Control::Switch,
             Flow::Call => Control::Call(match self.destination(target) {
                 Destination::Label(label) => self.own_callee(label, is_conditional),
-                Destination::Function(target) | Destination::Elsewhere(target) => target,
-                Destination::Computed => Target::Indirect,
+                Destination::Function(target) => target,
+                Destination::Elsewhere | Destination::Computed => Target::Inside,
             }),
             Flow::Jump | Flow::Branch => match self.destination(target) {
                 Destination::Label(label) if is_conditional => Control::Branch(label),
                 Destination::Label(label) => Control::Jump(label),
                 Destination::Function(Target::Indirect) => Control::Indirect,
                 Destination::Function(symbol) => Control::TailCall(symbol),
-                Destination::Elsewhere(_) => Control::Escape,
+                Destination::Elsewhere => Control::Escape,
                 Destination::Computed => {
                     self.code.doubt = Some("it jumps to an address, not to a label");
                     Control::Escape
@@ -85,10 +89,7 @@ impl Decoder<'_, '_> {
 
     fn own_callee(&mut self, label: u32, is_conditional: bool) -> Target {
         let defined = &self.body.labels[label as usize];
-        if defined.local {
-            self.local_calls
-                .push((self.code.steps.len() as u32 - u32::from(!is_conditional), label));
-        }
+        self.local_calls.push((self.code.steps.len() as u32 - u32::from(!is_conditional), label));
         Target::Symbol(function_key(self.body.slice(defined.name)))
     }
 
@@ -143,7 +144,7 @@ impl Decoder<'_, '_> {
         } else if labels.local.matches(name) && !labels.functions.matches(name)
             || self.dialect.syntax.blocks
         {
-            Destination::Elsewhere(symbol)
+            Destination::Elsewhere
         } else {
             Destination::Function(symbol)
         }

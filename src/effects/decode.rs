@@ -18,7 +18,7 @@ pub struct Decoder<'a, 'r> {
     pub dialect: &'r Dialect,
     pub body: &'a Body<'a>,
     pub code: Code,
-    /// Calls of the function's own local labels: (step, label).
+    /// Calls of the function's own labels: (step, label).
     pub local_calls: Vec<(u32, u32)>,
     mnemonics: &'a mut Mnemonics<'r>,
     pub operands: Scratch<Operand>,
@@ -66,9 +66,11 @@ impl<'a, 'r> Decoder<'a, 'r> {
         if let Some(soon) = self.body.statements.get(index as usize + LOOKAHEAD) {
             self.mnemonics.steps.prepare(soon.phrase);
         }
-        if statement.is_run() {
+        if statement.is_run()
+            && let Some(convention) = &self.dialect.convention
+        {
             let run = &self.body.footprints[statement.source.range()];
-            return self.code.add_run(index, run, self.joins_runs);
+            return self.code.add_run(convention, index, run, self.joins_runs);
         }
         let (registers, tokens) = (&self.dialect.registers, &self.body.tokens);
         match self.mnemonics.steps.recall(registers, (index, statement), tokens, &mut self.code) {
@@ -107,6 +109,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                     (reading, read.condition, read.sets_flags);
                 (step.passes, step.clobbers) = (entry.passes, entry.clobbers);
                 self.known(&mut step, statement, entry, form, is_guarded);
+                step.stack = self.stack_use(entry, form, &self.code.accesses[first..]);
                 exit = (entry.flow != Flow::Next)
                     .then(|| self.exit(statement.tokens.start, entry.flow, form, is_guarded));
             }
@@ -146,7 +149,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
                 token: index,
                 kind: AccessKind::Plain,
                 is_seen: false,
-                is_glimpsed: false,
+                lingers: false,
             }),
             _ => {}
         }
@@ -164,7 +167,7 @@ impl<'a, 'r> Decoder<'a, 'r> {
             token,
             kind: AccessKind::Plain,
             is_seen: false,
-            is_glimpsed: false,
+            lingers: false,
         });
     }
 

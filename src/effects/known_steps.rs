@@ -1,7 +1,7 @@
 //! Remembers what each phrase does with its operands, so that it is decoded once.
 
 use super::control::Exit;
-use super::{Access, AccessKind, Code, Control, Step};
+use super::{Access, AccessKind, Code, Control, StackUse, Step};
 use crate::recent::Recent;
 use crate::rules::instructions::Condition;
 use crate::rules::lanes::Mask;
@@ -20,6 +20,7 @@ struct Known {
     reading: u32,
     condition: Option<Condition>,
     sets_flags: bool,
+    stack: StackUse,
     length: u8,
     exit: Option<Exit>,
     accesses: [KnownAccess; MAX_ACCESSES],
@@ -77,6 +78,7 @@ impl KnownSteps {
             accesses: Span::new(first, code.accesses.len()),
             condition: known.condition,
             sets_flags: known.sets_flags,
+            stack: known.stack,
             has_labels: statement.has_labels,
             reads,
             writes,
@@ -113,9 +115,9 @@ impl KnownSteps {
                 if token == NONE { UNSPELLED } else { (token - statement.tokens.start) as u8 };
             *known = KnownAccess { token, reads, writes, kind, register };
         }
-        let Step { reading, condition, sets_flags, .. } = *step;
+        let Step { reading, condition, sets_flags, stack, .. } = *step;
         let length = own.len() as u8;
-        let known = Known { reading, condition, sets_flags, length, exit, accesses };
+        let known = Known { reading, condition, sets_flags, stack, length, exit, accesses };
         self.0.set(statement.phrase, known);
     }
 }

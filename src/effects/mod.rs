@@ -11,6 +11,7 @@ mod known_steps;
 mod mnemonics;
 pub(crate) mod operands;
 mod runs;
+mod stack;
 
 use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
@@ -23,6 +24,7 @@ use decode::Decoder;
 
 scratch::items!(Step, Access);
 pub use mnemonics::Mnemonics;
+pub use stack::StackUse;
 
 /// In `Access::register`, for a declared register.
 pub const VARIABLE: RegisterId = RegisterId::MAX;
@@ -41,8 +43,8 @@ pub struct Access {
     pub kind: AccessKind,
     /// A call or a return may find what it writes.
     pub is_seen: bool,
-    /// The same, but unlikely enough to count only if nothing else reads the value.
-    pub is_glimpsed: bool,
+    /// What it writes may still be there when the function leaves.
+    pub lingers: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -55,8 +57,6 @@ pub enum AccessKind {
     Echo,
     /// A callee-saved register as the function leaves.
     Restore,
-    /// It overwrites what a callee-saved register held on entry.
-    Unsaved,
 }
 
 impl Access {
@@ -73,6 +73,8 @@ impl Access {
 pub enum Target {
     Symbol(FunctionKey),
     Indirect,
+    /// A place that is no function's start, so that no convention holds there.
+    Inside,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -114,6 +116,9 @@ pub struct Step {
     pub condition: Option<Condition>,
     pub sets_flags: bool,
     pub is_idiom: bool,
+    /// A handler may read any register here.
+    pub is_trap: bool,
+    pub stack: StackUse,
     /// As its statement.
     pub has_labels: bool,
     pub reads: Mask,
@@ -134,6 +139,8 @@ impl Step {
             condition: None,
             sets_flags: false,
             is_idiom: false,
+            is_trap: false,
+            stack: StackUse::None,
             has_labels: false,
             reads: Mask::NONE,
             writes: Mask::NONE,
@@ -144,6 +151,11 @@ impl Step {
 
     pub fn is_unknown(&self) -> bool {
         (self.reading == NONE) & (self.statement != NONE)
+    }
+
+    /// Compilers end a function with a call or a trap if they know that it does not come back.
+    fn may_be_last(&self) -> bool {
+        matches!(self.control, Control::Call(_)) || self.is_trap
     }
 
     pub fn all_accesses(&self) -> impl Iterator<Item = usize> + Clone + use<> {
@@ -161,7 +173,37 @@ pub struct Code {
     pub doubt: Option<&'static str>,
 }
 
-/// `closed` says that control does not run on past the end of the text.
+impl Code {
+    /// A trap between a call and a label only marks that the call does not return.
+    #[inline(always)]
+    fn settle_trap(&mut self) {
+        if let [.., Step { control: Control::Call(_), .. }, last] = &mut self.steps[..]
+            && last.is_trap
+        {
+            (last.control, last.is_trap) = (Control::Stop, false);
+        }
+    }
+
+    /// Whether an instruction from step `first` on leads past the last step. A jump table may lead
+    /// there too, but only for a case that cannot happen.
+    fn reaches_end(&self, first: usize, has_end_label: bool) -> bool {
+        let jumps_there = |step: &Step| match step.control {
+            Control::Jump(label) | Control::Branch(label) => {
+                self.label_steps[label as usize] as usize == self.steps.len()
+            }
+            _ => false,
+        };
+        let is_skipped =
+            matches!(self.steps[first..], [.., Step { control: Control::Skip, .. }, _]);
+        self.steps[first..]
+            .last()
+            .is_none_or(|last| last.control.falls_through() && !last.may_be_last())
+            || is_skipped
+            || has_end_label && self.steps.iter().any(jumps_there)
+    }
+}
+
+/// `closed` says that the text marks the end of the function.
 pub fn code<'r>(
     dialect: &'r Dialect,
     mnemonics: &mut Mnemonics<'r>,
@@ -218,15 +260,16 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
                 debug_assert_eq!(token.kind, TokenKind::Label);
                 entered |= is_entry && !body.labels[token.value as usize].local;
                 pending.push(token.value);
+                decoder.code.settle_trap();
                 continue;
             }
             Kind::Instruction => {}
             Kind::Directive if statement.is_data() && !decoder.dialect.syntax.blocks => {
                 // Data that control runs into is code. After a call, a label starts a pool.
-                let last = decoder.code.steps[first_step..].last().map(|step| step.control);
+                let last = decoder.code.steps[first_step..].last().copied();
                 let is_pool = match last {
-                    Some(Control::Call(_)) => !pending.is_empty() || statement.exceptions,
-                    Some(control) => !control.falls_through() || statement.exceptions,
+                    Some(step) if step.may_be_last() => !pending.is_empty() || statement.exceptions,
+                    Some(step) => !step.control.falls_through() || statement.exceptions,
                     None => !entered,
                 };
                 if is_pool {
@@ -240,7 +283,8 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
                     };
                     let above = pending.iter().position(is_pool_label).unwrap_or(0);
                     pending.truncate(above);
-                    if last.is_some_and(Control::falls_through) || !pending.is_empty() {
+                    if last.is_some_and(|step| step.control.falls_through()) || !pending.is_empty()
+                    {
                         decoder.place_labels(&mut pending);
                         decoder.code.steps.push(Step::new(NONE, Control::Stop));
                     }
@@ -252,10 +296,15 @@ fn section_code(decoder: &mut Decoder, section: u32, is_entry: bool, closed: boo
         decoder.place_labels(&mut pending);
         decoder.instruction(index, statement);
     }
+    let has_end_label = !pending.is_empty();
     decoder.place_labels(&mut pending);
-    let after_call =
-        matches!(decoder.code.steps.last(), Some(Step { control: Control::Call(_), .. }));
-    let end = if closed || after_call { Control::Stop } else { Control::Escape };
+    decoder.code.settle_trap();
+    // Only an instruction or a brace ends control: `.size` does not.
+    let is_marked = closed || decoder.code.steps.last().is_some_and(Step::may_be_last);
+    let is_machine_code = decoder.dialect.convention.is_some();
+    let runs_on =
+        !is_marked || is_machine_code && decoder.code.reaches_end(first_step, has_end_label);
+    let end = if runs_on { Control::Escape } else { Control::Stop };
     decoder.code.steps.push(Step::new(NONE, end));
     has_others
 }

@@ -1,23 +1,43 @@
 //! Steps for instructions that were parsed only as far as their footprints.
 
-use super::{Code, Control, Mnemonics, Step};
+use super::{Code, Control, Mnemonics, StackUse, Step};
+use crate::rules::convention::Convention;
 use crate::syntax::{Body, Footprint, NONE, Phrases};
 
 impl Code {
     /// Adds the steps of the run that statement `index` stands for. They have no accesses.
     #[inline(always)]
-    pub(super) fn add_run(&mut self, index: u32, run: &[Footprint], is_joined: bool) {
-        let step = |Footprint { reads, writes }: Footprint| {
-            // Any reading says that it is known.
-            Step { reading: 0, reads, writes, ..Step::new(index, Control::Next) }
+    pub(super) fn add_run(
+        &mut self,
+        convention: &Convention,
+        index: u32,
+        run: &[Footprint],
+        is_joined: bool,
+    ) {
+        // Saves and restores are told from other uses step by step, so they are never joined.
+        let stands_alone = |one: &Footprint| {
+            !is_joined
+                | one.is_slot & (one.reads | one.writes).meets(convention.saved)
+                | one.reads.meets(convention.frame) & one.writes.meets(convention.saved)
         };
-        let then = |first: Footprint, next: &Footprint| Footprint {
-            reads: first.reads | next.reads & !first.writes,
-            writes: first.writes | next.writes,
-        };
-        match is_joined {
-            true => self.steps.push(step(run.iter().fold(Footprint::default(), then))),
-            false => self.steps.extend(run.iter().copied().map(step)),
+        let mut is_open = false;
+        for next in run {
+            let is_alone = stands_alone(next);
+            match self.steps.last_mut().filter(|_| is_open & !is_alone) {
+                Some(step) => {
+                    step.reads |= next.reads & !step.writes;
+                    step.writes |= next.writes;
+                }
+                None => self.steps.push(Step {
+                    // Any reading says that it is known.
+                    reading: 0,
+                    reads: next.reads,
+                    writes: next.writes,
+                    stack: if next.is_slot & is_alone { StackUse::Slot } else { StackUse::None },
+                    ..Step::new(index, Control::Next)
+                }),
+            }
+            is_open = !is_alone;
         }
     }
 
@@ -32,14 +52,18 @@ impl Code {
 
     /// Tells `phrases` which of those in `body` do no more than read and write their registers.
     pub fn teach(&self, body: &Body, mnemonics: &Mnemonics, phrases: &mut Phrases) {
-        let is_plain = |step: &&Step| step.control == Control::Next && step.condition.is_none();
+        let is_plain = |step: &&Step| {
+            step.control == Control::Next
+                && step.condition.is_none()
+                && matches!(step.stack, StackUse::None | StackUse::Slot)
+        };
         for step in self.steps.iter().filter(is_plain).filter(|step| step.statement != NONE) {
             let statement = &body.statements[step.statement as usize];
             if statement.first_name.is_none() && mnemonics.steps.is_plain(statement.phrase) {
                 let uses = self.accesses[step.accesses.range()].iter().map(|access| {
                     (access.token.wrapping_sub(statement.tokens.start), access.reads, access.writes)
                 });
-                phrases.note_uses(statement.phrase, uses);
+                phrases.note_uses(statement.phrase, step.stack == StackUse::Slot, uses);
             }
         }
     }

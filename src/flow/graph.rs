@@ -4,11 +4,14 @@ use super::Lists;
 use super::indirect::{self, Jump};
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
+use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span};
 use rustc_hash::FxHashMap;
 
 scratch::items!(Outside);
+
+const ENTERED: &str = "it can be entered in the middle";
 
 /// How other pieces of the file refer to a label.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -17,7 +20,10 @@ pub enum Outside {
     Never,
     /// Only from text that has no effect, such as debug information.
     Passively,
+    FromExceptions,
     FromData,
+    /// From a section that is not plain data, such as a table of fault handlers.
+    FromTable,
     FromCode,
 }
 
@@ -41,6 +47,8 @@ struct Builder<'a> {
     /// Indexed by step.
     starts_block: Scratch<bool>,
     hubs: u32,
+    /// Some data holds the address of an instruction other than the first.
+    data_leads_in: bool,
 }
 
 impl Graph {
@@ -56,24 +64,38 @@ impl Graph {
         let edges = Scratch::with_capacity(4 * body.labels.len() + 4);
         let is_notable = |step: &Step| step.has_labels | !matches!(step.control, Control::Next);
         let notable = &Scratch::indices(code.steps.iter().map(is_notable));
-        let mut builder = Builder { dialect, body, code, edges, notable, starts_block, hubs: 0 };
+        let mut builder = Builder {
+            dialect,
+            body,
+            code,
+            edges,
+            notable,
+            starts_block,
+            hubs: 0,
+            data_leads_in: false,
+        };
         builder.direct_edges();
         builder.landing_pad_edges();
         let taken = builder.taken_steps(outside);
         builder.indirect_edges(&taken);
         builder.stray_edges(&taken);
-        let mut graph = builder.finish(never_returns);
+        let graph = builder.finish(never_returns);
         for (index, label) in body.labels.iter().enumerate() {
-            let is_entered = outside.get(index) == Some(&Outside::FromCode)
+            let is_entered = outside.get(index) >= Some(&Outside::FromTable)
                 || !label.local && !is_part(dialect, body.slice(label.name));
-            let step = code.label_steps[index];
-            if is_entered && step != NONE && step != 0 {
-                let block = graph.blocks.partition_point(|block| block.end <= step);
-                graph.open[block] = true;
+            if is_entered && is_inner(code, index as u32) {
+                code.doubt = Some(ENTERED);
             }
         }
         graph
     }
+}
+
+/// Whether the label stands before an instruction other than the first.
+fn is_inner(code: &Code, label: u32) -> bool {
+    let step = code.label_steps[label as usize];
+    let is_real = |step: &Step| step.statement != NONE || step.control == Control::Skip;
+    step != 0 && code.steps.get(step as usize).is_some_and(is_real)
 }
 
 fn is_part(dialect: &Dialect, name: &[u8]) -> bool {
@@ -141,13 +163,31 @@ impl Builder<'_> {
             }
         }
         for statement in body.labelled_directives.iter().map(|&at| &body.statements[at as usize]) {
+            for label in indirect::targets_in(body, statement) {
+                let (own, name) =
+                    (body.labels[label as usize].statement, body.labels[label as usize].name);
+                if statement.is_data()
+                    && !statement.exceptions
+                    && is_inner(self.code, label)
+                    && !self.dialect.labels.positions.matches(body.slice(name))
+                {
+                    self.data_leads_in = true;
+                    if statement.in_table
+                        && statement.section != body.statements[own as usize].section
+                    {
+                        self.code.doubt = Some(ENTERED);
+                    }
+                }
+            }
             if statement.is_data() || statement.directive.define {
                 labels.extend(
                     indirect::targets_in(body, statement).map(|l| (l, statement.exceptions)),
                 );
             }
         }
-        let from_outside = (0..).zip(outside).filter(|(_, how)| **how >= Outside::FromData);
+        let from_data = (0..).zip(outside).filter(|(_, how)| **how == Outside::FromData);
+        self.data_leads_in |= from_data.clone().any(|(label, _)| is_inner(self.code, label));
+        let from_outside = (0..).zip(outside).filter(|(_, how)| **how >= Outside::FromExceptions);
         labels.extend(from_outside.map(|(label, _)| (label, false)));
         for (index, label) in body.labels.iter().enumerate() {
             let step = self.code.label_steps[index];
@@ -182,16 +222,24 @@ impl Builder<'_> {
         let jumps: Vec<usize> =
             notable.filter(|&i| is_indirect(self.code.steps[i].control)).collect();
         if jumps.is_empty() {
+            self.code.doubt = self.code.doubt.or(self.data_leads_in.then_some(ENTERED));
             return;
         }
         let taken = taken.iter().filter(|(_, by_exceptions)| !by_exceptions).map(|&(step, _)| step);
         let mut joins = self.starts_block.clone();
         taken.clone().for_each(|step| joins[step as usize] = true);
 
+        // A jump can stay in the function only if there is a place for it to go to.
+        let has_cases = taken.clone().next().is_some()
+            || (0..self.code.steps.len()).any(|step| self.is_stray(step));
+        let written = self.code.steps.iter().fold(Mask::NONE, |all, step| all | step.writes);
+        let saved = self.dialect.convention.as_ref().map_or(Mask::NONE, |c| c.saved);
+        let in_use = (written & saved).when(has_cases);
+
         let mut tables: FxHashMap<u32, u32> = FxHashMap::default();
         let mut unresolved: Vec<usize> = Vec::new();
         for jump in jumps {
-            let found = indirect::classify(self.dialect, self.body, self.code, &joins, jump);
+            let found = indirect::classify(self.body, self.code, in_use, &joins, jump);
             if !matches!(found, Jump::Anywhere) {
                 self.code.steps[jump].control = Control::Switch;
             }

@@ -1,7 +1,6 @@
 //! The edges that no branch spells: through jump tables, and to landing pads.
 
 use crate::effects::{Code, Control};
-use crate::rules::Dialect;
 use crate::rules::lanes::Mask;
 use crate::syntax::{Body, Kind, NONE, Statement, TokenKind};
 use std::ops::Range;
@@ -46,11 +45,12 @@ pub enum Jump {
     Anywhere,
 }
 
-/// Follows the jump's address back through its block. `starts_block` is indexed by step.
+/// Follows the jump's address back through its block. `in_use` has the callee-saved lanes that the
+/// function has taken for its own values, and `starts_block` is indexed by step.
 pub fn classify(
-    dialect: &Dialect,
     body: &Body,
     code: &Code,
+    in_use: Mask,
     starts_block: &[bool],
     jump: usize,
 ) -> Jump {
@@ -72,8 +72,7 @@ pub fn classify(
             }
             wanted = wanted & !step.writes | step.reads;
             // Before a tail call, a callee-saved register that had a use would have been restored.
-            inside |=
-                dialect.convention.as_ref().is_some_and(|c| step.reads.meets(c.saved & !written));
+            inside |= step.reads.meets(in_use & !written);
         }
         if starts_block[index] || matches!(step.control, Control::Call(_)) {
             break;

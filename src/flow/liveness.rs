@@ -6,7 +6,6 @@
 
 use super::graph::{Graph, fixpoint};
 use super::summary::Callees;
-use super::unsaved::mark_unsaved_writes;
 use crate::effects::{Access, AccessKind, Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention};
@@ -25,8 +24,10 @@ pub type Overwrites = Vec<(u32, Mask)>;
 struct Needs {
     live: Mask,
     seen: Mask,
-    /// Seen only if nothing else explains the value.
+    /// Seen only if it holds a constant.
     counted: Mask,
+    /// Nothing overwrites these on some path out of the function.
+    lingering: Mask,
 }
 
 impl Needs {
@@ -35,6 +36,7 @@ impl Needs {
             live: self.live | other.live,
             seen: self.seen | other.seen,
             counted: self.counted | other.counted,
+            lingering: self.lingering | other.lingering,
         }
     }
 
@@ -45,6 +47,7 @@ impl Needs {
             live: self.live & !step.writes | step.reads,
             seen: self.seen & !step.writes | step.passes,
             counted: self.counted & !step.writes,
+            lingering: self.lingering & !step.writes,
         }
     }
 }
@@ -122,7 +125,6 @@ pub fn apply_convention(
     }
     overwrites.reverse();
     analysis.forget_garbage(code, &mut overwrites);
-    mark_unsaved_writes(convention, code, graph);
     overwrites
 }
 
@@ -168,14 +170,15 @@ impl<'a> Analysis<'a> {
                     true,
                 ),
                 Control::Return => only(Callee::default(), true),
+                _ if step.is_trap => only(Callee { reads: Mask::ALL, ..Callee::default() }, false),
                 _ if !step.clobbers.is_empty() => {
                     only(Callee { clobbers: step.clobbers, ..Callee::default() }, false)
                 }
                 _ => return 0,
             };
-            let Callee { results, clobbers, passes, .. } = transfer.callee;
+            let Callee { results, clobbers, passes, borrows, .. } = transfer.callee;
             written |= results & convention.saved;
-            followed |= results | clobbers | passes;
+            followed |= results | clobbers | passes | borrows;
             transfers.push(transfer);
             transfers.len() as u32 - 1
         };
@@ -240,16 +243,20 @@ impl<'a> Analysis<'a> {
         // An indirect jump may also stay in the function, so its needs remain.
         if transfer.leaves {
             after.seen |= self.results;
-            after.counted |= self.convention.rare_results;
+            after.lingering = Mask::ALL;
         }
         let mut needs = Needs {
             // A value that is read after all must have survived.
-            live: after.live & !callee.results,
+            live: after.live & !callee.results | callee.borrows & self.mentioned,
             seen: after.seen & !callee.clobbers
                 | callee.reads
                 | callee.passes & (after.live | after.seen),
             counted: after.counted & !callee.clobbers | callee.counts,
+            lingering: after.lingering & !callee.clobbers,
         };
+        if transfer.leaves || matches!(step.control, Control::Call(_)) {
+            needs.seen |= self.convention.reserved;
+        }
         if transfer.leaves {
             needs.live |= self.restored;
             needs.seen |= self.convention.link.when(step.control != Control::Return);
@@ -263,7 +270,7 @@ impl<'a> Analysis<'a> {
     /// `otherwise` has the lanes that are live if the step does not run.
     #[inline(always)]
     fn mark_writes(&self, step: &Step, accesses: &mut [Access], own: Needs, otherwise: Mask) {
-        if !step.writes.meets(own.seen | own.counted | otherwise) {
+        if !step.writes.meets(own.seen | own.counted | own.lingering | otherwise) {
             return;
         }
         let counts = self.convention.unknown.counts.when(step.reads.is_empty());
@@ -272,7 +279,7 @@ impl<'a> Analysis<'a> {
         {
             let written = access.write_mask();
             access.is_seen = written.meets(seen);
-            access.is_glimpsed = written.meets(own.counted);
+            access.lingers = written.meets(own.lingering);
             if written.meets(otherwise) {
                 access.reads = access.reads.max(access.writes);
             }
@@ -292,14 +299,17 @@ impl<'a> Analysis<'a> {
                     token: NONE,
                     kind,
                     is_seen: false,
-                    is_glimpsed: false,
+                    lingers: false,
                 }
             }));
         };
         let callee = &transfer.callee;
         if callee.opaque {
             bind(self.mentioned, true, true, AccessKind::Pinned);
-        } else if transfer.leaves {
+            return Span::new(first, accesses.len());
+        }
+        bind(callee.borrows & self.mentioned, true, true, AccessKind::Pinned);
+        if transfer.leaves {
             bind(self.restored, true, false, AccessKind::Restore);
         } else {
             bind(live & callee.results, false, true, AccessKind::Plain);

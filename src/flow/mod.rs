@@ -4,8 +4,8 @@ mod graph;
 mod indirect;
 mod lists;
 mod liveness;
+mod saved;
 mod summary;
-mod unsaved;
 mod values;
 mod webs;
 
@@ -13,6 +13,7 @@ pub use graph::{Graph, Outside};
 pub use indirect::targets_in;
 pub use lists::Lists;
 pub use liveness::{Overwrites, apply_convention};
+pub use saved::borrowed;
 pub use summary::{Callees, Summary, summarize};
 pub use values::{Value, Values, values};
 pub use webs::Webs;

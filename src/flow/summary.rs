@@ -5,13 +5,14 @@
 
 use super::Lists;
 use super::graph::{Graph, fixpoint};
+use super::saved::borrowed;
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention, FunctionKey};
 use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Layout, NONE};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 scratch::items!(Mask, Untouched, Site);
 
@@ -60,17 +61,21 @@ pub struct Summary {
     reads: Untouched,
     returned: Untouched,
     writes: Mask,
+    borrows: Mask,
     returns: bool,
     opaque: bool,
     /// Control runs on into the next function.
     pub runs_on: bool,
     sites: Box<[Site]>,
+    /// Its other symbols, each with whether that stands at its start.
+    pub entries: Box<[(FunctionKey, bool)]>,
 }
 
 impl Summary {
     /// For a function whose code is not understood.
-    pub fn opaque() -> Self {
-        Summary { opaque: true, returns: true, ..Summary::default() }
+    pub fn opaque(code: &Code) -> Self {
+        let runs_on = matches!(code.steps[..], [.., before, end] if before.control.falls_through() && end.control == Control::Escape);
+        Summary { opaque: true, returns: true, runs_on, ..Summary::default() }
     }
 }
 
@@ -80,8 +85,10 @@ pub fn summarize(
     convention: &Convention,
     code: &Code,
     graph: &Graph,
+    name: &[u8],
 ) -> Summary {
-    let mut summary = Summary::default();
+    let borrows = borrowed(dialect, convention, code, graph, name);
+    let mut summary = Summary { borrows, ..Summary::default() };
     let mut at_end = Scratch::filled(Untouched::default(), graph.blocks.len());
     let at_start = |at_end: &[Untouched], block: usize| {
         let all = Mask::ALL.when(block == 0 || graph.open[block]);
@@ -109,7 +116,7 @@ pub fn summarize(
         let mut now = at_start(&at_end, block);
         let range = graph.blocks[block].range();
         for (index, step) in range.clone().zip(&code.steps[range]) {
-            reads.add(now, step.reads | step.passes);
+            reads.add(now, step.reads | step.passes | convention.unknown.reads.when(step.is_trap));
             let certain = step.writes.when(step.condition.is_none());
             now = Untouched { fresh: now.fresh & !certain, stale: now.stale & !certain };
             let is_call = match step.control {
@@ -164,8 +171,8 @@ fn note_wanted(code: &Code, graph: &Graph, lanes: Mask, site_of: &[u32], sites: 
 
 fn merge_by_callee(sites: &mut Vec<Site>) -> Box<[Site]> {
     sites.sort_unstable_by_key(|site| match site.target {
-        Target::Symbol(key) => Some(key),
-        Target::Indirect => None,
+        Target::Symbol(key) => (Some(key), false),
+        other => (None, other == Target::Inside),
     });
     sites.dedup_by(|later, kept| {
         if later.target == kept.target {
@@ -187,6 +194,8 @@ struct Known {
     /// Registers in which callers find a result that the convention does not provide for.
     extra_results: Mask,
     is_trusted: bool,
+    /// Another file may replace it with one that does all that the convention allows.
+    is_weak: bool,
 }
 
 /// The functions of one file.
@@ -194,6 +203,8 @@ struct Known {
 pub struct Callees {
     index: FxHashMap<FunctionKey, u32>,
     known: Vec<Known>,
+    /// Symbols in the middle of a function.
+    inner: FxHashSet<FunctionKey>,
 }
 
 impl Callees {
@@ -208,15 +219,25 @@ impl Callees {
         callees.known.reserve_exact(functions.len());
         for (position, &(key, declared, summary)) in (0..).zip(functions) {
             let is_duplicate = callees.index.insert(key, position).is_some();
-            let is_closed = !summary.opaque && !weak.contains(&key) && !is_duplicate;
-            let start = Callee { noreturn: !summary.returns, ..Callee::default() };
-            let callee = if is_closed { start } else { convention.unknown };
+            let (is_opaque, is_weak) = (summary.opaque || is_duplicate, weak.contains(&key));
+            let is_closed = !is_opaque && !is_weak;
+            let start = Callee { noreturn: !summary.returns && !is_weak, ..Callee::default() };
+            let callee = if is_opaque { convention.unknown.opaque() } else { start };
             callees.known.push(Known {
                 callee,
                 is_closed,
                 extra_results: Mask::NONE,
                 is_trusted: declared,
+                is_weak,
             });
+        }
+        for (position, (.., summary)) in (0..).zip(functions) {
+            for &(key, is_at_start) in &summary.entries {
+                match is_at_start && !weak.contains(&key) {
+                    true => _ = callees.index.entry(key).or_insert(position),
+                    false => callees.inner.extend((!is_at_start).then_some(key)),
+                }
+            }
         }
         // gcc calls a function by an alias where it relies on which registers that one writes.
         let strong = aliases.iter().filter(|(alias, _)| !weak.contains(alias));
@@ -226,7 +247,7 @@ impl Callees {
         for (alias, position) in strong.filter_map(resolve).collect::<Vec<_>>() {
             callees.index.entry(alias).or_insert(position);
         }
-        let narrowed: Vec<bool> = callees.known.iter().map(|known| known.is_closed).collect();
+        let narrowed: Vec<bool> = callees.known.iter().map(|known| !known.callee.opaque).collect();
         let calls = (0..).zip(functions).flat_map(|(caller, (.., summary))| {
             let callees = &callees;
             summary
@@ -257,7 +278,11 @@ impl Callees {
 
     /// What calling `target` does, and whether it is a closed function of this file.
     pub fn get(&self, convention: &Convention, target: Target) -> (Callee, bool) {
-        let Target::Symbol(key) = target else { return (convention.indirect, false) };
+        let key = match target {
+            Target::Symbol(key) if !self.inner.contains(&key) => key,
+            Target::Indirect => return (convention.indirect, false),
+            _ => return (convention.unknown.opaque(), false),
+        };
         match (convention.library(key), self.position(target)) {
             (Some(library), local) if library.private || local.is_none() => (library.callee, false),
             (_, Some(position)) => (self.known[position].callee, self.known[position].is_closed),
@@ -275,8 +300,10 @@ impl Callees {
     }
 
     fn join_writes(&mut self, convention: &Convention, at: usize, summary: &Summary) -> bool {
-        let (mut writes, mut is_closed) =
-            (summary.writes | convention.linker | convention.link, true);
+        let is_weak = self.known[at].is_weak;
+        let mut writes = summary.writes | convention.linker | convention.link;
+        writes |= convention.unknown.clobbers.when(is_weak);
+        let mut is_closed = !is_weak;
         for site in &summary.sites {
             let (callee, is_site_closed) = self.get(convention, site.target);
             writes |= callee.clobbers;
@@ -295,16 +322,17 @@ impl Callees {
         let spared = summary.sites.iter().fold(Mask::NONE, |spared, site| {
             spared | !self.get(convention, site.target).0.clobbers
         });
-        let surviving = |untouched: Untouched| {
-            untouched.fresh | untouched.stale & spared & convention.unknown.reads
-        };
-        let (mut reads, mut counts) = (surviving(summary.reads) | convention.always, Mask::NONE);
-        let mut passes = surviving(summary.returned);
+        let surviving = |untouched: Untouched| untouched.fresh | untouched.stale & spared;
+        let least = if self.known[at].is_weak { convention.unknown } else { Callee::default() };
+        let (mut reads, mut counts) =
+            (surviving(summary.reads) | convention.always | least.reads, least.counts);
+        let (mut passes, mut borrows) = (surviving(summary.returned), summary.borrows);
         for site in &summary.sites {
             let (callee, _) = self.get(convention, site.target);
             let callee_reads = if callee.opaque { Mask::ALL } else { callee.reads };
             reads |= surviving(site.before)
                 & if site.is_call { callee_reads | callee.passes } else { callee_reads };
+            borrows |= site.before.stale & (callee.borrows | convention.saved.when(callee.opaque));
             counts |= site.before.fresh & callee.counts;
             passes |= surviving(site.before) & callee.passes;
         }
@@ -314,6 +342,7 @@ impl Callees {
         callee.reads =
             reads & (convention.unknown.clobbers | convention.always) & !convention.link & !counter;
         (callee.counts, callee.passes) = (counts | reads & counter, passes & callee.results);
+        callee.borrows = borrows;
         before != *callee
     }
 

@@ -3,7 +3,7 @@
 use super::webs::Webs;
 use super::{Graph, Lists};
 use crate::Abi;
-use crate::effects::{Access, AccessKind, Code, VARIABLE};
+use crate::effects::{Access, AccessKind, Code, StackUse, VARIABLE};
 use crate::rules::Dialect;
 use crate::rules::convention::Convention;
 use crate::rules::lanes::Mask;
@@ -34,6 +34,8 @@ pub struct Value {
     pub touches: u32,
     /// Something reads it or may read it, whether or not the text says so.
     pub is_used: bool,
+    /// It may still be in its register when the function leaves.
+    pub lingers: bool,
     pub is_on_entry: bool,
     /// What a callee-saved register holds on entry and on return.
     pub is_saved: bool,
@@ -48,13 +50,13 @@ pub struct Values {
     pub segments: Lists<Span>,
 }
 
-/// `is_trusted` says that the calling convention holds on entry. `None` if it is too large.
+/// Every value in the lanes `fixed` keeps its register. `None` if the function is too large.
 pub fn values(
     dialect: &Dialect,
     body: &Body,
     code: &Code,
     graph: &Graph,
-    is_trusted: bool,
+    fixed: Mask,
     abi: Abi,
 ) -> Option<Values> {
     let lanes = dialect.registers.lane_count() as usize + body.variables.len();
@@ -76,7 +78,7 @@ pub fn values(
         Some(_) if abi == Abi::None => {}
         Some(convention) => {
             pin_frame_pointer(convention, body, code, &of_access, &mut all);
-            pin_by_convention(convention, &mut all, is_trusted);
+            pin_by_convention(convention, code, &mut all, fixed);
         }
         None => {
             let machine_lanes = dialect.registers.lane_count();
@@ -115,7 +117,8 @@ fn gather(
         value.is_pinned |= access.kind == AccessKind::Pinned;
         value.reads += u32::from(reads & is_spelled);
         value.touches += u32::from(reads) + u32::from(access.writes > 0);
-        value.is_used |= reads | access.is_seen | access.is_glimpsed;
+        value.is_used |= reads | access.is_seen;
+        value.lingers |= access.lingers;
     }
     all.iter_mut().for_each(|value| value.access &= !UNSPELLED);
     (all, of_access)
@@ -153,6 +156,7 @@ impl Value {
         reads: 0,
         touches: 0,
         is_used: false,
+        lingers: false,
         is_on_entry: false,
         is_saved: false,
         is_pinned: false,
@@ -188,20 +192,30 @@ fn pin_frame_pointer(
     }
 }
 
-fn pin_by_convention(convention: &Convention, all: &mut [Value], is_trusted: bool) {
+fn pin_by_convention(convention: &Convention, code: &Code, all: &mut [Value], mut fixed: Mask) {
+    // A constant that nothing reads is there to wipe the register, so it matters what else has
+    // been in that register.
+    for value in all.iter().filter(|value| !value.is_used && value.lingers) {
+        let step = code.steps.get(value.defined_at as usize);
+        let is_constant =
+            step.is_some_and(|step| step.reads.is_empty() && step.stack == StackUse::None);
+        fixed |= value.mask().when(is_constant);
+    }
     let mut pinned = Mask::NONE;
     for value in all.iter_mut() {
         let in_saved_register = value.mask().meets(convention.saved);
         value.is_saved = value.is_on_entry && in_saved_register;
-        value.is_pinned |= match value.is_on_entry {
-            // Set and never saved, it is a result under a private convention.
-            true => !(value.is_saved && is_trusted) || value.reads == 0 && value.defined_at != NONE,
-            // Nothing is gained by naming a result, or a value that exists only to be passed.
-            false => {
-                value.defined_at == NONE && value.bound_at != NONE
-                    || value.reads == 0 && value.is_used && !in_saved_register
-            }
-        };
+        value.is_pinned |= value.mask().meets(fixed)
+            || match value.is_on_entry {
+                true => !value.is_saved,
+                // Nothing is gained by naming a result, or a value that exists only to be passed. A
+                // value with no known purpose may have one that the rules do not know.
+                false => {
+                    value.defined_at == NONE && value.bound_at != NONE
+                        || !value.is_used
+                        || value.reads == 0 && !in_saved_register
+                }
+            };
         pinned |= value.mask().when(value.is_pinned);
     }
     // Once a callee-saved register is singled out, it matters that this very one is saved.

@@ -20,7 +20,7 @@ mod places;
 mod tools;
 mod write;
 
-use crate::input::Listed;
+use crate::listed::Listed;
 use crate::rules::Rules;
 use crate::rules::listing::Format;
 use crate::rules::schema::{Detect, Merge, RuleFile};
@@ -49,7 +49,7 @@ pub(crate) fn from_binary(
     let mut translated = translated.ok_or_else(|| {
         Error::Usage(format!("{}: what {} printed is no listing", input.name(), dump.program))
     })?;
-    translated.listed.warning = translated.listed.warning.take().or(dump.warning);
+    translated.listed.warnings.extend(dump.warning);
     Ok(Some(translated))
 }
 
@@ -73,7 +73,8 @@ fn translate(
     let mut text = out.into_inner().map_err(|error| blame()(error.into_error()))?;
     text.rewind().map_err(blame())?;
     let mut translated = Input::from_reader(listing.name(), text)?;
-    translated.listed = Listed { dialect: format.dialect, warning };
+    translated.listed =
+        Listed { dialect: format.dialect, warnings: Vec::from_iter(warning), ..Listed::default() };
     Ok(Some(translated))
 }
 

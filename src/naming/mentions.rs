@@ -23,6 +23,8 @@ pub struct Mentions {
     pub symbols: Vec<Mention>,
     /// Local labels that it refers to and does not define.
     pub foreign: Vec<(NameKey, Outside)>,
+    /// Names that other files can refer to, although they look local or numbered.
+    pub exported: Vec<Box<[u8]>>,
     /// The local labels that it defines, each followed by a newline.
     pub labels: Vec<u8>,
     /// Counted only in a function that defines one of `symbols`.
@@ -84,6 +86,13 @@ pub fn mentions(dialect: &Dialect, piece: &Piece, body: &Body, demangle: bool) -
             }
         }
     }
+    let labelled = body.labelled_directives.iter().map(|&at| &body.statements[at as usize]);
+    let exports = body.with_names().chain(labelled);
+    let exports = exports.filter(|s| s.directive.export || s.directive.weak);
+    let names = exports.flat_map(|export| body.operands(export)).map(|token| body.spelling(token));
+    found.exported.extend(
+        names.filter(|name| labels.local.matches(name) || may_be_renamed(name)).map(Box::from),
+    );
     if piece.kind == PieceKind::Function && found.symbols.iter().any(|symbol| symbol.is_defined) {
         found.statements = body.count_statements();
     }
@@ -94,6 +103,8 @@ fn outside(statement: &Statement) -> Outside {
     match statement.kind {
         Kind::Instruction => Outside::FromCode,
         _ if statement.optional.is_some() => Outside::Passively,
+        _ if statement.exceptions => Outside::FromExceptions,
+        _ if statement.in_table => Outside::FromTable,
         _ => Outside::FromData,
     }
 }

@@ -13,7 +13,7 @@ use crate::rules::Dialect;
 use crate::rules::schema::NamedBy;
 use crate::scratch::Scratch;
 use crate::syntax::{NONE, Piece, PieceKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// No assembler takes this in a name, so a name with it cannot meet one that is left as written.
@@ -87,6 +87,7 @@ pub struct Census {
     entries: Vec<Entry>,
     foreign: FxHashMap<NameKey, Outside>,
     labels: Vec<(u32, Box<[u8]>)>,
+    exported: FxHashSet<Box<[u8]>>,
 }
 
 impl Census {
@@ -110,6 +111,7 @@ impl Census {
             let known = self.foreign.entry(name).or_default();
             *known = how.max(*known);
         }
+        self.exported.extend(mentions.exported);
         if !mentions.labels.is_empty() {
             self.labels.push((piece, mentions.labels.into()));
         }
@@ -131,11 +133,18 @@ impl Census {
         if !options.assemblable {
             let mut names: Vec<&[u8]> = vec![b""; self.entries.len()];
             self.index.iter().for_each(|(name, &index)| names[index as usize] = name);
-            let draft = |(name, entry): (&&[u8], &Entry)| draft(dialect, options, name, entry);
+            let draft = |(name, entry): (&&[u8], &Entry)| {
+                draft(dialect, options, name, entry, self.exported.contains(*name))
+            };
             let mut drafts: Vec<Option<Draft>> =
                 names.iter().zip(&self.entries).map(draft).collect();
             self.complete(dialect, pieces, &names, &mut drafts);
             self.make_unique(dialect, &names, drafts, &mut symbols);
+        }
+        // The binding decides whether a name is local, not its spelling.
+        for name in self.exported.iter().filter(|name| dialect.labels.local.matches(name)) {
+            let (word, outside) = (Word::default(), Outside::FromCode);
+            symbols.renamed.insert(name_key(name), Renamed { name: name.clone(), word, outside });
         }
         self.name_shared_labels(dialect, options, pieces, &mut symbols);
         symbols
@@ -234,13 +243,14 @@ impl Census {
             let Some(Draft { mut name, hash, .. }) = drafts[index].take() else { continue };
             let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
-            // The hash leaves out which code label an entry holds.
-            let mut references =
-                self.entries[index].content.iter().flat_map(|content| &content.references);
-            let number = match dialect.labels.pools.matches(original)
-                && !references.any(|name| dialect.labels.is_code(name))
-            {
-                true => *pooled.entry((key, hash)).or_insert_with(next),
+            let number = match dialect.labels.pools.matches(original) {
+                true => {
+                    // Symbols that share a canonical stem share a hash, and are still distinct.
+                    let content = self.entries[index].content.iter();
+                    let references = content.flat_map(|content| &content.references);
+                    let exact = references.fold(hash, |hash, name| xxh3_64_with_seed(name, hash));
+                    *pooled.entry((key, exact)).or_insert_with(next)
+                }
                 false => next(),
             };
             let word = self.word(dialect, original, &name, &self.entries[index]);
@@ -315,9 +325,16 @@ impl Census {
 }
 
 /// `None` for a symbol that stays as written.
-fn draft(dialect: &Dialect, options: &Options, original: &[u8], entry: &Entry) -> Option<Draft> {
+fn draft(
+    dialect: &Dialect,
+    options: &Options,
+    original: &[u8],
+    entry: &Entry,
+    is_exported: bool,
+) -> Option<Draft> {
     let labels = &dialect.labels;
     if let Some(content) = &entry.content
+        && !is_exported
         && (labels.constants.matches(original) || labels.anchors.matches(original))
     {
         let name = labels.constant_prefix.clone().into_bytes();
@@ -327,7 +344,8 @@ fn draft(dialect: &Dialect, options: &Options, original: &[u8], entry: &Entry) -
     // The same name with digits for its noise, which a demangler can still read.
     let mut well_formed = original.to_vec();
     for family in &dialect.symbols {
-        if family.by == NamedBy::Function || family.defined && entry.home == NONE {
+        let is_foreign = family.defined && entry.home == NONE || family.internal && is_exported;
+        if family.by == NamedBy::Function || is_foreign {
             continue;
         }
         if let Some(noise) = Noise::find(family, &draft.name) {

@@ -9,6 +9,7 @@ pub(crate) mod examples;
 mod memory;
 mod parallel;
 mod piece;
+mod reach;
 mod report;
 mod select;
 #[cfg(test)]
@@ -223,7 +224,8 @@ impl<'a> File<'a> {
     ) -> Result<Report> {
         let mut report = Report {
             dialect: Some(self.dialect.name.clone()),
-            listing_warning: self.input.listed.warning.clone(),
+            listing_warning: Some(self.input.listed.warnings.join("; "))
+                .filter(|all| !all.is_empty()),
             ..Report::default()
         };
         batches::each_piece(

@@ -4,11 +4,12 @@ use super::memory::Memory;
 use super::report::Doubts;
 use super::{File, analyse};
 use crate::effects::{self, Code, Target};
-use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, values};
+use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, borrowed, values};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
+use crate::rules::lanes::Mask;
 use crate::rules::pattern::{Pattern, substitute};
 use crate::scratch::Scratch;
 use crate::syntax::{Body, Depth, NONE, Piece, parse_with};
@@ -106,8 +107,14 @@ pub fn dataflow(
         let results = convention.unknown.results | survey.callees.extra_results(itself);
         apply_convention(dialect, convention, code, graph, &survey.callees, results)
     });
-    let is_trusted = !piece.name.is_empty() && survey.callees.is_trusted(itself);
-    let found = values(dialect, body, code, graph, is_trusted, options.abi);
+    let fixed = convention.map_or(Mask::NONE, |convention| {
+        let is_trusted = !piece.name.is_empty() && survey.callees.is_trusted(itself);
+        let is_variant = file.layout.variants.contains(&function_key(&piece.name));
+        borrowed(dialect, convention, code, graph, &piece.name)
+            | convention.saved.when(!is_trusted)
+            | convention.variant_saved.when(is_variant)
+    });
+    let found = values(dialect, body, code, graph, fixed, options.abi);
     if found.is_none() {
         code.doubt = Some("too many of its values are live through too many blocks");
     }

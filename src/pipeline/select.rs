@@ -1,11 +1,10 @@
 //! Which pieces are written, and in what order.
 
-use super::{File, batches};
+use super::File;
 use crate::naming::demangle;
-use crate::syntax::{PieceKind, TokenKind, parse};
+use crate::syntax::PieceKind;
 use crate::{Error, Result};
 use regex::bytes::Regex;
-use rustc_hash::FxHashMap;
 
 /// Matches functions by the names that people know them by.
 pub struct Selector {
@@ -63,7 +62,11 @@ impl File<'_> {
             let first_named = pieces.iter().position(|piece| !piece.name.is_empty()).unwrap_or(0);
             chosen.sort_by_key(|&index| match pieces[index as usize].kind {
                 _ if (index as usize) < first_named => (0, &b""[..]),
-                _ if !self.survey.is_movable[index as usize] => (4, &b""[..]),
+                _ if !self.survey.stands_alone[index as usize]
+                    || self.survey.is_ordered[index as usize] =>
+                {
+                    (4, &b""[..])
+                }
                 PieceKind::Declaration => (1, self.canonical_name(index)),
                 // Where a name must be declared before its use, data comes first.
                 PieceKind::Data if self.dialect.syntax.blocks => (1, self.canonical_name(index)),
@@ -76,42 +79,5 @@ impl File<'_> {
 
     pub fn kept(&self) -> Vec<u32> {
         self.layout.kept()
-    }
-
-    /// `functions` and all the data that they lead to, in the order of the file.
-    pub fn with_data(&self, functions: Vec<u32>) -> Result<Vec<u32>> {
-        let pieces = &self.layout.pieces;
-        let data = (0..).zip(pieces).filter(|(_, piece)| piece.kind == PieceKind::Data);
-        let data: FxHashMap<&[u8], u32> =
-            data.map(|(index, piece)| (&*piece.name, index)).collect();
-        let mut is_chosen = vec![false; pieces.len()];
-        let mut new = functions;
-        while !new.is_empty() {
-            new.sort_unstable();
-            new.retain(|&index| !std::mem::replace(&mut is_chosen[index as usize], true));
-            if let Some(module) = &self.survey.module {
-                new = new.iter().flat_map(|&index| module.references(index)).copied().collect();
-                continue;
-            }
-            let mut found: Vec<u32> = Vec::new();
-            batches::each_piece(
-                self.input,
-                self.layout.some(&new),
-                &self.memories,
-                |_, piece, text| {
-                    let body = parse(self.dialect, self.options.keep, piece, text);
-                    let words = body.tokens.iter().filter(|token| token.kind == TokenKind::Word);
-                    words
-                        .filter_map(|word| data.get(body.spelling(word)).copied())
-                        .collect::<Vec<u32>>()
-                },
-                |_, referred| {
-                    found.extend(referred);
-                    Ok(())
-                },
-            )?;
-            new = found;
-        }
-        Ok((0..pieces.len() as u32).filter(|&index| is_chosen[index as usize]).collect())
     }
 }

@@ -37,7 +37,9 @@ pub fn survey(
     Ok(finished.map(|(module, symbols)| Survey {
         symbols,
         callees: Default::default(),
-        is_movable: layout.pieces.iter().map(|piece| piece.kind != PieceKind::Other).collect(),
+        is_ordered: vec![false; layout.pieces.len()],
+        runs_into: Default::default(),
+        stands_alone: layout.pieces.iter().map(|piece| piece.kind != PieceKind::Other).collect(),
         module: Some(module),
     }))
 }

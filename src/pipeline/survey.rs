@@ -9,8 +9,9 @@ use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
 use crate::rules::Dialect;
 use crate::rules::convention::{FunctionKey, function_key};
-use crate::syntax::{Body, Depth, Layout, Piece, PieceKind, parse_with};
+use crate::syntax::{Body, Depth, Layout, NONE, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
+use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
 
 /// From here on, what is done once for all pieces is worth a thread.
@@ -19,8 +20,12 @@ const MANY_PIECES: usize = 1 << 9;
 pub struct Survey {
     pub symbols: Symbols,
     pub callees: Callees,
-    /// For each piece, whether it means the same wherever it stands.
-    pub is_movable: Vec<bool>,
+    /// For each piece, whether it has a name and an end, and so can be compared by itself.
+    pub stands_alone: Vec<bool>,
+    /// For each piece, whether its place among the others may be behaviour.
+    pub is_ordered: Vec<bool>,
+    /// The pieces that control or data runs on from, each with the piece that follows.
+    pub runs_into: FxHashMap<u32, u32>,
     /// Only for a syntax in single-assignment form.
     pub module: Option<Module>,
 }
@@ -76,11 +81,18 @@ impl Findings {
         let stands_alone = |piece: &Piece| {
             !piece.name.is_empty() && (piece.kind != PieceKind::Data || piece.closed)
         };
-        let mut is_movable: Vec<bool> = pieces.iter().map(stands_alone).collect();
-        for (position, (index, summary)) in summaries.iter().enumerate() {
-            if let Some((next, _)) = summaries.get(position + 1).filter(|_| summary.runs_on) {
-                is_movable[*index as usize..=*next as usize].fill(false);
-            }
+        let stands_alone: Vec<bool> = pieces.iter().map(stands_alone).collect();
+        let falling =
+            summaries.windows(2).filter(|two| two[0].1.runs_on).map(|two| (two[0].0, two[1].0));
+        let unbounded =
+            (0..).zip(pieces).filter(|(_, piece)| piece.runs_on).map(|(at, _)| (at, at + 1));
+        let runs_into: FxHashMap<u32, u32> = falling.chain(unbounded).collect();
+        let is_sequence = layout.has_reassigned_symbol();
+        let mut is_ordered: Vec<bool> = (0..pieces.len())
+            .map(|index| is_sequence || dialect.is_ordered(layout.section_after(index)))
+            .collect();
+        for (&from, &to) in &runs_into {
+            is_ordered[from as usize..=to as usize].fill(true);
         }
         let callees = move || {
             let functions: Vec<(FunctionKey, bool, &Summary)> = summaries
@@ -93,7 +105,7 @@ impl Findings {
         };
         let symbols = || census.into_symbols(dialect, options, pieces);
         let (callees, symbols) = both(pieces.len() > MANY_PIECES, callees, symbols);
-        Survey { symbols, callees, is_movable, module: None }
+        Survey { symbols, callees, stands_alone, is_ordered, runs_into, module: None }
     }
 }
 
@@ -106,10 +118,19 @@ fn summary<'r>(
     let convention = dialect.convention.as_ref().filter(|_| piece.kind == PieceKind::Function)?;
     let mut code = effects::code(dialect, mnemonics, body, piece.closed);
     code.teach(body, mnemonics, phrases);
-    if body.doubt.or(code.doubt).is_some() {
-        return Some(Summary::opaque());
-    }
-    let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
-    let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
-    Some(summarize(dialect, convention, &code, &graph))
+    let mut summary = if body.doubt.or(code.doubt).is_some() {
+        Summary::opaque(&code)
+    } else {
+        let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
+        let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
+        summarize(dialect, convention, &code, &graph, &piece.name)
+    };
+    let labels = body.labels.iter().zip(&code.label_steps);
+    summary.entries = labels
+        .filter(|&(label, &step)| {
+            !label.local && step != NONE && body.slice(label.name) != &*piece.name
+        })
+        .map(|(label, &step)| (function_key(body.slice(label.name)), step == 0))
+        .collect();
+    Some(summary)
 }

@@ -4,7 +4,6 @@
 //! movl    8(%rdi), %e_ld8  {in esi}       a call or a return may find the result there
 //! cltq  {%r_ld8 in rax}                   an operand that the instruction does not name
 //! call    helper  {writes rcx}            that register no longer holds what it did
-//! movl    $2, %e_2  {unsaved}             the caller's value in a callee-saved register is lost
 //! ```
 
 use super::{Named, Registers, Renderer};
@@ -33,8 +32,7 @@ pub fn may_be_noted(Named { words, code, options, registers, .. }: &Named) -> Sc
     // For each access, how many before it call for one.
     let (mut before, mut count) = (Scratch::filled(0, 1), 0u32);
     before.extend(code.accesses.iter().enumerate().map(|(node, access)| {
-        let is_unsaved = access.kind == AccessKind::Unsaved;
-        count += u32::from(is_unsaved | shows_register(options.abi, registers, node, access));
+        count += u32::from(shows_register(options.abi, registers, node, access));
         count
     }));
     let (before, marks) = (&before[..], &mut is_noted[..]);
@@ -66,10 +64,6 @@ impl Renderer<'_> {
         };
         for node in step.all_accesses() {
             let access = &code.accesses[node];
-            if access.kind == AccessKind::Unsaved {
-                open_item(&mut self.out.text);
-                self.out.text.extend_from_slice(b"unsaved");
-            }
             if !shows_register(options.abi, registers, node, access) {
                 continue;
             }

@@ -20,6 +20,8 @@ pub struct Callee {
     pub results: Mask,
     /// Results that may be just what the register held before.
     pub passes: Mask,
+    /// Callee-saved registers that it uses as operands or results, against the convention.
+    pub borrows: Mask,
     pub noreturn: bool,
     pub opaque: bool,
 }
@@ -32,8 +34,9 @@ pub struct Convention {
     /// The integer and the floating-point arguments, in order.
     pub arguments: [Vec<RegisterId>; 2],
     pub always: Mask,
-    pub rare_results: Mask,
     pub saved: Mask,
+    pub variant_saved: Mask,
+    pub reserved: Mask,
     pub linker: Mask,
     pub link: Mask,
     pub frame: Mask,
@@ -55,6 +58,13 @@ pub type FunctionKey = NonZeroU64;
 
 pub fn function_key(name: &[u8]) -> FunctionKey {
     NonZeroU64::new(xxhash_rust::xxh3::xxh3_64(name)).unwrap_or(NonZeroU64::MAX)
+}
+
+impl Callee {
+    /// Code that follows no convention may read and write any register.
+    pub fn opaque(self) -> Self {
+        Callee { opaque: true, ..self }
+    }
 }
 
 impl Convention {
@@ -84,7 +94,8 @@ impl Convention {
             arguments: [list(&written.integers)?, list(&written.floats)?],
             always,
             saved,
-            rare_results: mask(&written.rare_results)?,
+            variant_saved: mask(&written.variant_saved)?,
+            reserved: mask(&written.reserved)?,
             linker: mask(&written.linker)?,
             link: mask(&written.link)?,
             frame: mask(&written.frame)?,

@@ -24,6 +24,7 @@ pub struct Dialect {
     pub optional_sections: [(Globs, Optional); 3],
     pub exception_sections: Globs,
     pub plain_sections: Globs,
+    unordered_sections: Globs,
     pub labels: Labels,
     pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
@@ -86,6 +87,7 @@ pub struct Labels {
     pub positions: Globs,
     pub parts: Globs,
     pub functions: Globs,
+    pub outlined: Globs,
     pub numeric: bool,
     pub incomplete: bool,
     pub stems: bool,
@@ -111,10 +113,17 @@ pub struct SymbolFamily {
     pub pattern: Pattern,
     pub component: bool,
     pub defined: bool,
+    pub internal: bool,
     pub by: NamedBy,
 }
 
 impl Dialect {
+    /// Whether the order of a section's functions and objects may be behaviour. Text that names no
+    /// section is code, or declarations.
+    pub fn is_ordered(&self, section: &[u8]) -> bool {
+        !section.is_empty() && !self.unordered_sections.matches(section)
+    }
+
     pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
         let instructions = Instructions::compile(&mut file);
         let file = &file;
@@ -127,7 +136,8 @@ impl Dialect {
         let family = |family: &schema::SymbolFamily| SymbolFamily {
             pattern: Pattern::new(&family.pattern, &family.hint, true),
             component: family.component,
-            defined: family.defined,
+            defined: family.defined || family.internal,
+            internal: family.internal,
             by: family.by,
         };
         Ok(Dialect {
@@ -143,6 +153,7 @@ impl Dialect {
                 (Globs::new(&sections.banners), Optional::Banners),
             ],
             plain_sections: Globs::new(&sections.plain),
+            unordered_sections: Globs::new(&sections.unordered),
             exception_sections: Globs::new(&sections.exceptions),
             labels: Labels {
                 local: Globs::new(&labels.local),
@@ -151,6 +162,7 @@ impl Dialect {
                 anchors: Globs::new(&labels.anchors),
                 positions: Globs::new(&labels.positions),
                 parts: Globs::new(&labels.parts),
+                outlined: Globs::new(&labels.outlined),
                 functions: Globs::new(&labels.functions),
                 numeric: labels.numeric.unwrap_or(false),
                 incomplete: labels.incomplete.unwrap_or(false),

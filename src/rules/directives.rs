@@ -33,6 +33,7 @@ pub struct Directive {
     pub mode: Option<u8>,
     pub is_other_mode: bool,
     pub string: bool,
+    pub is_unterminated: bool,
     pub frame_register: bool,
     pub source: bool,
     pub preamble: bool,
@@ -40,6 +41,7 @@ pub struct Directive {
     pub function_end: bool,
     pub export: bool,
     pub weak: bool,
+    pub variant: bool,
     pub define: bool,
     pub one_line: bool,
     pub handler_data: bool,
@@ -81,11 +83,13 @@ impl Directives {
         table.mark(written.other_modes.as_deref().unwrap_or(""), |d| d.is_other_mode = true);
         table.mark(&written.source, |d| d.source = true);
         table.mark(&written.strings, |d| (d.string, d.width) = (true, Some(1)));
+        table.mark(&written.unterminated, |d| d.is_unterminated = true);
         table.mark(&written.preamble, |d| d.preamble = true);
         table.mark(&written.function_start, |d| d.function_start = true);
         table.mark(&written.function_end, |d| d.function_end = true);
         table.mark(&written.export, |d| d.export = true);
         table.mark(&written.weak, |d| d.weak = true);
+        table.mark(&written.variant, |d| d.variant = true);
         table.mark(&written.define, |d| d.define = true);
         table.mark(&written.one_line, |d| d.one_line = true);
         table.mark(&sections.handler_data, |d| d.handler_data = true);

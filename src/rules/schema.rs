@@ -189,9 +189,13 @@ section!(Convention {
     /// An argument only when it holds a constant.
     count: Option<Words>,
     results: Option<Words>,
-    /// A result only when nothing else reads it.
+    /// Accepted, and not needed: any value that nothing reads keeps its register.
     rare_results: Option<Words>,
     saved: Option<Words>,
+    /// Also kept by a function that a `variant` directive names.
+    variant_saved: Option<Words>,
+    /// The platform may read these at any call or return.
+    reserved: Option<Words>,
     /// Overwritten on the way to any callee.
     linker: Option<Words>,
     link: Option<Words>,
@@ -271,6 +275,8 @@ pub enum Flow {
     Call,
     Return,
     Stop,
+    /// A handler may read any register, and then go on with the next instruction.
+    Trap,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -292,6 +298,8 @@ pub enum Trait {
     NamedBySource,
     /// It ends the meaning of the condition that it may have itself.
     SetsFlags,
+    /// It pushes or pops its operands.
+    Stack,
 }
 
 section!(Directives {
@@ -309,6 +317,8 @@ section!(Directives {
     /// Data directives, by the bytes of one item.
     data: BTreeMap<String, u8>,
     strings: Words,
+    /// Those of `strings` that add no zero at the end.
+    unterminated: Words,
     /// Stand before the symbol they describe.
     preamble: Words,
     function_start: Words,
@@ -316,6 +326,8 @@ section!(Directives {
     /// Make a symbol known outside the file.
     export: Words,
     weak: Words,
+    /// Name a function that keeps more registers than usual.
+    variant: Words,
     define: Words,
     /// End at the line's end, in a syntax of blocks.
     one_line: Words,
@@ -338,6 +350,8 @@ section!(Sections {
     exceptions: Words,
     /// Their mere existence means nothing, so a switch to one that stays empty is dropped.
     plain: Words,
+    /// Their functions and objects mean the same in any order.
+    unordered: Words,
     /// A directive after which a function's exception table follows in place.
     handler_data: Words,
 });
@@ -356,6 +370,8 @@ section!(Labels {
     parts: Words,
     /// Always functions, even without a declaration.
     functions: Words,
+    /// Code that the compiler has cut out of functions. It works in its caller's frame.
+    outlined: Words,
     numeric: Option<bool>,
     /// Jump tables and exception tables may be missing from the text.
     incomplete: Option<bool>,
@@ -424,6 +440,9 @@ pub struct SymbolFamily {
     /// Only symbols that the file defines.
     #[serde(default)]
     pub defined: bool,
+    /// Only symbols that the file defines and does not export.
+    #[serde(default)]
+    pub internal: bool,
     #[serde(default)]
     pub by: NamedBy,
 }

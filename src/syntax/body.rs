@@ -122,6 +122,8 @@ pub struct Statement {
     pub optional: Option<Optional>,
     /// It lies in an exception table.
     pub exceptions: bool,
+    /// It lies in a section that is neither plain code nor plain data.
+    pub in_table: bool,
     /// Counted within the piece, from the one in effect at its start.
     pub section: u32,
     pub scope: u32,
@@ -167,6 +169,8 @@ pub struct Label {
 pub struct Footprint {
     pub reads: Mask,
     pub writes: Mask,
+    /// It moves them to or from the stack.
+    pub is_slot: bool,
 }
 
 pub struct Body<'t> {

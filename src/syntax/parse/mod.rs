@@ -24,6 +24,7 @@ struct Section {
     index: u32,
     optional: Option<Optional>,
     exceptions: bool,
+    is_table: bool,
 }
 
 struct Parser<'t> {
@@ -89,7 +90,12 @@ pub fn parse_with<'t>(
             classes: Vec::new(),
             doubt: piece.doubt,
         },
-        sections: Tracker::new(Section { index: 0, optional: None, exceptions: false }),
+        sections: Tracker::new(Section {
+            index: 0,
+            optional: None,
+            exceptions: false,
+            is_table: false,
+        }),
         first_sections: [None; _],
         later_sections: FxHashMap::default(),
         in_handler_data: false,
@@ -118,6 +124,7 @@ impl<'t> Parser<'t> {
             index: index as u32,
             optional: sections::optional(dialect, name),
             exceptions: dialect.exception_sections.matches(name),
+            is_table: dialect.is_ordered(name),
         };
         let count = FEW_SECTIONS + self.later_sections.len();
         match self.first_sections.iter().position(|known| known.is_none_or(|known| known.0 == name))
@@ -195,6 +202,7 @@ impl<'t> Parser<'t> {
             directive: Directive::default(),
             optional: None,
             exceptions: self.sections.current.exceptions || self.in_handler_data,
+            in_table: self.sections.current.is_table,
             section: self.sections.current.index,
             scope: 0,
             line,

@@ -26,7 +26,8 @@ impl Found<'_> {
     /// `None` unless it is known to do no more than read and write its registers.
     #[inline(always)]
     pub fn footprint(&self) -> Option<Footprint> {
-        let (uses, mut footprint) = (self.phrase.uses.as_ref()?, Footprint::default());
+        let uses = self.phrase.uses.as_ref()?;
+        let mut footprint = Footprint { is_slot: self.phrase.is_slot, ..Footprint::default() };
         self.each_slot(|slot| {
             footprint.reads |= Mask::run(self.spelled[slot].lane, uses[slot].0);
             footprint.writes |= Mask::run(self.spelled[slot].lane, uses[slot].1);
@@ -66,7 +67,7 @@ impl Found<'_> {
             statement.tokens = Span::new(start, end);
             statement.head = start as u32 + known.head;
             (statement.section, statement.exceptions) = (like.section, like.exceptions);
-            statement.line = like.line;
+            (statement.in_table, statement.line) = (like.in_table, like.line);
         }
     }
 }

@@ -67,6 +67,8 @@ struct Phrase {
     slots: [Slot; MAX_SLOTS],
     /// How many lanes it reads and writes in each slot, if that is known to be all it does.
     uses: Option<[(u8, u8); MAX_SLOTS]>,
+    /// As `Footprint::is_slot`.
+    is_slot: bool,
 }
 
 /// A word that may be another register on each line. An unused one is empty.
@@ -80,7 +82,7 @@ struct Slot {
 impl Phrase {
     fn new(line: &Line) -> Self {
         let (kins, slots) = ([Spelled::NO_REGISTER.kin; MAX_SLOTS], Default::default());
-        Phrase { line: line.key, kins, slots, uses: None }
+        Phrase { line: line.key, kins, slots, uses: None, is_slot: false }
     }
 
     #[inline(always)]
@@ -111,9 +113,15 @@ impl Phrases {
 
     /// Takes in all that a phrase does: each token that it uses, counted from its first, with how
     /// many lanes it reads and writes.
-    pub fn note_uses(&mut self, number: u32, mut uses: impl Iterator<Item = (u32, u8, u8)>) {
+    pub fn note_uses(
+        &mut self,
+        number: u32,
+        is_slot: bool,
+        mut uses: impl Iterator<Item = (u32, u8, u8)>,
+    ) {
         let index = number.wrapping_sub(self.forgotten) as usize;
         if let Some(phrase) = self.table.as_mut().and_then(|table| table.all.get_mut(index)) {
+            phrase.is_slot = is_slot;
             phrase.uses = uses.try_fold([(0, 0); MAX_SLOTS], |mut all, (token, reads, writes)| {
                 let is_it = |slot: &Slot| slot.length > 0 && u32::from(slot.token) == token;
                 all[phrase.slots.iter().position(is_it)?] = (reads, writes);

@@ -27,6 +27,10 @@ pub struct State {
     undecided: bool,
     /// Objects are addressed from an anchor, so their order matters.
     anchored: bool,
+    /// The last piece is data that has neither a size nor the end of a string.
+    is_unbounded: bool,
+    /// The last piece is data whose size stood before it.
+    is_sized: bool,
     mode_changed: bool,
     /// The group whose current mode the rules do not describe.
     other_mode: Option<usize>,
@@ -63,6 +67,8 @@ impl Default for State {
             preamble_switches: false,
             undecided: false,
             anchored: false,
+            is_unbounded: false,
+            is_sized: false,
             mode_changed: false,
             other_mode: None,
             sizes_are_given: false,
@@ -124,6 +130,7 @@ impl State {
         cutter.cut(mark, kind, name);
         self.end_preamble();
         (self.undecided, self.mode_changed) = (false, false);
+        (self.is_unbounded, self.is_sized) = (false, false);
     }
 
     fn start_function(&mut self, cutter: &mut Cutter, typed: bool) {
@@ -192,7 +199,14 @@ impl State {
         if self.anchored || self.undecided {
             return self.end_preamble();
         }
+        // A reader of binary files knows better, and an entry of a pool is always whole.
+        let follows_directly =
+            self.preamble.is_none() && !cutter.is_listed && !labels.pools.matches(name);
+        let before = cutter.last();
+        before.runs_on |=
+            follows_directly && self.is_unbounded && before.kind != PieceKind::Function;
         self.start_piece(cutter, raw, PieceKind::Data, name);
+        (self.is_unbounded, self.is_sized) = (!is_sized, is_sized);
         let piece = cutter.last();
         piece.declared = typed || exported || labels.functions.matches(name);
         piece.closed = !typed && (is_constant || is_sized);
@@ -205,6 +219,7 @@ impl State {
     /// A symbol defined by a directive, not by a label.
     fn definition(&mut self, cutter: &mut Cutter, raw: &Raw, name: &[u8], statement: &[u8]) {
         let value = statement.rsplit(|byte| b",=".contains(byte)).next().unwrap_or_default();
+        cutter.note_equate(raw, value.trim_ascii());
         let alias = cutter.layout.aliases.entry(function_key(name));
         alias.and_modify(|value| *value = None).or_insert(Some(function_key(value.trim_ascii())));
 
@@ -265,6 +280,9 @@ impl State {
                 self.start_piece(cutter, raw, PieceKind::Other, b"");
             }
             self.undecided &= directive.width.is_none();
+            if directive.width.is_some_and(|width| width > 0) {
+                self.is_unbounded = !self.is_sized && !ends_string(directive, operands);
+            }
             self.end_preamble();
             cutter.cut_if_long(raw);
         }
@@ -272,7 +290,7 @@ impl State {
 
     fn end_function(&mut self, cutter: &mut Cutter, subject: &[u8]) {
         self.end_preamble();
-        self.undecided = false;
+        (self.undecided, self.is_unbounded) = (false, false);
         let last = cutter.last();
         last.closed |= last.kind == PieceKind::Data && *last.name == *subject;
         let Some(function) = &self.function else { return };
@@ -303,6 +321,9 @@ impl State {
         self.described.push((function_key(name), how));
         if directive.weak {
             cutter.layout.weak.insert(function_key(name));
+        }
+        if directive.variant {
+            cutter.layout.variants.insert(function_key(name));
         }
         if let Some(group) = directive.mode.map(usize::from)
             && cutter.context.modes.get(group).is_none_or(|mode| **mode != *text)
@@ -385,6 +406,11 @@ pub fn matters_in_code(dialect: &Dialect, kind: RawKind, text: &[u8]) -> bool {
 
 fn is_aside(directive: Directive) -> bool {
     directive.optional.is_some() && directive.section.is_none() && !directive.function_end
+}
+
+fn ends_string(directive: Directive, operands: &[u8]) -> bool {
+    let ends_in_zero = || [&b"\\000\""[..], b"\\0\""].iter().any(|end| operands.ends_with(end));
+    directive.string && (!directive.is_unterminated || ends_in_zero())
 }
 
 fn unquoted(name: &[u8]) -> &[u8] {

@@ -11,6 +11,7 @@ mod ssa;
 
 use super::scan::Raw;
 use super::ssa::Outline;
+use crate::Input;
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
@@ -57,6 +58,8 @@ pub struct Piece {
     pub declared: bool,
     /// The text says where the function or object ends, so it does not run on into what follows.
     pub closed: bool,
+    /// It is data whose end is not marked, and the next piece follows it directly.
+    pub runs_on: bool,
     /// Why its registers and labels must stay as written.
     pub doubt: Option<&'static str>,
 }
@@ -72,6 +75,8 @@ pub struct Layout {
     pub pieces: Vec<Piece>,
     /// Functions that another file may replace.
     pub weak: FxHashSet<FunctionKey>,
+    /// Functions that keep more registers than usual.
+    pub variants: FxHashSet<FunctionKey>,
     /// What each symbol is set to, unless it is set twice.
     pub aliases: FxHashMap<FunctionKey, Option<FunctionKey>>,
     /// By name: the directive that first chose each section, which alone need give its flags.
@@ -89,6 +94,12 @@ impl Layout {
         &self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context).modes
     }
 
+    /// The section in effect at the end of a piece. The directives at its start may have chosen it.
+    pub fn section_after(&self, piece: usize) -> &[u8] {
+        let context = self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context);
+        super::sections::name(&context.section)
+    }
+
     /// `directive` with the flags that its section was first given.
     pub fn with_flags<'a>(&'a self, directive: &'a [u8]) -> &'a [u8] {
         let first = self.sections.get(super::sections::name(directive));
@@ -98,6 +109,23 @@ impl Layout {
     /// Each of the pieces `chosen`, with its index.
     pub fn some<'a>(&'a self, chosen: &'a [u32]) -> impl Iterator<Item = (u32, &'a Piece)> {
         chosen.iter().map(|&index| (index, &self.pieces[index as usize]))
+    }
+
+    /// From a piece's first line to the first of the next.
+    pub fn lines_of(&self, piece: u32) -> Range<u32> {
+        let start = self.pieces[piece as usize].line;
+        start..self.pieces.get(piece as usize + 1).map_or(u32::MAX, |next| next.line.max(start))
+    }
+
+    /// The pieces that have any of `lines`.
+    pub fn in_lines(&self, lines: &Range<u32>) -> Range<u32> {
+        let before = |end: u32| self.pieces.partition_point(|piece| piece.line < end) as u32;
+        before(lines.start + 1).saturating_sub(1)..before(lines.end)
+    }
+
+    /// Whether some symbol is given two values, so that each use means the one above it.
+    pub fn has_reassigned_symbol(&self) -> bool {
+        self.aliases.values().any(Option::is_none)
     }
 
     pub fn kept(&self) -> Vec<u32> {
@@ -137,10 +165,12 @@ struct Cutter<'d> {
     in_inline_assembly: bool,
     /// Inline assembly may use macros, but the file around it is still a compiler's.
     source_sign: Option<String>,
+    /// The text is made from a listing, where any word may be a symbol.
+    is_listed: bool,
 }
 
 impl<'d> Cutter<'d> {
-    fn new(dialect: &'d Dialect, keep: Keep) -> Self {
+    fn new(dialect: &'d Dialect, keep: Keep, input: &Input) -> Self {
         let mut cutter = Cutter {
             dialect,
             keep,
@@ -149,6 +179,7 @@ impl<'d> Cutter<'d> {
             base: 0,
             in_inline_assembly: false,
             source_sign: None,
+            is_listed: input.listed.dialect.is_some(),
         };
         cutter.cut(Mark { offset: 0, line: 1, context: Arc::default() }, PieceKind::Other, b"");
         cutter
@@ -174,6 +205,7 @@ impl<'d> Cutter<'d> {
             context: mark.context,
             declared: false,
             closed: false,
+            runs_on: false,
             doubt: None,
         });
     }
@@ -185,7 +217,8 @@ impl<'d> Cutter<'d> {
             && offset - last.range.start > DATA_PIECE_BYTES
         {
             // Its parts make sense only in their order, so none of them has a name.
-            (last.kind, last.name) = (PieceKind::Other, Box::default());
+            (last.kind, last.runs_on) = (PieceKind::Other, true);
+            last.name = Box::default();
             self.cut(self.mark(raw), PieceKind::Other, b"");
         }
     }

@@ -64,6 +64,15 @@ impl Cutter<'_> {
         }
     }
 
+    /// `.set tmp, %r8` gives a register a second name, as `.req` does.
+    pub(super) fn note_equate(&mut self, raw: &Raw, value: &[u8]) {
+        let sigil = self.dialect.syntax.register_sigil.as_bytes();
+        let name = value.strip_prefix(sigil).map(<[u8]>::to_ascii_lowercase);
+        if name.is_some_and(|name| self.dialect.registers.find(&name).is_some()) {
+            self.found_source(raw, b".set of a register");
+        }
+    }
+
     fn check(&mut self, raw: &Raw, word: &[u8]) {
         if self.dialect.directives.get(word).source {
             self.found_source(raw, word);
@@ -73,7 +82,7 @@ impl Cutter<'_> {
     pub(super) fn found_source(&mut self, raw: &Raw, word: &[u8]) {
         if self.in_inline_assembly {
             self.last().doubt = Some("its inline assembly uses macros");
-        } else if self.source_sign.is_none() {
+        } else if self.source_sign.is_none() && !self.is_listed {
             let kind = match word {
                 [b'.' | b'#', ..] | [.., b'('] => "hand-written source",
                 _ => "the syntax of another assembler",

@@ -22,7 +22,7 @@ impl<'a> Splitter<'a> {
     pub fn new(dialect: &'a Dialect, keep: Keep, input: &'a Input) -> Self {
         Splitter {
             input,
-            cutter: Cutter::new(dialect, keep),
+            cutter: Cutter::new(dialect, keep, input),
             in_lines: lines::State::default(),
             in_blocks: blocks::State::default(),
             line: 1,

@@ -18,7 +18,7 @@ struct State<'d> {
 
 pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<Split> {
     let mut state = State {
-        cutter: Cutter::new(dialect, keep),
+        cutter: Cutter::new(dialect, keep, input),
         parser: Parser { dialect, ssa, keep, outline: &Outline::default() },
         is_in_function: false,
         has_comments: false,

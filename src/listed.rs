@@ -1,0 +1,63 @@
+//! What a listing or a binary file tells beyond the assembler text that is made from it.
+//!
+//! Places in that text are given by their line numbers.
+
+use std::ops::Range;
+
+#[derive(Default)]
+pub(crate) struct Listed {
+    /// `None` for a text that is not made from a listing.
+    pub dialect: Option<String>,
+    /// What was not compared.
+    pub warnings: Vec<String>,
+    /// Functions and data that may be addressed from their neighbours, so that their order counts.
+    pub ordered: Vec<Range<u32>>,
+    /// A line, and lines of data that it may use without naming them. Sorted.
+    pub reaches: Vec<(u32, Range<u32>)>,
+    /// The line that sums up the addresses of all functions and data.
+    pub layout: Option<u32>,
+    /// In the order of their functions.
+    pub encodings: Vec<Encoding>,
+    /// One for each object file.
+    pub bytes: Vec<Bytes>,
+}
+
+/// The bits of one instruction, of which a disassembler does not print all.
+pub(crate) struct Encoding {
+    /// The line on which its function starts.
+    pub function: u32,
+    pub line: u32,
+    /// A hash of all that the disassembler says of it.
+    pub text: u64,
+    /// The last 16 bytes, in the order in which they are printed, and how many there are.
+    pub bits: (u128, u8),
+    /// The bits that say how long it waits, and for what. They count under any names.
+    pub schedule: u64,
+}
+
+/// Digests of a file's bytes as they are, whether or not the text shows them.
+pub(crate) struct Bytes {
+    /// Of the sections' places, the symbols' names and the code. Where these are equal, nothing
+    /// explains a difference in the other bytes.
+    pub shape: u64,
+    /// By the name of the section.
+    pub digests: Vec<(String, u64)>,
+}
+
+impl Listed {
+    pub fn is_ordered(&self, line: u32) -> bool {
+        let after = self.ordered.partition_point(|lines| lines.end <= line);
+        self.ordered.get(after).is_some_and(|lines| lines.contains(&line))
+    }
+
+    pub fn reached_from(&self, lines: Range<u32>) -> impl Iterator<Item = &Range<u32>> {
+        let before = |end: u32| self.reaches.partition_point(|&(line, _)| line < end);
+        self.reaches[before(lines.start)..before(lines.end)].iter().map(|(_, reached)| reached)
+    }
+
+    /// Of the functions that start in `lines`.
+    pub fn encodings_in(&self, lines: &Range<u32>) -> &[Encoding] {
+        let before = |end: u32| self.encodings.partition_point(|one| one.function < end);
+        &self.encodings[before(lines.start)..before(lines.end)]
+    }
+}
