@@ -37,8 +37,7 @@ convention:
   float_slots: 2
   chain: r12
   # Under soft float, a 128-bit vector fills r0 to r3.
-  results: r0 r1 d{0..7}
-  rare_results: r2 r3
+  results: r{0..3} d{0..7}
   saved: r{4..11} d{8..15}
   linker: r12
   link: lr

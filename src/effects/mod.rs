@@ -41,7 +41,7 @@ pub struct Access {
     /// `NONE` if the text does not spell it. The registers of a group share a token.
     pub token: u32,
     pub kind: AccessKind,
-    /// A call or a return may find what it writes.
+    /// Other code may find its value in this very register.
     pub is_seen: bool,
     /// What it writes may still be there when the function leaves.
     pub lingers: bool,

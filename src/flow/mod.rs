@@ -13,7 +13,7 @@ pub use graph::{Graph, Outside};
 pub use indirect::targets_in;
 pub use lists::Lists;
 pub use liveness::{Overwrites, apply_convention};
-pub use saved::borrowed;
+pub use saved::misuse;
 pub use summary::{Callees, Summary, summarize};
 pub use values::{Value, Values, values};
 pub use webs::Webs;

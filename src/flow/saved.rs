@@ -1,16 +1,21 @@
-//! Finds the callee-saved registers that a function borrows from its caller.
+//! Finds where a function treats callee-saved registers otherwise than the convention says.
 //!
-//! One callee-saved register is as good as another only while the function treats it as the
-//! convention says: it stores the caller's value on the stack once, reads that value in no other
-//! way, and loads the register from the stack before it leaves. A register that is treated in any
-//! other way is borrowed. It keeps its name, both here and in the callers.
+//! One callee-saved register is as good as another only while the function stores the caller's
+//! value on the stack once, reads that value in no other way, and loads the register from the
+//! stack before it leaves. Any other treatment must show which register it is, both in the
+//! function and in its callers.
 //!
 //! ```text
 //! push %rbx; mov %rdi, %rbx; ...; pop %rbx; ret    as the convention says
-//! mov %rbx, (%rdi); ret                            setjmp reads the caller's value
-//! mov %rax, %rbx; ret                              an outlined function gives a result
-//! push %rbx; mov (%rsi), %rsp; pop %rbx; ret       a context switch keeps only what it saves
+//! mov %rbx, (%rdi); ret                            borrowed: setjmp reads the caller's value
+//! mov %rax, %rbx; ret                              borrowed: an outlined function's result
+//! push %rbx; mov (%rsi), %rsp; pop %rbx; ret       borrowed: a context switch
+//! push %rbx; add $1, %rbx; ...; pop %rbx; ret      read after its save
+//! mov %rdi, %rbx; call __cxa_throw                 lost: the handler expects the caller's value
 //! ```
+//!
+//! Compilers write the last two as well, for a variable that some path leaves unset and in a
+//! function that never returns. So those cost a note on one line, and not the names of values.
 
 use super::graph::{Graph, fixpoint};
 use crate::effects::{Code, Control, StackUse, Step};
@@ -21,6 +26,14 @@ use crate::scratch::{self, Scratch};
 
 scratch::items!(State);
 
+#[derive(Clone, Copy, Default)]
+pub struct Misuse {
+    /// Operands or results that the function shares with its caller.
+    pub borrowed: Mask,
+    /// Saved and restored, but the caller's value may also be read.
+    pub read: Mask,
+}
+
 /// Each set has the lanes for which its condition holds on some path.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 struct State {
@@ -30,6 +43,8 @@ struct State {
     saved: Mask,
     /// The register has been saved or written, and not loaded from the stack since.
     unrestored: Mask,
+    /// The caller's value has been overwritten without a save.
+    lost: Mask,
 }
 
 impl State {
@@ -38,15 +53,22 @@ impl State {
             unsaved: self.unsaved | other.unsaved,
             saved: self.saved | other.saved,
             unrestored: self.unrestored | other.unrestored,
+            lost: self.lost | other.lost,
         }
     }
 
-    /// Goes past `step`, and gives the lanes that it borrows.
     #[inline(always)]
-    fn pass(&mut self, dialect: &Dialect, convention: &Convention, step: &Step) -> Mask {
+    fn pass(
+        &mut self,
+        dialect: &Dialect,
+        convention: &Convention,
+        step: &Step,
+        found: &mut Misuse,
+    ) {
         let is_slot = step.stack == StackUse::Slot;
         let stored = (step.reads & self.unsaved).when(is_slot);
-        let mut borrowed = step.reads & (self.saved | self.unsaved & !stored);
+        found.borrowed |= step.reads & self.unsaved & !stored;
+        found.read |= step.reads & self.saved;
         self.unsaved &= !stored;
         self.saved |= stored;
         self.unrestored |= stored;
@@ -54,23 +76,28 @@ impl State {
             // A write to a part of a register leaves the rest as garbage that code may read.
             let written = dialect.registers.whole(step.writes) & convention.saved;
             let is_restore = is_slot || step.reads.meets(convention.frame);
-            borrowed |= written & self.unsaved;
+            self.lost |= written & self.unsaved;
             self.unsaved &= !written;
             self.saved &= !written;
             self.unrestored = self.unrestored & !written | written.when(!is_restore);
         }
-        let leaves = matches!(step.control, Control::Return | Control::TailCall(_));
-        borrowed | self.unrestored.when(leaves)
+        found.borrowed |= match step.control {
+            Control::Return | Control::TailCall(_) => self.lost | self.unrestored,
+            // It may be a switch, in the midst of the frame's life.
+            Control::Indirect => self.lost,
+            _ => Mask::NONE,
+        };
     }
 }
 
-pub fn borrowed(
+/// Also marks, for a note, the writes that lose a caller's value and the saves of one that is read.
+pub fn misuse(
     dialect: &Dialect,
     convention: &Convention,
-    code: &Code,
+    code: &mut Code,
     graph: &Graph,
     name: &[u8],
-) -> Mask {
+) -> Misuse {
     let (mut mentioned, mut leaves_stack, mut comes_back) = (Mask::NONE, false, false);
     for step in &code.steps {
         mentioned |= step.reads | step.writes;
@@ -86,21 +113,33 @@ pub fn borrowed(
     let mentioned = dialect.registers.whole(mentioned) & convention.saved;
     // An array of variable length moves the stack pointer too, but within a frame that is unwound.
     if leaves_stack && !comes_back {
-        return convention.saved;
+        return Misuse { borrowed: convention.saved, read: Mask::NONE };
     }
     if mentioned.is_empty() || dialect.labels.outlined.matches(name) {
-        return mentioned;
+        return Misuse { borrowed: mentioned, read: Mask::NONE };
     }
-    let mut borrowed = Mask::NONE;
+    let (mut found, mut saves) = (Misuse::default(), Scratch::<u32>::default());
     let mut at_end = Scratch::filled(State::default(), graph.blocks.len());
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let start = State { unsaved: mentioned.when(block == 0), ..State::default() };
         let before = graph.predecessors.get(block).iter();
         let mut state = before.fold(start, |all, &p| all.join(at_end[p as usize]));
         for step in &code.steps[graph.blocks[block].range()] {
-            borrowed |= state.pass(dialect, convention, step);
+            for node in
+                step.accesses.range().filter(|_| (step.reads | step.writes).meets(state.unsaved))
+            {
+                let access = &mut code.accesses[node];
+                access.is_seen |= access.write_mask().meets(state.unsaved);
+                saves.push_if(access.read_mask().meets(state.unsaved), node as u32);
+            }
+            state.pass(dialect, convention, step, &mut found);
         }
         std::mem::replace(&mut at_end[block], state) != state
     });
-    dialect.registers.whole(borrowed) & convention.saved
+    let whole = |lanes: Mask| dialect.registers.whole(lanes) & convention.saved;
+    for &node in &saves {
+        let save = &mut code.accesses[node as usize];
+        save.is_seen |= save.read_mask().meets(whole(found.read));
+    }
+    Misuse { borrowed: whole(found.borrowed), read: whole(found.read) }
 }

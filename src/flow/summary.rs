@@ -5,7 +5,7 @@
 
 use super::Lists;
 use super::graph::{Graph, fixpoint};
-use super::saved::borrowed;
+use super::saved::{Misuse, misuse};
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention, FunctionKey};
@@ -61,7 +61,7 @@ pub struct Summary {
     reads: Untouched,
     returned: Untouched,
     writes: Mask,
-    borrows: Mask,
+    misuse: Misuse,
     returns: bool,
     opaque: bool,
     /// Control runs on into the next function.
@@ -83,12 +83,12 @@ impl Summary {
 pub fn summarize(
     dialect: &Dialect,
     convention: &Convention,
-    code: &Code,
+    code: &mut Code,
     graph: &Graph,
     name: &[u8],
 ) -> Summary {
-    let borrows = borrowed(dialect, convention, code, graph, name);
-    let mut summary = Summary { borrows, ..Summary::default() };
+    let misuse = misuse(dialect, convention, code, graph, name);
+    let mut summary = Summary { misuse, ..Summary::default() };
     let mut at_end = Scratch::filled(Untouched::default(), graph.blocks.len());
     let at_start = |at_end: &[Untouched], block: usize| {
         let all = Mask::ALL.when(block == 0 || graph.open[block]);
@@ -325,8 +325,9 @@ impl Callees {
         let surviving = |untouched: Untouched| untouched.fresh | untouched.stale & spared;
         let least = if self.known[at].is_weak { convention.unknown } else { Callee::default() };
         let (mut reads, mut counts) =
-            (surviving(summary.reads) | convention.always | least.reads, least.counts);
-        let (mut passes, mut borrows) = (surviving(summary.returned), summary.borrows);
+            (surviving(summary.reads) & !convention.saved | least.reads, least.counts);
+        reads |= summary.misuse.read | convention.always;
+        let (mut passes, mut borrows) = (surviving(summary.returned), summary.misuse.borrowed);
         for site in &summary.sites {
             let (callee, _) = self.get(convention, site.target);
             let callee_reads = if callee.opaque { Mask::ALL } else { callee.reads };
@@ -339,8 +340,7 @@ impl Callees {
         let callee = &mut self.known[at].callee;
         let before = *callee;
         let counter = convention.unknown.counts;
-        callee.reads =
-            reads & (convention.unknown.clobbers | convention.always) & !convention.link & !counter;
+        callee.reads = reads & !convention.link & !counter;
         (callee.counts, callee.passes) = (counts | reads & counter, passes & callee.results);
         callee.borrows = borrows;
         before != *callee

@@ -4,7 +4,7 @@ use super::memory::Memory;
 use super::report::Doubts;
 use super::{File, analyse};
 use crate::effects::{self, Code, Target};
-use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, borrowed, values};
+use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, misuse, values};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
 use crate::render::{Named, Registers, Rendered, explain, render};
 use crate::rules::Dialect;
@@ -110,7 +110,7 @@ pub fn dataflow(
     let fixed = convention.map_or(Mask::NONE, |convention| {
         let is_trusted = !piece.name.is_empty() && survey.callees.is_trusted(itself);
         let is_variant = file.layout.variants.contains(&function_key(&piece.name));
-        borrowed(dialect, convention, code, graph, &piece.name)
+        misuse(dialect, convention, code, graph, &piece.name).borrowed
             | convention.saved.when(!is_trusted)
             | convention.variant_saved.when(is_variant)
     });

@@ -123,7 +123,7 @@ fn summary<'r>(
     } else {
         let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
         let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
-        summarize(dialect, convention, &code, &graph, &piece.name)
+        summarize(dialect, convention, &mut code, &graph, &piece.name)
     };
     let labels = body.labels.iter().zip(&code.label_steps);
     summary.entries = labels

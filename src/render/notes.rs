@@ -69,6 +69,7 @@ impl Renderer<'_> {
             }
             open_item(&mut self.out.text);
             if is_bound(access)
+                || access.writes == 0
                 || code.accesses[step.accesses.range()].iter().filter(|a| a.writes > 0).count() > 1
             {
                 self.value(node as u32);
