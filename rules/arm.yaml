@@ -186,6 +186,14 @@ analysis:
     - {names: d#, bits: 64}
   scalar: '*.f64* vldr* vstr* vldm* vstm* vpush* vpop* vmov vmov.i64'
 
+variants:
+  - name: hardfloat
+    detect:
+      lines: ['.eabi_attribute 28, 1', '.eabi_attribute 28,1']
+      unlisted: true
+    convention:
+      results: r0 r1 d{0..7}
+
 examples:
   - same: two opposite conditional writes make one new value
     a: "f:\n ldr r2, [r0]\n cmp r2, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"

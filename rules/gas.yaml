@@ -145,6 +145,9 @@ variants:
   # Text made from a listing, by the rules of `objdump`.
   - name: disassembled
     labels: {incomplete: true}
+    directives:
+      preamble: .version .binding .other .desc
+      variant: .other
   - name: macho
     detect:
       lines: ['.section __TEXT,', '.section __DATA,', .build_version, .macosx_version_min, .subsections_via_symbols, LBB]

@@ -5,7 +5,7 @@ name: objdump
 description: Listings of GNU objdump and llvm-objdump, read in their machine's dialect
 
 detect:
-  listing: ['file format ', ">:\n", ">:\r\n"]
+  listing: ['file format ', ">:\n", ">:\r\n", '>: ']
 
 listing:
   dialect: +disassembled
@@ -13,25 +13,41 @@ listing:
     file: '^([^\t ].*):[\t ]+file format ([\w -]+?)\s*$'
     section: '^Disassembly of section (.+):$'
     function: '^([0-9a-f]{8,16}) <(.+)>:$'
+    # `--visualize-jumps` draws its arrows after the address.
     instruction:
-      - '^ *([0-9a-f]{1,16}):\t((?:(?:[0-9a-f]{2})+ +)+)\t(.*)'
-      - '^ *([0-9a-f]{1,16}):\t([0-9a-f]{2}(?: [0-9a-f]{2})*) *$'
+      - '^ *([0-9a-f]{1,16}):\t[ |/\\+>X-]*((?:(?:[0-9a-f]{2})+ +)+)\t(.*)'
+      - '^ *([0-9a-f]{1,16}):[\t ][ |/\\+>X-]*([0-9a-f]{2}(?: [0-9a-f]{2})*)$'
       - '^ *([0-9a-f]{1,16}): ((?:(?:[0-9a-f]{2})+ ?)*) *\t(.*)'
-      - '^ *([0-9a-f]{1,16}):\t()(.*)'
-      # Data among the code, and lines whose tabs have become spaces.
+      - '^ *([0-9a-f]{1,16}):\t[ |/\\+>X-]*()(.*)'
+      # Lines whose tabs have become spaces. One mnemonic looks like an encoding.
+      - '^ *([0-9a-f]{1,16}): [ |/\\+>X-]*()(fadd +(?:\w+[,.(]|[^0-9a-f ]|0x).*)'
+      - '^ *([0-9a-f]{1,16}): [ |/\\+>X-]*((?:[0-9a-f]{2} +)*|[0-9a-f]{8} +|(?:[0-9a-f]{4} +){1,2})((?:[g-z.({<@;]|[a-f][0-9a-f]*[g-z.]|(?:[a-f]|ad[cd]|dec|b[ac]c)\b|addcc |adccc |f?addb |decb |fadd +[^0-9a-f ]|fadd +\w+[,.(]|fadd +0x).*)'
+      # Data among the code.
       - '^ *([0-9a-f]{1,16}): +()((?:[0-9a-f]{2})+ .*)'
-    relocation: '(?:\t+|^ {16,})([0-9a-f]{1,16}): +([A-Za-z]\w*[A-Z\d]\w*)[\t ]+([^\t]*)'
-    gap: '^\t+\.\.\.$'
+    relocation: '(?:\t+|^ +|  +)([0-9a-f]{1,16}): +([A-Za-z]\w*[A-Z\d]\w*)[\t ]+([^\t]*)'
+    gap: '^\s+\.\.\.$'
     ignored: '^In (?:nested )?archive .*:$'
   address: '(?:^|[\s,(])((?:0x)?[0-9a-f]+) <(.*)>'
   # The last three are data, which is printed as numbers and then as characters.
-  undecoded: '\(bad\)|<unknown>|^(?:[0-9a-f]{2})+ [0-9a-f]{2,} |^[0-9a-f]{2}  |^[0-9a-f]{8,} '
+  undecoded: '\(bad\)|<unknown>|<UNPREDICTABLE>|<UNDEFINED>|<illegal |^(?:[0-9a-f]{2})+ [0-9a-f]{2,} |^[0-9a-f]{2}  |^[0-9a-f]{8,} '
   generated: >-
-    .plt .plt.* .iplt .got .got.* .igot* .dyn* .hash .gnu.hash .gnu.version* .rel.* .rela.* .relr.*
-    .interp .note* .eh_frame* .sframe .ARM.exidx* .pdata* .debug* .llvm_addrsig
-    __TEXT,__stubs __TEXT,__stub_helper __TEXT,__eh_frame __TEXT,__unwind_info __LD,*
-  startup: deregister_tm_clones register_tm_clones __do_global_dtors_aux frame_dummy call_weak_fn __TMC_END__
-  local: .L* $a $d $t $x $a.* $d.* $t.* $x.* $xrv* ltmp# l_* L_* lCPI* lJTI* l.*
+    .plt .plt.got .plt.sec .iplt .eh_frame_hdr .sframe .relro_padding __TEXT,__stubs __TEXT,__stub_helper
+    __TEXT,__unwind_info
+  address_tables: .got .got.plt .igot .igot.plt
+  # Debug information, build ids, and what only other tools read.
+  ignored_sections: >-
+    .debug .debug$* .debug_abbrev* .debug_addr .debug_aranges .debug_frame .debug_gnu_pub* .debug_info*
+    .debug_line* .debug_loc* .debug_mac* .debug_names .debug_pub* .debug_ranges .debug_rnglists* .debug_str*
+    .debug_types* .debug_gdb_scripts .zdebug_* .gnu.debuglto_* .stab .stabstr .gdb_index .gnu_debug* __DWARF,*
+    .note.gnu.build-id .note.go.buildid .note.gnu.gold-version .note.stapsdt .gnu.build.attributes* .comment
+    .GCC.command.line .llvm_addrsig .llvm.call-graph-profile .stack_sizes .rdata$zzz .buildid
+  unread: .gnu.lto_* .llvm.lto .llvmbc .llvmcmd .rmeta .rustc __LLVM,*
+  unwinding:
+    .eh_frame __TEXT,__eh_frame: dwarf
+    .ARM.exidx*: arm
+    .pdata*: functions
+    __LD,__compact_unwind: compact
+  local: .L* GCC_except_table# $a $d $t $x $a.* $d.* $t.* $x.* $xrv*
   parts: .cold .cold.#
   symbols:
     - {match: ' \[clone (\.[\w.]+)\]', hint: '[clone', with: $1}
@@ -48,15 +64,28 @@ variants:
   - name: i386
     detect:
       listing: [i386]
-    listing: {dialect: x86+disassembled+i386}
+    listing:
+      dialect: x86+disassembled+i386
+      # In 64-bit code these clear the upper half of the register.
+      padding:
+        - '^leal?\s+(?:%cs:)?(?:0x0|0)?\(%esi(?:,%eiz(?:,1)?)?\), ?%esi$'
+        - '^lea\s+esi, ?(?:cs:)?\[esi(?: ?\+ ?eiz(?:\*1)?)?(?:\+0x0)?\]$'
+      # The address of the GOT, from which all data is then addressed.
+      unresolved:
+        - {match: '^call', then: '^(?:pop|addl?\s+(?:\$0x\w{3,}, ?%e(?:.x|.i|bp)|e(?:.x|.i|bp), ?0x\w{3,}))'}
+  - name: coff-arm64
+    detect:
+      listing: [coff-arm64]
+    listing:
+      unwinding: {.pdata*: short_functions}
   - name: macho-x86
     detect:
       listing: [mach-o 64-bit x86-64, mach-o-x86-64]
-    listing: {dialect: x86+disassembled+macho}
+    listing: {dialect: x86+disassembled+macho, local: &assembler_local ltmp# l_* L_* lCPI* lJTI* l.*}
   - name: macho-arm64
     detect:
       listing: [mach-o arm64, mach-o-arm64]
-    listing: {dialect: aarch64+disassembled+macho, separator: '%%'}
+    listing: {dialect: aarch64+disassembled+macho, separator: '%%', local: *assembler_local}
 
   - name: x86
     detect:
@@ -67,9 +96,22 @@ variants:
       padding:
         - '^(?:(?:data16|cs|ds) +)*nop[wlq]?\b'
         - '^xchg +%?ax, ?%?ax$'
-        - '^leal?\s+(?:%cs:)?(?:0x0|0)?\(%esi(?:,%eiz(?:,1)?)?\), ?%esi$'
-        - '^lea\s+esi, ?(?:cs:)?\[esi(?: ?\+ ?eiz(?:\*1)?)?(?:\+0x0)?\]$'
       filler: ['^int3$']
+      alignment: 8
+      jumps: '^(?:\w+ )?(?:j|loop|xbegin)'
+      ends: '^(?:\w+ )?(?:jmp|ret|ud2|hlt)'
+      accesses:
+        - {match: '^lea'}
+        - {match: 'zmm.*rip|rip.*zmm', bytes: 64}
+        - {match: 'ymm.*rip|rip.*ymm', bytes: 32}
+        - {match: '^v?[a-oq-uw-z]\w*ss\s.*rip', bytes: 4}
+        - {match: '^v?[a-oq-uw-z]\w*sd\s.*rip', bytes: 8}
+        - {match: '^f.*rip|mm.*rip|rip.*mm', bytes: 16}
+        - {match: '[(\[]%?rip', bytes: 8}
+      # A thread's variable, other than the stack protector's.
+      unresolved:
+        - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf)'}
+      relative_pointer: 8
       calls: '^(?:\w+ )?call'
       relative: &relative
         - {match: '(?:-?\d\w*)?\(%rip\)', with: '{}(%rip)'}
@@ -84,7 +126,7 @@ variants:
           base: field
           fields: *relative
         - kinds:
-            IMAGE_REL_AMD64_REL32 IMAGE_REL_I386_REL32 DISP32 X86_64_RELOC_BRANCH: '{}'
+            IMAGE_REL_AMD64_REL32 IMAGE_REL_I386_REL32 DISP32 X86_64_RELOC_BRANCH X86_64_RELOC_SIGNED*: '{}'
             X86_64_RELOC_GOT X86_64_RELOC_GOT_LOAD: '{}@GOTPCREL'
           base: field_end
           fields: *relative
@@ -118,6 +160,19 @@ variants:
       padding: ['^nop$']
       filler: ['^udf\s+#0(?:x0)?$']
       calls: '^blr?\b'
+      alignment: 8
+      jumps: '^(?:bc?(?:\.\w+)?|[ct]bn?z)\s'
+      ends: '^(?:b|br\w*|ret\w*)(?:\s|$)'
+      # A page is no address yet: the instruction that completes it tells.
+      accesses:
+        - {match: '^adrp', bytes: 1}
+        - {match: '^(?:ld|st)\w*\s+q', bytes: 16}
+        - {match: '^(?:ld|st)\w*\s+[sw]', bytes: 4}
+        - {match: '^(?:ld|st)', bytes: 8}
+      anchor_reach: 4096
+      unresolved: [{match: '^adrp'}, {match: '^mrs.*(?i:tpidr)'}]
+      halves: '^movk'
+      relative_pointer: 1027
       relocations:
         - kinds:
             R_AARCH64_CALL26 R_AARCH64_JUMP26 R_AARCH64_CONDBR19 R_AARCH64_TSTBR14: '{}'
@@ -159,6 +214,14 @@ variants:
       remark: '\s+[@;] '
       padding: ['^nop(?:\.[nw])?(?:\s+\{0\})?$']
       calls: '^blx?\s'
+      alignment: 4
+      jumps: '^(?:bl?x?(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?(?:\.[nw])?|cbn?z)\s'
+      ends: '^(?:bx?(?:\.[nw])?\s|(?:pop|ldm\w*)(?:\.w)?\s.*pc\})'
+      anchor_reach: 4096
+      unresolved: [{match: '^add\s+\w+, pc(?:, \w+)?$'}, {match: '^ldr\s+\w+, \[pc, [a-z]'}, {match: '^mrc|__aeabi_read_tp'}]
+      halves: '^movt'
+      mapping: $a $t $a.* $t.*
+      relative_pointer: 23
       symbols:
         # The entry for ARM code follows the one for Thumb.
         - {match: '@plt\+0x4$', hint: '@plt+', with: '@plt'}
@@ -199,6 +262,14 @@ variants:
       padding: ['^(?:c\.)?nop$']
       filler: ['^unimp$']
       calls: '^jalr?\s'
+      alignment: 4
+      jumps: '^(?:c\.)?(?:j|b(?:eq|ne|lt|ge|gt|le)[uz]?)\s|^auipc\s+(?:ra|t1),\s*0(?:x0)?$'
+      ends: '^(?:c\.)?(?:j|jr|ret)(?:\s|$)'
+      accesses: [{match: '^(?:c\.)?f?[ls][bhwd]u?\s', bytes: 8}]
+      anchor_reach: 2048
+      unresolved: [{match: '^auipc'}, {match: '[\s,(][gt]p\b'}]
+      halves: '^(?:c\.)?lui'
+      relative_pointer: 3
       hints: R_RISCV_RELAX R_RISCV_ALIGN R_RISCV_TPREL_ADD
       differences: {33 37: 1, 34 38: 2, 35 39: 4, 36 40: 8}
       relative:
@@ -219,7 +290,7 @@ variants:
             R_RISCV_LO12_*: '%lo({})'
             R_RISCV_TPREL_HI20: '%tprel_hi({})'
             R_RISCV_TPREL_LO12_*: '%tprel_lo({})'
-            # All these labels have one name. The base register tells which address is completed.
+            # The base register tells which address is completed, and `completions` checks that.
             R_RISCV_PCREL_LO12_*: '%pcrel_lo'
           fields:
             - {match: '^mv\s+(\w+), ?(\w+)$', with: 'addi $1, $2, {}'}
@@ -228,6 +299,7 @@ variants:
         register: '\b(ra|[ast]\d+)\b'
         saved: s#
         first: {match: '^auipc\s+(\w+), ?(\w+)$', number: 2, with: 'auipc $1, %pcrel_hi({})'}
+        completions: R_RISCV_PCREL_LO12_*
         start: upper
         second:
           - {match: '^addi?\s+(\w+), ?(\w+), ?(-?\d\w*)$', register: 2, number: 3, with: 'addi $1, $2, %pcrel_lo({})'}

@@ -18,12 +18,20 @@ listing:
     section: '^\s*\.section\s+([^,]+)'
     function: '^\s*()Function : (.+)$'
     instruction: ['^\s*/\*([0-9a-f]{4,})\*/\s+\{?\s*()([@A-Z].*)']
+    encoding: '/\* 0x([0-9a-f]+) \*/'
     ignored: >-
-      ^\s*(?:/\* 0x[0-9a-f]+ \*/|\.{10}|={8,}|Fatbin \w+ code:|compressed|has debug info|member .*:|\.text\.\S+:|(?:arch|code version|host|compile_size|producer|identifier|ptxasOptions) =.*|\.size\s.*,\(\.L\w+ - .*\)|\.weak\s+\$.*\$.*)\s*$
+      ^\s*(?:\.{10}|={8,}|Fatbin \w+ code:|compressed|has debug info|member .*:|\.text\.\S+:|(?:arch|code version|host|compile_size|producer|identifier|ptxasOptions) =.*|\.size\s.*,\(\.L\w+ - .*\)|\.weak\s+\$.*\$.*)\s*$
   remark: '\s*;|\s+\}|\s*/\*'
   address: '\b(?:BRA|BSSY|CALL\.REL|RET\.REL|LEPC|WARPSYNC\.COLLECTIVE|SSY|PBK|PCNT|PRET|CAL)\b.*[\s,](0x[0-9a-f]+)$'
   filler: ['^NOP$']
   calls: '\bCALL\.REL\b'
+  # The stall count, the yield flag, the barriers that it sets and waits for, and the reuse flags.
+  schedule: 0x3FFFFE0000000000
+  ignored_sections: .debug_* .rel.debug_* .rela.debug_* .nv_debug_* .nv.merc.*debug_* .note.nv.tkinfo
+  # A constant bank is a section, and a kernel has some sections to itself.
+  reaches:
+    - {match: '\bc\[0x([1-9a-f]\w*)\]', with: '.nv.constant$1 .nv.constant$1.{}'}
+    - {match: '^', with: '.nv.info.{} .nv.shared.{}'}
   returns:
     - {match: '^((?:MOV R\d+|IMAD\.MOV\.U32 R\d+, RZ, RZ), )(0x[0-9a-f]+)$', number: 2, with: '$1{}'}
   # Nothing calls a kernel, so each of its returns leads back to one of its own calls.
@@ -37,7 +45,7 @@ listing:
     - {match: '\.short\s+\(\.L_\d+ - \.L_\d+\)$', hint: .short}
     - {match: '\.word\s+\.L_(?:x_)?\d+@srel$', hint: '@srel'}
     - {match: '^\s*code for ', hint: code for, with: "\t.code "}
-    # A hint for the operand cache, which like the rest of the scheduling follows from the order.
+    # A hint for the operand cache. It is compared with the other bits of `schedule`.
     - {match: '\.reuse\b', hint: .reuse}
     - {match: '`\(([^()]*)\)', hint: '`', with: $1}
     - {match: '\(\*"BRANCH_TARGETS ([^"]*)"\*\)', hint: BRANCH_TARGETS, with: '; .branchtargets $1'}
@@ -65,6 +73,7 @@ directives:
   data: {.byte: 1, .short: 2, .word: 4, .dword: 8, .zero .branchtargets: 0}
   preamble: .global .weak .type .other .align
   function_start: '@function %function'
+  define: .embedded
   export: .global
   weak: .weak
 
@@ -72,6 +81,7 @@ sections:
   switch: .section
   debug: .debug_* .nv_debug_* .nv.merc.debug_* .nv.merc.nv_debug_*
   banners: .note.nv.tkinfo
+  unordered: .text.* .nv.info.* .nv.shared.* .nv.constant#.*
 
 labels:
   local: .L* $*$*

@@ -9,6 +9,7 @@
 
 - files: Elf_190
   programs: nvdisasm
+  arguments: -hex
   complete: true
   package: the CUDA toolkit
 
@@ -17,7 +18,8 @@
   dialect: sass
   warning: its device code is shown as data; read that with --dialect sass
   programs: cuobjdump
-  arguments: -xelf all
+  remark: its host code is not compared; read that without --dialect sass
+  arguments: -xelf all -xptx all
   unpacks: true
   package: the CUDA toolkit
 

@@ -1,8 +1,11 @@
 //! One function of a listing, read into instructions with their relocations.
 
 use super::line::{self, Line, hexadecimal};
+use super::places::Place;
 use crate::rules::listing::{Format, Rewrites};
+use rustc_hash::FxHashSet;
 use std::ops::Range;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub struct Code<'t> {
     pub lines: Vec<(&'t str, Role)>,
@@ -29,7 +32,15 @@ pub struct Instruction<'t> {
     pub relocations: Vec<Relocation<'t>>,
     /// Its operands need nothing more.
     pub is_done: bool,
-    encoding: String,
+    /// A name has taken the place of a number in it.
+    pub is_symbolic: bool,
+    pub is_padding: bool,
+    /// As `Encoding::bits` and `Encoding::schedule`.
+    pub bits: (u128, u8),
+    pub schedule: u64,
+    /// A hash of its text and its remark, with its address if those have another.
+    pub printed: u64,
+    pub printed_target: Option<u64>,
 }
 
 /// An address as the disassembler has worked it out.
@@ -48,6 +59,10 @@ pub struct Relocation<'t> {
     pub kind: &'t str,
     pub symbol: &'t str,
     pub addend: i64,
+    /// Where the image has its symbol, if that is local.
+    pub home: Option<Place>,
+    /// The rules would spell it wrongly.
+    pub is_odd: bool,
 }
 
 pub fn read<'t>(format: &Format, text: &'t str) -> Code<'t> {
@@ -78,6 +93,13 @@ pub fn read<'t>(format: &Format, text: &'t str) -> Code<'t> {
                 }
                 None => Role::Other,
             },
+            Line::Encoding(rest) => {
+                if let Some(last) = code.instructions.last_mut() {
+                    last.add_bits(rest);
+                    last.schedule = last.bits.0 as u64 & format.schedule;
+                }
+                Role::Nothing
+            }
             Line::Gap => {
                 gap = Some(code.lines.len());
                 Role::Nothing
@@ -93,9 +115,9 @@ pub fn read<'t>(format: &Format, text: &'t str) -> Code<'t> {
 
 fn relocations<'t>(format: &Format, text: &'t str) -> impl Iterator<Item = Relocation<'t>> {
     let all = format.relocation.all(text).map(|found| {
-        let (symbol, addend) = line::symbol_and_addend(found.get(3));
+        let (symbol, addend) = line::symbol_and_addend(found.get(3).trim_end());
         let address = hexadecimal(found.get(1)).unwrap_or_default();
-        Relocation { address, kind: found.get(2), symbol, addend }
+        Relocation { address, kind: found.get(2), symbol, addend, home: None, is_odd: false }
     });
     all.filter(|relocation| !format.hints.matches(relocation.kind.as_bytes()))
 }
@@ -115,6 +137,11 @@ impl<'t> Instruction<'t> {
                     operand: (part == 0 && text.get(range.clone()).is_some()).then_some(range),
                 })
             });
+        let printed_target = target.as_ref().map(|target| target.address);
+        let printed = xxh3_64_with_seed(
+            text.as_bytes(),
+            printed_target.map_or(0, |target| target.rotate_left(32) ^ !address),
+        );
         let mut instruction = Instruction {
             address,
             end: address,
@@ -122,19 +149,37 @@ impl<'t> Instruction<'t> {
             target,
             relocations: relocations(format, &whole[line.len()..]).collect(),
             is_done: false,
-            encoding: String::new(),
+            is_symbolic: false,
+            is_padding: false,
+            bits: (0, 0),
+            schedule: 0,
+            printed,
+            printed_target,
         };
         instruction.extend(encoding);
-        if text.is_empty() || format.undecoded.matches(text) {
-            let shown = format!("{} {line}", instruction.encoding);
+        if let Some(found) = format.encoding.find(&line[text.len()..]) {
+            instruction.add_bits(found.get(1));
+        }
+        if text.is_empty() || format.undecoded.matches(line) || is_dump(encoding, whole) {
+            let digits: String = encoding.split_whitespace().collect();
+            let shown =
+                format!("{digits} {}", line.split_whitespace().collect::<Vec<&str>>().join(" "));
             instruction.finish(format!("undecoded {}", line::quoted(shown.trim())));
         }
         instruction
     }
 
     fn extend(&mut self, encoding: &str) {
-        self.encoding.extend(encoding.chars().filter(char::is_ascii_hexdigit));
-        self.end = self.address.saturating_add(self.encoding.len() as u64 / 2);
+        self.add_bits(encoding);
+        self.end = self.address.saturating_add(self.bits.1.into());
+    }
+
+    fn add_bits(&mut self, encoding: &str) {
+        let digits = encoding.chars().filter_map(|digit| digit.to_digit(16));
+        let (bits, count) = digits.fold((self.bits.0, 0usize), |(bits, count), digit| {
+            (bits << 4 | u128::from(digit), count + 1)
+        });
+        self.bits = (bits, self.bits.1.saturating_add(u8::try_from(count / 2).unwrap_or(u8::MAX)));
     }
 
     /// Its target keeps its distance from the end of the text.
@@ -154,6 +199,12 @@ impl<'t> Instruction<'t> {
         (self.text, self.target, self.is_done) = (text, None, true);
     }
 
+    /// As `finish`, for a text that has a name in place of a number.
+    pub fn resolve(&mut self, text: String) {
+        self.finish(text);
+        self.is_symbolic = true;
+    }
+
     /// Its text with `name` for the address among its operands, if it has one.
     pub fn with_target(&self, name: &str) -> Option<String> {
         let operand = self.target.as_ref()?.operand.as_ref()?;
@@ -161,18 +212,66 @@ impl<'t> Instruction<'t> {
     }
 }
 
+/// Whether `text` only repeats the bytes as characters, as a disassembler does for data.
+fn is_dump(encoding: &str, text: &str) -> bool {
+    let digits: Vec<u8> = encoding.bytes().filter(u8::is_ascii_hexdigit).collect();
+    let bytes =
+        digits.chunks(2).filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
+    let shown = bytes
+        .filter(|&byte| byte != b' ')
+        .map(|byte| if byte.is_ascii_graphic() { byte } else { b'.' });
+    let sorted = |mut bytes: Vec<u8>| {
+        bytes.sort_unstable();
+        bytes
+    };
+    text.len() * 2 <= digits.len()
+        && sorted(shown.collect()) == sorted(text.bytes().filter(|&byte| byte != b' ').collect())
+}
+
 impl Code<'_> {
+    /// An instruction that does nothing is padding only if it aligns what follows, and that is a
+    /// place that control goes to or data. Any other may be there to be patched, or to be counted.
     fn drop_padding(&mut self, format: &Format) {
-        let mut is_at_end = true;
-        for instruction in self.instructions.iter_mut().rev() {
-            let text = &instruction.text;
-            if instruction.relocations.is_empty()
-                && (format.padding.matches(text) || is_at_end && format.filler.matches(text))
-            {
-                instruction.finish(String::new());
-            } else {
-                is_at_end = false;
-            }
+        let code = &mut self.instructions;
+        let targets: FxHashSet<u64> = code.iter().filter_map(|one| one.printed_target).collect();
+        let does_nothing =
+            |one: &Instruction| one.relocations.is_empty() && format.padding.matches(&one.text);
+        let is_filler =
+            |one: &Instruction| one.relocations.is_empty() && format.filler.matches(&one.text);
+        let ends_control =
+            |one: &Instruction| format.ends.is_empty() || format.ends.matches(&one.text);
+
+        let mut end = code
+            .iter()
+            .rposition(|one| !does_nothing(one) && !is_filler(one))
+            .map_or(0, |last| last + 1);
+        // Control that runs into a filler traps there.
+        if !code[..end]
+            .last()
+            .is_some_and(|last| ends_control(last) || format.calls.matches(&last.text))
+        {
+            end += code[end..]
+                .iter()
+                .position(|one| !does_nothing(one))
+                .map_or(0, |filler| filler + 1);
+        }
+        let mut runs: Vec<Range<usize>> = Vec::from_iter(std::iter::once(end..code.len()));
+        let mut start = 0;
+        while let Some(first) = code[start..end].iter().position(does_nothing).map(|at| start + at)
+        {
+            start = first + code[first..end].iter().take_while(|one| does_nothing(one)).count();
+            let Some(next) = code.get(start) else { break };
+            let alignment = 1u64 << next.address.trailing_zeros().min(12);
+            let aligns = alignment >= format.alignment
+                && next.address.wrapping_sub(code[first].address) < alignment;
+            let is_entered = targets.contains(&next.address)
+                || next.text.starts_with('.')
+                || code[..first].last().is_some_and(ends_control);
+            runs.extend((aligns && is_entered).then_some(first..start));
+        }
+        for at in runs.into_iter().flatten() {
+            code[at].finish(String::new());
+            code[at].is_padding = true;
         }
     }
 }

@@ -1,16 +1,20 @@
 //! Puts symbols and labels in place of the addresses and relocations of one function.
 
 use super::code::{Instruction, Relocation, Target};
-use super::line::{number, symbol, symbol_and_addend, with_addend};
-use super::places::{Place, Places};
-use crate::rules::listing::{Field, Relocations};
+use super::image::Referent;
+use super::line::{hexadecimal, number, symbol, symbol_and_addend, with_addend};
+use super::places::{Access, Place, Places};
+use super::reach::Use;
+use crate::rules::listing::{Field, Format, Relocations};
 use crate::rules::schema::listing::Base;
 
 /// A return address is set up within this many instructions of its call.
 const MAX_CALL_DISTANCE: usize = 64;
 
 /// Gives whether some operand evidently waits for a relocation that the listing lacks.
-pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bool {
+pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> bool {
+    let section = places.start(function).section;
+    find_homes(places, section, code);
     let mut lacks_relocations = super::pairs::join(places, section, code);
     name_returns(places, section, code);
     for index in 0..code.len() {
@@ -18,10 +22,11 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
         if instruction.is_done && instruction.relocations.is_empty() {
             continue;
         }
+        places.access = access(places.format, &instruction.text);
         let mut unknown = Vec::new();
         for relocation in std::mem::take(&mut instruction.relocations) {
             if let Some(text) = relocated(places, instruction, &relocation, later.first_mut()) {
-                instruction.finish(text);
+                instruction.resolve(text);
             } else {
                 unknown.push(relocation);
             }
@@ -39,10 +44,85 @@ pub fn fold(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
                 |target: &Target| places.is_foreign(symbol_and_addend(target.symbol).0);
             lacks_relocations |= instruction.target.as_ref().is_some_and(is_foreign)
                 && may_lack_relocation(places, instruction);
-            instruction.finish(text);
+            instruction.resolve(text);
         }
     }
+    note_unresolved(places, section, code);
     lacks_relocations
+}
+
+/// What an instruction does with an address among its operands.
+pub fn access(format: &Format, text: &str) -> Access {
+    match format.accesses.iter().find(|(pattern, _)| pattern.matches(text)) {
+        Some(&(_, Some(bytes))) => Access::Bytes(bytes),
+        Some((_, None)) => Access::Address,
+        None if format.jumps.matches(text) || format.calls.matches(text) => Access::Jump,
+        None => Access::Address,
+    }
+}
+
+/// Asks the image which local symbol each relocation means.
+fn find_homes(places: &Places, section: usize, code: &mut [Instruction]) {
+    let Some(read) = places.section(section) else { return };
+    for instruction in code {
+        for relocation in &mut instruction.relocations {
+            let pointers = read.pointers.get(&relocation.address).into_iter().flatten();
+            let mut named =
+                pointers.filter(|pointer| !matches!(pointer.referent, Referent::Address));
+            relocation.home = match (named.next(), named.next()) {
+                (Some(pointer), None)
+                    if matches!(pointer.referent, Referent::Place(..) | Referent::Section(_)) =>
+                {
+                    places.home(pointer)
+                }
+                _ => None,
+            };
+        }
+    }
+}
+
+/// Notes the data that the instructions may use by a number, and not by a name.
+fn note_unresolved(places: &mut Places, section: usize, code: &mut [Instruction]) {
+    let format = places.format;
+    let own_section = &places.unit.sections[section].name;
+    for rule in &format.reaches {
+        let found = code.iter().flat_map(|one| rule.pattern.all(&one.text));
+        let mut names: Vec<String> = found
+            .map(|found| found.expanded(&rule.with, own_section.trim_start_matches(".text.")))
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        places.uses.extend(names.into_iter().map(Use::Listed));
+    }
+    let Some(image) = places.image.filter(|image| image.is_linked) else { return };
+    let is_unresolved = |at: usize| {
+        let fits = |field: &Field| {
+            let is_next = |then| code.get(at + 1).is_some_and(|next| is_plain(next, then));
+            field.pattern.matches(&code[at].text) && field.then.as_ref().is_none_or(is_next)
+        };
+        let is_half = image.is_absolute && format.halves.matches(&code[at].text);
+        (!code[at].is_symbolic || format.calls.matches(&code[at].text))
+            && (is_half || format.unresolved.iter().any(fits))
+    };
+    if places.is_guessed(section) || (0..code.len()).any(is_unresolved) {
+        places.uses.push(Use::Everything);
+    }
+    // A number that could be an address stays, and what it would point to stands beside it.
+    for instruction in
+        code.iter_mut().filter(|one| image.is_absolute && !one.text.starts_with("undecoded"))
+    {
+        let words = instruction.text.split(|c: char| !c.is_ascii_alphanumeric());
+        let numbers: Vec<u64> =
+            words.filter(|word| word.starts_with("0x")).filter_map(hexadecimal).collect();
+        for place in
+            numbers.into_iter().map(|number| places.at_address(number)).collect::<Vec<Place>>()
+        {
+            places.access = Access::Address;
+            if let Some(name) = places.name(place) {
+                instruction.text += &format!(" {} .address {name}", format.separator);
+            }
+        }
+    }
 }
 
 /// `.+N`, if it seems to refer to itself or to what follows, as an operand of zero does.
@@ -111,13 +191,20 @@ fn relocated(
 ) -> Option<String> {
     let format = places.format;
     let (rule, spelling) = format.relocations.iter().find_map(|rule| {
-        let mut kinds = rule.kinds.iter();
+        let mut kinds = rule.kinds.iter().filter(|_| !relocation.is_odd);
         Some((rule, &kinds.find(|(kinds, _)| kinds.matches(relocation.kind.as_bytes()))?.1))
     })?;
-    let addend = relocation.addend.wrapping_add(implied_addend(rule, instruction, relocation)?);
+    let mut addend = relocation.addend.wrapping_add(implied_addend(rule, instruction, relocation)?);
+    let mut name = relocation.symbol;
+    // Mach-O may name just a section, and the instruction then has the address in it.
+    if let Some(section) = relocation.home.and_then(|home| places.section(home.section))
+        && section.name.rsplit_once(',').is_some_and(|(_, own)| own == name)
+    {
+        (name, addend) = (&section.name, instruction.target.as_ref()?.address as i64);
+    }
     let mut spelled = |stored: i64| match spelling.contains("{}") {
         true => spelling
-            .replace("{}", &places.reference(relocation.symbol, addend.wrapping_add(stored))),
+            .replace("{}", &places.reference(name, relocation.home, addend.wrapping_add(stored))),
         false => spelling.clone(),
     };
     if instruction.target.as_ref().is_some_and(|target| target.operand.is_some()) {
@@ -185,7 +272,9 @@ fn keep_relocations(
     let mut text = String::new();
     for relocation in relocations {
         let offset = with_addend(".", relocation.address.wrapping_sub(instruction.address) as i64);
-        let name = places.reference(relocation.symbol, 0);
+        // What the numbers add to the symbol is not known.
+        places.uses.extend(relocation.home.map(|home| Use::Section(home.section)));
+        let name = places.reference(relocation.symbol, relocation.home, 0);
         let (kind, target) = (symbol(relocation.kind), with_addend(&name, relocation.addend));
         text += &format!(".reloc {offset}, {kind}, {target} {} ", places.format.separator);
     }

@@ -18,6 +18,8 @@ pub enum Line<'t> {
         encoding: &'t str,
         text: &'t str,
     },
+    /// The rest of the encoding of the instruction above, on a line without an address.
+    Encoding(&'t str),
     Relocation,
     Gap,
     Ignored,
@@ -25,11 +27,16 @@ pub enum Line<'t> {
 }
 
 pub fn classify<'t>(format: &Format, text: &'t str) -> Line<'t> {
+    let text = text.trim_end();
     if let Some(found) = format.instruction.find(text)
         && let Some(address) = hexadecimal(found.get(1))
     {
         Line::Instruction { address, encoding: found.get(2), text: found.get(3).trim() }
-    } else if text.trim().is_empty() || format.ignored.matches(text) {
+    } else if let Some(found) =
+        format.encoding.find(text).filter(|found| found.before().trim().is_empty())
+    {
+        Line::Encoding(found.get(1))
+    } else if text.is_empty() || format.ignored.matches(text) {
         Line::Ignored
     } else if format.relocation.find(text).is_some_and(|found| found.before().is_empty()) {
         Line::Relocation

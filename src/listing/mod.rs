@@ -9,72 +9,143 @@
 //!         5e: R_X86_64_PLT32  puts-0x4
 //! ```
 
+mod call_sites;
 mod code;
 mod data;
 mod fold;
+mod handlers;
 mod image;
 mod line;
+mod names;
 mod outline;
+mod output;
 mod pairs;
 mod places;
+mod reach;
+mod tables;
 mod tools;
+mod trailer;
 mod write;
 
-use crate::listed::Listed;
 use crate::rules::Rules;
 use crate::rules::listing::Format;
 use crate::rules::schema::{Detect, Merge, RuleFile};
 use crate::{Error, Input, Options, Result};
-use image::Image;
+use image::{Image, Member, Role};
 use line::Line;
 use memchr::memmem;
+use output::Output;
 use std::io::{BufWriter, Seek};
+use tools::Dump;
 
 /// A listing shows what it is within this many bytes.
 const HEAD_BYTES: u64 = 1 << 12;
 
 /// The assembler text for `input`, if that is a listing.
 pub(crate) fn from_text(rules: &Rules, options: &Options, input: &Input) -> Result<Option<Input>> {
-    translate(rules, options, input, Vec::new())
+    let Some(format) = recognise(rules, options, input)? else { return Ok(None) };
+    translate(&format, input, &[], |_| Ok(()))
 }
 
-/// The assembler text for `input`, if that is a file that a disassembler reads.
+/// The assembler text for `input`, if that is a file that a disassembler reads. `digest` sums up
+/// an assembler text that is embedded in it.
 pub(crate) fn from_binary(
     rules: &Rules,
     options: &Options,
     input: &Input,
+    digest: impl Fn(Input) -> Result<u64>,
 ) -> Result<Option<Input>> {
-    let Some(dump) = tools::disassemble(options, input)? else { return Ok(None) };
-    let translated = translate(rules, options, &dump.listing, dump.images)?;
-    let mut translated = translated.ok_or_else(|| {
-        Error::Usage(format!("{}: what {} printed is no listing", input.name(), dump.program))
-    })?;
-    translated.listed.warnings.extend(dump.warning);
-    Ok(Some(translated))
+    let Some(Dump { listing, files, is_complete, texts, program, warning }) =
+        tools::disassemble(options, input)?
+    else {
+        return Ok(None);
+    };
+    let no_listing =
+        || Error::Usage(format!("{}: what {program} printed is no listing", input.name()));
+    let format = recognise(rules, options, &listing)?.ok_or_else(no_listing)?;
+    let (mut images, mut others): (Vec<Image>, Vec<String>) = Default::default();
+    for file in files {
+        let members = image::read(&format, &file);
+        for member in members
+            .map_err(|cause| Error::Usage(format!("{}: it is damaged: {cause}", input.name())))?
+        {
+            match member {
+                Member::Image(image) => images.push(*image),
+                Member::Other { name, digest } => {
+                    others.push(format!(".member {}, {digest:#018x}", line::quoted(&name)))
+                }
+            }
+        }
+    }
+    let bytes = images.iter_mut().flat_map(|image| std::mem::take(&mut image.bytes)).collect();
+    let warnings: Vec<String> = warning.into_iter().chain(unread_warning(&images)).collect();
+    let translated = translate(&format, &listing, if is_complete { &[] } else { &images }, |out| {
+        out.listed.bytes = bytes;
+        out.listed.warnings.extend(warnings);
+        if !others.is_empty() {
+            out.group("members", others);
+        }
+        let first = out.next;
+        for (name, text) in texts {
+            // The name starts with that of the copy, and with a count.
+            let own = line::quoted(name.splitn(3, '.').last().unwrap_or_default());
+            out.statement(&format!(
+                ".embedded {own}, {:#018x}",
+                digest(Input::from_bytes(name, text))?
+            ));
+        }
+        let mut functions: Vec<u32> = out.listed.encodings.iter().map(|one| one.function).collect();
+        functions.dedup();
+        let embedded = first..out.next;
+        out.listed.reaches.extend(
+            functions
+                .into_iter()
+                .filter(|_| !embedded.is_empty())
+                .map(|line| (line, embedded.clone())),
+        );
+        Ok(())
+    });
+    translated?.ok_or_else(no_listing).map(Some)
 }
 
-fn translate(
-    rules: &Rules,
-    options: &Options,
-    listing: &Input,
-    images: Vec<Image>,
-) -> Result<Option<Input>> {
-    let head = listing.read(0..HEAD_BYTES)?;
-    let marked = rules.layers.iter().filter(|layer| is_marked(&layer.detect, &head));
-    let mut formats = marked.filter_map(|layer| {
-        format(rules.merged(&layer.dialect), options, &String::from_utf8_lossy(&head))
-    });
-    let Some(format) = formats.next() else { return Ok(None) };
-    let Some(units) = outline::units(&format, listing)? else { return Ok(None) };
+fn unread_warning(images: &[Image]) -> Option<String> {
+    let mut sections = images.iter().flat_map(|image| &image.sections);
+    let name = &sections.find(|section| section.role == Role::Unread)?.name;
+    Some(format!(
+        "the compiler's own form of the code, in {}, is not compared",
+        name.escape_debug()
+    ))
+}
 
-    let blame = || Error::file(format!("{}: {}", listing.name(), std::env::temp_dir().display()));
-    let mut out = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
-    let warning = write::all(&format, listing, units, images, &mut out)?;
-    let mut text = out.into_inner().map_err(|error| blame()(error.into_error()))?;
+fn recognise(rules: &Rules, options: &Options, listing: &Input) -> Result<Option<Format>> {
+    let head = listing.read(0..HEAD_BYTES)?;
+    let mut marked = rules.layers.iter().filter(|layer| is_marked(&layer.detect, &head));
+    Ok(marked.find_map(|layer| {
+        format(rules.merged(&layer.dialect), options, &String::from_utf8_lossy(&head))
+    }))
+}
+
+/// `append` may add lines at the end.
+fn translate(
+    format: &Format,
+    listing: &Input,
+    images: &[Image],
+    append: impl FnOnce(&mut Output) -> Result<()>,
+) -> Result<Option<Input>> {
+    let Some(units) = outline::units(format, listing)? else { return Ok(None) };
+    let blame = || {
+        Error::file(format!("{}: copying to {}", listing.name(), std::env::temp_dir().display()))
+    };
+    let mut spool = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
+    let mut out = Output::new(&mut spool);
+    write::all(format, listing, units, images, &mut out)?;
+    append(&mut out)?;
+    let listed = out.finish().map_err(blame())?;
+    let mut text = spool.into_inner().map_err(|error| blame()(error.into_error()))?;
     text.rewind().map_err(blame())?;
     let mut translated = Input::from_reader(listing.name(), text)?;
-    translated.listed =
-        Listed { dialect: format.dialect, warnings: Vec::from_iter(warning), ..Listed::default() };
+    translated.listed = listed;
+    translated.listed.dialect.clone_from(&format.dialect);
     Ok(Some(translated))
 }
 

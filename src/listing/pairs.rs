@@ -4,7 +4,7 @@
 //! in any other way. A second step that is not reached keeps its number.
 
 use super::code::Instruction;
-use super::fold::stored_number;
+use super::fold::{access, stored_number};
 use super::line::number;
 use super::places::{Place, Places};
 use crate::rules::listing::Pairs;
@@ -18,6 +18,7 @@ type Started = Vec<(String, usize)>;
 pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bool {
     let Some(pairs) = &places.format.pairs else { return false };
     if !places.is_linked && pairs.start != Start::Literal {
+        check_completions(pairs, section, code);
         let is_first = |instruction: &Instruction| pairs.first.pattern.matches(&instruction.text);
         return places.image.is_none() && !places.unit.has_relocations && code.iter().any(is_first);
     }
@@ -34,9 +35,10 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
                 break;
             };
             let offset = second.number.map_or(Some(0), |group| number(found.get(group)));
+            places.access = access(places.format, &text);
             let join = Join { pairs, second, section, first, index };
             if let Some(name) = offset.and_then(|offset| join.name(places, code, offset)) {
-                code[index].finish(
+                code[index].resolve(
                     second.with.as_ref().map_or(text.clone(), |with| found.replaced(with, &name)),
                 );
             }
@@ -71,6 +73,28 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
     false
 }
 
+/// The rules leave out which first step a relocation completes, since the register tells. Where
+/// it is another than the last one into that register, the relocation is spelled out.
+fn check_completions(pairs: &Pairs, section: usize, code: &mut [Instruction]) {
+    let mut latest: FxHashMap<String, Place> = FxHashMap::default();
+    for Instruction { address, text, relocations, .. } in code {
+        for relocation in
+            relocations.iter_mut().filter(|one| pairs.completions.matches(one.kind.as_bytes()))
+        {
+            let register = pairs
+                .second
+                .iter()
+                .find_map(|(pattern, second)| Some(pattern.find(text)?.get(second.register)));
+            let expected = register.and_then(|register| latest.get(register));
+            relocation.is_odd =
+                relocation.home.is_some_and(|home| Some(&home.plus(relocation.addend)) != expected);
+        }
+        if let Some(found) = pairs.first.pattern.find(text) {
+            latest.insert(found.get(1).into(), Place { section, address: *address });
+        }
+    }
+}
+
 /// The two steps of one address, by their places in the function.
 struct Join<'r> {
     pairs: &'r Pairs,
@@ -102,7 +126,7 @@ impl Join<'_> {
         let first = &mut code[self.first];
         if !first.is_done {
             let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);
-            first.finish(text);
+            first.resolve(text);
             first.target = Some(super::code::Target { address: start, symbol: "", operand: None });
         }
         Some(name)
@@ -121,14 +145,15 @@ impl Join<'_> {
             [] if places.is_linked => places.annotated(self.section, reached, ""),
             [relocation] if self.pairs.relative.matches(relocation.kind.as_bytes()) => {
                 let addend = relocation.addend.wrapping_add(reached.wrapping_sub(at) as i64);
-                places.reference(relocation.symbol, addend)
+                places.reference(relocation.symbol, relocation.home, addend)
             }
             _ => return None,
         };
         let label = places.label(Place { section: self.section, address: anchor });
         let text = found.replaced(&field.with, &format!("{name}-({label}+{ahead})"));
         word.relocations.clear();
-        word.finish(text);
+        word.resolve(text);
+        code[self.index].is_symbolic = true;
         None
     }
 }

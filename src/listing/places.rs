@@ -1,10 +1,11 @@
-//! Gives an address of one unit its name: a symbol, a label, or a constant's label.
+//! Where the functions, objects and constants of one unit lie.
 
-use super::image::{self, Image, Pointer, PointerKind, Referent};
-use super::line::{quoted, symbol, symbol_and_addend, with_addend};
+use super::image::{self, Image, Pointer, Referent, Role};
+use super::line::{quoted, symbol};
 use super::outline::Unit;
+use super::reach::Use;
 use crate::rules::listing::Format;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -18,6 +19,16 @@ impl Place {
     pub fn plus(self, bytes: i64) -> Place {
         Place { address: self.address.wrapping_add_signed(bytes), ..self }
     }
+}
+
+/// What is done with the address that is being named.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Access {
+    Jump,
+    /// At most so many bytes are read or written there.
+    Bytes(u64),
+    /// It goes into a register or into data, and may be used in any way.
+    Address,
 }
 
 /// What the units of one listing share, so that no two of them make the same name.
@@ -44,6 +55,8 @@ pub struct Places<'u> {
     first_section: usize,
     /// For each section of the image, its number here.
     numbers: Vec<usize>,
+    /// The reverse.
+    indices: FxHashMap<usize, usize>,
     /// `None` for a name that several places have.
     by_name: FxHashMap<&'u str, Option<Place>>,
     /// Functions and objects: the name as written here, and the size if known.
@@ -54,8 +67,23 @@ pub struct Places<'u> {
     pub constants: BTreeSet<Place>,
     /// Those that were referred to since this was last emptied.
     pub used: Vec<Place>,
-    /// Jump tables, which are written with their function, and where each ends.
+    /// Tables that are written with their function, and where each ends.
     pub tables: BTreeMap<Place, u64>,
+    /// The places whose symbols have been written.
+    pub declared: FxHashSet<Place>,
+    /// Instructions that may be read as data.
+    pub addressed: FxHashSet<Place>,
+    pub access: Access,
+    /// What the function or object that is being written has used so far.
+    pub uses: Vec<Use>,
+    /// Those of the earlier ones, each with a line of its user.
+    pub attributed: Vec<(u32, Use)>,
+    /// Some address has stayed a number.
+    pub is_unresolved: bool,
+    /// Sections of code in which the disassembler can only guess the instruction set.
+    guessed: FxHashSet<usize>,
+    /// The function that starts at each place.
+    functions: BTreeMap<Place, usize>,
 }
 
 impl<'u> Places<'u> {
@@ -80,6 +108,15 @@ impl<'u> Places<'u> {
             constants: BTreeSet::new(),
             used: Vec::new(),
             tables: BTreeMap::new(),
+            indices: FxHashMap::default(),
+            declared: FxHashSet::default(),
+            addressed: FxHashSet::default(),
+            access: Access::Address,
+            uses: Vec::new(),
+            attributed: Vec::new(),
+            is_unresolved: false,
+            guessed: FxHashSet::default(),
+            functions: BTreeMap::new(),
         };
         places.add_code(taken);
         if let Some(image) = image {
@@ -102,7 +139,7 @@ impl<'u> Places<'u> {
                 self.define(name, Place { section, address: *address });
             }
         }
-        let starts: FxHashMap<Place, usize> =
+        self.functions =
             (0..unit.functions.len()).map(|index| (self.start(index), index)).collect();
         let mut parts = Vec::new();
         for (index, function) in unit.functions.iter().enumerate() {
@@ -116,13 +153,13 @@ impl<'u> Places<'u> {
         for (index, (owner, ending)) in parts {
             let owner = self.by_name.get(owner).copied().flatten();
             if let Some((owner, (name, _))) =
-                owner.and_then(|at| starts.get(&at).zip(self.named.get(&at)))
+                owner.and_then(|at| self.functions.get(&at).copied().zip(self.named.get(&at)))
             {
                 let name = match name.strip_suffix('"') {
                     Some(open) => format!("{open}{ending}\""),
                     None => format!("{name}{ending}"),
                 };
-                self.parts.entry(*owner).or_default().push(index);
+                self.parts.entry(owner).or_default().push(index);
                 self.named.insert(self.start(index), (name, 0));
             }
         }
@@ -143,11 +180,20 @@ impl<'u> Places<'u> {
             listed.entry(&section.name).or_default().push(number);
         }
         for (index, read) in image.sections.iter().enumerate() {
-            let same = listed.get_mut(&*read.name).filter(|_| read.is_code && read.size > 0);
+            let (is_code, is_data) = (read.role == Role::Code, read.role == Role::Data);
+            let same = listed.get_mut(&*read.name).filter(|_| !is_data && read.size > 0);
             let section = same.and_then(Vec::pop).unwrap_or(self.unit.sections.len() + index);
             self.numbers.push(section);
-            if !read.is_code {
+            self.indices.insert(section, index);
+            if !is_code {
                 self.define(&read.name, Place { section, address: read.address });
+            }
+            let mapping = &self.format.mapping;
+            if is_code
+                && !mapping.is_empty()
+                && !read.symbols.iter().any(|found| mapping.matches(found.name.as_bytes()))
+            {
+                self.guessed.insert(section);
             }
             let is_startup =
                 |name: &str| image.is_linked && self.format.startup.matches(name.as_bytes());
@@ -155,10 +201,17 @@ impl<'u> Places<'u> {
                 read.symbols.iter().filter(|found| !is_startup(&found.name)).collect();
             for found in symbols {
                 let place = Place { section, address: found.address };
-                if !read.is_code || self.is_local(&found.name) {
+                let is_label = !found.is_global && self.is_local(&found.name);
+                if !is_code || is_label {
                     self.define(&found.name, place);
                 }
-                let is_object = !read.is_code && read.is_loaded && !self.is_local(&found.name);
+                // Other files may read it, and nothing says that it is code.
+                if is_code && !is_label && !found.is_function && (found.is_global || found.size > 0)
+                {
+                    self.addressed.insert(place);
+                }
+                let is_inside = (read.address..=read.end()).contains(&found.address);
+                let is_object = is_data && is_inside && !is_label && !self.is_address_table(read);
                 if is_object && self.named.get(&place).is_none_or(|(_, size)| *size < found.size) {
                     self.named.insert(place, (symbol(&taken.unique(&found.name)), found.size));
                 }
@@ -180,14 +233,41 @@ impl<'u> Places<'u> {
         self.numbers.iter().copied().zip(self.image.iter().flat_map(|image| &image.sections))
     }
 
+    /// The image's section with this number.
+    pub fn section(&self, number: usize) -> Option<&'u image::Section> {
+        self.image?.sections.get(*self.indices.get(&number)?)
+    }
+
     pub fn data(&self, place: Place) -> Option<&'u image::Section> {
-        let section =
-            self.image?.sections.get(place.section.checked_sub(self.unit.sections.len())?)?;
-        Some(section).filter(|section| section.is_loaded && !section.is_code)
+        self.section(place.section).filter(|section| section.role == Role::Data)
+    }
+
+    pub fn is_code(&self, place: Place) -> bool {
+        self.section(place.section).is_some_and(|section| section.role == Role::Code)
+    }
+
+    pub fn is_guessed(&self, section: usize) -> bool {
+        self.guessed.contains(&section)
     }
 
     pub fn is_generated(&self, section: &str) -> bool {
-        self.format.generated.matches(section.as_bytes())
+        self.is_linked && self.format.generated.matches(section.as_bytes())
+    }
+
+    pub fn is_address_table(&self, section: &image::Section) -> bool {
+        self.is_linked && self.format.address_tables.matches(section.name.as_bytes())
+    }
+
+    /// The named object that holds `place`, with its start.
+    pub fn object_at(&self, place: Place) -> Option<(Place, &str)> {
+        let (&start, (name, size)) = self.named.range(..=place).next_back()?;
+        (start.section == place.section && place.address - start.address < (*size).max(1))
+            .then_some((start, &**name))
+    }
+
+    pub fn function_at(&self, place: Place) -> Option<usize> {
+        let (start, &index) = self.functions.range(..=place).next_back()?;
+        (start.section == place.section).then_some(index)
     }
 
     /// Whether an instruction that is written out starts there.
@@ -200,12 +280,8 @@ impl<'u> Places<'u> {
 
     /// Whether it is in a part whose function is not known.
     pub fn is_in_loose_part(&self, place: Place) -> bool {
-        let starts = (0..self.unit.functions.len()).map(|index| self.start(index));
-        self.is_instruction(place)
-            && starts
-                .filter(|start| *start <= place)
-                .max()
-                .is_some_and(|start| !self.named.contains_key(&start))
+        let function = self.function_at(place).filter(|_| self.is_instruction(place));
+        function.is_some_and(|function| !self.named.contains_key(&self.start(function)))
     }
 
     pub fn label(&self, place: Place) -> String {
@@ -225,120 +301,44 @@ impl<'u> Places<'u> {
             return here;
         }
         let mut code = (0..self.unit.sections.len()).map(|section| Place { section, address });
-        let in_data = || {
-            let holding = self.sections().filter(|(_, section)| {
-                section.is_loaded && (section.address..section.end()).contains(&address)
-            });
-            // Zeroed thread-local data takes up no addresses of its own.
-            let (section, _) = holding.max_by_key(|(_, section)| !section.bytes.is_empty())?;
-            Some(Place { section, address })
-        };
-        code.find(|&place| self.is_instruction(place)).or_else(in_data).unwrap_or(here)
+        let in_image = self.image.map(|_| self.at_address(address));
+        in_image.or_else(|| code.find(|&place| self.is_instruction(place))).unwrap_or(here)
     }
 
-    /// `None` if nothing starts there, and it lies in no data that is written out.
-    pub fn name(&mut self, place: Place) -> Option<String> {
-        if self.is_instruction(place) {
-            return Some(
-                self.named.get(&place).map_or_else(|| self.label(place), |(name, _)| name.clone()),
-            );
-        }
-        let section = self.data(place)?;
-        if let Some((start, (name, size))) = self.named.range(..=place).next_back()
-            && start.section == place.section
-            && place.address - start.address < (*size).max(1)
-            && !(self.is_generated(&section.name) && section.pointers.contains_key(&place.address))
-        {
-            return Some(with_addend(name, (place.address - start.address) as i64));
-        }
-        if self.is_generated(&section.name) {
-            return self.slot(section, place);
-        }
-        (section.address..=section.end()).contains(&place.address).then(|| {
-            self.constants.insert(place);
-            self.used.push(place);
-            self.label(place)
-        })
+    /// Where `address` lies in an image whose sections have addresses.
+    pub fn at_address(&self, address: u64) -> Place {
+        let holder = self.image.and_then(|image| image.holder(address));
+        Place { section: holder.map_or(usize::MAX, |index| self.numbers[index]), address }
     }
 
-    /// An entry in one of the linker's tables goes by what it points to.
-    fn slot(&mut self, section: &image::Section, place: Place) -> Option<String> {
-        let [pointer] = &section.pointers.get(&place.address)?[..] else { return None };
-        let name = match &pointer.referent {
-            Referent::Symbol(name) => with_addend(&symbol(name), pointer.addend),
-            _ => {
-                let target = self.target(pointer, place)?;
-                let is_slot = self.data(target).is_some_and(|data| data.name == section.name);
-                self.name(Some(target).filter(|_| !is_slot && self.is_written(target))?)?
+    /// The place of a pointer's symbol, if this unit defines that.
+    pub fn home(&self, pointer: &Pointer) -> Option<Place> {
+        let (section, address) = match pointer.referent {
+            Referent::Place(section, address) | Referent::Symbol(_, Some((section, address))) => {
+                (section, address)
             }
+            Referent::Section(section) => (section, 0),
+            _ => return None,
         };
-        Some(format!("{name}@GOT"))
+        Some(Place { section: *self.numbers.get(section)?, address })
     }
 
-    fn is_written(&self, place: Place) -> bool {
-        self.data(place).is_none_or(|section| !self.is_generated(&section.name))
-    }
-
-    /// The signed number of `bytes` bytes that the file stores at `place`.
-    pub fn stored(&self, place: Place, bytes: u8) -> Option<i64> {
-        let stored = self.data(place)?.bytes_at(place.address).get(..bytes.into())?;
-        let push = |value: i64, byte: &u8| value << 8 | i64::from(*byte);
-        let value = match self.image?.is_little_endian {
-            true => stored.iter().rev().fold(0, push),
-            false => stored.iter().fold(0, push),
-        };
-        let unused = 64u32.checked_sub(8 * u32::from(bytes)).filter(|&bits| bits < 64)?;
-        Some(value << unused >> unused)
-    }
-
-    pub fn addend(&self, pointer: &Pointer, at: Place) -> i64 {
-        let stored = self.stored(at, pointer.bytes).filter(|_| pointer.is_implicit);
-        pointer.addend.wrapping_add(stored.unwrap_or(0))
-    }
-
-    /// Where the relocation at `at` points, if that is in this unit.
-    pub fn target(&self, pointer: &Pointer, at: Place) -> Option<Place> {
-        let addend = self.addend(pointer, at);
+    /// Where a pointer points, unless another file replaces its symbol.
+    pub fn definition(&self, pointer: &Pointer) -> Option<Place> {
         match pointer.referent {
-            Referent::Place(section, address) => {
-                Some(Place { section: *self.numbers.get(section)?, address }.plus(addend))
-            }
-            Referent::Address if pointer.kind == PointerKind::Absolute && self.is_linked => {
-                Some(self.locate(at.section, addend as u64))
-            }
-            _ => None,
+            Referent::Address if self.is_linked => Some(self.at_address(pointer.addend as u64)),
+            _ => Some(self.home(pointer)?.plus(pointer.addend)),
         }
     }
 
-    /// The name of `place`, or else its distance from the start of its section.
-    pub fn name_or_offset(&mut self, place: Place) -> String {
-        self.name(place).unwrap_or_else(|| {
-            let section = self.sections().find(|&(number, _)| number == place.section);
-            match section.filter(|_| !self.is_linked) {
-                Some((_, section)) => with_addend(&symbol(&section.name), place.address as i64),
-                None => format!("{:#x}", place.address),
-            }
-        })
+    /// Where a pointer points, if that is certain to be in this unit.
+    pub fn target(&self, pointer: &Pointer) -> Option<Place> {
+        self.definition(pointer).filter(|_| !matches!(pointer.referent, Referent::Symbol(..)))
     }
 
-    /// Where a relocation's symbol and addend point, if that is in this unit.
-    pub fn find(&self, name: &str, addend: i64) -> Option<Place> {
-        Some(self.by_name.get(name).copied()??.plus(addend))
-    }
-
-    /// The name for a relocation's symbol and addend.
-    pub fn reference(&mut self, name: &str, addend: i64) -> String {
-        let name = self.format.symbols.apply(name);
-        let Some(start) = self.find(&name, 0) else { return with_addend(&symbol(&name), addend) };
-        let is_section = self.data(start).is_some_and(|section| section.name == name);
-        let is_anchor = self.named.contains_key(&start) && self.is_local(&name);
-        // An addend may lead out of the object, as in `table[i - 1]`.
-        let exact = (is_section || is_anchor || self.data(start).is_none())
-            .then(|| self.name(start.plus(addend)));
-        exact.flatten().unwrap_or_else(|| {
-            let base = self.name(start).filter(|_| !is_section).unwrap_or_else(|| symbol(&name));
-            with_addend(&base, addend)
-        })
+    /// Where a symbol of the listing lies, if that is in this unit.
+    pub fn find(&self, name: &str) -> Option<Place> {
+        self.by_name.get(name).copied()?
     }
 
     /// Until it is linked, a symbol of another file seems to be at zero.
@@ -348,16 +348,9 @@ impl<'u> Places<'u> {
             && !self.by_name.contains_key(&*self.format.symbols.apply(name))
     }
 
-    /// The name for an address that the disassembler has put beside `nearest`.
-    pub fn annotated(&mut self, from: usize, address: u64, nearest: &str) -> String {
-        let (name, distance) = symbol_and_addend(nearest);
-        let is_foreign = self.is_foreign(name);
-        let name = self.format.symbols.apply(name);
-        let place = self.locate(from, address);
-        match self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
-            Some(name) => name,
-            None if name.is_empty() => format!("{address:#x}"),
-            None => with_addend(&symbol(&name), distance),
-        }
+    /// Ends the uses of the function or object that has `line`.
+    pub fn attribute_uses(&mut self, line: u32) {
+        self.is_unresolved |= self.uses.iter().any(|used| matches!(used, Use::Everything));
+        self.attributed.extend(self.uses.drain(..).map(|used| (line, used)));
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the installed disassembler on an object file, a library or a cubin.
 
-use super::image::{self, Image};
+use super::image;
 use crate::rules::glob::Globs;
 use crate::{Error, Input, Options, Result};
 use serde::Deserialize;
@@ -27,6 +27,8 @@ struct Tool {
     has: Option<String>,
     /// Given if the entry is passed over for its dialect.
     warning: Option<String>,
+    /// Given if it is used.
+    remark: Option<String>,
     /// The environment variable that names the program.
     variable: Option<String>,
     /// The first of these that is installed and accepts the file is used. With none, the file
@@ -45,7 +47,12 @@ struct Tool {
 
 pub struct Dump {
     pub listing: Input,
-    pub images: Vec<Image>,
+    /// The files that were disassembled.
+    pub files: Vec<Vec<u8>>,
+    /// The listing has their data too.
+    pub is_complete: bool,
+    /// Assembler text that was unpacked beside them, by name.
+    pub texts: Vec<(String, Vec<u8>)>,
     pub program: String,
     pub warning: Option<String>,
 }
@@ -53,18 +60,23 @@ pub struct Dump {
 /// `None` for text, and for a binary file of no kind that the table has.
 pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
     let head = input.read(0..super::HEAD_BYTES)?;
+    if head.starts_with(&object::archive::THIN_MAGIC) {
+        let cause = "a thin archive holds only the names of its members; give those files";
+        return Err(Error::Usage(format!("{}: {cause}", input.name())));
+    }
     let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok();
     if !is_binary && !head.starts_with(&object::archive::MAGIC) {
         return Ok(None);
     }
     let bytes = input.read(0..input.len())?;
-    let images = image::read(&bytes);
-    let Some(kind) = images.first().map(|image| image.kind.clone()) else { return Ok(None) };
+    let Some(image::Outline { kind, names: present }) = image::outline(&bytes) else {
+        return Ok(None);
+    };
     let tools: Vec<Tool> = serde_yaml::from_str(TABLE).expect("a test reads the table");
     let wanted: Vec<&str> = options.dialect.iter().flat_map(|wanted| wanted.split('+')).collect();
     let has = |names: &String| {
         let wanted = Globs::new(names);
-        images.iter().flat_map(Image::names).any(|name| wanted.matches(name.as_bytes()))
+        present.iter().any(|name| wanted.matches(name.as_bytes()))
     };
     let fitting: Vec<&Tool> =
         tools.iter().filter(|tool| tool.reads(&kind) && tool.has.iter().all(has)).collect();
@@ -74,36 +86,40 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
         return Ok(None);
     }
     let warning = fitting[..position].iter().find_map(|tool| tool.warning.clone());
+    let warning = warning.or(fitting[position].remark.clone());
 
     let blame =
         || Error::file(format!("{}: copying to {}", input.name(), std::env::temp_dir().display()));
     let folder = tempfile::tempdir().map_err(blame())?;
     fs::write(folder.path().join(FILE_NAME), &bytes).map_err(blame())?;
-    drop(bytes);
+    let (mut files, mut texts) = (vec![bytes.into_owned()], Vec::new());
     let mut printed = tempfile::tempfile().map_err(blame())?;
     let run = Run { name: input.name(), folder: folder.path(), wanted: &wanted };
     let mut tool = fitting[position];
     let mut program = run.first_that_works(tool, FILE_NAME.as_ref(), &mut printed)?;
     if tool.unpacks {
+        files.clear();
         printed = tempfile::tempfile().map_err(blame())?;
         for file in unpacked(folder.path()).map_err(blame())? {
             let bytes = fs::read(folder.path().join(&file)).map_err(blame())?;
-            let kind =
-                image::read(&bytes).first().map(|image| image.kind.clone()).unwrap_or_default();
+            let kind = image::outline(&bytes).map(|outline| outline.kind).unwrap_or_default();
             if let Some(reader) = tools.iter().find(|tool| tool.complete && tool.reads(&kind)) {
                 (tool, program) =
                     (reader, run.first_that_works(reader, file.as_ref(), &mut printed)?);
+                files.push(bytes);
+            } else {
+                texts.push((file.to_string_lossy().into_owned(), bytes));
             }
+        }
+        if files.is_empty() {
+            let cause =
+                "it holds no machine code for a device; compare the output of cuobjdump -ptx";
+            return Err(Error::Usage(format!("{}: {cause}", input.name())));
         }
     }
     printed.rewind().map_err(blame())?;
     let listing = Input::from_reader(input.name(), printed)?;
-    Ok(Some(Dump {
-        listing,
-        images: if tool.complete { Vec::new() } else { images },
-        program,
-        warning,
-    }))
+    Ok(Some(Dump { listing, files, is_complete: tool.complete, texts, program, warning }))
 }
 
 /// In the order of the numbers in their names.

@@ -1,31 +1,35 @@
 //! The second pass over a listing: writes its assembler text, a function at a time.
 //!
 //! What stands elsewhere in the listing but belongs to a function, which is its cold part and its
-//! jump tables, is added to the function's last line.
+//! tables, is added to the function's last line.
 
-use super::code::{self, Role};
+use super::code::{self, Instruction, Role};
+use super::handlers::{self, Handlers, Record, Subject};
 use super::image::{self, Image};
-use super::line::{self, Line, quoted, section_name, symbol};
+use super::line::{self, Line, quoted, section_name};
 use super::outline::Unit;
-use super::places::{Place, Places, Taken};
-use super::{data, fold};
+use super::output::Output;
+use super::places::{Access, Place, Places, Taken};
+use super::reach::{Lines, Use};
+use super::trailer::{Raw, Trailer};
+use super::{call_sites, data, fold, tables};
+use crate::listed::Encoding;
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::io::{BufRead, BufReader, Write};
+use rustc_hash::FxHashSet;
+use std::io::{BufRead, BufReader};
 use std::ops::Range;
 
 const NO_RELOCATIONS: &str = "dumped without relocations, so a changed callee or global does not show; \
     use objdump -dr, or give the object file itself";
 
-/// Gives a warning for the user, if there is one.
 pub fn all(
     format: &Format,
     listing: &Input,
     units: Vec<Unit>,
-    images: Vec<Image>,
-    out: &mut dyn Write,
-) -> Result<Option<String>> {
+    images: &[Image],
+    out: &mut Output,
+) -> Result<()> {
     let files = units.iter().filter(|unit| unit.name.is_some()).count();
     if !images.is_empty() && images.len() != files {
         let (name, count) = (listing.name(), images.len());
@@ -34,15 +38,39 @@ pub fn all(
         )));
     }
     let (mut images, mut taken, mut lacks_relocations) = (images.iter(), Taken::default(), false);
+    let (mut layouts, mut unresolved): (Vec<u64>, Vec<u32>) = Default::default();
     for mut unit in units {
         let image = unit.name.as_ref().and_then(|_| images.next());
         image.iter().for_each(|image| prefer_symbols(format, &mut unit, image));
         let places = Places::new(format, &unit, image, &mut taken);
-        let mut writer = Writer::new(places, listing, out);
-        writer.unit()?;
+        let handlers = handlers::read(&places)
+            .map_err(|cause| Error::Usage(format!("{}: cannot read {cause}", listing.name())))?;
+        let code = unit.functions.iter().map(|_| Vec::new()).collect();
+        let mut writer = Writer {
+            places,
+            listing,
+            out,
+            handlers,
+            lines: Lines::default(),
+            code,
+            lacks_relocations: false,
+        };
+        layouts.extend(writer.unit()?);
+        let uses = writer.places.attributed.iter();
+        unresolved.extend(
+            uses.filter(|(_, used)| matches!(used, Use::Everything)).map(|&(line, _)| line),
+        );
         lacks_relocations |= writer.lacks_relocations;
     }
-    Ok(lacks_relocations.then(|| NO_RELOCATIONS.to_owned()))
+    if !layouts.is_empty() {
+        let (line, bytes) =
+            (out.next, layouts.iter().flat_map(|one| one.to_le_bytes()).collect::<Vec<u8>>());
+        out.statement(&format!(".set \"(layout)\", {:#018x}", xxhash_rust::xxh3::xxh3_64(&bytes)));
+        out.listed.layout = Some(line);
+        out.listed.reaches.extend(unresolved.into_iter().map(|user| (user, line..line + 1)));
+    }
+    out.listed.warnings.extend(lacks_relocations.then(|| NO_RELOCATIONS.to_owned()));
+    Ok(())
 }
 
 /// A disassembler may head a function with a mere label that has the same address.
@@ -51,48 +79,42 @@ fn prefer_symbols(format: &Format, unit: &mut Unit, image: &Image) {
     for function in unit.functions.iter_mut().filter(|function| is_local(&function.name)) {
         let listed = &mut unit.sections[function.section];
         let sections = image.sections.iter().filter(|section| section.name == listed.name);
-        let mut symbols = sections.flat_map(|section| &section.symbols);
-        if let Some(found) =
-            symbols.find(|found| found.address == function.address && !is_local(&found.name))
-        {
+        let mut symbols = sections.flat_map(|section| section.symbols_at(function.address));
+        if let Some(found) = symbols.find(|found| !is_local(&found.name)) {
             function.name.clone_from(&found.name);
             listed.symbols.push((found.address, found.name.clone()));
         }
     }
 }
 
-struct Writer<'a> {
-    places: Places<'a>,
+struct Writer<'a, 'u, 'o> {
+    places: Places<'u>,
     listing: &'a Input,
-    out: &'a mut dyn Write,
-    /// The image's symbols in code by name, with all that share their address.
-    symbols: FxHashMap<(usize, &'a str), &'a [image::Symbol]>,
+    out: &'a mut Output<'o>,
+    /// Those that are yet to be written.
+    handlers: Handlers<'u>,
+    lines: Lines,
+    /// The instructions of each function of an image.
+    code: Vec<Vec<Raw>>,
     lacks_relocations: bool,
 }
 
-impl<'a> Writer<'a> {
-    fn new(places: Places<'a>, listing: &'a Input, out: &'a mut dyn Write) -> Self {
-        let mut symbols = FxHashMap::default();
-        for (number, section) in places.sections().filter(|(_, section)| section.is_code) {
-            for together in section.symbols.chunk_by(|a, b| a.address == b.address) {
-                symbols.extend(together.iter().map(|found| ((number, &*found.name), together)));
-            }
-        }
-        Writer { places, listing, out, symbols, lacks_relocations: false }
-    }
+/// A function, or one of its parts.
+struct Body {
+    lines: Vec<String>,
+    extent: Range<Place>,
+    /// The statements of its tables of exception handlers.
+    handlers: Vec<String>,
+}
 
-    fn line(&mut self, text: &str) -> Result<()> {
-        let spill =
-            || format!("{}: copying to {}", self.listing.name(), std::env::temp_dir().display());
-        writeln!(self.out, "{text}").map_err(|error| Error::file(spill())(error))
-    }
-
-    fn unit(&mut self) -> Result<()> {
-        let unit = self.places.unit;
+impl<'u> Writer<'_, 'u, '_> {
+    /// Gives the digest of its layout, if it is a binary file's.
+    fn unit(&mut self) -> Result<Option<u64>> {
+        let (unit, first_line) = (self.places.unit, self.out.next);
         let moved: FxHashSet<usize> = self.places.parts.values().flatten().copied().collect();
-        let mut done = unit.range.start;
+        let (mut done, mut section) = (unit.range.start, 0);
         for (index, function) in unit.functions.iter().enumerate() {
-            self.headings(done..function.range.start)?;
+            self.headings(done..function.range.start, &mut section)?;
             done = function.range.end;
             if moved.contains(&index)
                 || self.places.is_generated(&unit.sections[function.section].name)
@@ -100,28 +122,41 @@ impl<'a> Writer<'a> {
                     && self.places.format.startup.matches(function.name.as_bytes())
             {
                 let text = self.listing.read(function.range.clone())?;
-                text.split_inclusive(|&byte| byte == b'\n').try_for_each(|_| self.line(""))?;
+                text.split_inclusive(|&byte| byte == b'\n').for_each(|_| self.out.line(""));
             } else {
-                self.function(index)?.iter().try_for_each(|text| self.line(text))?;
+                self.function(index)?.iter().for_each(|text| self.out.line(text));
             }
         }
-        self.headings(done..unit.range.end)?;
-        let (mut result, out) = (Ok(()), &mut self.out);
-        data::write(&mut self.places, &mut |text| {
-            if result.is_ok() {
-                result = writeln!(out, "{text}");
-            }
+        self.headings(done..unit.range.end, &mut section)?;
+        if self.places.image.is_some_and(|image| image.is_linked) {
+            self.out.listed.ordered.push(first_line..self.out.next);
+        }
+        let layout = self.places.image.map(|image| {
+            let unplaced = self.unplaced_handlers();
+            let Writer { places, out, lines, code, .. } = self;
+            let mut trailer = Trailer { places, image, out, lines, code };
+            trailer.write(unplaced);
+            trailer.layout()
         });
-        result.map_err(Error::file(std::env::temp_dir().display()))
+        for (line, used) in &self.places.attributed {
+            let reached = self.lines.of(used, self.places.format.anchor_reach);
+            self.out.listed.reaches.extend(reached.into_iter().map(|lines| (*line, lines)));
+        }
+        Ok(layout)
     }
 
-    /// The lines outside of functions.
-    fn headings(&mut self, range: Range<u64>) -> Result<()> {
+    /// The lines outside of functions. `section` counts the headings of sections.
+    fn headings(&mut self, range: Range<u64>, section: &mut usize) -> Result<()> {
         let (format, listing) = (self.places.format, self.listing);
         for bytes in BufReader::new(listing.reader_of(range)).split(b'\n') {
             let bytes = bytes.map_err(Error::file(listing.name()))?;
             let text = String::from_utf8_lossy(bytes.trim_ascii_end());
-            self.line(&match line::classify(format, &text) {
+            let kind = line::classify(format, &text);
+            if let Line::Section(name) = kind {
+                self.lines.sections.push((name.into(), self.out.next..self.out.next));
+                *section += 1;
+            }
+            self.out.line(&match kind {
                 Line::Ignored => String::new(),
                 _ if format.is_assembly => format.rewrites.apply(&text),
                 Line::File { name, format: machine } => {
@@ -133,102 +168,211 @@ impl<'a> Writer<'a> {
                     )
                 }
                 Line::Section(name) if self.places.is_generated(name) => String::new(),
-                Line::Section(name) => format!("\t.section {}", section_name(name)),
+                Line::Section(name) => format!("\t{}", self.section_directive(*section - 1, name)),
                 _ => format!("\t.listed {}", quoted(&text)),
-            })?;
+            });
+            // The last lines of a section may be the comment above the next.
+            if let Some((_, lines)) = self
+                .lines
+                .sections
+                .last_mut()
+                .filter(|_| !text.is_empty() && !text.starts_with("//"))
+            {
+                lines.end = self.out.next;
+            }
         }
         Ok(())
+    }
+
+    fn section_directive(&self, number: usize, name: &str) -> String {
+        let read = self.places.section(number).filter(|section| section.name == name);
+        format!(".section {}", read.map_or_else(|| section_name(name), data::heading))
     }
 
     /// Its lines, with its parts and tables on the last.
     fn function(&mut self, index: usize) -> Result<Vec<String>> {
         let unit = self.places.unit;
-        let section = |index: usize| {
-            format!(".section {}", section_name(&unit.sections[unit.functions[index].section].name))
+        let section = |writer: &Self, index: usize| {
+            let number = unit.functions[index].section;
+            unit.name
+                .is_some()
+                .then(|| writer.section_directive(number, &unit.sections[number].name))
         };
         self.places.used.clear();
-        let (mut lines, extent) = self.body(index, true)?;
+        let Body { mut lines, extent, mut handlers } = self.body(index, true)?;
         let (mut added, mut extents) = (Vec::new(), vec![extent]);
         for part in self.places.parts.get(&index).cloned().unwrap_or_default() {
-            let (lines, extent) = self.body(part, false)?;
-            added.extend((unit.name.is_some()).then(|| section(part)));
-            added.extend(lines.into_iter().filter(|line| !line.is_empty()));
-            extents.push(extent);
+            let body = self.body(part, false)?;
+            added.extend(section(self, part));
+            added.extend(body.lines.into_iter().filter(|line| !line.is_empty()));
+            handlers.extend(body.handlers);
+            extents.push(body.extent);
         }
 
         // Which constants are tables is known only now, and their labels say so.
         let used = std::mem::take(&mut self.places.used);
         let before: Vec<String> = used.iter().map(|&place| self.places.label(place)).collect();
-        added.extend(data::tables(&mut self.places, &used, &extents));
+        added.extend(tables::tables(&mut self.places, &used, &extents));
         for (before, &place) in before.iter().zip(&used) {
             let after = self.places.label(place);
             for line in lines.iter_mut().chain(&mut added).filter(|_| *before != after) {
                 *line = line.replace(before, &after);
             }
         }
+        added.extend(handlers);
         if !added.is_empty() {
-            added.extend((unit.name.is_some()).then(|| section(index)));
-            let separator = format!(" {} ", self.places.format.separator);
-            if let Some(last) =
-                lines.iter_mut().rfind(|line| !line.is_empty() && !line.starts_with('#'))
-            {
-                *last = [std::mem::take(last), added.join(&separator)].join(&separator);
-            }
+            added.extend(section(self, index));
         }
+        // Data without a label must not pass for a part of the last function.
+        added.extend(self.places.image.map(|_| ".cfi_endproc".to_owned()));
+        if let Some(last) =
+            lines.iter_mut().rfind(|line| !line.is_empty() && !line.starts_with('#'))
+        {
+            *last = [std::mem::take(last)]
+                .into_iter()
+                .chain(added)
+                .collect::<Vec<String>>()
+                .join(&self.separator());
+        }
+        self.places.attribute_uses(self.out.next);
         Ok(lines)
     }
 
-    /// The lines of a function or of one of its parts, and the places that it covers.
-    fn body(&mut self, index: usize, with_source: bool) -> Result<(Vec<String>, Range<Place>)> {
+    fn separator(&self) -> String {
+        format!(" {} ", self.places.format.separator)
+    }
+
+    fn body(&mut self, index: usize, is_main: bool) -> Result<Body> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
         let text = String::from_utf8_lossy(&bytes);
         let mut code = code::read(format, &text);
-        self.lacks_relocations |=
-            fold::fold(&mut self.places, function.section, &mut code.instructions);
+        self.lacks_relocations |= fold::fold(&mut self.places, index, &mut code.instructions);
 
         let place = |address: u64| Place { section: function.section, address };
-        let line = |&(text, role): &(&str, Role)| match role {
-            Role::Instruction(index) => {
-                let instruction = &code.instructions[index];
-                let label = self.places.label(place(instruction.address));
-                format!("{label}: {}", format.rewrites.apply(&instruction.text))
-            }
-            Role::Gap(bytes) => format!("\t.zero {bytes}"),
-            Role::Other if format.is_assembly => format.rewrites.apply(text),
-            Role::Other if with_source => format!("# {text}"),
-            Role::Other | Role::Nothing => String::new(),
+        let end = code.instructions.last().map_or(function.address, |last| last.end);
+        let mut body = Body {
+            lines: Vec::new(),
+            extent: place(function.address)..place(end),
+            handlers: Vec::new(),
         };
-        let mut lines: Vec<String> = code.lines.iter().map(line).collect();
-        if let Some(first) = lines.first_mut().filter(|_| !function.name.is_empty()) {
+        for &(text, role) in &code.lines {
+            let line = match role {
+                Role::Instruction(at) => {
+                    let instruction = &code.instructions[at];
+                    let line = self.out.next + if is_main { body.lines.len() as u32 } else { 0 };
+                    self.note_encoding(index, line, instruction, &body.extent);
+                    let mut statements = self.handlers_at(place(instruction.address), &mut body);
+                    statements.push(format.rewrites.apply(&instruction.text));
+                    format!(
+                        "{}: {}",
+                        self.places.label(place(instruction.address)),
+                        statements.join(&self.separator())
+                    )
+                }
+                Role::Gap(bytes) => format!("\t.zero {bytes}"),
+                Role::Other if format.is_assembly => format.rewrites.apply(text),
+                Role::Other if is_main => format!("# {text}"),
+                Role::Other | Role::Nothing => String::new(),
+            };
+            body.lines.push(line);
+        }
+        if let Some(first) = body.lines.first_mut().filter(|_| !function.name.is_empty()) {
             *first = self.heading(index);
         }
-        let end = code.instructions.last().map_or(function.address, |last| last.end);
-        Ok((lines, place(function.address)..place(end)))
+        Ok(body)
     }
 
-    fn heading(&self, index: usize) -> String {
-        let (format, function) = (self.places.format, &self.places.unit.functions[index]);
-        let Some((name, _)) = self.places.named.get(&self.places.start(index)) else {
-            // A part whose function is not known. Jumps to it must not pass for tail calls.
-            return format!("{}:", quoted(&format!("part {}", function.name)));
+    fn note_encoding(
+        &mut self,
+        function: usize,
+        line: u32,
+        instruction: &Instruction,
+        extent: &Range<Place>,
+    ) {
+        let Instruction { address, bits, schedule, printed: text, .. } = *instruction;
+        if bits.1 > 0 && !instruction.is_padding {
+            self.out.listed.encodings.push(Encoding {
+                function: self.out.next,
+                line,
+                text,
+                bits,
+                schedule,
+            });
+        }
+        if self.places.image.is_some() {
+            let stays_inside = instruction
+                .printed_target
+                .is_some_and(|address| extent.contains(&Place { address, ..extent.start }));
+            let is_symbolic = instruction.is_symbolic && !stays_inside;
+            self.code[function].push(Raw {
+                address,
+                bits,
+                is_symbolic,
+                is_data: instruction.text.starts_with('.'),
+            });
+        }
+    }
+
+    /// The statements on exceptions for the code that starts at `place`.
+    fn handlers_at(&mut self, place: Place, body: &mut Body) -> Vec<String> {
+        let records = self.handlers.remove(&place).unwrap_or_default();
+        let statement = |record: Record| {
+            if let Record::CallSites(Subject::Place(table)) = record
+                && let Some(sites) =
+                    call_sites::statements(&mut self.places, table, place..body.extent.end)
+            {
+                body.handlers.extend(sites);
+                return ".cfi_lsda".to_owned();
+            }
+            self.handler(record)
         };
-        let together =
-            self.symbols.get(&(function.section, &*function.name)).copied().unwrap_or_default();
+        records.into_iter().map(statement).collect()
+    }
+
+    fn handler(&mut self, record: Record) -> String {
+        let (directive, subject) = match record {
+            Record::Flag(directive) => return directive.into(),
+            Record::Personality(subject) => (".cfi_personality", subject),
+            Record::CallSites(subject) => (".cfi_lsda", subject),
+            Record::Data(subject) => (".unwind_data", subject),
+        };
+        self.places.access = Access::Address;
+        match subject {
+            Subject::Place(place) => format!("{directive} {}", self.places.name_or_offset(place)),
+            Subject::Symbol(pointer) => {
+                format!("{directive} {}", self.places.pointer_name(pointer))
+            }
+        }
+    }
+
+    fn unplaced_handlers(&mut self) -> Vec<String> {
         let mut statements = Vec::new();
-        for found in together.iter().filter(|found| found.is_global && found.name != function.name)
+        for (place, records) in std::mem::take(&mut self.handlers)
+            .into_iter()
+            .filter(|(_, records)| !records.is_empty())
         {
-            let alias = symbol(&found.name);
-            statements.extend(data::visibility(found, &alias));
-            statements.push(format!(".set {alias}, {name}"));
+            statements.push(format!(".unwinding {}", self.places.code_or_offset(place)));
+            statements.extend(records.into_iter().map(|record| self.handler(record)));
         }
-        let own = together.iter().find(|found| found.name == function.name);
-        statements.extend(own.and_then(|own| data::visibility(own, name)));
-        if own.is_some_and(|own| own.is_function) || format.is_assembly {
-            statements.push(format!(".type {name}, %function"));
-        }
+        statements
+    }
+
+    fn heading(&mut self, index: usize) -> String {
+        let (format, start) = (self.places.format, self.places.start(index));
+        let Some((name, _)) = self.places.named.get(&start).cloned() else {
+            // A part whose function is not known. Jumps to it must not pass for tail calls.
+            return format!(
+                "{}:",
+                quoted(&format!("part {}", self.places.unit.functions[index].name))
+            );
+        };
+        let section: Option<&image::Section> = self.places.section(start.section);
+        let mut statements = section
+            .map_or(Vec::new(), |section| self.places.symbol_statements(section, start, &name));
+        statements.extend(format.is_assembly.then(|| format!(".type {name}, %function")));
         statements.push(format!("{name}:"));
         // Indented, or the whole line would pass for one demangled label.
-        format!("\t{}", statements.join(&format!(" {} ", format.separator)))
+        format!("\t{}", statements.join(&self.separator()))
     }
 }

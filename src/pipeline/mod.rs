@@ -104,7 +104,9 @@ pub(crate) fn assembler_text(
     options: &Options,
     input: &Input,
 ) -> Result<Option<Input>> {
-    if let Some(disassembled) = listing::from_binary(rules, options, input)? {
+    if let Some(disassembled) =
+        listing::from_binary(rules, options, input, |text| digest(rules, options, text))?
+    {
         return Ok(Some(disassembled));
     }
     let decoded = input.decoded()?;
@@ -113,6 +115,17 @@ pub(crate) fn assembler_text(
         return Ok(decoded);
     }
     Ok(listing::from_text(rules, options, text)?.or(decoded))
+}
+
+/// Of the canonical text of the functions asked for, or of all if the text lacks one of those.
+fn digest(rules: &Rules, options: &Options, input: Input) -> Result<u64> {
+    let whole = Options::default();
+    let some = Options { functions: options.functions.clone(), ..Options::default() };
+    let (copy, mut text) =
+        (Input::from_bytes(input.name(), input.read(0..input.len())?), Vec::new());
+    canonicalize(rules, &some, copy, &mut text)
+        .or_else(|_| canonicalize(rules, &whole, input, &mut text))?;
+    Ok(xxhash_rust::xxh3::xxh3_64(&text))
 }
 
 fn check(options: &Options) -> Result<()> {

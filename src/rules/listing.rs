@@ -3,7 +3,7 @@
 use super::Flaw;
 use super::glob::Globs;
 use super::pattern::{Groups, Pattern, substitute};
-use super::schema::listing::{self as written, Base, Completion, Start};
+use super::schema::listing::{self as written, Base, Completion, Start, Unwinding};
 use std::ops::Range;
 
 /// How one disassembler prints the code of one machine.
@@ -24,7 +24,23 @@ pub struct Format {
     pub filler: Any,
     pub undecoded: Any,
     pub calls: Any,
+    pub encoding: Any,
+    pub jumps: Any,
+    pub ends: Any,
+    pub alignment: u64,
+    pub accesses: Vec<(Any, Option<u64>)>,
+    pub anchor_reach: u64,
+    pub unresolved: Vec<Field>,
+    pub halves: Any,
+    pub reaches: Vec<Field>,
+    pub schedule: u64,
     pub generated: Globs,
+    pub address_tables: Globs,
+    pub ignored_sections: Globs,
+    pub unread: Globs,
+    unwinding: Vec<(Globs, Unwinding)>,
+    pub mapping: Globs,
+    pub relative_pointer: Option<u32>,
     pub startup: Globs,
     pub local: Globs,
     pub parts: Globs,
@@ -64,6 +80,7 @@ pub struct Pairs {
     pub saved: Globs,
     pub first: Field,
     pub relative: Globs,
+    pub completions: Globs,
     pub start: Start,
     pub second: Vec<(Any, Completion)>,
 }
@@ -91,17 +108,28 @@ impl<'t> Found<'t> {
     /// The whole text, with `template` in place of the match.
     pub fn replaced(&self, template: &str, symbol: &str) -> String {
         let (text, found) = (self.text.as_bytes(), self.range(0));
-        let mut new = text[..found.start].to_vec();
+        let new =
+            [&text[..found.start], self.expanded(template, symbol).as_bytes(), &text[found.end..]]
+                .concat();
+        String::from_utf8_lossy(&new).into_owned()
+    }
+
+    /// `template` with the groups of the match, and `symbol`, filled in.
+    pub fn expanded(&self, template: &str, symbol: &str) -> String {
+        let mut new = Vec::new();
         for (position, part) in template.split("{}").enumerate() {
             new.extend_from_slice(if position > 0 { symbol.as_bytes() } else { b"" });
-            substitute(part.as_bytes(), text, &self.groups, &mut new);
+            substitute(part.as_bytes(), self.text.as_bytes(), &self.groups, &mut new);
         }
-        new.extend_from_slice(&text[found.end..]);
         String::from_utf8_lossy(&new).into_owned()
     }
 }
 
 impl Any {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn find<'t>(&self, text: &'t str) -> Option<Found<'t>> {
         self.find_from(text, 0)
     }
@@ -191,6 +219,7 @@ impl Compiler {
             saved: Globs::new(&pairs.saved),
             first: self.field(&pairs.first),
             relative: Globs::new(&pairs.relative),
+            completions: Globs::new(&pairs.completions),
             start: pairs.start,
             second: pairs.second.iter().map(|c| (self.any([&c.pattern]), c.clone())).collect(),
         }
@@ -215,7 +244,31 @@ impl Compiler {
             filler: self.any(&listing.filler),
             undecoded: self.any(&listing.undecoded),
             calls: self.any(&listing.calls),
+            encoding: self.any(&lines.encoding),
+            jumps: self.any(&listing.jumps),
+            ends: self.any(&listing.ends),
+            alignment: listing.alignment.unwrap_or(1),
+            accesses: listing
+                .accesses
+                .iter()
+                .map(|one| (self.any([&one.pattern]), one.bytes))
+                .collect(),
+            anchor_reach: listing.anchor_reach.unwrap_or(0),
+            unresolved: self.fields(&listing.unresolved),
+            halves: self.any(&listing.halves),
+            reaches: self.fields(&listing.reaches),
+            schedule: listing.schedule.unwrap_or(0),
             generated: Globs::new(&listing.generated),
+            address_tables: Globs::new(&listing.address_tables),
+            ignored_sections: Globs::new(&listing.ignored_sections),
+            unread: Globs::new(&listing.unread),
+            unwinding: listing
+                .unwinding
+                .iter()
+                .map(|(names, &kind)| (Globs::new(names), kind))
+                .collect(),
+            mapping: Globs::new(&listing.mapping),
+            relative_pointer: listing.relative_pointer,
             startup: Globs::new(&listing.startup),
             local: Globs::new(&listing.local),
             parts: Globs::new(&listing.parts),
@@ -236,6 +289,13 @@ impl Compiler {
 impl Format {
     pub fn new(listing: &written::Listing) -> Self {
         Compiler { check: false, flaw: None }.format(listing)
+    }
+
+    pub fn unwinding(&self, section: &str) -> Option<Unwinding> {
+        self.unwinding
+            .iter()
+            .find(|(names, _)| names.matches(section.as_bytes()))
+            .map(|&(_, kind)| kind)
     }
 
     /// Compiles the patterns that a run would leave until it needs them.

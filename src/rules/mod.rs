@@ -250,11 +250,15 @@ impl Rules {
 }
 
 fn compile(name: &str, mut file: RuleFile, chosen: &[&str]) -> std::result::Result<Dialect, Flaw> {
+    let mut listed = chosen.to_vec();
     // Merging put the later files' variants first.
     for variant in std::mem::take(&mut file.variants).into_iter().rev() {
         if variant.name.as_deref().is_some_and(|name| chosen.contains(&name)) {
+            listed.retain(|name| {
+                variant.detect.unlisted != Some(true) || variant.name.as_deref() != Some(name)
+            });
             file.merge(variant);
         }
     }
-    Dialect::compile([&[name], chosen].concat().join("+"), file)
+    Dialect::compile([&[name], &listed[..]].concat().join("+"), file)
 }

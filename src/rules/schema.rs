@@ -103,6 +103,8 @@ section!(Detect {
     listing: Vec<String>,
     /// Among several that match by `lines`, the highest wins.
     priority: Option<i32>,
+    /// A variant that is left out of the dialect's name.
+    unlisted: Option<bool>,
 });
 
 section!(Syntax {

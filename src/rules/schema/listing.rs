@@ -24,8 +24,38 @@ section!(Listing {
     /// Instructions of which only the encoding tells.
     undecoded: Option<String>,
     calls: Option<String>,
-    /// Sections that a linker or an unwinder makes.
+    /// Jumps and branches.
+    jumps: Option<String>,
+    /// Instructions after which control does not go on.
+    ends: Option<String>,
+    /// Padding aligns what follows to at least this many bytes.
+    alignment: Option<u64>,
+    /// Tried in order: what an instruction does with an address, unless it jumps there.
+    accesses: Vec<Access>,
+    /// Within so many bytes, code may address several objects from one address.
+    anchor_reach: Option<u64>,
+    /// Instructions that, in a linked file, work with an address that has no name.
+    unresolved: Vec<Field>,
+    /// The same in a file with fixed addresses: they may set a part of one.
+    halves: Option<String>,
+    /// In a listing with data: the sections that an instruction uses without a symbol.
+    reaches: Vec<Field>,
+    /// The bits of an encoding's last word that schedule the instruction.
+    schedule: Option<u64>,
+    /// Sections of a linked file that follow from its symbols and relocations.
     generated: Words,
+    /// Sections of a linked file that hold nothing but addresses.
+    address_tables: Words,
+    /// Sections that have no effect on what runs.
+    ignored_sections: Words,
+    /// Sections that are not compared, with a warning.
+    unread: Words,
+    /// By the names of their sections, the kinds of unwinding table.
+    unwinding: BTreeMap<Words, Unwinding>,
+    /// Symbols that tell the disassembler code from data, and one instruction set from another.
+    mapping: Words,
+    /// The number of the relocation that adds the address at which the file is loaded.
+    relative_pointer: Option<u32>,
     /// Symbols of the code that the compiler links into every file.
     startup: Words,
     /// Symbols that are mere labels.
@@ -61,10 +91,34 @@ section!(Lines {
     instruction: Vec<String>,
     /// Groups: the address, the kind, the symbol with its addend.
     relocation: Option<String>,
+    /// Group: a word of an encoding, in a remark or on a line of its own.
+    encoding: Option<String>,
     /// Stands for a run of zeros.
     gap: Option<String>,
     ignored: Option<String>,
 });
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Access {
+    #[serde(rename = "match")]
+    pub pattern: String,
+    /// The most that it reads or writes there. Without it, the instruction takes the address.
+    pub bytes: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unwinding {
+    Dwarf,
+    Arm,
+    /// Windows' entries of 12 bytes.
+    Functions,
+    /// Windows' entries of 8 bytes, on ARM.
+    ShortFunctions,
+    /// Mach-O's entries of 32 bytes.
+    Compact,
+}
 
 /// The part of an instruction that a symbol takes the place of.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -72,6 +126,7 @@ section!(Lines {
 pub struct Field {
     #[serde(rename = "match")]
     pub pattern: String,
+    #[serde(default)]
     pub with: String,
     /// The group that holds a number to be added to the symbol.
     pub number: Option<usize>,
@@ -121,6 +176,9 @@ pub struct Pairs {
     /// The relocations that make a literal a distance from itself.
     #[serde(default)]
     pub relative: Words,
+    /// The relocations of a second step that name the first.
+    #[serde(default)]
+    pub completions: Words,
     pub start: Start,
     pub second: Vec<Completion>,
 }

@@ -1,0 +1,404 @@
+//! What a binary file holds besides the instructions that a disassembler prints.
+//!
+//! Each section gets a `Role`, which says how it is compared. One that the rules do not name is
+//! data, and is written out.
+
+mod elf;
+mod pointers;
+mod raw;
+
+use super::line::{quoted, symbol};
+use crate::listed::Bytes;
+use crate::rules::listing::Format;
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectComdat, ObjectSection, ObjectSymbol};
+use object::{SectionFlags, SectionKind, SymbolFlags, SymbolKind};
+pub use pointers::{Pointer, PointerKind, Referent};
+use std::collections::BTreeMap;
+
+#[derive(Default)]
+pub struct Image {
+    pub is_linked: bool,
+    /// It is loaded at the addresses that it was linked for, so any number in it may be one.
+    pub is_absolute: bool,
+    pub is_little_endian: bool,
+    pub word_bytes: u8,
+    pub sections: Vec<Section>,
+    /// Statements for what the headers tell the linker and the loader, and for symbols outside
+    /// the sections. Each may end in an address.
+    pub headers: Vec<(String, Option<u64>)>,
+    /// The symbols of other files of which there is more to say than the code does, and that.
+    pub imports: BTreeMap<String, String>,
+    /// Relocations for the loader that patch no data, with the addresses that they do patch.
+    pub stray_pointers: Vec<(u64, Pointer)>,
+    /// A digest of the bytes that are neither in a section nor understood.
+    pub undecoded: Option<u64>,
+    pub bytes: Vec<Bytes>,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub name: String,
+    /// What follows the name in its directive: flags, type and group.
+    pub flags: String,
+    pub address: u64,
+    pub size: u64,
+    pub alignment: u64,
+    pub role: Role,
+    /// It is there when the program runs.
+    pub is_loaded: bool,
+    /// The linker may merge and reorder its entries, so no code can rely on their neighbours.
+    pub is_mergeable: bool,
+    /// Only of data and of unwinding tables. Empty where all are zero.
+    pub bytes: Vec<u8>,
+    /// In the order of their addresses.
+    pub symbols: Vec<Symbol>,
+    pub pointers: BTreeMap<u64, Vec<Pointer>>,
+}
+
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub enum Role {
+    Code,
+    Data,
+    /// Only what it says of exception handlers is written.
+    Unwinding,
+    /// It follows from what is written, as symbol tables and the linker's stubs do.
+    Derived,
+    /// It is not compared, and the user is told so.
+    Unread,
+    /// It has no effect on what runs.
+    #[default]
+    Ignored,
+}
+
+#[derive(Default)]
+pub struct Symbol {
+    pub name: String,
+    pub address: u64,
+    pub size: u64,
+    pub is_function: bool,
+    pub is_global: bool,
+    /// Directives for its binding, type and visibility, with `{}` for its name.
+    pub attributes: Vec<String>,
+}
+
+/// An object file, or a member of an archive that is none.
+pub enum Member {
+    Image(Box<Image>),
+    Other { name: String, digest: u64 },
+}
+
+/// What decides which disassembler reads a file.
+pub struct Outline {
+    /// The format and the machine of its first object, as in `Elf_X86_64`.
+    pub kind: String,
+    /// Of all its sections and common symbols.
+    pub names: Vec<String>,
+}
+
+/// The file itself, or each member of an archive, with its name.
+fn files(bytes: &[u8]) -> object::Result<Vec<(&[u8], &[u8])>> {
+    let Ok(archive) = ArchiveFile::parse(bytes) else { return Ok(vec![(b"", bytes)]) };
+    archive
+        .members()
+        .map(|member| member.and_then(|one| Ok((one.name(), one.data(bytes)?))))
+        .collect()
+}
+
+/// `None` if it holds no object file, or is a damaged archive.
+pub fn outline(bytes: &[u8]) -> Option<Outline> {
+    let (mut kind, mut names) = (None, Vec::new());
+    for (_, bytes) in files(bytes).ok()? {
+        let Ok(file) = object::File::parse(bytes) else { continue };
+        kind.get_or_insert_with(|| format!("{:?}_{}", file.format(), machine(&file, bytes)));
+        names.extend(file.sections().map(|section| full_name(&section)));
+        let common = file.symbols().filter(ObjectSymbol::is_common);
+        names.extend(common.map(|symbol| text(symbol.name_bytes())));
+    }
+    Some(Outline { kind: kind?, names })
+}
+
+pub fn read(format: &Format, bytes: &[u8]) -> object::Result<Vec<Member>> {
+    let member = |(name, bytes): (&[u8], &[u8])| {
+        Ok(match object::File::parse(bytes) {
+            Ok(file) => Member::Image(Box::new(Image::new(format, &file, bytes)?)),
+            Err(_) => {
+                Member::Other { name: text(Ok(name)), digest: xxhash_rust::xxh3::xxh3_64(bytes) }
+            }
+        })
+    };
+    files(bytes)?.into_iter().map(member).collect()
+}
+
+fn text(name: object::Result<&[u8]>) -> String {
+    String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+}
+
+fn full_name(section: &object::Section) -> String {
+    let segment = section.segment_name().ok().flatten().map(|segment| format!("{segment},"));
+    segment.unwrap_or_default() + &text(section.name_bytes())
+}
+
+/// A machine that the library does not know goes by its number in an ELF header.
+fn machine(file: &object::File, bytes: &[u8]) -> String {
+    match (file.architecture(), bytes.get(18..20)) {
+        (object::Architecture::Unknown, Some(&[low, high])) => {
+            u16::from_le_bytes([low, high]).to_string()
+        }
+        (known, _) => format!("{known:?}"),
+    }
+}
+
+impl Image {
+    fn new(format: &Format, file: &object::File, bytes: &[u8]) -> object::Result<Image> {
+        let mut image = Image {
+            is_linked: file.kind() != object::ObjectKind::Relocatable,
+            is_absolute: file.kind() == object::ObjectKind::Executable,
+            is_little_endian: file.is_little_endian(),
+            word_bytes: if file.is_64() { 8 } else { 4 },
+            ..Image::default()
+        };
+        // Indices start at 1 in every format.
+        for section in file.sections() {
+            image.sections.resize_with(section.index().0, Section::default);
+            image.sections.push(image.section(format, file, &section)?);
+        }
+        for group in file.comdats() {
+            let signature = symbol(&text(group.name_bytes()));
+            for index in group.sections() {
+                if let Some(section) = image.sections.get_mut(index.0) {
+                    section.flags += &format!(", {signature}, {:?}", group.kind());
+                }
+            }
+        }
+        image.add_symbols(file);
+        match file {
+            object::File::Elf32(elf) => elf::read(&mut image, format, elf)?,
+            object::File::Elf64(elf) => elf::read(&mut image, format, elf)?,
+            _ => {}
+        }
+        for section in &mut image.sections {
+            section.symbols.sort_by(|a, b| (a.address, &a.name).cmp(&(b.address, &b.name)));
+        }
+        pointers::find_unrelocated(&mut image, format);
+        raw::add_digests(&mut image, file, bytes);
+        Ok(image)
+    }
+
+    fn section(
+        &self,
+        format: &Format,
+        file: &object::File,
+        section: &object::Section,
+    ) -> object::Result<Section> {
+        let name = full_name(section);
+        let is_named = |globs: &crate::rules::glob::Globs| globs.matches(name.as_bytes());
+        let role = match section.kind() {
+            _ if self.is_linked && is_named(&format.generated) => Role::Derived,
+            SectionKind::Text => Role::Code,
+            _ if is_named(&format.ignored_sections) => Role::Ignored,
+            _ if is_named(&format.unread) => Role::Unread,
+            _ if format.unwinding(&name).is_some() => Role::Unwinding,
+            _ if elf::is_table(section.flags()) => Role::Derived,
+            _ => Role::Data,
+        };
+        let (flags, is_loaded, is_mergeable) = match section.flags() {
+            SectionFlags::Elf { sh_type, sh_flags } => elf::section_flags(sh_type, sh_flags),
+            SectionFlags::MachO { flags, .. } => {
+                use object::macho::{
+                    S_4BYTE_LITERALS, S_8BYTE_LITERALS, S_16BYTE_LITERALS, S_CSTRING_LITERALS,
+                };
+                let literals =
+                    [S_CSTRING_LITERALS, S_4BYTE_LITERALS, S_8BYTE_LITERALS, S_16BYTE_LITERALS];
+                (format!("{:#x}", flags.0), true, literals.contains(&flags.typ()))
+            }
+            // These bits hold the alignment.
+            SectionFlags::Coff { characteristics } => {
+                (format!("{:#x}", characteristics.0 & !0xF0_0000), true, false)
+            }
+            _ => (String::new(), true, false),
+        };
+        let mut read = Section {
+            name,
+            flags,
+            address: section.address(),
+            size: section.size(),
+            alignment: section.align().max(1),
+            role,
+            is_loaded,
+            is_mergeable: is_mergeable && !self.is_linked,
+            ..Section::default()
+        };
+        if matches!(role, Role::Data | Role::Unwinding) {
+            read.bytes = section.data()?.to_vec();
+        }
+        let is_read = matches!(role, Role::Code | Role::Data | Role::Unwinding);
+        for (offset, relocation) in section.relocations().filter(|_| is_read && !self.is_linked) {
+            let address = read.address.wrapping_add(offset);
+            let found = pointers::of_relocation(file, &relocation, |bytes| {
+                self.stored(&read, address, bytes)
+            });
+            read.pointers.entry(address).or_default().extend(found);
+        }
+        Ok(read)
+    }
+
+    fn add_symbols(&mut self, file: &object::File) {
+        let relocations = file.sections().flat_map(|section| section.relocations());
+        let used: rustc_hash::FxHashSet<usize> = relocations
+            .filter_map(|(_, relocation)| match relocation.target() {
+                object::RelocationTarget::Symbol(index) => Some(index.0),
+                _ => None,
+            })
+            .collect();
+        for found in file.symbols() {
+            let (name, attributes) = (text(found.name_bytes()), attributes(&found));
+            let described = || attributes.iter().map(|text| text.replace("{}", &symbol(&name)));
+            if found.is_common() {
+                let alignment = match found.flags() {
+                    SymbolFlags::Elf { .. } => elf::common_alignment(file, found.index()),
+                    _ => 0,
+                };
+                let size = format!(".comm {}, {}, {alignment}", symbol(&name), found.size());
+                self.headers.extend(described().chain([size]).map(|text| (text, None)));
+            } else if found.is_global() && found.section() == object::SymbolSection::Absolute {
+                let value = format!(".set {}, {}", symbol(&name), found.address());
+                self.headers.extend(described().chain([value]).map(|text| (text, None)));
+            } else if found.is_undefined() {
+                // A linked ELF file is served by its dynamic symbols.
+                let is_dynamic = self.is_linked && file.format() == object::BinaryFormat::Elf;
+                if !is_dynamic && (attributes != [".globl {}"] || !used.contains(&found.index().0))
+                {
+                    self.import(name, &attributes);
+                }
+            } else if !matches!(found.kind(), SymbolKind::Section | SymbolKind::File) {
+                let symbol = self.symbol(file, &found);
+                let section =
+                    found.section_index().and_then(|index| self.sections.get_mut(index.0));
+                section
+                    .filter(|_| !name.is_empty())
+                    .into_iter()
+                    .zip([symbol])
+                    .for_each(|(section, symbol)| section.symbols.push(symbol));
+            }
+        }
+    }
+
+    fn import(&mut self, name: String, attributes: &[String]) {
+        let words = attributes.join(" ").replace(" {},", "").replace(" {}", "").replace('"', "");
+        self.imports
+            .entry(name)
+            .and_modify(|all| *all += &format!(", {}", quoted(&words)))
+            .or_insert(quoted(&words));
+    }
+
+    fn symbol<'d>(&self, file: &impl Object<'d>, found: &impl ObjectSymbol<'d>) -> Symbol {
+        let mut symbol = Symbol {
+            name: text(found.name_bytes()),
+            address: found.address(),
+            size: found.size(),
+            is_function: found.kind() == SymbolKind::Text,
+            is_global: found.is_global(),
+            attributes: attributes(found),
+        };
+        if self.is_linked && found.kind() == SymbolKind::Tls {
+            // Its address is an offset into the thread's block.
+            let is_local = |section: &&Section| section.flags.contains('T');
+            let start = self.sections.iter().filter(is_local).map(|section| section.address).min();
+            symbol.address = symbol.address.wrapping_add(start.unwrap_or(0));
+        }
+        if file.architecture() == object::Architecture::Arm
+            && symbol.is_function
+            && symbol.address & 1 == 1
+        {
+            symbol.address -= 1;
+            symbol.attributes.push(".thumb_func".into());
+        }
+        symbol
+    }
+
+    /// The signed number of `bytes` bytes that `section` stores at `address`.
+    pub fn stored(&self, section: &Section, address: u64, bytes: u8) -> Option<i64> {
+        let stored = section.bytes_at(address).get(..bytes.into())?;
+        let push = |value: i64, byte: &u8| value << 8 | i64::from(*byte);
+        let value = match self.is_little_endian {
+            true => stored.iter().rev().fold(0, push),
+            false => stored.iter().fold(0, push),
+        };
+        let unused = 64u32.checked_sub(8 * u32::from(bytes)).filter(|&bits| bits < 64)?;
+        Some(value << unused >> unused)
+    }
+
+    /// The address that `section` stores at `address`.
+    pub fn word(&self, section: &Section, address: u64) -> Option<u64> {
+        let unused = 64 - 8 * u32::from(self.word_bytes);
+        Some((self.stored(section, address, self.word_bytes)? as u64) << unused >> unused)
+    }
+
+    /// The index of the loaded section that holds `address`, or else ends there.
+    pub fn holder(&self, address: u64) -> Option<usize> {
+        let holding = self.sections.iter().enumerate().filter(|(_, section)| {
+            section.is_loaded && (section.address..=section.end()).contains(&address)
+        });
+        // Zeroed thread-local data takes up no addresses of its own.
+        let rank = |section: &Section| {
+            (address < section.end(), !section.flags.contains('T') || !section.bytes.is_empty())
+        };
+        holding.max_by_key(|(_, section)| rank(section)).map(|(index, _)| index)
+    }
+}
+
+fn attributes<'d>(symbol: &impl ObjectSymbol<'d>) -> Vec<String> {
+    let binding = if symbol.is_weak() { ".weak {}" } else { ".globl {}" };
+    let mut all = Vec::from_iter(symbol.is_global().then(|| binding.to_owned()));
+    match symbol.flags() {
+        SymbolFlags::Elf { st_info, st_other } => all.extend(elf::attributes(st_info, st_other)),
+        flags => {
+            let is_hidden = symbol.is_global() && symbol.scope() == object::SymbolScope::Linkage;
+            all.extend(
+                (is_hidden && matches!(flags, SymbolFlags::MachO { .. }))
+                    .then(|| ".private_extern {}".to_owned()),
+            );
+            if let SymbolFlags::MachO { n_desc, .. } = flags
+                && n_desc.0 != 0
+            {
+                all.push(format!(".desc {{}}, {:#x}", n_desc.0));
+            }
+            all.extend(
+                (symbol.kind() == SymbolKind::Text && !symbol.is_undefined())
+                    .then(|| ".type {}, %function".to_owned()),
+            );
+        }
+    }
+    all
+}
+
+impl Section {
+    pub fn end(&self) -> u64 {
+        self.address.saturating_add(self.size)
+    }
+
+    /// The bytes from `address` on that the file stores.
+    pub fn bytes_at(&self, address: u64) -> &[u8] {
+        let offset = usize::try_from(address.wrapping_sub(self.address)).unwrap_or(usize::MAX);
+        self.bytes.get(offset..).unwrap_or_default()
+    }
+
+    pub fn symbols_at(&self, address: u64) -> &[Symbol] {
+        let before = |end: u64| self.symbols.partition_point(|found| found.address < end);
+        &self.symbols[before(address)..before(address.saturating_add(1))]
+    }
+}
+
+impl Symbol {
+    /// Without the version that a symbol table or a disassembler may add.
+    pub fn is_named(&self, name: &str) -> bool {
+        let bare = |name: &'_ str| name.split('@').next().map(str::to_owned);
+        self.name == name
+            || bare(&self.name).is_some_and(|own| !own.is_empty() && Some(own) == bare(name))
+    }
+
+    pub fn statements(&self, name: &str) -> impl Iterator<Item = String> {
+        self.attributes.iter().map(move |text| text.replacen("{}", name, 1))
+    }
+}

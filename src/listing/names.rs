@@ -1,0 +1,202 @@
+//! Gives an address its name: a symbol, a label, or a constant's label. Each name that is given is
+//! noted as a use.
+
+use super::image::{self, Pointer, Referent};
+use super::line::{symbol, symbol_and_addend, with_addend};
+use super::places::{Access, Place, Places};
+use super::reach::Use;
+
+impl Places<'_> {
+    /// `None` if nothing starts there, and it lies in no data that is written out.
+    pub fn name(&mut self, place: Place) -> Option<String> {
+        if let Some((start, name)) = self.code_name(place) {
+            let is_function = self.section(start.section).is_none_or(|section| {
+                section.symbols_at(start.address).iter().any(|found| found.is_function)
+            });
+            if self.access != Access::Jump && !is_function {
+                self.addressed.insert(start);
+                self.uses.extend(self.function_at(start).map(Use::Code));
+            }
+            return Some(name);
+        }
+        let section = self
+            .data(place)
+            .filter(|section| (section.address..=section.end()).contains(&place.address))?;
+        if self.is_address_table(section) {
+            return self.slot(section, place);
+        }
+        self.uses.push(match self.access {
+            Access::Bytes(bytes) => Use::Bytes(place, bytes),
+            _ => Use::Address(place),
+        });
+        if let Some((start, name)) = self.object_at(place) {
+            return Some(with_addend(name, (place.address - start.address) as i64));
+        }
+        self.constants.insert(place);
+        self.used.push(place);
+        Some(self.label(place))
+    }
+
+    /// The instruction that holds `place`, and the name of `place`. The address of Thumb code is
+    /// one more than that of its instruction.
+    fn code_name(&self, place: Place) -> Option<(Place, String)> {
+        let is_odd = self.image.is_some() && place.address & 1 == 1;
+        let start = [Some(place), is_odd.then(|| place.plus(-1))]
+            .into_iter()
+            .flatten()
+            .find(|&start| self.is_instruction(start))?;
+        let name =
+            self.named.get(&start).map_or_else(|| self.label(start), |(name, _)| name.clone());
+        Some((start, with_addend(&name, (place.address - start.address) as i64)))
+    }
+
+    /// An entry in one of the linker's tables goes by what it points to.
+    fn slot(&mut self, section: &image::Section, place: Place) -> Option<String> {
+        let [pointer] = &section.pointers.get(&place.address)?[..] else { return None };
+        let is_written = |target: Place| {
+            self.is_code(target)
+                || self.data(target).is_some_and(|data| !self.is_address_table(data))
+        };
+        self.target(pointer).is_none_or(is_written).then_some(())?;
+        let access = std::mem::replace(&mut self.access, Access::Address);
+        let name = self.pointer_name(pointer);
+        self.access = access;
+        Some(format!("{name}@GOT"))
+    }
+
+    pub fn pointer_name(&mut self, pointer: &Pointer) -> String {
+        match (self.target(pointer), &pointer.referent) {
+            (Some(target), _) => self.name_or_offset(target),
+            (_, Referent::Symbol(name, _)) => {
+                with_addend(&self.linked_symbol(name), pointer.addend)
+            }
+            _ => pointer.addend.to_string(),
+        }
+    }
+
+    /// A symbol that the linker or the loader finds.
+    fn linked_symbol(&mut self, name: &str) -> String {
+        if self.image.is_some() {
+            self.uses.push(Use::Import(name.split('@').next().unwrap_or_default().into()));
+        }
+        symbol(name)
+    }
+
+    /// The name of `place`, or else its distance from the start of its section.
+    pub fn name_or_offset(&mut self, place: Place) -> String {
+        self.name(place).unwrap_or_else(|| {
+            self.uses.extend(self.unnamed_use(place));
+            self.offset(place)
+        })
+    }
+
+    /// What code may do with an address that has no name.
+    fn unnamed_use(&self, place: Place) -> Option<Use> {
+        match self.section(place.section) {
+            _ if !self.is_linked => Some(Use::Section(place.section)),
+            Some(section) if self.is_generated(&section.name) && self.access == Access::Jump => {
+                None
+            }
+            _ => self.image.map(|_| Use::Everything),
+        }
+    }
+
+    /// As `name_or_offset`, but it makes no constant of data.
+    pub fn code_or_offset(&self, place: Place) -> String {
+        self.code_name(place).map_or_else(|| self.offset(place), |(_, name)| name)
+    }
+
+    fn offset(&self, place: Place) -> String {
+        match self.section(place.section) {
+            Some(section) if place.address == section.end() && section.size > 0 => {
+                format!("end({})", symbol(&section.name))
+            }
+            Some(section) => with_addend(
+                &symbol(&section.name),
+                place.address.wrapping_sub(section.address) as i64,
+            ),
+            None => format!("{:#x}", place.address),
+        }
+    }
+
+    /// The name for a relocation's symbol and addend. `home` is where the image has that symbol:
+    /// a listing cannot tell two of one name apart.
+    pub fn reference(&mut self, name: &str, home: Option<Place>, addend: i64) -> String {
+        let name = self.format.symbols.apply(name);
+        let Some(start) = home.or_else(|| self.find(&name)) else {
+            return with_addend(&self.linked_symbol(&name), addend);
+        };
+        let is_section = self.data(start).is_some_and(|section| section.name == name);
+        let is_object = self.data(start).is_some() && self.named.contains_key(&start);
+        if is_object && !is_section && !self.is_local(&name) {
+            self.uses.push(Use::Object(start));
+            return with_addend(&self.named[&start].0, addend);
+        }
+        // An addend may lead out of the object, as in `table[i - 1]`.
+        let exact = (is_section || is_object || self.data(start).is_none())
+            .then(|| self.name(start.plus(addend)));
+        exact.flatten().unwrap_or_else(|| {
+            let base = if is_section { None } else { self.name(start) };
+            self.uses.extend(base.is_none().then_some(Use::Section(start.section)));
+            with_addend(&base.unwrap_or_else(|| symbol(&name)), addend)
+        })
+    }
+
+    /// The name for an address that the disassembler has put beside `nearest`.
+    pub fn annotated(&mut self, from: usize, address: u64, nearest: &str) -> String {
+        let (name, distance) = symbol_and_addend(nearest);
+        let is_foreign = self.is_foreign(name);
+        let name = self.format.symbols.apply(name);
+        let place = self.locate(from, address);
+        let is_stub =
+            self.section(place.section).is_some_and(|section| self.is_generated(&section.name));
+        match self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
+            Some(name) => name,
+            None if is_stub && distance == 0 && !name.is_empty() && !name.starts_with("*ABS*") => {
+                self.linked_symbol(&name)
+            }
+            // A stub follows the convention, which a label with an offset does not.
+            None if is_stub => symbol(&self.offset(place)),
+            None if self.image.is_some() && self.is_linked => self.name_or_offset(place),
+            None if name.is_empty() => format!("{address:#x}"),
+            None => with_addend(&symbol(&name), distance),
+        }
+    }
+
+    /// The statements that say who else can see the symbols at `place`, of which `name` is written.
+    pub fn symbol_statements(
+        &mut self,
+        section: &image::Section,
+        place: Place,
+        name: &str,
+    ) -> Vec<String> {
+        self.declared.insert(place);
+        let bare = name.trim_matches('"');
+        let unnumbered = bare
+            .rsplit_once('$')
+            .filter(|(_, count)| count.parse::<u32>().is_ok())
+            .map(|(first, _)| first);
+        let all = section.symbols_at(place.address);
+        let own = [Some(bare), unnumbered]
+            .into_iter()
+            .flatten()
+            .find_map(|name| all.iter().position(|found| found.is_named(name)));
+        // A local symbol whose name this is not, as a part's, still says what stands here.
+        let own =
+            own.or_else(|| all.iter().position(|found| found.is_function && !found.is_global));
+        let mut statements = Vec::new();
+        for (_, found) in
+            all.iter().enumerate().filter(|&(at, found)| Some(at) != own && found.is_global)
+        {
+            let alias = symbol(&found.name.replace('@', "."));
+            statements.extend(found.statements(&alias));
+            statements.extend(
+                (found.size > 0 && !found.is_function)
+                    .then(|| format!(".size {alias}, {}", found.size)),
+            );
+            statements.push(format!(".set {alias}, {name}"));
+        }
+        statements.extend(own.into_iter().flat_map(|own| all[own].statements(name)));
+        statements
+    }
+}

@@ -1,0 +1,49 @@
+//! Takes the assembler text line by line, and gathers what else is known of those lines.
+
+use crate::listed::Listed;
+use std::io::{self, Write};
+
+pub struct Output<'o> {
+    out: &'o mut dyn Write,
+    /// The number that the next line gets.
+    pub next: u32,
+    pub listed: Listed,
+    failure: Option<io::Error>,
+}
+
+impl<'o> Output<'o> {
+    pub fn new(out: &'o mut dyn Write) -> Self {
+        Output { out, next: 1, listed: Listed::default(), failure: None }
+    }
+
+    pub fn line(&mut self, text: &str) {
+        if self.failure.is_none() {
+            self.failure = writeln!(self.out, "{text}").err();
+        }
+        self.next = self.next.saturating_add(1);
+    }
+
+    /// On a line of its own.
+    pub fn statement(&mut self, text: &str) {
+        self.line(&format!("\t{text}"));
+    }
+
+    /// Writes statements that belong to no symbol, and gives their lines. The directive before them
+    /// makes them a piece of their own.
+    pub fn group(
+        &mut self,
+        section: &str,
+        statements: impl IntoIterator<Item = String>,
+    ) -> std::ops::Range<u32> {
+        let first = self.next;
+        self.statement(&format!(".section {section}"));
+        statements.into_iter().for_each(|text| self.statement(&text));
+        first..self.next
+    }
+
+    pub fn finish(mut self) -> io::Result<Listed> {
+        self.listed.reaches.sort_unstable_by_key(|(line, lines)| (*line, lines.start, lines.end));
+        self.listed.reaches.dedup();
+        self.failure.map_or(Ok(self.listed), Err)
+    }
+}
