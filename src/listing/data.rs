@@ -83,7 +83,8 @@ impl<'u> Writer<'_, 'u, '_> {
             }
             [] => {}
             // The alignment stays with a lone object, but not with the first of several.
-            [_] => {}
+            [_] if !section.is_mergeable => {}
+            _ if section.alignment == 1 => {}
             _ => {
                 _ = self.out.group(&heading(section), [format!(".alignment {}", section.alignment)])
             }
@@ -93,7 +94,7 @@ impl<'u> Writer<'_, 'u, '_> {
             if position == 0 {
                 self.out.statement(&format!(".section {}", heading(section)));
             }
-            if pieces.len() == 1 {
+            if pieces.len() == 1 && !section.is_mergeable && section.alignment > 1 {
                 self.out.statement(&alignment);
             }
             let written = self.piece(section, start, end);
@@ -283,7 +284,7 @@ pub fn pointer(places: &mut Places, pointers: &[Pointer]) -> (Vec<String>, u8) {
             let ending = match kind {
                 PointerKind::Absolute => String::new(),
                 PointerKind::Relative => "-.".to_owned(),
-                PointerKind::Other(number) => format!("(type {number})"),
+                PointerKind::Other(number) => format!("(reloc {number})"),
             };
             (vec![format!("{} {}{ending}", directive(*bytes), names[0])], *bytes)
         }

@@ -78,11 +78,15 @@ pub fn compile(scratch: &Scratch, compiler: &str, program: &str, edit: u32) -> S
 
 /// The numbers of a program's one-statement edits.
 pub fn edits(program: &str) -> Vec<u32> {
-    let text = std::fs::read_to_string(source(program)).unwrap();
+    let text = text(program);
     let exists = |n: &u32| {
         text.contains(&format!("(EDIT == {n})")) || text.contains(&format!("(edit = \"{n}\")"))
     };
     (1..).take_while(exists).collect()
+}
+
+pub fn text(program: &str) -> String {
+    std::fs::read_to_string(source(program)).unwrap()
 }
 
 fn source(program: &str) -> std::path::PathBuf {

@@ -84,7 +84,7 @@ impl Drop for Machine {
     }
 }
 
-fn emulator(cpu: Cpu) -> Option<String> {
+pub fn emulator(cpu: Cpu) -> Option<String> {
     let architecture = cpu.triple().split('-').next().unwrap().replace("i686", "i386");
     (!cpu.is_host()).then(|| format!("qemu-{architecture}"))
 }

@@ -10,7 +10,9 @@ mod programs;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod builds;
 mod execution;
+mod flips;
 mod functions;
 mod machine;
 mod mutate;
@@ -19,6 +21,7 @@ mod ptxas;
 mod registers;
 mod spelling;
 mod trial;
+mod twins;
 
 fn scale() -> usize {
     setting("PROOF_SCALE").unwrap_or(1).max(1)
