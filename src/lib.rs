@@ -33,6 +33,7 @@ mod flow;
 pub mod fuzzing;
 mod git;
 mod input;
+mod interrupt;
 mod listed;
 mod listing;
 mod naming;

@@ -4,12 +4,12 @@ use super::compiler_options::CompilerOptions;
 use super::filter::refuse_overwriting;
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream};
 use super::{Status, tell_report};
-use crate::compile::{Job, Line, Runner, uninterrupted};
-use crate::output::write_atomically;
+use crate::compile::{Job, Line, Runner};
+use crate::output::write_bytes;
 use crate::{Error, Input, Result, canonicalize};
 use clap::Args;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         tell_report(&name, &canonicalize(&rules, &options, input, &mut text)?, filter.verbose);
     }
     match output {
-        Some(output) => replace(&output, &text)?,
+        Some(output) => write_bytes(&output, &text)?,
         None => io::stdout().write_all(&text).map_err(Error::Output)?,
     }
     Ok(Status::Fine)
@@ -71,11 +71,4 @@ fn jobs(compiler: &CompilerOptions, sources: &[PathBuf]) -> Result<Vec<Job>> {
         return Ok(vec![commands.job(&[], Line::default())?]);
     }
     sources.iter().map(|source| commands.job(&[source], Line::default())).collect()
-}
-
-/// Writes a whole file, and leaves no temporary one beside it on an interrupt.
-pub fn replace(path: &Path, text: &[u8]) -> Result<()> {
-    let write = || write_atomically(path, |out| out.write_all(text).map_err(Error::Output));
-    // A pipe may block for ever, and needs no temporary file.
-    if path.exists() && !path.is_file() { write() } else { uninterrupted(write) }
 }

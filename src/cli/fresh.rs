@@ -3,11 +3,11 @@
 //! It runs the commands of a file in the repository, so nothing may call it that the user has not
 //! set up for just this.
 
-use super::compile::replace;
 use super::options::FilterOptions;
 use super::{Status, complain, print};
 use crate::compile::{Entry, Manifest, Mirror, Runner};
 use crate::git::repository::Repository;
+use crate::output::write_bytes;
 use crate::{Error, Input, Options, PartKind, Result, Rules, compare};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -96,7 +96,7 @@ impl Checker {
                         .parent()
                         .map_or(Ok(()), fs::create_dir_all)
                         .map_err(Error::file(&name))?;
-                    replace(&entry.assembly, &stale.fresh_text)?;
+                    write_bytes(&entry.assembly, &stale.fresh_text)?;
                     Ok(format!("wrote {name}\n"))
                 }
                 Some(stale) => {

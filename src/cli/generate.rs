@@ -1,7 +1,7 @@
 //! `asmcanon generate`: man pages and completions, which `cargo install` does not bring.
 
 use super::{Cli, Status, manual, print_bytes};
-use crate::output::write_atomically;
+use crate::output::write_bytes;
 use crate::{Error, Result};
 use clap::{CommandFactory, Subcommand};
 use std::path::PathBuf;
@@ -27,10 +27,7 @@ pub fn run(command: Command) -> Result<Status> {
         Command::Man { folder } => {
             std::fs::create_dir_all(&folder).map_err(Error::file(folder.display()))?;
             for (name, text) in manual::pages(Cli::command()).map_err(Error::Output)? {
-                let fill = |out: &mut dyn std::io::Write| {
-                    out.write_all(text.as_bytes()).map_err(Error::Output)
-                };
-                write_atomically(&folder.join(name), fill)?;
+                write_bytes(&folder.join(name), text.as_bytes())?;
             }
         }
         Command::Completions { shell } => {

@@ -87,6 +87,7 @@ enum Status {
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
+    crate::interrupt::enable();
     let cli = Cli::parse();
     let result = match cli.command {
         None => filter::run(cli.filter),

@@ -1,6 +1,6 @@
 //! Shows the two rewritten sides of a comparison in the user's own viewer.
 
-use crate::compile::Folder;
+use crate::interrupt::{self, Folder, Terminal, uninterrupted};
 use crate::output::write_atomically;
 use crate::{Comparison, Error, Result};
 use std::fs;
@@ -42,8 +42,7 @@ impl Viewer {
             };
             let paths = [0, 1].map(|side| Path::new(SIDES[side]).join(&names[side]));
             for (side, path) in paths.iter().map(|path| folder.path().join(path)).enumerate() {
-                path.parent()
-                    .map_or(Ok(()), fs::create_dir_all)
+                uninterrupted(|| path.parent().map_or(Ok(()), fs::create_dir_all))
                     .map_err(Error::file(path.display()))?;
                 write_atomically(&path, |out| comparison.write_side(side, out))?;
             }
@@ -84,8 +83,9 @@ impl Viewer {
         } else {
             command.args(paths.iter().map(|path| folder.join(path)));
         }
-        let status =
-            command.status().map_err(Error::file(format_args!("cannot run {}", self.program)))?;
+        let status = interrupt::run(&mut command, Terminal::Shared)
+            .map_err(Error::file(format_args!("cannot run {}", self.program)))?
+            .status;
         // A viewer that follows diff(1) says 1 for differences.
         match status.code() {
             Some(0 | 1) => Ok(()),

@@ -15,9 +15,9 @@ use std::{env, fs};
 
 use super::arguments::listed;
 use super::error::{Result, at, refused};
-use super::interrupt::{Folder, uninterrupted};
 use super::job::{Job, real_path, resolved};
 use crate::git::repository::{FileKind, Repository, Span, TrackedFile};
+use crate::interrupt::{Folder, uninterrupted};
 
 /// Options that a path follows without a space or `=`.
 const PATH_OPTIONS: &str = "-I -L -F -B -isystem -iquote -idirafter -include -imacros";

@@ -8,7 +8,6 @@ mod arguments;
 mod database;
 mod drivers;
 mod error;
-mod interrupt;
 mod job;
 mod language;
 mod line;
@@ -19,11 +18,8 @@ mod recognise;
 mod response;
 mod run;
 
-pub(crate) use interrupt::Folder;
-
 pub(crate) use database::Database;
 pub use error::CompileError;
-pub(crate) use interrupt::uninterrupted;
 pub(crate) use job::Job;
 pub(crate) use language::{Language, is_assembly};
 pub(crate) use line::Line;

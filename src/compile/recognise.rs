@@ -5,13 +5,16 @@ use std::process::{Command, Stdio};
 use super::drivers::{self, Driver};
 use super::error::{CompileError, Result};
 use super::line::program_name;
+use crate::interrupt::{self, Terminal};
 
 /// `command` starts the program. It is asked for its version only when the name does not tell.
 pub(super) fn driver(program: &str, mut command: Command) -> Result<&'static dyn Driver> {
     if let Some(driver) = by_name(program_name(program)) {
         return Ok(driver);
     }
-    let output = command.arg("--version").env("LC_ALL", "C").stdin(Stdio::null()).output();
+    command.arg("--version").env("LC_ALL", "C");
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let output = interrupt::run(&mut command, Terminal::Unused);
     let output = output.map_err(|cause| CompileError::Spawn { program: program.into(), cause })?;
     by_banner(&String::from_utf8_lossy(&output.stdout))
         .ok_or_else(|| CompileError::UnknownCompiler(program.to_owned()))

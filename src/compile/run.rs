@@ -9,9 +9,9 @@ use std::{env, iter};
 
 use super::drivers::{Files, Unit};
 use super::error::{CompileError, Result, at};
-use super::interrupt::{self, Folder, uninterrupted};
 use super::job::Job;
 use super::mirror::Mirror;
+use crate::interrupt::{self, Folder, Terminal, uninterrupted};
 
 /// The whole output of a compiler that succeeded.
 pub(crate) struct Assembly {
@@ -143,7 +143,7 @@ impl Runner {
         // Standard output is for the assembly alone, and glslang prints its diagnostics there.
         command.env("TMPDIR", folder).stdout(io::stderr());
         let program = command.get_program().to_string_lossy().into_owned();
-        match interrupt::status(&mut command) {
+        match interrupt::run(&mut command, Terminal::Unused).map(|output| output.status) {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(CompileError::Failed { program, unit: unit.to_owned(), status }),
             Err(cause) => Err(CompileError::Spawn { program, cause }),

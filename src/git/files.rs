@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::output::write_atomically;
+use crate::output::write_bytes;
 use crate::{Error, Result};
 
 pub(super) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -18,7 +18,7 @@ pub(super) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 pub(super) fn write(path: &Path, content: &[u8]) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).map_err(Error::file(folder.display()))?;
-    write_atomically(path, |out| out.write_all(content).map_err(Error::Output))
+    write_bytes(path, content)
 }
 
 /// The same, and whoever may read the file may run it.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use super::error::{GitError, Result};
+use crate::interrupt::{Child, Terminal};
 
 pub(super) struct Git {
     name: &'static str,
@@ -66,14 +67,16 @@ impl Git {
 
     fn run(&mut self) -> Result<Output> {
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = self.command.spawn().map_err(GitError::Spawn)?;
+        // git may ask for a password, to fetch a missing blob.
+        let child = Child::spawn(&mut self.command, Terminal::Shared);
+        let mut child = child.map_err(GitError::Spawn)?;
         std::thread::scope(|scope| {
-            if let Some(mut stdin) = child.stdin.take().filter(|_| !self.input.is_empty()) {
+            if let Some(mut stdin) = child.take_stdin().filter(|_| !self.input.is_empty()) {
                 // git answers while it reads. If it stops early, its exit status says why.
                 let input = &self.input;
                 scope.spawn(move || stdin.write_all(input));
             }
-            child.wait_with_output().map_err(GitError::Spawn)
+            child.wait().map_err(GitError::Spawn)
         })
     }
 

@@ -1,6 +1,7 @@
 //! Runs the installed disassembler on an object file, a library or a cubin.
 
 use super::image;
+use crate::interrupt::{self, Folder, Terminal};
 use crate::rules::glob::Globs;
 use crate::{Error, Input, Options, Result};
 use serde::Deserialize;
@@ -90,7 +91,7 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
 
     let blame =
         || Error::file(format!("{}: copying to {}", input.name(), std::env::temp_dir().display()));
-    let folder = tempfile::tempdir().map_err(blame())?;
+    let folder = Folder::new().map_err(blame())?;
     fs::write(folder.path().join(FILE_NAME), &bytes).map_err(blame())?;
     let (mut files, mut texts) = (vec![bytes.into_owned()], Vec::new());
     let mut printed = tempfile::tempfile().map_err(blame())?;
@@ -208,7 +209,8 @@ impl Run<'_> {
             program.into()
         };
         let further = self.wanted.iter().filter_map(|variant| tool.variants.get(*variant));
-        Command::new(program)
+        let mut command = Command::new(program);
+        command
             .args(
                 [&tool.arguments]
                     .into_iter()
@@ -218,8 +220,10 @@ impl Run<'_> {
             .arg(file)
             .current_dir(self.folder)
             .env("LC_ALL", "C")
+            .env("TMPDIR", self.folder)
             .stdin(Stdio::null())
             .stdout(printed.try_clone()?)
-            .output()
+            .stderr(Stdio::piped());
+        interrupt::run(&mut command, Terminal::Unused)
     }
 }

@@ -37,36 +37,3 @@ fn each_cause_is_named() {
         without_a_trace(&scratch, &format!("compile {line}")).fails(cause);
     }
 }
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_ends_the_compiler_and_removes_its_files() {
-    use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::process::Stdio;
-
-    let scratch = with_files(&[("x.c", "#include \"pipe.h\"\n")]);
-    scratch.run("mkfifo pipe.h");
-    let temporary_files = || std::fs::read_dir(scratch.tmp()).unwrap().count();
-    for signal in [libc::SIGINT, libc::SIGTERM] {
-        let mut command = scratch.command("asmcanon");
-        command.args(["compile", "x.c"]).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // SAFETY: `signal` may be called after a fork. The tests may run with SIGINT ignored.
-        unsafe {
-            command.pre_exec(move || {
-                libc::signal(signal, libc::SIG_DFL);
-                Ok(())
-            })
-        };
-        let child = command.spawn().unwrap();
-        // This returns once the compiler has opened the header, on which it then waits.
-        let _header = std::fs::File::create(scratch.path("pipe.h")).unwrap();
-        assert_eq!(temporary_files(), 1);
-        // SAFETY: the call takes no pointer.
-        unsafe { libc::kill(child.id().try_into().unwrap(), signal) };
-        // The pipes close only when the compiler, which shares them, has ended too.
-        let output = child.wait_with_output().unwrap();
-        assert_eq!(output.status.signal(), Some(signal));
-        assert_eq!((output.stdout, output.stderr), (vec![], vec![]));
-        assert_eq!(temporary_files(), 0);
-    }
-}

@@ -8,6 +8,8 @@ mod compilers;
 mod database;
 mod failures;
 mod fresh;
+#[cfg(unix)]
+mod interrupts;
 mod revisions;
 mod sources;
 

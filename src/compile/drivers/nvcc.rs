@@ -8,6 +8,7 @@ use crate::compile::error::{CompileError, Result, refused};
 use crate::compile::job::Job;
 use crate::compile::language::Language;
 use crate::compile::response::Response;
+use crate::interrupt::{self, Terminal};
 
 pub(in crate::compile) struct Nvcc;
 
@@ -122,7 +123,9 @@ fn virtual_architecture(name: &str) -> String {
 /// What `-arch=all` stands for in this nvcc. `all-major` is the oldest and each `x.0`.
 fn supported(job: &Job, only_major: bool) -> Result<Vec<String>> {
     let program = job.program.clone();
-    let output = job.compiler().arg("--list-gpu-arch").stderr(Stdio::inherit()).output();
+    let mut command = job.compiler();
+    command.arg("--list-gpu-arch").stdin(Stdio::null()).stdout(Stdio::piped());
+    let output = interrupt::run(&mut command, Terminal::Unused);
     let output = output.map_err(|cause| CompileError::Spawn { program: program.clone(), cause })?;
     if !output.status.success() {
         let unit = "--list-gpu-arch".to_owned();
