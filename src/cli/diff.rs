@@ -57,7 +57,13 @@ pub fn run(Arguments { old, new, presentation, filter, mut sources }: Arguments)
     if is_tree {
         trees::compare([old, new], compare, &mut presenter)?;
     } else {
-        presenter.add(Ok(compare(open_both(old, new)?)?))?;
+        let inputs = open_both(old, new)?;
+        // This is what two compilers that failed leave in their pipes.
+        if inputs.iter().all(|input| input.len() == 0) {
+            let [old, new] = inputs.each_ref().map(Input::name);
+            return Err(Error::Usage(format!("nothing to compare: {old} and {new} are empty")));
+        }
+        presenter.add(Ok(compare(inputs)?))?;
     }
     presenter.finish()
 }

@@ -1,7 +1,7 @@
 //! `asmcanon [PATH]...`: the filter.
 
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream, open};
-use super::{Status, complain, tell_report};
+use super::{Status, complain, tell_report, walk};
 use crate::output::write_atomically;
 use crate::pipeline::{self, Leftovers};
 use crate::{Error, Options, Result, Rules};
@@ -9,7 +9,6 @@ use clap::Args;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -110,31 +109,23 @@ impl Filter {
         let mut status = Status::Fine;
         let (mut sources, mut targets): (Vec<PathBuf>, Vec<PathBuf>) = (Vec::new(), Vec::new());
         let real_out_dir = fs::canonicalize(out_dir).ok();
+        let is_output = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_dir()
+                && real_out_dir.is_some()
+                && fs::canonicalize(entry.path()).ok() == real_out_dir
+        };
         for root in paths {
-            let is_skipped = |entry: &walkdir::DirEntry| {
-                let is_output = || {
-                    real_out_dir.is_some() && fs::canonicalize(entry.path()).ok() == real_out_dir
-                };
-                entry.depth() > 0
-                    && entry.file_type().is_dir()
-                    && (entry.file_name() == ".git" || is_output())
-            };
-            for entry in WalkDir::new(root)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(|entry| !is_skipped(entry))
-            {
-                match entry {
-                    Ok(entry) if entry.path().is_file() => {
-                        let inside =
-                            entry.path().strip_prefix(root).ok().filter(|_| entry.depth() > 0);
-                        targets.push(out_dir.join(inside.unwrap_or(entry.file_name().as_ref())));
-                        sources.push(entry.into_path());
-                    }
-                    Ok(_) => {}
-                    Err(error) => status = complain(&Error::Usage(error.to_string())),
-                }
+            if !root.is_dir() {
+                targets.push(out_dir.join(root.file_name().unwrap_or(root.as_os_str())));
+                sources.push(root.clone());
+                continue;
             }
+            let listing = walk::list(root, is_output);
+            for (_, error) in &listing.failures {
+                status = complain(error);
+            }
+            targets.extend(listing.files.iter().map(|file| out_dir.join(file)));
+            sources.extend(listing.files.iter().map(|file| root.join(file)));
         }
         refuse_overwriting(&sources, &targets)?;
         let mut distinct = std::collections::HashSet::new();

@@ -18,6 +18,7 @@ mod stat;
 mod textconv;
 mod trees;
 mod viewer;
+mod walk;
 
 use crate::pipeline::printable;
 use crate::{Error, Report, Result};

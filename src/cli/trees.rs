@@ -1,13 +1,13 @@
 //! Compares two folders file by file.
 
 use super::presentation::Presenter;
+use super::walk;
 use crate::pipeline::in_order;
 use crate::{Comparison, Error, Input, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use walkdir::WalkDir;
 
 /// A shorter run shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -17,22 +17,7 @@ pub fn compare(
     compare: impl Fn([Input; 2]) -> Result<Comparison> + Sync,
     presenter: &mut Presenter,
 ) -> Result<()> {
-    let mut found: BTreeMap<PathBuf, [bool; 2]> = BTreeMap::new();
-    for (side, root) in roots.into_iter().enumerate() {
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git") {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    found
-                        .entry(entry.path().strip_prefix(root).unwrap_or(entry.path()).into())
-                        .or_default()[side] = true;
-                }
-                Ok(_) => {}
-                Err(error) => presenter.add(Err(Error::Usage(error.to_string())))?,
-            }
-        }
-    }
-    let files: Vec<(PathBuf, [bool; 2])> = found.into_iter().collect();
+    let files = files_of(roots, presenter)?;
     let open = |side: usize, (path, exists): &(PathBuf, [bool; 2])| match roots[side].join(path) {
         path if exists[side] => Input::open(path),
         path => Ok(Input::from_bytes(path.display().to_string(), "")),
@@ -49,4 +34,30 @@ pub fn compare(
     });
     bar.finish_and_clear();
     result
+}
+
+/// Each file with the sides that have it. What cannot be read is reported, and is left out on the
+/// other side too: nobody knows whether it was added or removed.
+fn files_of(roots: [&Path; 2], presenter: &mut Presenter) -> Result<Vec<(PathBuf, [bool; 2])>> {
+    let mut found: BTreeMap<PathBuf, [bool; 2]> = BTreeMap::new();
+    let mut unread = Vec::new();
+    for (side, root) in roots.into_iter().enumerate() {
+        let listing = walk::list(root, |_| false);
+        for file in listing.files {
+            found.entry(file).or_default()[side] = true;
+        }
+        for (path, error) in listing.failures {
+            unread.push((side, path));
+            presenter.add(Err(error))?;
+        }
+    }
+    if found.is_empty() && unread.is_empty() {
+        let [old, new] = roots.map(Path::display);
+        presenter
+            .add(Err(Error::Usage(format!("nothing to compare: no file in {old} or {new}"))))?;
+    }
+    found.retain(|file, exists| {
+        !unread.iter().any(|(side, path)| !exists[*side] && file.starts_with(path))
+    });
+    Ok(found.into_iter().collect())
 }

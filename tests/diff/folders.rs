@@ -1,5 +1,9 @@
 //! Two folders, file by file.
 
+#[cfg(unix)]
+#[path = "../support/unprivileged.rs"]
+mod unprivileged;
+
 use crate::support::Scratch;
 use crate::{function, run};
 
@@ -51,4 +55,39 @@ fn an_unreadable_file_is_reported_and_the_rest_go_on() {
         String::from_utf8_lossy(&output.stdout).matches("1 function: 1 changed").count(),
         12
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_folder_gives_the_reason_and_its_files_are_not_removed() {
+    if !unprivileged::is_available() {
+        return;
+    }
+    let scratch = trees();
+    scratch.run("ln -s new/deep link");
+    for mode in ["000", "444"] {
+        scratch.run(&format!("chmod {mode} new/deep"));
+        for line in ["diff old new", "diff new old", "diff old/deep link", "new --out-dir out"] {
+            let mut command = unprivileged::command(&scratch, "asmcanon");
+            let output = command.args(line.split(' ')).output().unwrap();
+            let [out, errors] =
+                [output.stdout, output.stderr].map(String::from_utf8).map(Result::unwrap);
+            assert_eq!(output.status.code(), Some(2), "{line}");
+            assert!(errors.contains(": Permission denied"), "{line}: {errors}");
+            assert!(!out.contains("addl"), "{line}: {out}");
+            assert_eq!(out.contains("only-old.s"), line.ends_with(['w', 'd']), "{line}: {out}");
+        }
+    }
+    assert!(scratch.path("out/renamed.s").exists());
+    scratch.run("chmod 755 new/deep");
+}
+
+#[test]
+fn nothing_on_either_side_is_not_the_same() {
+    let scratch = Scratch::new();
+    scratch.run("mkdir -p old/sub new");
+    let (status, json) = run(&scratch, &["--json", "old", "new"]);
+    assert!(status == 2 && json.contains("\"same\": false") && json.contains("no file"), "{json}");
+    scratch.run("touch old.s new.s");
+    assert_eq!(run(&scratch, &["old.s", "new.s"]).0, 2);
 }
