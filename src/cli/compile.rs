@@ -3,8 +3,8 @@
 use super::compiler_options::CompilerOptions;
 use super::filter::refuse_overwriting;
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream};
-use super::{Status, tell_report};
-use crate::compile::{Job, Line, Runner};
+use super::{Status, tell, tell_report};
+use crate::compile::{Job, Line, Product, Runner};
 use crate::output::write_bytes;
 use crate::{Error, Input, Result, canonicalize};
 use clap::Args;
@@ -45,17 +45,20 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let runner = Runner::new(filter.verbose);
     let mut assemblies = Vec::new();
     for job in &jobs {
-        assemblies.extend(runner.run(job, None)?);
+        assemblies.extend(runner.run(job, None, Product::Assembly)?);
     }
     let has_headings = assemblies.len() > 1;
     let mut text = Vec::new();
     for assembly in assemblies {
         let name = assembly.name([]);
+        if !assembly.defines_anything() {
+            tell(format_args!("{name}: the compiler emitted no code or data"));
+        }
         if has_headings {
             let gap = if text.is_empty() { "" } else { "\n" };
             text.extend(format!("{gap}==> {name} <==\n").bytes());
         }
-        let input = Input::from_bytes(&name, assembly.text);
+        let input = Input::from_bytes(&name, assembly.content);
         tell_report(&name, &canonicalize(&rules, &options, input, &mut text)?, filter.verbose);
     }
     match output {

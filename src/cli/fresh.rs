@@ -5,7 +5,7 @@
 
 use super::options::FilterOptions;
 use super::{Status, complain, print};
-use crate::compile::{Entry, Manifest, Mirror, Runner};
+use crate::compile::{Entry, Manifest, Mirror, Product, Runner};
 use crate::git::repository::Repository;
 use crate::output::write_bytes;
 use crate::{Error, Input, Options, PartKind, Result, Rules, compare};
@@ -120,21 +120,23 @@ impl Checker {
     }
 
     fn check(&self, entry: &Entry, name: &str, mirror: Option<&Mirror>) -> Result<Option<Stale>> {
-        let Ok([fresh]) = <[_; 1]>::try_from(self.runner.run(&entry.job, mirror)?) else {
+        let Ok([fresh]) =
+            <[_; 1]>::try_from(self.runner.run(&entry.job, mirror, Product::Assembly)?)
+        else {
             return Err(Error::Usage(format!("{name}: its command names several architectures")));
         };
         let kept = match mirror {
             Some(mirror) if !mirror.tracks(&entry.assembly) => {
-                return Ok(Some(Stale { why: "not staged".into(), fresh_text: fresh.text }));
+                return Ok(Some(Stale { why: "not staged".into(), fresh_text: fresh.content }));
             }
             Some(mirror) => fs::read(mirror.locate(&entry.assembly)),
             None => fs::read(&entry.assembly),
         };
         if kept.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
-            return Ok(Some(Stale { why: "missing".into(), fresh_text: fresh.text }));
+            return Ok(Some(Stale { why: "missing".into(), fresh_text: fresh.content }));
         }
         let kept = Input::from_bytes(name, kept.map_err(Error::file(name))?);
-        let compiled = Input::from_bytes(fresh.name([]), fresh.text.clone());
+        let compiled = Input::from_bytes(fresh.name([]), fresh.content.clone());
         let comparison = compare(&self.rules, &self.options, kept, compiled)?;
         if comparison.is_same() {
             return Ok(None);
@@ -147,7 +149,7 @@ impl Checker {
             [a, b, c, _, ..] => format!("stale: {a}, {b}, {c} and {} more", functions.len() - 3),
             _ => format!("stale: {}", functions.join(", ")),
         };
-        Ok(Some(Stale { why, fresh_text: fresh.text }))
+        Ok(Some(Stale { why, fresh_text: fresh.content }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line. It is no part of the library's supported interface.
 
+mod builds;
 mod compile;
 mod compiler_options;
 mod diff;

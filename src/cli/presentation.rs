@@ -6,6 +6,7 @@ use crate::compare::{Names, Style, View, write_json};
 use crate::pipeline::printable;
 use crate::{Comparison, Error, Result};
 use clap::{Args, ColorChoice, ValueEnum};
+use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 #[derive(Args, Clone)]
@@ -145,6 +146,13 @@ impl<'a> Presenter<'a> {
             })?;
         }
         Ok(())
+    }
+
+    /// Says what the comparisons leave out. The exit status stays as it is.
+    pub fn note(&self, message: impl Display) {
+        if !self.presentation.quiet {
+            tell(message);
+        }
     }
 
     pub fn finish(self) -> Result<Status> {

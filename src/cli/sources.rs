@@ -1,13 +1,12 @@
-//! Lets `asmcanon diff` compare sources: it compiles each side, and pairs what comes out.
+//! Lets `asmcanon diff` compare sources: its options say what each side is.
 
 use std::path::{Path, PathBuf};
 
 use super::Status;
+use super::builds::{self, Side};
 use super::compiler_options::CompilerOptions;
-use super::options::open;
 use super::presentation::{Presentation, Presenter};
-use crate::compile::{Aliases, Assembly, Job, Language, Line, Mirror, Runner, is_assembly};
-use crate::git::repository::Repository;
+use crate::compile::{Language, Line, Runner, is_assembly};
 use crate::{Comparison, Error, Input, Result};
 
 #[derive(clap::Args)]
@@ -27,17 +26,6 @@ pub(super) struct SourceOptions {
 
     #[command(flatten)]
     compiler: CompilerOptions,
-}
-
-/// Assembly on one side.
-struct Compiled {
-    input: Input,
-    path: PathBuf,
-}
-
-enum Side<'a> {
-    Assembly(&'a Path),
-    Source { job: Box<Job>, command: Option<&'a str>, revision: Option<&'a str> },
 }
 
 impl SourceOptions {
@@ -72,39 +60,20 @@ impl SourceOptions {
         presentation: &Presentation,
         verbose: bool,
     ) -> Result<Status> {
-        let pairs = self.compile(operands, verbose)?;
-        let mut presenter = Presenter::new(presentation, verbose, pairs.len() > 1);
-        for (before, after) in pairs {
-            let mut comparison = compare([before.input, after.input])?;
-            comparison.paths = [before.path, after.path];
-            presenter.add(Ok(comparison))?;
-        }
-        presenter.finish()
-    }
-
-    /// What to compare with what: a pair for each source and architecture.
-    fn compile(&self, operands: &[PathBuf], verbose: bool) -> Result<Vec<(Compiled, Compiled)>> {
         if let Some(folder) = operands.iter().find(|operand| operand.is_dir()) {
             let reason = "folders of sources cannot be compared; name two files";
             return Err(Error::Usage(format!("{}: {reason}", folder.display())));
         }
-        let [mut before, mut after] = self.sides(operands)?;
-        if let (Side::Source { job: old, .. }, Side::Source { job: new, .. }) =
-            (&mut before, &mut after)
-        {
-            Aliases::apply(old, new);
+        let outcome = builds::compare(self.sides(operands)?, &Runner::new(verbose), compare)?;
+        let mut presenter = Presenter::new(presentation, verbose, outcome.comparisons.len() > 1);
+        for comparison in outcome.comparisons {
+            presenter.add(Ok(comparison))?;
         }
-        let runner = Runner::new(verbose);
-        let (before, after) = (before.compile(&runner)?, after.compile(&runner)?);
-        if before.len() != after.len() {
-            return Err(Error::Usage(format!(
-                "the sides have {} and {} outputs: give both the same number of sources and \
-                 architectures",
-                before.len(),
-                after.len(),
-            )));
+        outcome.notes.iter().for_each(|note| presenter.note(note));
+        for objection in outcome.objections {
+            presenter.add(Err(Error::Usage(objection)))?;
         }
-        Ok(before.into_iter().zip(after).collect())
+        presenter.finish()
     }
 
     fn sides<'a>(&'a self, operands: &'a [PathBuf]) -> Result<[Side<'a>; 2]> {
@@ -118,7 +87,7 @@ impl SourceOptions {
             let command = command.as_deref();
             let is_plain = command.is_none() && revision.is_none() && has_source;
             if let Some(assembly) = own.filter(|own| is_plain && !is_source(own)) {
-                return Ok::<_, Error>(Side::Assembly(assembly));
+                return Ok::<_, Error>(Side::File(assembly));
             }
             if let Some(own) = own.filter(|own| revision.is_some() && is_assembly(own)) {
                 let advice = "for assembly in a revision, use `asmcanon git diff`";
@@ -126,7 +95,7 @@ impl SourceOptions {
             }
             let sources: Vec<_> = own.into_iter().chain(operands).map(PathBuf::as_path).collect();
             let job = commands.job(&sources, Line::parse(command.unwrap_or_default())?)?;
-            Ok(Side::Source { job: Box::new(job), command, revision })
+            Side::source(job, command, revision)
         };
         Ok([
             side(operands.first(), &self.before, old_revision)?,
@@ -147,27 +116,6 @@ impl SourceOptions {
             }
             None => Ok((revision, None)),
         }
-    }
-}
-
-impl Side<'_> {
-    fn compile(self, runner: &Runner) -> Result<Vec<Compiled>> {
-        let (job, command, revision) = match self {
-            Side::Source { job, command, revision } => (job, command, revision),
-            Side::Assembly(path) => {
-                return Ok(vec![Compiled { input: open(path)?, path: path.to_owned() }]);
-            }
-        };
-        let mirror = match revision {
-            Some(_) => Some(Mirror::new(&Repository::from_env()?, revision, &[&job])?),
-            None => None,
-        };
-        let notes = [revision, command.filter(|command| !command.is_empty())];
-        let compiled = |assembly: Assembly| Compiled {
-            path: assembly.path(),
-            input: Input::from_bytes(assembly.name(notes.into_iter().flatten()), assembly.text),
-        };
-        Ok(runner.run(&job, mirror.as_ref())?.into_iter().map(compiled).collect())
     }
 }
 

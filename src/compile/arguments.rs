@@ -1,6 +1,7 @@
 //! Groups a compiler's words into options with their values, and operands.
 
 use super::error::{CompileError, Result};
+use super::product::Stage;
 use super::response::Response;
 
 /// How one family of compilers spells its options.
@@ -13,6 +14,8 @@ pub(super) struct Syntax {
     pub joinable: &'static str,
     /// Options that choose the kind of output, or write a file.
     pub dropped: &'static str,
+    /// Options that act only after the assembly is written, whether dropped or not.
+    pub late: &'static [(Stage, &'static str)],
     pub response: Response,
 }
 
@@ -35,6 +38,10 @@ impl Argument {
 }
 
 impl Syntax {
+    pub fn late_stage(&self, option: &Argument) -> Option<Stage> {
+        self.late.iter().find(|(_, names)| option.is(names)).map(|&(stage, _)| stage)
+    }
+
     pub fn scan(&self, words: &[String]) -> Result<Vec<Argument>> {
         let mut arguments = Vec::new();
         let mut rest = words.iter();

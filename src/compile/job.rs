@@ -8,9 +8,10 @@ use std::{fs, mem};
 use super::arguments::Argument;
 use super::drivers::{Driver, Request, Source};
 use super::error::{CompileError, Result, at, refused};
-use super::language::{Language, default_compiler, is_bystander, why_not_a_source};
+use super::language::{Language, default_compiler, is_bystander, is_linked, why_not_a_source};
 use super::line::Line;
 use super::names::Aliases;
+use super::product::Stage;
 use super::{recognise, response};
 
 #[derive(Clone)]
@@ -57,11 +58,15 @@ impl Job {
         let mut others = Vec::new();
         for line in &lines {
             let earlier = mem::take(&mut job.request.architectures);
+            let earlier_real = mem::take(&mut job.request.real_architectures);
             for argument in response::expand(&line.arguments, driver.syntax(), &job.directory)? {
                 others.extend(job.accept(argument));
             }
             if job.request.architectures.is_empty() {
                 job.request.architectures = earlier;
+                if job.request.real_architectures.is_empty() {
+                    job.request.real_architectures = earlier_real;
+                }
             }
         }
         if let Some(source) = source {
@@ -92,6 +97,9 @@ impl Job {
     fn accept(&mut self, argument: Argument) -> Option<PathBuf> {
         let request = &mut self.request;
         if !argument.is_operand() {
+            if let Some(stage) = self.driver.late_stage(&argument) {
+                request.add_late(stage, argument.words.join(" "));
+            }
             if !argument.is(self.driver.syntax().dropped) {
                 self.driver.accept(argument, request);
             }
@@ -105,8 +113,11 @@ impl Job {
             request.sources.push(Source { path, language: request.language.clone() });
             return None;
         }
-        // Any other word is the value of an option that the tables lack.
-        if !is_bystander(&path) {
+        if is_linked(&path) {
+            request.add_late(Stage::Linker, argument.value);
+            request.other_inputs.push(path.clone());
+        } else if !is_bystander(&path) {
+            // Any other word is the value of an option that the tables lack.
             request.flags.push(argument.value);
         }
         Some(path)

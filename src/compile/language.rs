@@ -69,11 +69,16 @@ pub(super) fn needs_only_preprocessing(path: &Path) -> bool {
 
 /// What stands beside the sources on a line that also links, or that make wrote with `$^`.
 pub(super) fn is_bystander(path: &Path) -> bool {
+    is_linked(path) || has_extension(path, "h hh hpp hxx cuh")
+}
+
+/// An input that goes into the program without being compiled.
+pub(super) fn is_linked(path: &Path) -> bool {
     let versioned_library =
         path.file_name().is_some_and(|name| name.to_string_lossy().contains(".so."));
     versioned_library
         || is_assembly(path)
-        || has_extension(path, "o obj lo a lib so dylib ld h hh hpp hxx cuh")
+        || has_extension(path, "o obj lo a lib so dylib ld cubin")
 }
 
 pub(crate) fn is_assembly(path: &Path) -> bool {

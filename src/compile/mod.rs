@@ -1,7 +1,7 @@
 //! From source to assembly, by the user's own compiler and command line.
 //!
 //! A [`Line`] is a command as somebody wrote it. Lines stack up into a [`Job`], which has lost
-//! every flag that would write a file. Running a job gives one [`Assembly`] for each source and
+//! every flag that would write a file. Running a job gives its [`Product`] for each source and
 //! architecture. Nothing here uses a shell, and all is written to folders that an interrupt removes.
 
 mod arguments;
@@ -14,6 +14,7 @@ mod line;
 mod manifest;
 mod mirror;
 mod names;
+mod product;
 mod recognise;
 mod response;
 mod run;
@@ -26,4 +27,5 @@ pub(crate) use line::Line;
 pub(crate) use manifest::{Entry, Manifest};
 pub(crate) use mirror::Mirror;
 pub(crate) use names::Aliases;
-pub(crate) use run::{Assembly, Runner};
+pub(crate) use product::Product;
+pub(crate) use run::{Compiled, Runner};

@@ -1,4 +1,4 @@
-//! Runs a job, once for each source and architecture, and collects the assembly.
+//! Runs a job, once for each source and architecture, and collects the output.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -11,20 +11,21 @@ use super::drivers::{Files, Unit};
 use super::error::{CompileError, Result, at};
 use super::job::Job;
 use super::mirror::Mirror;
+use super::product::Product;
 use crate::interrupt::{self, Folder, Terminal, uninterrupted};
 
 /// The whole output of a compiler that succeeded.
-pub(crate) struct Assembly {
+pub(crate) struct Compiled {
     /// As the command spells it.
     source: PathBuf,
     /// Named only where the job has several.
     architecture: Option<String>,
-    /// The usual one for this kind of assembly, without the dot.
-    extension: &'static str,
-    pub text: Vec<u8>,
+    /// The usual one for this kind of output, without the dot.
+    pub(super) extension: &'static str,
+    pub content: Vec<u8>,
 }
 
-impl Assembly {
+impl Compiled {
     /// What it would be called as a file: `k.ptx`, or `k.compute_80.ptx`.
     pub fn path(&self) -> PathBuf {
         match &self.architecture {
@@ -60,26 +61,31 @@ impl Runner {
         Runner { verbose, ..Self::default() }
     }
 
-    /// Compiles the files of `mirror`, or else the real ones. One failure leaves no assembly.
-    pub fn run(&self, job: &Job, mirror: Option<&Mirror>) -> Result<Vec<Assembly>> {
+    /// Compiles the files of `mirror`, or else the real ones. One failure leaves no output.
+    pub fn run(
+        &self,
+        job: &Job,
+        mirror: Option<&Mirror>,
+        product: Product,
+    ) -> Result<Vec<Compiled>> {
         let moved = mirror.map(|mirror| mirror.admit(job)).transpose()?;
         let (original, job) = (job, moved.as_ref().unwrap_or(job));
-        let units = job.driver.units(job)?;
+        let units = job.driver.units(job, product)?;
         let sources = original.request.sources.iter().zip(&job.request.sources);
-        let mut assemblies = Vec::new();
+        let mut outputs = Vec::new();
         for (spelled, source) in sources {
             let own: Vec<_> = units.iter().filter(|it| std::ptr::eq(it.source, source)).collect();
             for unit in &own {
                 let mut name = spelled.path.display().to_string();
                 name.extend(unit.architecture.iter().map(|name| format!(" for {name}")));
                 name.extend(mirror.map(|mirror| format!(" in {}", mirror.name())));
-                let (extension, text) = self.compile(job, unit, &name, mirror)?;
+                let (extension, content) = self.compile(job, unit, &name, mirror)?;
                 let architecture = unit.architecture.clone().filter(|_| own.len() > 1);
                 let source = spelled.path.clone();
-                assemblies.push(Assembly { source, architecture, extension, text });
+                outputs.push(Compiled { source, architecture, extension, content });
             }
         }
-        Ok(assemblies)
+        Ok(outputs)
     }
 
     fn compile(
@@ -92,7 +98,9 @@ impl Runner {
         let folder = Folder::new().map_err(at(&env::temp_dir()))?;
         let folder = folder.path();
         let dependencies = mirror.map(|_| folder.join("out.d"));
-        let files = Files { folder, assembly: folder.join("out.s"), dependencies };
+        let is_binary = unit.product == Product::MachineCode;
+        let output = folder.join(if is_binary { "out.o" } else { "out.s" });
+        let files = Files { folder, output, dependencies };
         let recipe = job.driver.recipe(job, unit, &files);
 
         let mut compiler = job.compiler();
@@ -104,7 +112,7 @@ impl Runner {
             self.execute(disassembler, folder, name)?;
         }
 
-        let mut text = read_if_written(&files.assembly)?;
+        let mut text = read_if_written(&files.output)?;
         if text.trim_ascii().is_empty() {
             let (program, unit) = (job.program.clone(), name.to_owned());
             return Err(CompileError::NoOutput { program, unit });
@@ -115,9 +123,16 @@ impl Runner {
         // Instrumented code names its profile after the output file, and nvcc ignores prefix maps
         // in debug information.
         let own_folder = (folder.to_string_lossy().into_owned(), ".".to_owned());
-        let names = iter::once(own_folder).chain(job.relocation.clone());
-        for (from, to) in names.chain(job.aliases.symbols(&unit.source.path)) {
-            text = replaced(&text, &from, &to);
+        let folders = iter::once(own_folder).chain(job.relocation.clone());
+        if is_binary {
+            // Offsets must stay as they are, and further slashes do not change a path.
+            for (from, to) in folders {
+                text = replaced(&text, &from, &format!("{to:/<width$}", width = from.len()));
+            }
+        } else {
+            for (from, to) in folders.chain(job.aliases.symbols(&unit.source.path)) {
+                text = replaced(&text, &from, &to);
+            }
         }
         Ok((recipe.extension, text))
     }

@@ -10,6 +10,7 @@ mod failures;
 mod fresh;
 #[cfg(unix)]
 mod interrupts;
+mod products;
 mod revisions;
 mod sources;
 

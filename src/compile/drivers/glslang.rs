@@ -3,6 +3,7 @@
 use super::{Driver, Files, Recipe, Request, Unit};
 use crate::compile::arguments::{Argument, Syntax};
 use crate::compile::job::Job;
+use crate::compile::product::Product;
 use crate::compile::response::Response;
 
 pub(in crate::compile) struct Glslang;
@@ -12,6 +13,7 @@ const SYNTAX: Syntax = Syntax {
         --define-macro --D --undef-macro --U --glsl-version --source-entrypoint --sep",
     joinable: "",
     dropped: "-o --depfile -x --vn --variable-name -E -H --spirv-dis --quiet",
+    late: &[],
     response: Response::Never,
 };
 
@@ -22,6 +24,10 @@ impl Driver for Glslang {
 
     fn accept(&self, option: Argument, request: &mut Request) {
         request.flags.extend(option.words);
+    }
+
+    fn gives(&self, product: Product) -> bool {
+        product == Product::Assembly
     }
 
     fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe {
@@ -36,7 +42,7 @@ impl Driver for Glslang {
         recipe.add(["--quiet"]);
         recipe.add_path("-o", &binary);
         recipe.add([&unit.source.path]);
-        let arguments = vec!["-o".into(), files.assembly.clone().into(), binary.into()];
+        let arguments = vec!["-o".into(), files.output.clone().into(), binary.into()];
         Recipe { disassembler: Some(("spirv-dis", arguments)), ..recipe }
     }
 }

@@ -7,6 +7,7 @@ use crate::compile::arguments::{Argument, Syntax, listed};
 use crate::compile::error::Result;
 use crate::compile::job::Job;
 use crate::compile::language::{Language, has_extension, needs_only_preprocessing};
+use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
 
 #[derive(PartialEq)]
@@ -33,6 +34,17 @@ const SYNTAX: Syntax = Syntax {
         -fsave-optimization-record -foptimization-record-* -ftime-trace* -fproc-stat-report
         -fmodule-output -fdiagnostics-add-output -fdiagnostics-set-output -fdiagnostics-format
         --serialize-diagnostics -serialize-diagnostics -gen-cdb-fragment-path -index-store-path",
+    late: &[
+        (Stage::Assembler, "-Wa,* -Xassembler -Xcuda-ptxas"),
+        (
+            Stage::Linker,
+            "-Wl,* -Xlinker -l* -L* -T* -e -u -z -r -s -shared* -static* -pie -no-pie -rdynamic
+            -symbolic -nostdlib* -nostartfiles -nodefaultlibs -nolibc --entry -fuse-ld --ld-path
+            -rtlib --rtlib -unwindlib --unwindlib -framework -rpath -install_name -dead_strip
+            -dynamiclib -bundle -Xoffload-linker* -Xcuda-fatbinary -flinker-output
+            -flto* -foffload-lto -fwhole-program-vtables -fvirtual-function-elimination",
+        ),
+    ],
     response: Response::Words,
 };
 
@@ -68,7 +80,12 @@ impl Driver for Gnu {
             || (*self == Gnu::Clang && has_extension(path, "cl cppm ll bc"))
     }
 
-    fn units<'a>(&self, job: &'a Job) -> Result<Vec<Unit<'a>>> {
+    fn blind_spot(&self, job: &Job) -> Option<&'static str> {
+        let other_side = if job.request.has(HOST_ONLY) { "device code" } else { "host code" };
+        job.request.sources.iter().any(is_gpu).then_some(other_side)
+    }
+
+    fn units<'a>(&self, job: &'a Job, product: Product) -> Result<Vec<Unit<'a>>> {
         let request = &job.request;
         // A GPU's architecture means nothing to the host's side.
         let has_architecture = |source| !is_gpu(source) || !request.has(HOST_ONLY);
@@ -76,6 +93,7 @@ impl Driver for Gnu {
             Unit::each(
                 [source],
                 if has_architecture(source) { &request.architectures } else { &[] },
+                product,
             )
         });
         Ok(units.collect())
@@ -84,7 +102,10 @@ impl Driver for Gnu {
     fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe {
         let (request, source) = (&job.request, unit.source);
         let on_device = *self == Gnu::Clang && is_gpu(source) && !request.has(HOST_ONLY);
+        let is_object = unit.product == Product::MachineCode;
         let mut recipe = Recipe::new(match on_device && is_in(source, Language::Cuda, "cuda") {
+            true if is_object => "cubin",
+            false if is_object => "o",
             _ if request.llvm_ir => "ll",
             true => "ptx",
             false => "s",
@@ -96,7 +117,7 @@ impl Driver for Gnu {
         }
         // Of two prefix maps that match, the later counts.
         recipe.add(job.relocation.iter().map(prefix_map));
-        recipe.add(&request.flags);
+        recipe.add(request.flags.iter().filter(|flag| !(is_object && *flag == "-emit-llvm")));
         recipe.add(job.aliases.prefixes.iter().map(prefix_map));
         if *self == Gnu::Clang {
             // With -Werror, a linker's flag would otherwise be fatal.
@@ -118,8 +139,13 @@ impl Driver for Gnu {
             Some(language) => language == "assembler-with-cpp",
             None => needs_only_preprocessing(&source.path),
         };
-        recipe.add(if is_assembly { &["-E", "-P"][..] } else { &["-S"] });
-        recipe.add_path("-o", &files.assembly);
+        recipe.add(match is_assembly {
+            // The run for the assembly has shown the warnings.
+            _ if is_object => &["-c", "-w"][..],
+            true => &["-E", "-P"],
+            false => &["-S"],
+        });
+        recipe.add_path("-o", &files.output);
         recipe.add(source.language.iter().flat_map(|language| ["-x", language]));
         recipe.add([&source.path]);
         recipe

@@ -12,6 +12,7 @@ use super::arguments::{Argument, Syntax};
 use super::error::Result;
 use super::job::Job;
 use super::language::Language;
+use super::product::{LateArgument, Product, Stage};
 
 pub(super) use glslang::Glslang;
 pub(super) use gnu::Gnu;
@@ -29,12 +30,27 @@ pub(super) trait Driver {
         Language::of(path).is_some()
     }
 
-    /// The compilations that the job stands for, or why there are none.
-    fn units<'a>(&self, job: &'a Job) -> Result<Vec<Unit<'a>>> {
-        Ok(Unit::each(&job.request.sources, &job.request.architectures))
+    /// The stage that an option acts on, if that comes after the assembly.
+    fn late_stage(&self, option: &Argument) -> Option<Stage> {
+        self.syntax().late_stage(option)
     }
 
-    /// The commands that write a unit's assembly to [`Files::assembly`].
+    /// Whether the compiler has this output.
+    fn gives(&self, product: Product) -> bool {
+        product != Product::AllFunctions
+    }
+
+    /// What the job's sources may define that is in no output.
+    fn blind_spot(&self, _job: &Job) -> Option<&'static str> {
+        None
+    }
+
+    /// The compilations that the job stands for, or why there are none.
+    fn units<'a>(&self, job: &'a Job, product: Product) -> Result<Vec<Unit<'a>>> {
+        Ok(Unit::each(&job.request.sources, &job.request.architectures, product))
+    }
+
+    /// The commands that write a unit's product to [`Files::output`].
     fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe;
 }
 
@@ -47,6 +63,12 @@ pub(super) struct Request {
     pub language: Option<String>,
     /// A compiler writes assembly for one of them at a time.
     pub architectures: Vec<String>,
+    /// nvcc's targets of machine code, each with its virtual architecture if it names one.
+    pub real_architectures: Vec<(Option<String>, String)>,
+    /// In the order given.
+    pub late: Vec<LateArgument>,
+    /// Objects, libraries and assembly that stand beside the sources, and are not read.
+    pub other_inputs: Vec<PathBuf>,
     /// What `-o` named.
     pub object: Option<PathBuf>,
     pub llvm_ir: bool,
@@ -63,12 +85,13 @@ pub(super) struct Source {
 pub(super) struct Unit<'a> {
     pub source: &'a Source,
     pub architecture: Option<String>,
+    pub product: Product,
 }
 
 /// Where a run writes: all within a folder of its own.
 pub(super) struct Files<'a> {
     pub folder: &'a Path,
-    pub assembly: PathBuf,
+    pub output: PathBuf,
     /// For the list of files read, in make's syntax, when that is wanted.
     pub dependencies: Option<PathBuf>,
 }
@@ -78,7 +101,7 @@ pub(super) struct Recipe {
     pub arguments: Vec<OsString>,
     /// A second program and its arguments, for a compiler that writes a binary.
     pub disassembler: Option<(&'static str, Vec<OsString>)>,
-    /// The usual one for this kind of assembly.
+    /// The usual one for this kind of output.
     pub extension: &'static str,
 }
 
@@ -86,6 +109,10 @@ impl Request {
     fn has(&self, names: &str) -> bool {
         let name = |flag: &'_ String| flag.split('=').next().unwrap_or_default().to_owned();
         self.flags.iter().any(|flag| super::arguments::listed(names, &name(flag)))
+    }
+
+    pub fn add_late(&mut self, stage: Stage, text: String) {
+        self.late.push(LateArgument { stage, text });
     }
 
     fn add_architecture(&mut self, name: &str) {
@@ -96,10 +123,14 @@ impl Request {
 }
 
 impl<'a> Unit<'a> {
-    fn each(sources: impl IntoIterator<Item = &'a Source>, architectures: &[String]) -> Vec<Self> {
+    fn each(
+        sources: impl IntoIterator<Item = &'a Source>,
+        architectures: &[String],
+        product: Product,
+    ) -> Vec<Self> {
         let mut units = Vec::new();
         for source in sources {
-            let unit = |architecture| Unit { source, architecture };
+            let unit = |architecture| Unit { source, architecture, product };
             units.extend(architectures.iter().cloned().map(Some).map(unit));
             units.extend(architectures.is_empty().then(|| unit(None)));
         }

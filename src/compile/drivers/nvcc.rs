@@ -1,5 +1,6 @@
 //! nvcc, which writes PTX for one source and one architecture at a time.
 
+use std::collections::BTreeSet;
 use std::process::Stdio;
 
 use super::{Driver, Files, Recipe, Request, Source, Unit, gnu};
@@ -7,6 +8,7 @@ use crate::compile::arguments::{Argument, Syntax};
 use crate::compile::error::{CompileError, Result, refused};
 use crate::compile::job::Job;
 use crate::compile::language::Language;
+use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
 use crate::interrupt::{self, Terminal};
 
@@ -22,16 +24,30 @@ const SYNTAX: Syntax = Syntax {
         -Xcompiler --compiler-options -Xlinker --linker-options -Xptxas --ptxas-options
         -Xnvlink --nvlink-options -Xarchive --archive-options -Xcudafe -Xcicc -Xfatbin
         -std --std -rdc --relocatable-device-code -maxrregcount --maxrregcount -Werror --Werror
-        -t --threads -e --entries",
+        -t --threads -e --entries -O --optimize -cudart --cudart -cudadevrt --cudadevrt",
     joinable: "",
     dropped: "-o --output-file -odir --output-directory -c --compile -dw --device-w -S
         -cuda --cuda -cubin --cubin -fatbin --fatbin -ptx --ptx -optix-ir --optix-ir -ltoir --ltoir
         -E --preprocess -link --link -dlink --device-link -lib --lib -run --run -run-args --run-args
         -M -MM -MD -MMD -MP -MF -MT --generate-dependenc* --generate-nonsystem-dependencies*
         --dependency-output --dependency-target-name
-        -dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto -code --gpu-code
+        -dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto
         -keep --keep -keep-dir --keep-dir -save-temps --save-temps -clean --clean-targets
         -objtemp --objdir-as-tempdir -time --time -fdevice-time-trace* --fdevice-time-trace*",
+    late: &[
+        (Stage::Assembler, "-Xptxas --ptxas-options -maxrregcount --maxrregcount -e --entries"),
+        (
+            Stage::Linker,
+            "-Xlinker --linker-options -Xnvlink --nvlink-options -Xarchive --archive-options
+            -Xfatbin -Xnvprune --nvprune-options -l* --library -L* --library-path -shared --shared
+            -cudart --cudart -cudadevrt --cudadevrt -r --relocatable-link -nodlink --no-device-link
+            -dlto --dlink-time-opt --lto -gen-opt-lto --gen-opt-lto",
+        ),
+        (
+            Stage::HostCompiler,
+            "-Xcompiler --compiler-options -O --optimize -O0 -O1 -O2 -O3 -pg --profile",
+        ),
+    ],
     response: Response::Option("-optf --options-file"),
 };
 
@@ -45,11 +61,19 @@ impl Driver for Nvcc {
         if option.is("-x --x") {
             request.language = Some(value.to_owned());
         } else if option.is("-arch --gpu-architecture") {
-            request.add_architecture(&virtual_architecture(value));
+            let name = virtual_architecture(value);
+            request.add_architecture(&name);
+            add_real_architectures(request, Some(&name), value);
+        } else if option.is("-code --gpu-code") {
+            add_real_architectures(request, None, value);
         } else if option.is("-gencode --generate-code") {
             let mut parts = value.split(',').map(|part| part.trim_matches(['"', '\\', ' ']));
             match parts.find_map(|part| part.strip_prefix("arch=")) {
-                Some(name) => request.add_architecture(&virtual_architecture(name)),
+                Some(name) => {
+                    let name = virtual_architecture(name);
+                    request.add_architecture(&name);
+                    add_real_architectures(request, Some(&name), value);
+                }
                 None => request.flags.extend(option.words),
             }
         } else if option.is("-dc --device-c") {
@@ -66,7 +90,16 @@ impl Driver for Nvcc {
         }
     }
 
-    fn units<'a>(&self, job: &'a Job) -> Result<Vec<Unit<'a>>> {
+    fn late_stage(&self, option: &Argument) -> Option<Stage> {
+        // It only looks like `-lNAME`.
+        SYNTAX.late_stage(option).filter(|_| !option.is("-lineinfo"))
+    }
+
+    fn blind_spot(&self, _: &Job) -> Option<&'static str> {
+        Some("host code")
+    }
+
+    fn units<'a>(&self, job: &'a Job, product: Product) -> Result<Vec<Unit<'a>>> {
         let request = &job.request;
         // Unlike gcc's, nvcc's -x holds for every source.
         let has_device_code = |source: &&Source| match &request.language {
@@ -80,7 +113,11 @@ impl Driver for Nvcc {
                 _ => architectures.push(name.clone()),
             }
         }
-        let units = Unit::each(request.sources.iter().filter(has_device_code), &architectures);
+        if product == Product::MachineCode {
+            architectures = architectures.iter().flat_map(|name| targets(request, name)).collect();
+        }
+        let sources = request.sources.iter().filter(has_device_code);
+        let units = Unit::each(sources, &architectures, product);
         match request.sources.first() {
             Some(host) if units.is_empty() => {
                 Err(refused(&host.path, "nvcc writes no PTX for host code: add `-x cu`"))
@@ -95,17 +132,22 @@ impl Driver for Nvcc {
             let flag = gnu::prefix_map(map).replace(',', "\\,");
             ["-Xcompiler".to_owned(), format!("\"{flag}\"")]
         };
-        let mut recipe = Recipe::new("ptx");
+        let is_cubin = unit.product == Product::MachineCode;
+        let mut recipe = Recipe::new(if is_cubin { "cubin" } else { "ptx" });
         recipe.add(job.relocation.iter().flat_map(for_host));
         recipe.add(&job.request.flags);
         recipe.add(job.aliases.prefixes.iter().flat_map(for_host));
-        recipe.add(unit.architecture.iter().map(|name| format!("-arch={name}")));
+        recipe.add(unit.architecture.iter().map(|name| match name.split_once(',') {
+            Some((name, real)) => format!("-gencode=arch={name},code={real}"),
+            None => format!("-arch={name}"),
+        }));
         if let Some(dependencies) = &files.dependencies {
             recipe.add(["-MD"]);
             recipe.add_path("-MF", dependencies);
         }
-        recipe.add(["-ptx"]);
-        recipe.add_path("-o", &files.assembly);
+        // The run for the PTX has shown the warnings.
+        recipe.add(if is_cubin { &["-cubin", "-w"][..] } else { &["-ptx"] });
+        recipe.add_path("-o", &files.output);
         recipe.add(job.request.language.iter().flat_map(|language| ["-x", language]));
         recipe.add([&unit.source.path]);
         recipe
@@ -118,6 +160,32 @@ fn virtual_architecture(name: &str) -> String {
         Some(("sm" | "lto", number)) => format!("compute_{number}"),
         _ => name.to_owned(),
     }
+}
+
+/// Notes the `sm_` and `lto_` targets in an option's value, which may be a list.
+fn add_real_architectures(request: &mut Request, virtual_name: Option<&str>, value: &str) {
+    for name in value.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+        if name.starts_with("sm_") {
+            request.real_architectures.push((virtual_name.map(str::to_owned), name.to_owned()));
+        } else if name.starts_with("lto_") {
+            request.add_late(Stage::Linker, name.to_owned());
+        }
+    }
+}
+
+/// The cubins to make from the PTX for `virtual_name`, each as `compute_80,sm_86`. Without a real
+/// architecture, that of the same number stands in.
+fn targets(request: &Request, virtual_name: &str) -> Vec<String> {
+    let named = request.real_architectures.iter();
+    let fitting = named.filter(|(from, _)| from.as_ref().is_none_or(|from| from == virtual_name));
+    let mut real: BTreeSet<String> = fitting.map(|(_, real)| real.clone()).collect();
+    if real.is_empty() {
+        match virtual_name.strip_prefix("compute_") {
+            Some(number) => real.insert(format!("sm_{number}")),
+            None => return vec![virtual_name.to_owned()],
+        };
+    }
+    real.iter().map(|real| format!("{virtual_name},{real}")).collect()
 }
 
 /// What `-arch=all` stands for in this nvcc. `all-major` is the oldest and each `x.0`.

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Driver, Files, Recipe, Request, Unit};
 use crate::compile::arguments::{Argument, Syntax, listed};
 use crate::compile::job::Job;
+use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
 
 pub(in crate::compile) struct Rustc;
@@ -18,6 +19,7 @@ const SYNTAX: Syntax = Syntax {
     joinable: "-o -C",
     // Without cargo to read them, diagnostics in JSON are of no use.
     dropped: "-o --out-dir --error-format --json",
+    late: &[(Stage::Linker, "-l*")],
     response: Response::Lines,
 };
 
@@ -25,24 +27,43 @@ const SYNTAX: Syntax = Syntax {
 const DROPPED_SETTINGS: &str =
     "codegen-units incremental save-temps split-debuginfo linker-plugin-lto extra-filename";
 
+/// Settings of `-C` for the linker, or for how code is divided before it is linked.
+const LINKER_SETTINGS: &str = "link-arg link-args linker linker-* link-self-contained strip rpath
+    default-linker-libraries prefer-dynamic relro-level codegen-units incremental";
+
 impl Driver for Rustc {
     fn syntax(&self) -> &'static Syntax {
         &SYNTAX
     }
 
     fn accept(&self, option: Argument, request: &mut Request) {
-        let key = |setting: &str| setting.split('=').next().unwrap_or_default().replace('_', "-");
         if option.is("--emit") {
             request.llvm_ir = option.value.split(',').any(|kind| key(kind) == "llvm-ir");
-        } else if !(option.is("-C --codegen") && listed(DROPPED_SETTINGS, &key(&option.value))) {
+        } else if !is_setting(&option, DROPPED_SETTINGS) {
             request.flags.extend(option.words);
         }
+    }
+
+    fn late_stage(&self, option: &Argument) -> Option<Stage> {
+        SYNTAX.late_stage(option).or(is_setting(option, LINKER_SETTINGS).then_some(Stage::Linker))
+    }
+
+    fn gives(&self, _: Product) -> bool {
+        true
+    }
+
+    fn blind_spot(&self, _: &Job) -> Option<&'static str> {
+        Some("generic functions, constants and macros that the crate itself does not use")
     }
 
     fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe {
         let request = &job.request;
         let remap = |(from, to): &(String, String)| format!("--remap-path-prefix={from}={to}");
-        let (kind, extension) = if request.llvm_ir { ("llvm-ir", "ll") } else { ("asm", "s") };
+        let (kind, extension) = match unit.product {
+            Product::MachineCode => ("obj", "o"),
+            _ if request.llvm_ir => ("llvm-ir", "ll"),
+            _ => ("asm", "s"),
+        };
         let mut recipe = Recipe::new(extension);
         // rustup looks for `+nightly` in the first place only.
         let toolchain = request.flags.iter().take_while(|flag| flag.starts_with('+')).count();
@@ -60,13 +81,27 @@ impl Driver for Rustc {
             let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
             recipe.add(["--crate-name", &stem.replace(|c: char| !c.is_alphanumeric(), "_")]);
         }
+        if unit.product != Product::Assembly {
+            // The run for the assembly has shown the warnings.
+            recipe.add(["-Awarnings"]);
+        }
+        recipe.add((unit.product == Product::AllFunctions).then_some("-Clink-dead-code"));
         recipe.add(["-Ccodegen-units=1", "--out-dir"].map(OsString::from));
         recipe.add([files.folder]);
-        recipe.add([emit(kind, &files.assembly)]);
+        recipe.add([emit(kind, &files.output)]);
         recipe.add(files.dependencies.iter().map(|path| emit("dep-info", path)));
         recipe.add([&unit.source.path]);
         recipe
     }
+}
+
+/// `opt-level` for `opt_level=3`.
+fn key(setting: &str) -> String {
+    setting.split('=').next().unwrap_or_default().replace('_', "-")
+}
+
+fn is_setting(option: &Argument, names: &str) -> bool {
+    option.is("-C --codegen") && listed(names, &key(&option.value))
 }
 
 fn emit(kind: &str, path: &Path) -> OsString {
