@@ -44,8 +44,9 @@ pub enum Command {
     /// Compare the assembly of two revisions, the index or the work tree
     ///
     /// The revisions mean what they do to git diff, and the output and exit status are those of
-    /// asmcanon diff. It needs no set-up. It takes the files that end in .ptx or .s, have a driver of
-    /// asmcanon, or are named outright.
+    /// asmcanon diff. It needs no set-up. It takes assembly, binaries, and the files that have a
+    /// driver of asmcanon or are named outright. It names the other files that changed, and exits
+    /// with 2 if there are only such.
     Diff(git_diff::Revisions),
     /// What `git difftool -t asmcanon` runs
     #[command(hide = true)]
@@ -63,6 +64,9 @@ pub struct Place {
     /// With the patterns in .gitattributes, which a team shares
     #[arg(long, conflicts_with = "global")]
     tracked: bool,
+    /// Also if other repositories share the hooks folder, as under a global core.hooksPath
+    #[arg(long, conflicts_with = "global")]
+    shared_hooks: bool,
 }
 
 impl Place {
@@ -84,11 +88,12 @@ pub fn run(command: Command) -> Result<Status> {
                 driver,
                 hooks: &hook,
                 force,
+                shared_hooks: place.shared_hooks,
             };
             logged(|log| setup::install(&request, log))
         }
         Command::Uninstall { place, hook } => {
-            logged(|log| setup::uninstall(place.target(), &hook, log))
+            logged(|log| setup::uninstall(place.target(), &hook, place.shared_hooks, log))
         }
         Command::Status => status(),
         Command::Diff(arguments) => git_diff::revisions(arguments),

@@ -5,13 +5,16 @@ use super::options::FilterOptions;
 use super::presentation::{Presentation, Presenter};
 use super::{Status, print, print_bytes, tell, trees};
 use crate::compare::compare_as;
-use crate::git::repository::Repository;
+use crate::git::repository::{Change, Repository};
 use crate::git::textconv::survive;
 use crate::git::{config, revisions};
-use crate::{Comparison, Error, Input, Result};
+use crate::{Comparison, Error, Input, Result, Rules};
 use clap::{Args, ColorChoice};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+/// A message names so many of the files that were passed over.
+const FILES_NAMED: usize = 5;
 
 #[derive(Args)]
 pub struct Revisions {
@@ -24,6 +27,9 @@ pub struct Revisions {
     /// Compare with what is staged, not with the work tree
     #[arg(long, visible_alias = "staged")]
     cached: bool,
+    /// Also compare files that have -diff or another diff driver
+    #[arg(short = 'a', long)]
+    text: bool,
     #[command(flatten)]
     how: How,
 }
@@ -56,10 +62,13 @@ struct How {
 }
 
 impl How {
-    fn comparer(&self) -> Result<impl Fn([Input; 2]) -> Result<Comparison> + Sync> {
-        let (rules, options) = (self.filter.rules.load_for_git()?, self.filter.options());
-        let view = self.presentation.view();
-        Ok(move |[old, new]: [Input; 2]| compare_as(&rules, &options, view, old, new))
+    fn rules(&self) -> Result<Rules> {
+        self.filter.rules.load_for_git()
+    }
+
+    fn comparer(&self, rules: Rules) -> impl Fn([Input; 2]) -> Result<Comparison> + Sync {
+        let (options, view) = (self.filter.options(), self.presentation.view());
+        move |[old, new]: [Input; 2]| compare_as(&rules, &options, view, old, new)
     }
 
     fn presenter(&self, is_tree: bool) -> Presenter<'_> {
@@ -74,20 +83,58 @@ impl How {
         };
         let sides = [open("a/", files[0], paths[0])?, open("b/", files[1], paths[1])?];
         let mut presenter = self.presenter(false);
-        presenter.add(Ok(self.comparer()?(sides)?))?;
+        presenter.add(Ok(self.comparer(self.rules()?)(sides)?))?;
         presenter.finish().map(drop)
     }
 }
 
-pub fn revisions(Revisions { revisions, paths, cached, how }: Revisions) -> Result<Status> {
+pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -> Result<Status> {
     let repository = Repository::from_env()?;
-    let changes = revisions::changed_assembly(&repository, &revisions, cached, &paths)?;
+    let range = revisions::range(&repository, &revisions, cached, &paths)?;
+    let rules = how.rules()?;
+    let review = range.review(&repository, &rules, text)?;
     let prefixes = if how.presentation.is_verdicts() { ["", ""] } else { ["a/", "b/"] };
-    let (compare, mut presenter) = (how.comparer()?, how.presenter(true));
-    for change in &changes {
+    let (compare, mut presenter) = (how.comparer(rules), how.presenter(true));
+    for error in review.unreadable {
+        presenter.add(Err(error))?;
+    }
+    for change in &review.compared {
         presenter.add(revisions::sides(&repository, change, prefixes).and_then(&compare))?;
     }
+    for (change, attribute) in &review.opted_out {
+        match have_equal_bytes(&repository, change) {
+            Ok(true) => {}
+            Ok(false) => presenter.add_unshown(format!(
+                "{} differs, and has the attribute {attribute}; --text compares it",
+                change.path.display()
+            ))?,
+            Err(error) => presenter.add(Err(error))?,
+        }
+    }
+    if !review.passed_over.is_empty() {
+        let list = some_of(&review.passed_over, how.filter.verbose);
+        let message = format!("not compared, being neither assembly nor machine code: {list}");
+        if review.compared.is_empty() && review.opted_out.is_empty() {
+            presenter.add(Err(Error::Usage(message)))?;
+        } else {
+            presenter.note(message);
+        }
+    }
     presenter.finish()
+}
+
+fn have_equal_bytes(repository: &Repository, change: &Change) -> Result<bool> {
+    let [before, after] = revisions::sides(repository, change, ["", ""])?;
+    Ok(before.read(0..before.len())? == after.read(0..after.len())?)
+}
+
+fn some_of(paths: &[PathBuf], all: bool) -> String {
+    let named = if all { paths } else { &paths[..paths.len().min(FILES_NAMED)] };
+    let list = named.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
+    match paths.len() - named.len() {
+        0 => list,
+        more => format!("{list} and {more} more; see --verbose"),
+    }
 }
 
 /// Differences are no failure here, or `--trust-exit-code` would stop at the first file.
@@ -100,7 +147,7 @@ pub fn difftool(Difftool { local, remote, merged, mut how }: Difftool) -> Result
         return Ok(Status::Fine);
     }
     let mut presenter = how.presenter(true);
-    trees::compare([&local, &remote], how.comparer()?, &mut presenter)?;
+    trees::compare([&local, &remote], how.comparer(how.rules()?), &mut presenter)?;
     presenter.finish().map(|status| if status == Status::Trouble { status } else { Status::Fine })
 }
 

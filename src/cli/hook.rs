@@ -13,9 +13,9 @@ use std::ffi::OsString;
 pub enum Command {
     /// Stop a commit whose assembly changed in names only
     ///
-    /// Exits with 1, and prints the command that restores the files. A change to a comment that no
-    /// compiler wrote, to debug information, or to a frame description beyond its registers is
-    /// never taken for noise.
+    /// Exits with 1, and prints a command that stashes the change. A hand-written file is never
+    /// taken for noise, nor is a change to a comment that no compiler wrote, to debug information,
+    /// or to a frame description beyond its registers.
     Noise(Staged),
     /// List the functions that the commit really changes; always passes
     Summary(Staged),

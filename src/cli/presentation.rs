@@ -148,6 +148,18 @@ impl<'a> Presenter<'a> {
         Ok(())
     }
 
+    /// A difference of which only `message` is shown.
+    pub fn add_unshown(&mut self, message: String) -> Result<()> {
+        self.status = self.status.max(Status::Different);
+        if self.presentation.json {
+            self.errors.push(message);
+        } else if !self.presentation.quiet {
+            let line = printable(message.as_bytes());
+            write_out(|out| writeln!(out, "{line}").map_err(Error::Output))?;
+        }
+        Ok(())
+    }
+
     /// Says what the comparisons leave out. The exit status stays as it is.
     pub fn note(&self, message: impl Display) {
         if !self.presentation.quiet {

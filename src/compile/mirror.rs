@@ -190,7 +190,7 @@ impl Mirror {
         if file.kind == FileKind::Submodule {
             return Ok(());
         }
-        let content = repository.read(file)?;
+        let content = repository.read_as_checked_out(file)?;
         let written = uninterrupted(|| match file.kind {
             FileKind::Symlink => {
                 self.copy_link(path, Path::new(&*String::from_utf8_lossy(&content)))

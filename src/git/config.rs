@@ -79,6 +79,20 @@ pub(super) fn git_path(name: &str) -> Result<PathBuf> {
     Git::new("rev-parse --git-path").arg(name).path()
 }
 
+/// The .git folder that all worktrees of the repository have in common.
+pub(super) fn common_folder() -> Result<PathBuf> {
+    Git::new("rev-parse --git-common-dir").path()
+}
+
+/// The path that `key` holds, if it comes from a file that other repositories read too.
+pub(super) fn inherited_path(key: &str) -> Result<Option<PathBuf>> {
+    let answer = Git::new("config -z --show-scope --type=path --get").arg(key).answer()?;
+    Ok(match fields(answer.as_deref().unwrap_or_default()).collect::<Vec<_>>()[..] {
+        [b"global" | b"system", path] => Some(path_from(path)),
+        _ => None,
+    })
+}
+
 fn value(git: Git) -> Result<Option<String>> {
     let text = |value: Vec<u8>| String::from_utf8_lossy(&value).trim_end_matches('\0').to_owned();
     Ok(git.answer()?.map(text))

@@ -1,5 +1,6 @@
 //! asmcanon in a git repository: the diff drivers, their set-up, and the hooks.
 
+mod attribute;
 pub(crate) mod config;
 mod error;
 mod files;

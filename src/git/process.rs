@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use super::error::{GitError, Result};
@@ -15,12 +15,13 @@ pub(super) struct Git {
 }
 
 impl Git {
-    /// `words` are a subcommand and its fixed arguments, separated by spaces.
+    /// `words` are any `-c KEY=VALUE`, a subcommand and its fixed arguments, separated by spaces.
     pub fn new(words: &'static str) -> Self {
         let mut command = Command::new("git");
         // Reading must not rewrite the index, which a running commit may hold.
         command.env("GIT_OPTIONAL_LOCKS", "0").args(words.split(' '));
-        Git { name: words.split(' ').next().unwrap_or(words), command, input: Vec::new() }
+        let name = words.split(' ').step_by(2).find(|word| *word != "-c").unwrap_or(words);
+        Git { name, command, input: Vec::new() }
     }
 
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
@@ -29,6 +30,19 @@ impl Git {
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.command.args(args);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// `None` stands for the current folder.
+    pub fn in_folder(mut self, folder: Option<&Path>) -> Self {
+        if let Some(folder) = folder {
+            self.command.current_dir(folder);
+        }
         self
     }
 

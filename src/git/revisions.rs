@@ -1,21 +1,29 @@
-//! Finds the assembly that differs between revisions, from arguments as `git diff` takes them.
+//! Finds what differs between revisions, from arguments as `git diff` takes them.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use super::GitError;
 use super::process::Git;
 use super::repository::{Change, ObjectId, Repository, Span, TrackedFile};
-use super::selection::{self, OtherDriver};
-use crate::{Error, Input, Result};
+use super::selection::Review;
+use crate::{Error, Input, Result, Rules};
+
+/// What to compare.
+pub(crate) struct Range<'a> {
+    span: Span,
+    pathspecs: &'a [OsString],
+}
 
 /// `operands` are revisions or a range. If no `pathspecs` follow, files may come after them.
-pub(crate) fn changed_assembly(
+pub(crate) fn range<'a>(
     repository: &Repository,
-    operands: &[OsString],
+    operands: &'a [OsString],
     cached: bool,
-    pathspecs: &[OsString],
-) -> Result<Vec<Change>> {
+    pathspecs: &'a [OsString],
+) -> Result<Range<'a>> {
     let mut trees = Vec::new();
     let mut pathspecs = pathspecs;
     for (at, operand) in operands.iter().enumerate() {
@@ -36,8 +44,42 @@ pub(crate) fn changed_assembly(
         (_, true) => return Err(Error::Usage("--cached takes one revision at most".into())),
         (_, false) => return Err(Error::Usage("give two revisions at most".into())),
     };
-    let changes = repository.changes(&span, pathspecs)?;
-    Ok(selection::assembly(repository, changes, pathspecs, OtherDriver::IsIgnored)?)
+    Ok(Range { span, pathspecs })
+}
+
+impl Range<'_> {
+    /// With `force`, the `diff` attribute keeps no file from being compared.
+    pub fn review(&self, repository: &Repository, rules: &Rules, force: bool) -> Result<Review> {
+        let Range { span, pathspecs } = self;
+        let mut changes = repository.changes(span, pathspecs)?;
+        if changes.is_empty() && !pathspecs.is_empty() && !repository.has_match(span, pathspecs)? {
+            let list = pathspecs.join(" ".as_ref());
+            let reason = format!("nothing to compare: no tracked file matches {}", list.display());
+            return Err(Error::Usage(reason));
+        }
+        let unreadable = self.unreadable_folders(repository)?;
+        changes
+            .retain(|change| !change.path.parent().is_some_and(|it| unreadable.contains_key(it)));
+        let unreadable = unreadable.into_values().collect();
+        Ok(Review { unreadable, ..Review::new(repository, rules, changes, pathspecs, force)? })
+    }
+
+    /// The folders of the work tree whose files cannot be reached, each with the reason. git takes
+    /// those files for unchanged against the index, and for removed against a revision.
+    fn unreadable_folders(&self, repository: &Repository) -> Result<BTreeMap<PathBuf, Error>> {
+        if !self.span.ends_in_work_tree() {
+            return Ok(BTreeMap::new());
+        }
+        let (root, files) = (repository.work_tree()?, repository.staged_files(self.pathspecs)?);
+        let one_of_each: BTreeMap<_, _> =
+            files.iter().filter_map(|file| Some((file.path.parent()?, &file.path))).collect();
+        let failures = one_of_each.into_iter().filter_map(|(folder, file)| {
+            let cause = root.join(file).symlink_metadata().err()?;
+            let is_deleted = matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+            (!is_deleted).then(|| (folder.to_owned(), Error::file(folder.display())(cause)))
+        });
+        Ok(failures.collect())
+    }
 }
 
 /// The two sides of a change, an absent one empty, named by their paths after `prefixes`.
@@ -51,7 +93,7 @@ pub(crate) fn sides(
     }
     let side = |file: &Option<TrackedFile>, prefix: &str| -> Result<Input> {
         let path = file.as_ref().map_or(&change.path, |file| &file.path);
-        let text = file.as_ref().map(|file| repository.read(file)).transpose()?;
+        let text = file.as_ref().map(|file| repository.read_as_checked_out(file)).transpose()?;
         Ok(Input::from_bytes(format!("{prefix}{}", path.display()), text.unwrap_or_default()))
     };
     Ok([side(&change.before, prefixes[0])?, side(&change.after, prefixes[1])?])

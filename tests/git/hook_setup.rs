@@ -59,3 +59,36 @@ fn one_hook_can_be_removed_and_an_edited_script_is_kept() {
     assert_has(&repo.sh("asmcanon git uninstall"), &["kept your own"]);
     assert_noise_is_stopped(&repo);
 }
+
+#[test]
+fn a_clone_keeps_out_of_a_folder_that_other_repositories_use() {
+    for share in [
+        "git config --global core.hooksPath '~/hooks'",
+        "git config --global core.hooksPath ../home/hooks",
+        "git config --global core.hooksPath \"$PWD/dotfiles\"",
+        "git config core.hooksPath ~/hooks",
+        "rm -r .git/hooks; mkdir ~/hooks; ln -s ~/hooks .git/hooks",
+    ] {
+        let repo = with_git!(Repo::new());
+        repo.sh(share);
+        let state = || repo.sh("find .. -type f | sort; cat .git/config");
+        let before = state();
+        assert_has(&repo.exits(2, "asmcanon git install --hook noise"), &["other repositories"]);
+        assert_eq!(state(), before, "{share}");
+
+        repo.sh("asmcanon git install --hook noise --shared-hooks");
+        assert_has(&repo.sh("asmcanon git status"), &["other repositories"]);
+        assert_has(&repo.sh("asmcanon git uninstall"), &["kept the hooks"]);
+        repo.sh("test -x \"$(git rev-parse --git-path hooks)/asmcanon-noise\"");
+        repo.sh("asmcanon git uninstall --shared-hooks");
+        assert_eq!(state(), before, "{share}");
+    }
+}
+
+#[test]
+fn a_global_hooks_path_that_starts_in_each_work_tree_is_not_shared() {
+    let repo = with_git!(Repo::installed("--hook summary"));
+    repo.sh("git config --global core.hooksPath .githooks; asmcanon git install --hook noise");
+    assert_noise_is_stopped(&repo);
+    assert_eq!(repo.sh("asmcanon git uninstall >/dev/null; find . -name 'asmcanon-*'"), "");
+}

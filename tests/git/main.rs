@@ -4,6 +4,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod attributes;
+mod coverage;
 mod driver;
 mod formats;
 mod hook_setup;

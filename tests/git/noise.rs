@@ -1,10 +1,8 @@
 //! `asmcanon hook noise` and `asmcanon hook summary`.
 
-use crate::repo::{CLANG, GCC, PTX, Repo, assert_has, edited, renamed, with_git};
-
-fn restore_command(told: &str) -> &str {
-    told.lines().map(str::trim).find(|line| line.starts_with("git restore")).expect(told)
-}
+use crate::repo::{
+    CLANG, GCC, PTX, Repo, assert_has, edited, renamed, suggested_command, with_git,
+};
 
 #[test]
 fn noise_is_stopped_however_it_is_committed() {
@@ -13,8 +11,10 @@ fn noise_is_stopped_however_it_is_committed() {
         repo.write("k.ptx", renamed(PTX));
         let told = repo.exits(1, &format!("{commit} -m noise"));
         assert_eq!(repo.read("k.ptx"), renamed(PTX));
-        repo.sh(restore_command(&told));
+        repo.sh(suggested_command(&told));
         assert_eq!(repo.sh("git status --short"), "");
+        repo.sh("git stash pop");
+        assert_eq!(repo.read("k.ptx"), renamed(PTX));
     }
 }
 
@@ -28,8 +28,10 @@ fn the_command_restores_the_noise_alone_from_any_folder() {
     }
     repo.write("k.ptx", edited(PTX));
     let told = repo.exits(1, "git add -A; cd sub; git commit -m mixed");
-    repo.sh(&format!("cd sub; {}", restore_command(&told)));
+    repo.sh(&format!("cd sub; {}", suggested_command(&told)));
     assert_eq!(repo.sh("git status --short"), "M  k.ptx\n");
+    repo.sh("git commit -qm edit; git stash pop");
+    noisy.iter().for_each(|name| assert_eq!(repo.read(name), renamed(PTX)));
 }
 
 #[test]
@@ -38,9 +40,10 @@ fn what_is_staged_counts_and_later_work_is_not_discarded() {
     repo.write("k.ptx", renamed(PTX));
     repo.sh("git add k.ptx");
     repo.write("k.ptx", edited(PTX));
-    repo.sh(restore_command(&repo.exits(1, "git commit -m noise")));
+    repo.sh(suggested_command(&repo.exits(1, "git commit -m noise")));
     assert_eq!(repo.read("k.ptx"), edited(PTX));
     assert_eq!(repo.sh("git status --short"), " M k.ptx\n");
+    assert_eq!(repo.sh("git show stash^2:k.ptx"), renamed(PTX));
 
     repo.sh("git add k.ptx");
     repo.write("k.ptx", renamed(PTX));
@@ -74,6 +77,24 @@ fn anything_that_may_be_somebodys_work_is_not_noise() {
     assert!(!is_noise(GCC, &GCC.replace("offset 3, -16", "offset 6, -16")));
     assert!(!is_noise(GCC, &GCC.replace('\t', "    ")));
     assert!(!is_noise(GCC, &edited(GCC)));
+}
+
+#[test]
+fn hand_written_files_are_left_alone() {
+    let repo = with_git!(Repo::installed("--hook noise"));
+    repo.sh("git config core.ignorecase true");
+    let by_hand = "\t.globl copy\ncopy:\n\tmovl (%rdi), %r10d\n\tmovl %r10d, (%rsi)\n\tret\n";
+    for (name, before, after) in [
+        ("copy.s", by_hand, by_hand.replace("r10", "r11")),
+        // It began as a compiler's output, and only its name tells.
+        ("tuned.S", GCC, renamed(GCC)),
+    ] {
+        repo.commit(name, before);
+        repo.write(name, after);
+        repo.exits(0, &format!("asmcanon git diff -- {name}; git commit -am by-hand"));
+    }
+    repo.write("tuned.S", GCC);
+    repo.exits(1, "asmcanon git install 'tuned.S'; git commit -am generated");
 }
 
 #[test]

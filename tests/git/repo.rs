@@ -131,6 +131,11 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
+/// The line that a hook offers to paste.
+pub fn suggested_command(told: &str) -> &str {
+    told.lines().map(str::trim).find(|line| line.starts_with("git ")).expect(told)
+}
+
 /// Starts a test: a new repository, or a return where there is no git.
 macro_rules! with_git {
     ($repo:expr) => {

@@ -34,6 +34,31 @@ fn install_says_what_it_did_and_uninstall_takes_back_exactly_that() {
 }
 
 #[test]
+fn uninstall_leaves_an_attributes_file_byte_for_byte() {
+    let texts = [
+        "",
+        "\n",
+        "*.png binary",
+        "a text\r\nb text\r",
+        "\u{feff}*.png binary\n",
+        "# end asmcanon\n",
+    ];
+    for (options, file) in [("", ".git/info/attributes"), ("--tracked", ".gitattributes")] {
+        let repo = with_git!(Repo::new());
+        for text in texts {
+            repo.write(file, text);
+            let others = "git check-attr -a a.png a";
+            let before = repo.sh(others);
+            repo.sh(&format!("asmcanon git install {options}; asmcanon git install {options} x"));
+            assert_has(&repo.sh("git check-attr diff k.ptx"), &["asmcanon"]);
+            assert_eq!(repo.sh(others), before);
+            repo.sh(&format!("asmcanon git uninstall {options}"));
+            assert_eq!(repo.read(file), text);
+        }
+    }
+}
+
+#[test]
 fn a_setting_of_the_user_survives_unless_forced() {
     let repo = with_git!(Repo::new());
     repo.sh("git config diff.asmcanon.textconv 'asmcanon textconv --demangle --'");
@@ -79,6 +104,8 @@ fn the_global_attributes_file_is_the_one_git_reads_and_may_be_a_link() {
     repo.sh("printf '*.png binary' >~/real; ln -s real ~/link
         git config --global core.attributesFile '~/link'; cd; asmcanon git install --global");
     assert_has(&repo.sh("test -L ~/link; git check-attr -a k.ptx a.png"), &["asmcanon", "binary"]);
+    repo.sh("asmcanon git uninstall --global; rm ~/real; asmcanon git install --global
+        test -s ~/real; asmcanon git uninstall --global; test -L ~/link; test ! -e ~/real");
 }
 
 #[test]

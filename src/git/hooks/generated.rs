@@ -1,4 +1,4 @@
-//! Tells the comments that follow a compiler's choice of names from those a person may have written.
+//! Tells what a compiler wrote from what a person may have written: whole files, and comments.
 
 use std::sync::LazyLock;
 
@@ -6,26 +6,41 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use crate::git::files::lines;
 
-static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
-    let listed = include_str!("../../../rules/compiler-comments.txt").lines();
-    let patterns: Vec<_> =
-        listed.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    let pattern = format!(r"(?:(?:^|\s+)(?:#+|//|@|;)\s*(?:{}))+$", patterns.join("|"));
-    RegexBuilder::new(&pattern).unicode(false).build().expect("the built-in patterns are valid")
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    regex(&format!("(?m){}", alternatives(include_str!("../../../rules/compiler-marks.txt"))))
 });
 
-/// The lines of `text` that are not empty once generated comments are cut off.
-pub(super) fn without_generated(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let comments = alternatives(include_str!("../../../rules/compiler-comments.txt"));
+    regex(&format!(r"(?:(?:^|\s+)(?:#+|//|@|;)\s*(?:{comments}))+$"))
+});
+
+pub(super) fn is_compiler_output(text: &[u8]) -> bool {
+    MARK.is_match(text)
+}
+
+/// The lines of `text` that are not empty once the comments that follow a compiler's choice of
+/// names are cut off.
+pub(super) fn without_comments(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let cut = lines(text)
         .map(<[u8]>::trim_ascii)
-        .map(|line| GENERATED.find(line).map_or(line, |comment| &line[..comment.start()]));
+        .map(|line| COMMENT.find(line).map_or(line, |comment| &line[..comment.start()]));
     cut.filter(|line| !line.is_empty())
+}
+
+fn alternatives(list: &str) -> String {
+    let patterns = list.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    patterns.collect::<Vec<_>>().join("|")
+}
+
+fn regex(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the built-in patterns are valid")
 }
 
 #[cfg(test)]
 mod tests {
     fn kept(line: &str) -> String {
-        super::without_generated(line.as_bytes()).map(String::from_utf8_lossy).collect()
+        super::without_comments(line.as_bytes()).map(String::from_utf8_lossy).collect()
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The checks that run before a commit. They read the index, and never write to it or to assembly.
 
-mod comments;
+mod generated;
 pub(crate) mod noise;
 pub(crate) mod snapshot;
 pub(crate) mod summary;
@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::process::quoted;
 use super::repository::{Change, Repository, Span};
-use super::selection::{self, OtherDriver};
+use super::selection;
 use crate::{Input, Options, Result, Rules, canonicalize};
 
 /// The commit that is about to be made.
@@ -37,7 +37,7 @@ impl Commit {
     }
 
     fn assembly(&self, changes: Vec<Change>) -> Result<Vec<Change>> {
-        Ok(selection::assembly(&self.repository, changes, &self.paths, OtherDriver::Excludes)?)
+        Ok(selection::for_hooks(&self.repository, changes, &self.paths)?)
     }
 
     fn canonical(&self, options: &Options, path: &Path, text: &[u8]) -> Result<Vec<u8>> {

@@ -29,7 +29,7 @@ fn verdict(commit: &Commit, change: &Change) -> Result<String> {
     Ok(match (&change.before, &change.after) {
         (None, _) => whole("added"),
         (_, None) => whole("removed"),
-        (Some(before), Some(after)) if before.blob == after.blob => " identical\n".to_owned(),
+        _ if change.keeps_content() => " identical\n".to_owned(),
         _ if comparison.is_same() => " same up to names\n".to_owned(),
         _ => {
             let mut stat = Vec::new();

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use git2::{
-    AttrCheckFlags, AttrValue, DiffFile, DiffFindOptions, Index, IndexEntryExtendedFlag, Oid, Tree,
+    AttrCheckFlags, AttrValue, Delta, DiffDelta, DiffFile, DiffFindOptions, Index,
+    IndexEntryExtendedFlag, Oid, Tree,
 };
 
 use super::{Change, FileKind, ObjectId, Span, TrackedFile};
+use crate::git::attribute::Attribute;
 use crate::git::process::path_from;
 
 pub(super) struct Library(git2::Repository);
@@ -36,7 +38,7 @@ impl Library {
         let index = self.simple_index()?;
         let files = index.iter().map(|entry| {
             let kind = FileKind::from_mode(entry.mode)?;
-            Some(TrackedFile { path: path_from(&entry.path), kind, blob: Some(entry.id.into()) })
+            Some(TrackedFile::new(path_from(&entry.path), kind, entry.id.into()))
         });
         files.collect()
     }
@@ -59,6 +61,17 @@ impl Library {
             }
         };
         let mut diff = diff.ok()?;
+        // libgit2 takes the files of a folder that it cannot list for deleted.
+        let is_gone = |delta: DiffDelta| {
+            let path = repository.workdir().zip(delta.old_file().path());
+            path.is_some_and(|(root, path)| {
+                root.join(path).try_exists().is_ok_and(|exists| !exists)
+            })
+        };
+        let mut deleted = diff.deltas().filter(|delta| delta.status() == Delta::Deleted);
+        if span.ends_in_work_tree() && !deleted.all(is_gone) {
+            return None;
+        }
         diff.find_similar(Some(DiffFindOptions::new().renames(true))).ok()?;
         let changes = diff.deltas().map(|delta| {
             let mut after = tracked(&delta.new_file());
@@ -75,15 +88,17 @@ impl Library {
         Some(self.0.find_blob(blob.0.parse().ok()?).ok()?.content().to_vec())
     }
 
-    pub fn diff_drivers(&self, paths: &[&Path]) -> Option<Vec<Option<String>>> {
-        let drivers = paths.iter().map(|path| {
-            let value = self.0.get_attr(path, "diff", AttrCheckFlags::FILE_THEN_INDEX).ok()?;
+    pub fn attributes(&self, names: &[&str], paths: &[&Path]) -> Option<Vec<Attribute>> {
+        let state = |path: &Path, name: &str| {
+            let value = self.0.get_attr(path, name, AttrCheckFlags::FILE_THEN_INDEX).ok()?;
             Some(match AttrValue::from_string(value) {
-                AttrValue::String(driver) => Some(driver.to_owned()),
-                _ => None,
+                AttrValue::String(value) => Attribute::Value(value.to_owned()),
+                AttrValue::True => Attribute::Set,
+                AttrValue::False => Attribute::Unset,
+                _ => Attribute::Unspecified,
             })
-        });
-        drivers.collect()
+        };
+        paths.iter().flat_map(|path| names.iter().map(|name| state(path, name))).collect()
     }
 
     fn find_tree(&self, tree: &ObjectId) -> Option<Tree<'_>> {
@@ -102,7 +117,7 @@ impl Library {
 
 fn tracked(file: &DiffFile) -> Option<TrackedFile> {
     let kind = FileKind::from_mode(file.mode().into())?;
-    Some(TrackedFile { path: path_from(file.path_bytes()?), kind, blob: Some(file.id().into()) })
+    Some(TrackedFile::new(path_from(file.path_bytes()?), kind, file.id().into()))
 }
 
 impl From<Oid> for ObjectId {

@@ -10,8 +10,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::attribute::{self, Attribute};
 use super::error::{GitError, Result, at};
 use library::Library;
+
+/// The attributes that make a file in the work tree another text than its blob.
+const CONVERSIONS: [&str; 3] = ["filter", "working-tree-encoding", "ident"];
 
 /// The repository that git would use here, with the index that git would use.
 pub(crate) struct Repository {
@@ -41,6 +45,8 @@ pub(crate) struct TrackedFile {
     pub kind: FileKind,
     /// `None` for the version in the work tree.
     pub blob: Option<ObjectId>,
+    /// Whether git converts it on checkout. Known only for the files of a [`Change`].
+    is_converted: bool,
 }
 
 /// What to compare with what. The objects are trees.
@@ -93,10 +99,27 @@ impl Repository {
         self.ask_about(pathspecs, Library::staged_files, || program::staged_files(pathspecs))
     }
 
+    /// Whether `pathspecs` match any file on the earlier side of `span`.
+    pub fn has_match(&self, span: &Span, pathspecs: &[OsString]) -> Result<bool> {
+        match span {
+            Span::Unstaged | Span::Staged(None) => Ok(!self.staged_files(pathspecs)?.is_empty()),
+            Span::Staged(Some(tree)) | Span::Since(tree) | Span::Between(tree, _) => {
+                let all_added = Span::Between(program::empty_tree()?, tree.clone());
+                Ok(!program::changes(&all_added, pathspecs)?.is_empty())
+            }
+        }
+    }
+
     /// The changes that match `pathspecs`, or all, by path. An unmerged file has neither side.
     pub fn changes(&self, span: &Span, pathspecs: &[OsString]) -> Result<Vec<Change>> {
         let by_program = || program::changes(span, pathspecs);
-        let mut changes = self.ask_about(pathspecs, |library| library.changes(span), by_program)?;
+        let by_library = |library: &Library| library.changes(span);
+        let mut changes = self.ask_about(pathspecs, by_library, by_program)?;
+        // libgit2 runs no clean filter, and so finds changes that git does not.
+        if self.mark_converted(&mut changes)? && span.ends_in_work_tree() && pathspecs.is_empty() {
+            changes = by_program()?;
+            self.mark_converted(&mut changes)?;
+        }
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changes)
     }
@@ -110,10 +133,34 @@ impl Repository {
         self.ask(|library| library.blob(blob), || program::blob(blob))
     }
 
-    /// For each path from the root, the driver that its `diff` attribute names.
-    pub fn diff_drivers(&self, paths: &[&Path]) -> Result<Vec<Option<String>>> {
-        let by_program = || program::diff_drivers(self.work_tree.as_deref(), paths);
-        self.ask(|library| library.diff_drivers(paths), by_program)
+    /// The content that a checkout of this version would give. A file of the work tree goes
+    /// through the clean filter first, as it would in a commit.
+    pub fn read_as_checked_out(&self, file: &TrackedFile) -> Result<Vec<u8>> {
+        match &file.blob {
+            _ if !file.is_converted => self.read(file),
+            Some(blob) => program::smudged(self.work_tree.as_deref(), &file.path, blob),
+            None => program::cleaned_and_smudged(self.work_tree()?, &file.path),
+        }
+    }
+
+    /// Each of `names` for the first path from the root, then for the next.
+    pub fn attributes(&self, names: &[&str], paths: &[&Path]) -> Result<Vec<Attribute>> {
+        // Here git answers first, since libgit2 misreads quoted patterns.
+        attribute::effective(self.work_tree.as_deref(), names, paths)
+            .or_else(|error| self.ask(|library| library.attributes(names, paths), || Err(error)))
+    }
+
+    /// Sets `is_converted`, and says whether any file is.
+    fn mark_converted(&self, changes: &mut [Change]) -> Result<bool> {
+        let sides = changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]);
+        let mut files: Vec<_> = sides.flatten().filter(|file| file.kind.is_regular()).collect();
+        let paths: Vec<&Path> = files.iter().map(|file| &*file.path).collect();
+        let attributes = self.attributes(&CONVERSIONS, &paths)?;
+        for (file, own) in files.iter_mut().zip(attributes.chunks(CONVERSIONS.len())) {
+            file.is_converted =
+                own.iter().any(|it| matches!(it, Attribute::Set | Attribute::Value(_)));
+        }
+        Ok(files.iter().any(|file| file.is_converted))
     }
 
     /// When both fail, the error is git's, which users know.
@@ -153,14 +200,29 @@ impl FileKind {
     }
 }
 
+impl TrackedFile {
+    fn new(path: PathBuf, kind: FileKind, blob: ObjectId) -> Self {
+        TrackedFile { path, kind, blob: Some(blob), is_converted: false }
+    }
+}
+
 impl Change {
+    pub fn files(&self) -> impl Iterator<Item = &TrackedFile> {
+        self.before.iter().chain(&self.after)
+    }
+
+    /// Whether it is known to be a change of path or mode alone.
+    pub fn keeps_content(&self) -> bool {
+        matches!((&self.before, &self.after), (Some(old), Some(new)) if old.blob == new.blob)
+    }
+
     pub fn is_unmerged(&self) -> bool {
         self.before.is_none() && self.after.is_none()
     }
 }
 
 impl Span {
-    fn ends_in_work_tree(&self) -> bool {
+    pub fn ends_in_work_tree(&self) -> bool {
         matches!(self, Span::Unstaged | Span::Since(_))
     }
 }

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{Change, FileKind, ObjectId, Span, TrackedFile};
-use crate::git::error::{GitError, Result};
+use crate::git::error::{GitError, Result, at};
 use crate::git::process::{Git, fields, path_from};
+use crate::interrupt::Folder;
 
 pub(super) fn work_tree() -> Result<Option<PathBuf>> {
     let inside = Git::new("rev-parse --is-inside-work-tree").output()?.starts_with(b"true");
@@ -13,13 +14,16 @@ pub(super) fn work_tree() -> Result<Option<PathBuf>> {
 }
 
 pub(super) fn tree(revision: &str) -> Result<ObjectId> {
-    let resolve = |name: &str| -> Result<String> {
+    let resolve = |name: &str| -> Result<ObjectId> {
         let id = Git::new("rev-parse --verify --quiet --end-of-options").arg(name).answer()?;
-        let id = id.ok_or_else(|| GitError::UnknownRevision(revision.to_owned()))?;
-        Ok(String::from_utf8_lossy(&id).trim().to_owned())
+        id.map(object_id).ok_or_else(|| GitError::UnknownRevision(revision.to_owned()))
     };
     // In two steps, since `:/message` and `REV:folder` would swallow the suffix.
-    resolve(&format!("{}^{{tree}}", resolve(revision)?)).map(ObjectId)
+    resolve(&format!("{}^{{tree}}", resolve(revision)?.0))
+}
+
+pub(super) fn empty_tree() -> Result<ObjectId> {
+    Git::new("hash-object -t tree --stdin").output().map(object_id)
 }
 
 pub(super) fn files(tree: &ObjectId) -> Result<Vec<TrackedFile>> {
@@ -71,19 +75,24 @@ pub(super) fn blob(blob: &ObjectId) -> Result<Vec<u8>> {
     Git::new("cat-file blob").arg(&blob.0).output()
 }
 
-pub(super) fn diff_drivers(root: Option<&Path>, paths: &[&Path]) -> Result<Vec<Option<String>>> {
-    let mut input = Vec::new();
-    for path in paths {
-        input.extend(root.unwrap_or(Path::new("")).join(path).as_os_str().as_encoded_bytes());
-        input.push(0);
-    }
-    // Each answer is a path, the attribute and its value.
-    let output = Git::new("check-attr -z --stdin diff").input(input).output()?;
-    let drivers = fields(&output).skip(2).step_by(3).map(|value| match value {
-        b"set" | b"unset" | b"unspecified" => None,
-        driver => Some(String::from_utf8_lossy(driver).into_owned()),
-    });
-    Ok(drivers.collect())
+pub(super) fn smudged(root: Option<&Path>, path: &Path, blob: &ObjectId) -> Result<Vec<u8>> {
+    smudge(root, path, blob).output()
+}
+
+pub(super) fn cleaned_and_smudged(root: &Path, path: &Path) -> Result<Vec<u8>> {
+    // git hands out a cleaned text only as an object, which must not land in the repository.
+    let objects = Folder::new().map_err(at(&std::env::temp_dir()))?;
+    let aside = |git: Git| git.env("GIT_OBJECT_DIRECTORY", objects.path()).output();
+    let blob = aside(Git::new("hash-object -w --").arg(path).in_folder(Some(root)))?;
+    aside(smudge(Some(root), path, &object_id(blob)))
+}
+
+fn smudge(root: Option<&Path>, path: &Path, blob: &ObjectId) -> Git {
+    Git::new("cat-file --filters --path").arg(path).arg(&blob.0).in_folder(root)
+}
+
+fn object_id(line: Vec<u8>) -> ObjectId {
+    ObjectId(String::from_utf8_lossy(&line).trim().to_owned())
 }
 
 /// Splits `WORD WORD WORD<tab>PATH`.
@@ -111,5 +120,5 @@ fn words<const N: usize>(text: &[u8]) -> Option<[&str; N]> {
 
 fn tracked(mode: &str, id: &str, path: &[u8]) -> Option<TrackedFile> {
     let kind = FileKind::from_mode(u32::from_str_radix(mode, 8).ok()?)?;
-    Some(TrackedFile { path: path_from(path), kind, blob: Some(ObjectId(id.to_owned())) })
+    Some(TrackedFile::new(path_from(path), kind, ObjectId(id.to_owned())))
 }

@@ -1,6 +1,7 @@
 //! Sets git up to use asmcanon, takes that back, and diagnoses it.
 
 mod attributes;
+mod hooks_folder;
 mod scripts;
 mod settings;
 mod status;
@@ -13,6 +14,7 @@ use super::repository::Repository;
 use crate::git::GitError;
 use crate::{Error, Result};
 use attributes::AttributesFile;
+use hooks_folder::HooksFolder;
 pub(crate) use scripts::Hook;
 pub(crate) use status::{Finding, diagnose};
 
@@ -35,6 +37,8 @@ pub(crate) struct Install<'a> {
     pub hooks: &'a [Hook],
     /// Replace settings and scripts that the user has changed.
     pub force: bool,
+    /// Accept a hooks folder that other repositories may use.
+    pub shared_hooks: bool,
 }
 
 /// What was done, step by step, so that it can be told after a failure too.
@@ -95,9 +99,17 @@ impl Target {
 }
 
 pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
-    let Install { target, patterns, driver, hooks, force } = *request;
+    let Install { target, patterns, driver, hooks, force, shared_hooks } = *request;
     patterns.iter().try_for_each(|pattern| attributes::check_pattern(pattern))?;
     let attributes = target.locate()?;
+    let folder = (!hooks.is_empty()).then(HooksFolder::in_effect).transpose()?;
+    if let Some(folder) = folder.as_ref().filter(|folder| folder.is_shared && !shared_hooks) {
+        return Err(Error::Usage(format!(
+            "git runs the hooks in {}, and other repositories may too; set core.hooksPath here to \
+             a folder inside this clone, or pass --shared-hooks",
+            folder.path.display()
+        )));
+    }
     let program = settings::shell_word(log);
     settings::install(target.scope(), &program, force, log)?;
 
@@ -108,17 +120,38 @@ pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
     } else {
         attributes::install(&attributes, patterns, driver, log)?;
     }
-    if !hooks.is_empty() {
-        scripts::install(&config::git_path("hooks")?, hooks, &program, force, log)?;
+    if target == Target::Clone {
+        attributes::renew_opt_outs(&attributes, &Repository::from_env()?, log)?;
+    }
+    if let Some(folder) = folder {
+        scripts::install(&folder.path, hooks, &program, force, log)?;
     }
     Ok(())
 }
 
 /// Takes back `hooks` alone or, if none is named, all that `install` did for `target`.
-pub(crate) fn uninstall(target: Target, hooks: &[Hook], log: &mut Log) -> Result<()> {
+pub(crate) fn uninstall(
+    target: Target,
+    hooks: &[Hook],
+    shared_hooks: bool,
+    log: &mut Log,
+) -> Result<()> {
     let attributes = target.locate()?;
     if target != Target::User {
-        scripts::uninstall(&config::git_path("hooks")?, hooks, log)?;
+        // core.hooksPath may have been set since the hooks were installed.
+        let mut folders = vec![HooksFolder::in_effect()?, HooksFolder::default_one()?];
+        folders.dedup_by(|a, b| a.path == b.path);
+        for HooksFolder { path, is_shared } in folders {
+            if !is_shared || shared_hooks {
+                scripts::uninstall(&path, hooks, log)?;
+            } else if scripts::installed(&path).next().is_some() {
+                log.note(format!(
+                    "kept the hooks in {}, which other repositories may run; --shared-hooks \
+                     removes them",
+                    path.display()
+                ));
+            }
+        }
     }
     if !hooks.is_empty() {
         return Ok(());

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::attributes::AttributesFile;
+use super::hooks_folder::HooksFolder;
 use super::{Target, scripts, settings};
 use crate::Result;
 use crate::git::GitError;
@@ -84,8 +85,9 @@ fn check_files(repository: &Repository, findings: &mut Vec<Finding>) -> Result<(
     let files = repository.staged_files(&[])?;
     let paths: Vec<&Path> = files.iter().map(|file| file.path.as_path()).collect();
     let (mut covered, mut raw) = (0, Vec::new());
-    for (path, driver) in paths.iter().zip(repository.diff_drivers(&paths)?) {
-        if driver.as_deref().and_then(Driver::named).is_some() {
+    let attributes = repository.attributes(&["diff"], &paths)?;
+    for (path, attribute) in paths.iter().zip(&attributes) {
+        if attribute.is_our_driver() {
             covered += 1;
         } else if selection::has_generated_extension(path) {
             raw.push(path);
@@ -100,11 +102,19 @@ fn check_files(repository: &Repository, findings: &mut Vec<Finding>) -> Result<(
         );
         findings.push(if covered == 0 { Problem(message) } else { Note(message) });
     }
+    let overridden = selection::overridden(repository, &paths, &attributes)?;
+    if let Some(&(first, _)) = overridden.first() {
+        findings.push(Note(format!(
+            "files whose driver overrides .gitattributes: {}, such as {}; run `asmcanon git install`",
+            overridden.len(),
+            paths[first].display()
+        )));
+    }
     Ok(())
 }
 
 fn check_hooks(findings: &mut Vec<Finding>) -> Result<()> {
-    let folder = config::git_path("hooks")?;
+    let HooksFolder { path: folder, is_shared } = HooksFolder::in_effect()?;
     let names: Vec<_> = scripts::installed(&folder).map(scripts::Hook::name).collect();
     let Some(first) = names.first() else { return Ok(()) };
     let hooks = format!("hooks in {}: {}", folder.display(), names.join(", "));
@@ -113,5 +123,6 @@ fn check_hooks(findings: &mut Vec<Finding>) -> Result<()> {
     } else {
         Problem(format!("no commit runs the {hooks}; run `asmcanon git install --hook {first}`"))
     });
+    findings.extend(is_shared.then(|| Note("other repositories may run these hooks too".into())));
     Ok(())
 }
