@@ -11,6 +11,7 @@ mod formats;
 mod hook_setup;
 mod noise;
 mod pre_commit;
+mod released;
 mod repo;
 mod revisions;
 mod setup;

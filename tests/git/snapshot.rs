@@ -1,6 +1,8 @@
 //! `asmcanon hook snapshot`.
 
-use crate::repo::{GCC, PTX, Repo, assert_has, assert_only_the_edit, edited, renamed, with_git};
+use crate::repo::{
+    GCC, PTX, Repo, assert_has, assert_only_the_edit, edited, renamed, suggested_command, with_git,
+};
 
 fn with_snapshots() -> Repo {
     let repo = Repo::installed("--hook snapshot");
@@ -9,14 +11,10 @@ fn with_snapshots() -> Repo {
     repo
 }
 
-fn suggested_command(told: &str) -> &str {
-    told.lines().map(str::trim).find(|line| line.starts_with("git ")).expect(told)
-}
-
 #[test]
 fn the_copy_follows_what_is_staged_and_is_never_staged_by_the_hook() {
     let repo = with_git!(with_snapshots());
-    let expected = format!("asmcanon snapshot, format 1\n{}", repo.canonical(PTX, &[]));
+    let expected = format!("asmcanon snapshot, format 2\n{}", repo.canonical(PTX, &[]));
     assert_eq!(repo.read("k.ptx.canon"), expected);
     repo.write("k.ptx", renamed(PTX));
     repo.sh("git commit -am renaming");
@@ -32,15 +30,10 @@ fn the_copy_follows_what_is_staged_and_is_never_staged_by_the_hook() {
 }
 
 #[test]
-fn an_older_format_is_regenerated_and_a_newer_one_left_alone() {
+fn a_newer_format_is_left_alone() {
     let repo = with_git!(with_snapshots());
     let current = repo.read("sums.s.canon");
-    repo.commit("sums.s.canon", current.replace("format 1", "format 0"));
-    let told = repo.exits(1, "git commit --allow-empty -m other");
-    assert_has(&told, &["sums.s.canon", "format 0", "format 1"]);
-    assert_eq!(repo.read("sums.s.canon"), current);
-
-    let newer = current.replace("format 1", "format 99");
+    let newer = current.replace("format 2", "format 99");
     repo.commit("sums.s.canon", &newer);
     repo.write("sums.s", edited(GCC));
     assert_has(&repo.exits(2, "git add -A; asmcanon hook snapshot"), &["format 99", "newer"]);

@@ -11,7 +11,7 @@ use crate::git::repository::{Change, TrackedFile};
 use crate::{Options, Result};
 
 /// Raise it whenever a release changes the canonical text.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const HEADER: &str = "asmcanon snapshot, format ";
 const EXTENSION: &str = "canon";
 
