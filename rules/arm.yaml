@@ -193,11 +193,15 @@ variants:
       unlisted: true
     convention:
       results: r0 r1 d{0..7}
+    examples:
+      - same: the third and the fourth register hold no result
+        a: "f:\n ldr r2, [r0]\n str r2, [r1]\n bx lr"
+        b: "f:\n ldr r3, [r0]\n str r3, [r1]\n bx lr"
 
 examples:
   - same: two opposite conditional writes make one new value
     a: "f:\n ldr r2, [r0]\n cmp r2, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"
-    b: "f:\n ldr r3, [r0]\n cmp r3, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"
+    b: "f:\n ldr r12, [r0]\n cmp r12, #0\n ite eq\n moveq r2, #4\n movne r2, #9\n str r2, [r1]\n bx lr"
   - differ: one conditional write keeps the old value
     a: "f:\n ldr r2, [r0]\n cmp r2, #0\n it eq\n moveq r2, #4\n str r2, [r1]\n bx lr"
     b: "f:\n ldr r3, [r0]\n cmp r3, #0\n it eq\n moveq r2, #4\n str r2, [r1]\n bx lr"

@@ -70,6 +70,7 @@ sections:
     .text* .data* .bss* .rodata* .rdata* .sdata* .sbss* .srodata* .ldata* .lbss* .lrodata* .tdata* .tbss*
     .gcc_except_table* .ARM.extab* .xdata* .cstring .const .const_data .literal# __TEXT,* __DATA,__data
     __DATA,__const __DATA,__bss __DATA,__common __DATA,__thread_* __DATA_CONST,__const
+  records: __patchable_function_entries __mcount_loc .stack_sizes .llvm_bb_addr_map .note.stapsdt xray_*
   handler_data: .seh_handlerdata
 
 labels:

@@ -81,7 +81,8 @@ sections:
   switch: .section
   debug: .debug_* .nv_debug_* .nv.merc.debug_* .nv.merc.nv_debug_*
   banners: .note.nv.tkinfo
-  unordered: .text.* .nv.info.* .nv.shared.* .nv.constant#.*
+  unordered: .text.* .nv.shared.* .nv.constant#.*
+  records: .nv.info* .nv.merc.nv.info* .nv.callgraph .nv.prototype
 
 labels:
   local: .L* $*$*

@@ -18,7 +18,6 @@
   dialect: sass
   warning: its device code is shown as data; read that with --dialect sass
   programs: cuobjdump
-  remark: its host code is not compared; read that without --dialect sass
   arguments: -xelf all -xptx all
   unpacks: true
   package: the CUDA toolkit

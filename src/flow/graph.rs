@@ -4,6 +4,7 @@ use super::Lists;
 use super::indirect::{self, Jump};
 use crate::effects::{Code, Control, Step, Target};
 use crate::rules::Dialect;
+use crate::rules::directives::SectionKind;
 use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use crate::syntax::{Body, NONE, Span};
@@ -20,7 +21,8 @@ pub enum Outside {
     Never,
     /// Only from text that has no effect, such as debug information.
     Passively,
-    FromExceptions,
+    /// From an exception table, or another description of the code.
+    FromRecords,
     FromData,
     /// From a section that is not plain data, such as a table of fault handlers.
     FromTable,
@@ -167,12 +169,12 @@ impl Builder<'_> {
                 let (own, name) =
                     (body.labels[label as usize].statement, body.labels[label as usize].name);
                 if statement.is_data()
-                    && !statement.exceptions
+                    && !statement.only_describes()
                     && is_inner(self.code, label)
                     && !self.dialect.labels.positions.matches(body.slice(name))
                 {
                     self.data_leads_in = true;
-                    if statement.in_table
+                    if statement.section_kind == SectionKind::Table
                         && statement.section != body.statements[own as usize].section
                     {
                         self.code.doubt = Some(ENTERED);
@@ -187,7 +189,7 @@ impl Builder<'_> {
         }
         let from_data = (0..).zip(outside).filter(|(_, how)| **how == Outside::FromData);
         self.data_leads_in |= from_data.clone().any(|(label, _)| is_inner(self.code, label));
-        let from_outside = (0..).zip(outside).filter(|(_, how)| **how >= Outside::FromExceptions);
+        let from_outside = (0..).zip(outside).filter(|(_, how)| **how >= Outside::FromRecords);
         labels.extend(from_outside.map(|(label, _)| (label, false)));
         for (index, label) in body.labels.iter().enumerate() {
             let step = self.code.label_steps[index];

@@ -30,8 +30,14 @@ struct Table<'u> {
 /// a form that this does not read; it is then data like any other.
 pub fn statements(places: &mut Places, start: Place, code: Range<Place>) -> Option<Vec<String>> {
     let (image, section) = (places.image?, places.data(start)?);
-    let mut table =
-        Table { image, section, start, type_encoding: gimli::DW_EH_PE_omit, types: 0, end: start.address };
+    let mut table = Table {
+        image,
+        section,
+        start,
+        type_encoding: gimli::DW_EH_PE_omit,
+        types: 0,
+        end: start.address,
+    };
     let mut cursor = table.cursor(start.address);
     (DwEhPe(cursor.read_u8().ok()?) == gimli::DW_EH_PE_omit).then_some(())?;
     table.type_encoding = DwEhPe(cursor.read_u8().ok()?);
@@ -145,7 +151,9 @@ impl<'u> Table<'u> {
             (Some([pointer]), _) => places.pointer_name(pointer),
             (Some(_), _) => return None,
             (None, _) if stored == 0 => return Some("any".to_owned()),
-            (None, gimli::DW_EH_PE_absptr) => places.name_or_offset(places.at_address(stored as u64)),
+            (None, gimli::DW_EH_PE_absptr) => {
+                places.name_or_offset(places.at_address(stored as u64))
+            }
             (None, gimli::DW_EH_PE_pcrel) => {
                 places.name_or_offset(places.at_address(at.wrapping_add_signed(stored)))
             }

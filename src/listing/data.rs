@@ -48,8 +48,12 @@ impl<'u> Writer<'_, 'u, '_> {
             self.places.sections().filter(|(_, section)| section.role == Role::Data).collect();
         sections.sort_by_key(|(_, section)| &section.name);
         // What pointers refer to must have its label before any section is cut up.
-        for pointers in sections.iter().flat_map(|(_, section)| section.pointers.values()) {
-            pointer(self.places, pointers);
+        for &(number, section) in &sections {
+            for (&address, pointers) in &section.pointers {
+                if !self.places.is_in_table(Place { section: number, address }) {
+                    pointer(self.places, pointers);
+                }
+            }
         }
         self.places.uses.clear();
         for (number, section) in sections {
@@ -131,7 +135,7 @@ impl<'u> Writer<'_, 'u, '_> {
         let is_zero = stored(section, start.address..end).iter().all(|&byte| byte == 0);
         let is_unused = section.pointers.range(start.address..end).next().is_none()
             && !self.places.constants.contains(&start);
-        self.places.tables.contains_key(&start)
+        self.places.is_in_table(start)
             || is_zero && is_unused && may_be_padding(section, start.address..end)
     }
 

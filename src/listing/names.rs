@@ -108,7 +108,10 @@ impl Places<'_> {
 
     fn offset(&self, place: Place) -> String {
         let function = self.function_at(place).map(|function| self.start(function));
-        if let Some((start, (name, _))) = function.and_then(|start| self.named.get_key_value(&start)).filter(|_| self.is_code(place)) {
+        if let Some((start, (name, _))) = function
+            .and_then(|start| self.named.get_key_value(&start))
+            .filter(|_| self.is_code(place))
+        {
             return with_addend(name, (place.address - start.address) as i64);
         }
         match self.section(place.section) {

@@ -265,6 +265,11 @@ impl<'u> Places<'u> {
             .then_some((start, &**name))
     }
 
+    pub fn is_in_table(&self, place: Place) -> bool {
+        let before = self.tables.range(..=place).next_back();
+        before.is_some_and(|(start, &end)| start.section == place.section && place.address < end)
+    }
+
     pub fn function_at(&self, place: Place) -> Option<usize> {
         let (start, &index) = self.functions.range(..=place).next_back()?;
         (start.section == place.section).then_some(index)

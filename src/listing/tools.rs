@@ -28,8 +28,6 @@ struct Tool {
     has: Option<String>,
     /// Given if the entry is passed over for its dialect.
     warning: Option<String>,
-    /// Given if it is used.
-    remark: Option<String>,
     /// The environment variable that names the program.
     variable: Option<String>,
     /// The first of these that is installed and accepts the file is used. With none, the file
@@ -87,7 +85,6 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
         return Ok(None);
     }
     let warning = fitting[..position].iter().find_map(|tool| tool.warning.clone());
-    let warning = warning.or(fitting[position].remark.clone());
 
     let blame =
         || Error::file(format!("{}: copying to {}", input.name(), std::env::temp_dir().display()));

@@ -5,6 +5,7 @@ use super::demangle::is_mangled;
 use crate::bytes::{NameKey, name_key};
 use crate::flow::Outside;
 use crate::rules::Dialect;
+use crate::rules::directives::SectionKind;
 use crate::syntax::{Body, Kind, Label, Piece, PieceKind, Statement, Token, TokenKind};
 use rustc_hash::FxHashSet;
 
@@ -103,8 +104,8 @@ fn outside(statement: &Statement) -> Outside {
     match statement.kind {
         Kind::Instruction => Outside::FromCode,
         _ if statement.optional.is_some() => Outside::Passively,
-        _ if statement.exceptions => Outside::FromExceptions,
-        _ if statement.in_table => Outside::FromTable,
+        _ if statement.only_describes() => Outside::FromRecords,
+        _ if statement.section_kind == SectionKind::Table => Outside::FromTable,
         _ => Outside::FromData,
     }
 }

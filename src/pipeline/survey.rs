@@ -9,6 +9,7 @@ use crate::naming::ssa::Module;
 use crate::naming::{Census, Symbols, mentions};
 use crate::rules::Dialect;
 use crate::rules::convention::{FunctionKey, function_key};
+use crate::rules::directives::SectionKind;
 use crate::syntax::{Body, Depth, Layout, NONE, Piece, PieceKind, parse_with};
 use crate::{Input, Options, Result};
 use rustc_hash::FxHashMap;
@@ -89,7 +90,10 @@ impl Findings {
         let runs_into: FxHashMap<u32, u32> = falling.chain(unbounded).collect();
         let is_sequence = layout.has_reassigned_symbol();
         let mut is_ordered: Vec<bool> = (0..pieces.len())
-            .map(|index| is_sequence || dialect.is_ordered(layout.section_after(index)))
+            .map(|index| {
+                is_sequence
+                    || dialect.section_kind(layout.section_after(index)) == SectionKind::Table
+            })
             .collect();
         for (&from, &to) in &runs_into {
             is_ordered[from as usize..=to as usize].fill(true);

@@ -2,7 +2,7 @@
 
 use super::Flaw;
 use super::convention::Convention;
-use super::directives::{Directives, Optional};
+use super::directives::{Directives, Optional, SectionKind};
 use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
@@ -25,6 +25,7 @@ pub struct Dialect {
     pub exception_sections: Globs,
     pub plain_sections: Globs,
     unordered_sections: Globs,
+    record_sections: Globs,
     pub labels: Labels,
     pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
@@ -118,10 +119,13 @@ pub struct SymbolFamily {
 }
 
 impl Dialect {
-    /// Whether the order of a section's functions and objects may be behaviour. Text that names no
-    /// section is code, or declarations.
-    pub fn is_ordered(&self, section: &[u8]) -> bool {
-        !section.is_empty() && !self.unordered_sections.matches(section)
+    /// Text that names no section is code, or declarations.
+    pub fn section_kind(&self, name: &[u8]) -> SectionKind {
+        match name {
+            _ if self.record_sections.matches(name) => SectionKind::Records,
+            _ if name.is_empty() || self.unordered_sections.matches(name) => SectionKind::Plain,
+            _ => SectionKind::Table,
+        }
     }
 
     pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
@@ -154,6 +158,7 @@ impl Dialect {
             ],
             plain_sections: Globs::new(&sections.plain),
             unordered_sections: Globs::new(&sections.unordered),
+            record_sections: Globs::new(&sections.records),
             exception_sections: Globs::new(&sections.exceptions),
             labels: Labels {
                 local: Globs::new(&labels.local),

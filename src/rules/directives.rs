@@ -23,6 +23,16 @@ pub enum SectionChange {
     Previous,
 }
 
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum SectionKind {
+    /// Code or data whose functions and objects mean the same in any order.
+    Plain,
+    /// It describes code, and control never goes to the labels that it holds.
+    Records,
+    /// Any other may be one table, of constructors or of fault handlers for example.
+    Table,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Directive {
     pub optional: Option<Optional>,

@@ -354,6 +354,8 @@ section!(Sections {
     plain: Words,
     /// Their functions and objects mean the same in any order.
     unordered: Words,
+    /// They describe code, and control never goes to the labels in them.
+    records: Words,
     /// A directive after which a function's exception table follows in place.
     handler_data: Words,
 });

@@ -1,7 +1,7 @@
 //! One piece of a file, parsed: flat vectors that refer to one another by index.
 
 use crate::bytes::{NameKey, name_key_in};
-use crate::rules::directives::{Directive, Optional};
+use crate::rules::directives::{Directive, Optional, SectionKind};
 use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
 use std::ops::Range;
@@ -122,8 +122,7 @@ pub struct Statement {
     pub optional: Option<Optional>,
     /// It lies in an exception table.
     pub exceptions: bool,
-    /// It lies in a section that is neither plain code nor plain data.
-    pub in_table: bool,
+    pub section_kind: SectionKind,
     /// Counted within the piece, from the one in effect at its start.
     pub section: u32,
     pub scope: u32,
@@ -149,6 +148,11 @@ impl Statement {
     /// It stands for a run of instructions. It has no tokens, and `source` indexes their footprints.
     pub fn is_run(&self) -> bool {
         self.head == NONE
+    }
+
+    /// Whether control reaches the labels that it holds only from a call, if at all.
+    pub fn only_describes(&self) -> bool {
+        self.exceptions || self.section_kind == SectionKind::Records
     }
 
     pub fn is_data(&self) -> bool {

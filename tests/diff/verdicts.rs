@@ -103,7 +103,9 @@ fn a_section_or_a_mode_that_a_function_only_inherits_counts() {
     let (f, g) = (function("f", TEMPORARY), function("g", "ret"));
     let (status, output) =
         diff(&format!(".text\n{f}.section .init\n{g}"), &format!(".section .init\n{g}{f}"), &[]);
-    assert_eq!((status, changes(&output)), (1, vec!["- .text".into(), "+ .section .init".into()]));
+    // In such a section, it also matters that f now follows g.
+    assert_eq!(status, 1);
+    assert_eq!(changes(&output), ["- .text", "+ .section .init", "-f:", "+f:"]);
 
     let (f, g) = (function("f", "bx lr"), function("g", "bx lr"));
     let start = ".syntax unified\n.cpu cortex-a9\n";

@@ -28,18 +28,17 @@ fn other_registers_and_addresses_give_no_diff() {
             "x86" => ("1: mov (%rdi),A; mov A,(%rsi); test A,A; jne 1b; ret", ["%ecx", "%r9d"]),
             "i68" => ("push A; 1: mov (%eax),A; test A,A; jne 1b; pop A; ret", ["%esi", "%edi"]),
             "aar" => ("1: ldr A,[x0]; str A,[x1]; cbnz A,1b; ret", ["w9", "w12"]),
-            "arm" => ("1: ldr A,[r0]; str A,[r1]; cmp A,#0; bne 1b; bx lr", ["r2", "r3"]),
+            "arm" => ("push {A}; 1: ldr A,[r0]; cmp A,#0; bne 1b; pop {A}; bx lr", ["r4", "r7"]),
             _ => ("1: lw A,0(a0); sw A,0(a1); bnez A,1b; ret", ["a5", "t4"]),
         };
         for dumper in dumpers(target) {
-            let [a, b] =
-                [(registers[0], "nop"), (registers[1], "nop; nop")].map(|(register, gap)| {
-                    let end = if target.starts_with("arm") { "bx lr" } else { "ret" };
-                    let source =
-                        format!("g: {gap}; {end}\nf: nop\n {}\n", code.replace('A', register));
-                    build(&scratch, &format!("{target}-gcc -c"), "f.s", &source);
-                    scratch.run(&format!("{dumper} -dr built"))
-                });
+            let [a, b] = [(registers[0], "3"), (registers[1], "4")].map(|(register, gap)| {
+                let end = if target.starts_with("arm") { "bx lr" } else { "ret" };
+                let source =
+                    format!("g: {end}; .p2align {gap}\nf: {}\n", code.replace('A', register));
+                build(&scratch, &format!("{target}-gcc -c"), "f.s", &source);
+                scratch.run(&format!("{dumper} -dr built"))
+            });
             assert_ne!(a, b);
             assert_eq!(scratch.canonical(a, &[]), scratch.canonical(b, &[]), "{dumper} {target}");
         }

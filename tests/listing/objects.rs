@@ -30,7 +30,8 @@ fn changed_data_shows_and_a_function_above_changes_nothing() {
             // Linked 32-bit code has offsets into the GOT, which stay numbers.
             if kind == "-c" || target.contains("64") {
                 let with_above = text(&format!("{above}{PROGRAM}"));
-                assert_eq!(changed_lines(&base, &with_above).0, 0, "{target} {kind}");
+                let (base, _) = base.split_once(".set \"(layout)\"").unwrap();
+                assert_eq!(changed_lines(base.trim_end(), &with_above).0, 0, "{target} {kind}");
             }
         }
     }

@@ -76,7 +76,9 @@ fn cubins_and_host_objects_show_a_changed_constant() {
             scratch.run(&format!("asmcanon {options} built"))
         });
         assert!(a.starts_with("// asmcanon: sass\n"), "{a}");
-        assert_eq!(changed_lines(&a, &b), (1, 1), "{kind}");
+        // The host object also holds the kernel's PTX.
+        let lines = if kind == "-c" { 2 } else { 1 };
+        assert_eq!(changed_lines(&a, &b), (lines, lines), "{kind}");
     }
     let (_, _, messages) = outcome(scratch.asmcanon().arg("built"));
     assert!(messages.contains("--dialect sass"), "{messages}");

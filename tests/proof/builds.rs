@@ -36,7 +36,8 @@ impl Build {
         let language = if program.ends_with(".cpp") { "cpp" } else { "c" };
         let build = Build { cpu, compiler, form, language, scratch: Scratch::new() };
         build.scratch.write("start.c", include_str!("start.c"));
-        let bare = if form == Form::Static { "-DBARE -fno-pic -fno-stack-protector" } else { "-fPIC" };
+        let bare =
+            if form == Form::Static { "-DBARE -fno-pic -fno-stack-protector" } else { "-fPIC" };
         let convention = if build.compiler.contains("-mregparm=3") { "-mregparm=3" } else { "" };
         build.scratch.run(&format!("{} -O1 {bare} {convention} -c start.c", cpu.tool("gcc")));
         build
@@ -57,7 +58,9 @@ impl Build {
     pub fn make(&self, source: &str, name: &str) -> bool {
         let Build { compiler, language, .. } = self;
         self.scratch.write(format!("unit.{language}"), source);
-        let compile = |how: &str, name: &str| self.succeeds(&format!("{compiler} -w {how} unit.{language} -o {name}"));
+        let compile = |how: &str, name: &str| {
+            self.succeeds(&format!("{compiler} -w {how} unit.{language} -o {name}"))
+        };
         let link = |how: &str| self.succeeds(&format!("{} unit.o {how} -o {name}", self.linker()));
         match self.form {
             Form::Assembly => compile("-S", name),
@@ -66,16 +69,23 @@ impl Build {
             Form::StrippedLibrary => compile("-fPIC -c", "unit.o") && link("-shared -lm -s"),
             Form::Program => compile("-c", "unit.o") && link("start.o -lm"),
             Form::StrippedProgram => compile("-c", "unit.o") && link("start.o -lm -s"),
-            Form::Static => compile("-c", "unit.o") && link("start.o -static -nostdlib -lgcc -Wl,--no-relax"),
+            Form::Static => {
+                compile("-c", "unit.o") && link("start.o -static -nostdlib -lgcc -Wl,--no-relax")
+            }
         }
     }
 
     /// What the file `name` prints when it is run, or `None` if it does not link, or fails.
     pub fn behaviour(&self, name: &str) -> Option<Vec<u8>> {
-        let copy = |to: &str| std::fs::copy(self.scratch.path(name), self.scratch.path(to)).unwrap();
-        let link = |input: &str| self.succeeds(&format!("{} start.o {input} -lm -o run", self.linker()));
+        let copy =
+            |to: &str| std::fs::copy(self.scratch.path(name), self.scratch.path(to)).unwrap();
+        let link =
+            |input: &str| self.succeeds(&format!("{} start.o {input} -lm -o run", self.linker()));
         let is_ready = match self.form {
-            Form::Assembly => self.succeeds(&format!("{} -c -x assembler {name} -o run.o", self.compiler)) && link("run.o"),
+            Form::Assembly => {
+                self.succeeds(&format!("{} -c -x assembler {name} -o run.o", self.compiler))
+                    && link("run.o")
+            }
             Form::Object => copy("run.o") > 0 && link("run.o"),
             Form::Library | Form::StrippedLibrary => copy("librun.so") > 0 && link("./librun.so"),
             Form::Program | Form::StrippedProgram | Form::Static => copy("run") > 0,
@@ -92,7 +102,14 @@ impl Build {
 
     /// Whether `asmcanon diff` says that the two files are the same.
     pub fn diff_says_same(&self, options: &[&str], names: [&str; 2]) -> bool {
-        let output = self.scratch.asmcanon().args(["diff", "-q"]).args(options).args(names).output().unwrap();
+        let output = self
+            .scratch
+            .asmcanon()
+            .args(["diff", "-q"])
+            .args(options)
+            .args(names)
+            .output()
+            .unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(matches!(output.status.code(), Some(0..=2)), "{self}: {}: {errors}", output.status);
         output.status.success()
@@ -106,4 +123,5 @@ impl std::fmt::Display for Build {
 }
 
 /// A rule file under which binary files hide their constants, for the checks to find.
-pub const CARELESS_RULES: &str = "version: 1\nname: objdump\nlisting: {ignored_sections: .rodata* .data*}\n";
+pub const CARELESS_RULES: &str =
+    "version: 1\nextends: objdump\nlisting: {ignored_sections: .rodata* .data*}\n";

@@ -19,10 +19,13 @@ struct Tally {
 impl Tally {
     fn add(&mut self, build: &Build, program: &str, options: &[&str], flips: usize, rng: &mut Rng) {
         assert!(build.make(&programs::text(program), "old"), "{build} does not build {program}");
-        let expected = build.behaviour("old").unwrap_or_else(|| panic!("{build}: {program} does not run"));
+        let expected =
+            build.behaviour("old").unwrap_or_else(|| panic!("{build}: {program} does not run"));
         let bytes = std::fs::read(build.scratch.path("old")).unwrap();
         // Most of a small program is the zeros between its segments.
-        let is_in_use = |&at: &usize| bytes[at.saturating_sub(8)..bytes.len().min(at + 8)].iter().any(|&byte| byte != 0);
+        let is_in_use = |&at: &usize| {
+            bytes[at.saturating_sub(8)..bytes.len().min(at + 8)].iter().any(|&byte| byte != 0)
+        };
         let places: Vec<usize> = (0..bytes.len()).filter(is_in_use).collect();
         for _ in 0..flips {
             let (at, bit) = (places[rng.usize(..places.len())], 1 << rng.u8(..8));
@@ -63,7 +66,10 @@ const USUAL: [(&str, Form, &str); 4] = [
 
 #[test]
 fn x86_64() {
-    let more = [("exceptions.cpp", Form::Program, "-O2"), ("interpreter.c", Form::Program, "-O2 -fno-pic")];
+    let more = [
+        ("exceptions.cpp", Form::Program, "-O2"),
+        ("interpreter.c", Form::Program, "-O2 -fno-pic"),
+    ];
     check(Cpu::X86_64, &[&USUAL[..], &more].concat());
 }
 
@@ -92,7 +98,8 @@ fn a_rule_that_drops_data_is_found() {
     if !Cpu::X86_64.is_host() || !have(&["gcc", "objdump", "timeout"]) {
         return;
     }
-    let (build, mut tally) = (Build::new(Cpu::X86_64, "gcc -O1".into(), Form::Object, "globals.c"), Tally::default());
+    let (build, mut tally) =
+        (Build::new(Cpu::X86_64, "gcc -O1".into(), Form::Object, "globals.c"), Tally::default());
     build.scratch.write("careless.yaml", CARELESS_RULES);
     tally.add(&build, "globals.c", &["--rules", "careless.yaml"], 60, &mut Rng::with_seed(0));
     assert!(!tally.hidden.is_empty());

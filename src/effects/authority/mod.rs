@@ -93,7 +93,7 @@ impl<'d> Audit<'d> {
                 self.faults.push(format!("{text}: {fault} {register}"));
             }
         }
-        if claim.jumps && step.control == Control::Next {
+        if claim.jumps && step.control == Control::Next && !step.is_trap {
             self.faults.push(format!("{text}: lacks a jump"));
         }
     }

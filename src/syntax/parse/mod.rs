@@ -12,7 +12,7 @@ use super::{Piece, resolve, spacing};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
-use crate::rules::directives::{Directive, Optional};
+use crate::rules::directives::{Directive, Optional, SectionKind};
 use crate::scratch::Scratch;
 use rustc_hash::FxHashMap;
 
@@ -24,7 +24,7 @@ struct Section {
     index: u32,
     optional: Option<Optional>,
     exceptions: bool,
-    is_table: bool,
+    kind: SectionKind,
 }
 
 struct Parser<'t> {
@@ -94,7 +94,7 @@ pub fn parse_with<'t>(
             index: 0,
             optional: None,
             exceptions: false,
-            is_table: false,
+            kind: SectionKind::Plain,
         }),
         first_sections: [None; _],
         later_sections: FxHashMap::default(),
@@ -124,7 +124,7 @@ impl<'t> Parser<'t> {
             index: index as u32,
             optional: sections::optional(dialect, name),
             exceptions: dialect.exception_sections.matches(name),
-            is_table: dialect.is_ordered(name),
+            kind: dialect.section_kind(name),
         };
         let count = FEW_SECTIONS + self.later_sections.len();
         match self.first_sections.iter().position(|known| known.is_none_or(|known| known.0 == name))
@@ -202,7 +202,7 @@ impl<'t> Parser<'t> {
             directive: Directive::default(),
             optional: None,
             exceptions: self.sections.current.exceptions || self.in_handler_data,
-            in_table: self.sections.current.is_table,
+            section_kind: self.sections.current.kind,
             section: self.sections.current.index,
             scope: 0,
             line,

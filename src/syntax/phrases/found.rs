@@ -67,7 +67,7 @@ impl Found<'_> {
             statement.tokens = Span::new(start, end);
             statement.head = start as u32 + known.head;
             (statement.section, statement.exceptions) = (like.section, like.exceptions);
-            (statement.in_table, statement.line) = (like.in_table, like.line);
+            (statement.section_kind, statement.line) = (like.section_kind, like.line);
         }
     }
 }
