@@ -13,6 +13,7 @@ detect:
 
 syntax:
   comments: ;
+  raw_strings: true
   prefixes: tail musttail notail
   keywords: >-
     align x vscale inbounds nuw nusw nsw exact disjoint nneg samesign volatile atomic fast nnan ninf nsz
@@ -40,8 +41,16 @@ ssa:
   symbols: '@$'
   numbered: '!#'
   mnemonic_prefix: llvm.
+  statements: >-
+    define declare module uselistorder* #dbg_* store load fence atomicrmw cmpxchg va_arg call tail
+    musttail notail invoke callbr ret br switch indirectbr resume unreachable catchret cleanupret
+  outer_results: type
+  symbol_prefixes: _ .L L l L_ l_ L..
+  # The linker lays out a section in order, and a program may walk through it.
+  placed: section
   declarations: declare
   private: private
+  internal: internal
   distinct: distinct
   types: type
   block_addresses: blockaddress
@@ -82,6 +91,18 @@ ssa:
     - {names: to, targets: ok unwind}
     - {names: switch, targets: default}
     - {names: 'i#', targets: case}
+
+variants:
+  # The loader reads types from BTF, which is made of debug information: the fields that CO-RE
+  # relocates, the sizes of maps, and the signatures that the verifier checks.
+  - name: bpf
+    detect:
+      lines: ['target triple = "bpf']
+    ssa:
+      keep:
+        - {match: '^(?:@|define |declare !dbg )', hint: '!dbg'}
+        - {match: '^!\d+ = (?:distinct )?!DI(?:\w*Type|Sub|Enumerator|\w*Variable)', hint: '!DI'}
+      debug_fields: file line scope scopeLine unit
 
 examples:
   - same: numbers, suffixes, and whether the first block has a label
@@ -143,3 +164,43 @@ examples:
   - differ: globals that other files can see keep their names
     a: '@alloc_count = global i32 0'
     b: '@alloc_limit = global i32 0'
+  - differ: a global that other files can see, and that points to one named private
+    a: '@alloc_count = global ptr @private'
+    b: '@alloc_limit = global ptr @private'
+  - differ: a backslash does not escape a quote
+    a: '@s = global [2 x i8] c"a\", section "x;1"'
+    b: '@s = global [2 x i8] c"a\", section "x;2"'
+  - differ: code on the line of a debug record
+    a: "define void @f(ptr %p) {\n #dbg_label(!1, !2) store i8 1, ptr %p\n ret void\n}"
+    b: "define void @f(ptr %p) {\n #dbg_label(!1, !2) store i8 2, ptr %p\n ret void\n}"
+  - differ: which of two statics the module's assembly names
+    a: "module asm \"movl n.1(%rip), %eax\"\n@n.1 = internal global i32 1\n@n.2 = internal global i32 2"
+    b: "module asm \"movl n.1(%rip), %eax\"\n@n.2 = internal global i32 1\n@n.1 = internal global i32 2"
+  - differ: which of two constants inline assembly names, after an escape and a prefix
+    a: |
+      @.str.1 = private constant i8 1
+      @.str.2 = private constant i8 2
+      define void @f() {
+        call void asm "push\09.L.str.1", ""()
+      }
+    b: |
+      @.str.2 = private constant i8 1
+      @.str.1 = private constant i8 2
+      define void @f() {
+        call void asm "push\09.L.str.1", ""()
+      }
+  - differ: which of two statics an assembler name stands for
+    a: "@\"\\01_n.1\" = external global i32\n@n.1 = internal global i32 1\n@n.2 = internal global i32 2"
+    b: "@\"\\01_n.1\" = external global i32\n@n.2 = internal global i32 1\n@n.1 = internal global i32 2"
+  - same: a word in a string is not the constant of that name
+    a: "@str = private constant [4 x i8] c\"str\\00\""
+    b: "@str.1 = private constant [4 x i8] c\"str\\00\""
+  - differ: the order of constants in a section of their own
+    a: "@0 = private constant i8 1, section \"set\"\n@1 = private constant i8 2, section \"set\""
+    b: "@0 = private constant i8 2, section \"set\"\n@1 = private constant i8 1, section \"set\""
+  - differ: other files link to an exported function by its number
+    a: "define i8 @step.1() {\n ret i8 1\n}"
+    b: "define i8 @step.2() {\n ret i8 1\n}"
+  - same: the number of an internal function
+    a: "define internal i8 @step.1() {\n ret i8 1\n}"
+    b: "define internal i8 @step.2() {\n ret i8 1\n}"

@@ -11,6 +11,8 @@ detect:
 
 syntax:
   comments: ;
+  # Operands that start as a mnemonic does.
+  keywords: OpenCL* Opt* Opaque*
 
 directives:
   function_start: OpFunction
@@ -22,6 +24,10 @@ labels:
 ssa:
   values: '%'
   mnemonic_prefix: Op
+  statements: Op*
+  outer_results: >-
+    OpFunction OpType* OpConstant* OpSpecConstant* OpVariable OpUntypedVariableKHR OpUndef OpString
+    OpExtInst* OpDecorationGroup OpAsm*INTEL OpAlias*INTEL
   blocks: OpLabel
   types: OpType* OpExtInstImport
   removable: OpType* OpConstant* OpString OpExtInstImport OpUndef
@@ -149,3 +155,9 @@ examples:
   - differ: the version of the module
     a: "; SPIR-V\n; Version: 1.0\nOpCapability Shader"
     b: "; SPIR-V\n; Version: 1.6\nOpCapability Shader"
+  - differ: code on the line of an OpLine
+    a: "%1 = OpFunction %f None %t\nOpLine %s 1 2 OpStore %p %x\nOpFunctionEnd"
+    b: "%1 = OpFunction %f None %t\nOpLine %s 1 2 OpStore %p %y\nOpFunctionEnd"
+  - same: the source language, though its name starts as a mnemonic does
+    a: "OpMemoryModel Physical64 OpenCL\nOpSource OpenCL_C 102000"
+    b: "OpMemoryModel Physical64 OpenCL"

@@ -34,10 +34,11 @@ pub fn survey(
     )?;
     let finished = gatherer.finish(parser, options, &mut layout.pieces);
     layout.outline = outline;
+    let is_ordered = |piece: &Piece| piece.kind == PieceKind::Data && !piece.closed;
     Ok(finished.map(|(module, symbols)| Survey {
         symbols,
         callees: Default::default(),
-        is_ordered: vec![false; layout.pieces.len()],
+        is_ordered: layout.pieces.iter().map(is_ordered).collect(),
         runs_into: Default::default(),
         stands_alone: layout.pieces.iter().map(|piece| piece.kind != PieceKind::Other).collect(),
         module: Some(module),

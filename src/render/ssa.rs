@@ -2,9 +2,10 @@
 
 use super::{Line, Mention, Origin, Rendered};
 use crate::effects::VARIABLE;
-use crate::naming::ssa::{Locals, Sort};
+use crate::naming::ssa::{Local, Locals, Sort};
 use crate::syntax::ssa::{Body, Parser, Statement};
 use crate::syntax::{Kind, NONE, Span};
+use xxhash_rust::xxh3::xxh3_64;
 
 pub fn render_ssa(
     parser: Parser,
@@ -35,18 +36,29 @@ pub fn render_ssa(
         }
     }
     if with_mentions && locals.scope.doubt.is_none() {
-        out.origins.extend(locals.scope.locals.iter().map(|local| Origin {
-            spelling: local.spelling.into(),
-            lane: 0,
-            kind: match local.sort {
-                Sort::Parameter(_) | Sort::Value => 0,
-                Sort::Block => 1,
-                Sort::Entry => 2,
-            },
-            source_line: body.statements[local.statement as usize].line,
-        }));
+        let origin = |local| origin(parser, body, locals, local);
+        out.origins.extend(locals.scope.locals.iter().map(origin));
     }
     out
+}
+
+/// A name that the module gives to a value counts in the filter's text, so only values with the
+/// same one can stand for each other. A mere number is spelled with it, to show why.
+fn origin(parser: Parser, body: &Body, locals: &Locals, local: &Local) -> Origin {
+    let statement = &body.statements[local.statement as usize];
+    let (mut spelling, source_line) = (local.spelling.to_vec(), statement.line);
+    let kind = match local.sort {
+        Sort::Parameter(_) | Sort::Value => {
+            let given = locals.module.given_word(parser, body, statement);
+            if !given.is_empty() && spelling.iter().all(u8::is_ascii_digit) {
+                spelling = [&given, &b"_"[..], &spelling].concat();
+            }
+            xxh3_64(&given) << 2
+        }
+        Sort::Block => 1,
+        Sort::Entry => 2,
+    };
+    Origin { spelling: spelling.into(), lane: 0, kind, source_line }
 }
 
 /// The first block need not have a label, so it never has one.

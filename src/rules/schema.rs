@@ -113,6 +113,8 @@ section!(Syntax {
     separator: Option<Words>,
     /// Statements end at the separator, not at the line's end, and braces make scopes.
     blocks: Option<bool>,
+    /// A backslash escapes no quote.
+    raw_strings: Option<bool>,
     ignore_case: Option<bool>,
     destination_last: Option<bool>,
     register_sigil: Option<String>,
@@ -392,6 +394,14 @@ section!(Ssa {
     /// Sigils of definitions that have a mere number.
     numbered: Option<String>,
     mnemonic_prefix: Option<String>,
+    /// Start a statement that defines nothing.
+    statements: Words,
+    /// Instructions whose result may be defined outside functions.
+    outer_results: Words,
+    /// What assembly may put before the name of a symbol.
+    symbol_prefixes: Words,
+    /// Make the place of data among the others matter.
+    placed: Words,
     declarations: Words,
     /// Instructions whose result is a block.
     blocks: Words,
@@ -400,6 +410,8 @@ section!(Ssa {
     /// Start a line that goes on with the instruction above.
     continuations: Words,
     private: Words,
+    /// Keep a symbol from other files, as the words of `private` do.
+    internal: Words,
     /// Marks a definition that is not the same as another with equal content.
     distinct: Words,
     types: Words,
@@ -413,6 +425,10 @@ section!(Ssa {
     banners: Vec<Rewrite>,
     /// Words that attach debug information to a statement.
     debug_operands: Words,
+    /// `word: value` says where in the source something is.
+    debug_fields: Words,
+    /// Statements whose debug information means something.
+    keep: Vec<Rewrite>,
     kept_comments: Vec<String>,
     definitions: Vec<Rewrite>,
     instructions: Vec<SsaInstruction>,

@@ -12,18 +12,26 @@ pub struct Ssa {
     pub numbered_sigils: Vec<u8>,
     pub comment: u8,
     pub mnemonic_prefix: String,
+    pub raw_strings: bool,
+    pub statements: Globs,
+    pub outer_results: Globs,
+    pub symbol_prefixes: Vec<String>,
+    pub placed: Globs,
     pub keywords: Globs,
     pub declarations: Globs,
     pub blocks: Globs,
     pub block_addresses: Globs,
     pub continuations: Globs,
     pub private: Globs,
+    pub internal: Globs,
     pub distinct: Globs,
     pub types: Globs,
     pub removable: Globs,
     pub annotations: Globs,
     pub names: Globs,
     pub debug_operands: Globs,
+    pub debug_fields: Globs,
+    keep: Vec<Pattern>,
     pub kept_comments: Vec<String>,
     optional: Vec<(Pattern, Optional)>,
     /// A pattern, and the name of a definition that it matches.
@@ -77,18 +85,26 @@ impl Ssa {
             numbered_sigils: sigils(&written.numbered),
             comment: sign("comments", file.syntax.comments.as_deref().unwrap_or(""))?,
             mnemonic_prefix: written.mnemonic_prefix.clone().unwrap_or_default(),
+            raw_strings: file.syntax.raw_strings.unwrap_or(false),
+            statements: Globs::new(&written.statements),
+            outer_results: Globs::new(&written.outer_results),
+            symbol_prefixes: written.symbol_prefixes.split_whitespace().map(Into::into).collect(),
+            placed: Globs::new(&written.placed),
             keywords: Globs::new(&file.syntax.keywords),
             declarations: Globs::new(&written.declarations),
             blocks: Globs::new(&written.blocks),
             block_addresses: Globs::new(&written.block_addresses),
             continuations: Globs::new(&written.continuations),
             private: Globs::new(&written.private),
+            internal: Globs::new(&written.internal),
             distinct: Globs::new(&written.distinct),
             types: Globs::new(&written.types),
             removable: Globs::new(&written.removable),
             annotations: Globs::new(&written.annotations),
             names: Globs::new(&written.names),
             debug_operands: Globs::new(&written.debug_operands),
+            debug_fields: Globs::new(&written.debug_fields),
+            keep: written.keep.iter().map(pattern).collect(),
             kept_comments: written.kept_comments.clone(),
             optional: debug.chain(banners).collect(),
             definitions: written.definitions.iter().map(|r| (pattern(r), r.with.clone())).collect(),
@@ -99,12 +115,17 @@ impl Ssa {
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let optional = self.optional.iter().map(|(pattern, _)| pattern);
-        optional.chain(self.definitions.iter().map(|(pattern, _)| pattern))
+        optional.chain(&self.keep).chain(self.definitions.iter().map(|(pattern, _)| pattern))
     }
 
     pub fn optional(&self, statement: &[u8]) -> Option<Optional> {
         let found = self.optional.iter().find(|(pattern, _)| pattern.find(statement, 0).is_some());
-        found.map(|&(_, kind)| kind)
+        found.map(|&(_, kind)| kind).filter(|_| !self.is_kept(statement))
+    }
+
+    /// Whether the statement stays, with its debug operands, whatever else the rules say.
+    pub fn is_kept(&self, statement: &[u8]) -> bool {
+        self.keep.iter().any(|pattern| pattern.find(statement, 0).is_some())
     }
 
     pub fn instruction(&self, mnemonic: &[u8]) -> &Instruction {

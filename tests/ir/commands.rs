@@ -117,8 +117,14 @@ fn what_is_not_one_module_stays_as_written() {
         (MODULE.repeat(2), "define one name"),
         (MODULE.replace("%9 =", "%7 ="), "defines a name twice"),
         (MODULE.replace("ret i32 %4", "ret i32 %44"), "a number that it does not define"),
-        (MODULE.replace("count.c\"", "count.c"), "does not end"),
+        (format!("{MODULE}!1 = !{{!\"open}}"), "does not end"),
         (cut_off.to_owned(), "may be cut off"),
+        (MODULE.replace("c\"\n%", "c\" %"), "line 2 has more than one statement"),
+        (format!("{MODULE}!1 = !{{}} module asm \"nop\""), "has more than one statement"),
+        (MODULE.replace("!{i32 0,", "!{\ni32 0,"), "does not start a statement"),
+        (MODULE[MODULE.find("  %3 =").unwrap()..].to_owned(), "code outside any function"),
+        (MODULE.replace("%4\n}", "%4 }\n%pair = type {}"), "the definition of a type"),
+        (MODULE.replace("!{i32 0, i32 9}", "!DIBasicType()"), "needs debug information"),
     ];
     for (text, reason) in cases {
         let output = scratch.asmcanon().write_stdin(text.clone()).output().unwrap();

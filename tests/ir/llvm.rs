@@ -162,3 +162,25 @@ fn one_statement_gives_a_small_diff() {
         total.assert_within(&format!("LLVM IR {level}"), 16, 13);
     }
 }
+
+#[test]
+fn types_count_on_bpf_and_places_in_the_source_do_not() {
+    if !have(&["clang-19"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = r#"struct task { int pid; int tgid; } __attribute__((preserve_access_index));
+        struct { int (*max_entries)[64]; } seen __attribute__((section(".maps")));
+        int f(struct task *task) { return task->pid; }"#;
+    let build = |name: &str, source: &str| {
+        scratch.write(name, source);
+        ir(&scratch, &format!("--target=bpf -O2 -g {name}"))
+    };
+    let original = build("a.c", source);
+    assert_same(&scratch, "another file", &original, &build("b.c", &format!("\n\n{source}")));
+    // The field's index and offset stay as they are; only its name tells the loader which it is.
+    let traded =
+        source.replace("int pid; int tgid;", "int tgid; int pid;").replace(">pid", ">tgid");
+    assert_visible(&scratch, "another field", &original, &build("a.c", &traded));
+    assert_visible(&scratch, "a map's size", &original, &build("a.c", &source.replace("64", "32")));
+}

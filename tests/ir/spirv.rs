@@ -150,3 +150,21 @@ fn one_statement_gives_a_small_diff() {
         total.assert_within(&format!("SPIR-V {passes}"), 14, 10);
     }
 }
+
+#[test]
+fn the_name_of_a_local_counts_in_the_filter_and_in_the_diff_alike() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let scratch = Scratch::new();
+    let [a, b] = ["total", "sum"].map(|name| {
+        let main = format!("void main() {{ float {name} = a[0]; a[1] = {name}; }}");
+        scratch.write("s.comp", format!("#version 450\nbuffer A {{ float a[]; }};\n{main}"));
+        scratch.run("glslangValidator -V --auto-map-bindings s.comp -o s.spv");
+        scratch.run("spirv-dis --raw-id s.spv")
+    });
+    assert_visible(&scratch, "another name", &a, &b);
+    let diff = scratch.asmcanon().args(["diff", "a", "b"]).output().unwrap().stdout;
+    let diff = String::from_utf8_lossy(&diff);
+    assert!(diff.contains("-\t%total_") && diff.contains("+\t%sum_"), "{diff}");
+}

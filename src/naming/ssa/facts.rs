@@ -3,7 +3,7 @@
 use super::locals::Scope;
 use crate::naming::content::{Content, as_text};
 use crate::naming::mentions::{Mention, Mentions};
-use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token};
+use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token, unescaped};
 use crate::syntax::{Kind, Piece, PieceKind};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -50,8 +50,13 @@ pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
     let Some(first) = body.first() else { return Facts::default() };
     let mut facts = Facts { role: role(parser, &body, first), ..Facts::default() };
     facts.symbols.statements = body.statements.len();
-    if !piece.name.is_empty() && piece.kind != PieceKind::Declaration {
-        let is_private = body.all(first).iter().any(|token| ssa.private.matches(token.text));
+    // Only what the file is known to define can lose its counter, or be named from its content.
+    if !piece.name.is_empty() && piece.kind != PieceKind::Declaration && !is_quoted(parser, piece) {
+        let says = |words| body.all(first).iter().any(|token| token.is_among(words));
+        let is_private = says(&ssa.private);
+        if !is_private && !ssa.internal.is_empty() && !says(&ssa.internal) {
+            facts.symbols.exported.push(piece.name.clone());
+        }
         let content = (is_private && !is_function).then(|| content(body.operands(first)));
         facts.symbols.symbols.push(Mention { name: piece.name.clone(), is_defined: true, content });
     }
@@ -79,6 +84,14 @@ pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
         facts.results = results.map(|token| token.key).collect();
     }
     facts
+}
+
+/// Whether a string may name the piece's symbol. Only assembly can name a constant, and it puts a
+/// prefix before it; without one, `@str` and `@0` would be named all the time.
+fn is_quoted(parser: Parser, piece: &Piece) -> bool {
+    let is_constant = parser.dialect.labels.constants.matches(&piece.name);
+    let prefixes = parser.ssa.symbol_prefixes.iter().map(String::as_str);
+    parser.outline.quoted.may_name(&piece.name, prefixes.chain((!is_constant).then_some("")))
 }
 
 impl Facts {
@@ -137,21 +150,9 @@ fn content(operands: &[Token]) -> Content {
     }
     let mut strings = operands.iter().filter(|token| token.class == Class::String);
     let only = strings.next().filter(|_| strings.next().is_none() && content.references.is_empty());
-    let shown = only.and_then(|string| as_text(&unescaped(string.text)));
+    let shown = only.and_then(|string| {
+        as_text(&unescaped(string.text).take(MAX_STRING_BYTES).collect::<Vec<u8>>())
+    });
     let (shown, is_exact) = shown.unwrap_or((b"data".to_vec(), false));
     Content { shown: shown.into(), is_exact, ..content }
-}
-
-/// A backslash and two hexadecimal digits stand for a byte.
-fn unescaped(quoted: &[u8]) -> Vec<u8> {
-    let mut rest = quoted.get(1..quoted.len() - 1).unwrap_or_default();
-    let mut bytes = Vec::new();
-    while let Some((&first, later)) = rest.split_first().filter(|_| bytes.len() < MAX_STRING_BYTES)
-    {
-        let digits = later.get(..2).filter(|_| first == b'\\');
-        let escaped = digits.and_then(|d| u8::from_str_radix(str::from_utf8(d).ok()?, 16).ok());
-        bytes.push(escaped.unwrap_or(first));
-        rest = &later[if escaped.is_some() { 2 } else { 0 }..];
-    }
-    bytes
 }

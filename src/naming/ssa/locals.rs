@@ -66,6 +66,10 @@ impl<'t> Scope<'t> {
             };
             if let Some(token) = body.result(statement).filter(|t| t.class == Class::Value) {
                 scope.define(token, sort, index);
+                // Other functions can mention a type, so its name is not this one's to change.
+                if parser.ssa.types.matches(body.head(statement)) {
+                    scope.doubt = Some("it runs on into the definition of a type");
+                }
             }
             let is_code = !statement.is_optional && body.head(statement) != b"{";
             has_entry |= sort == Sort::Entry || has_label_lines && is_code;

@@ -10,5 +10,5 @@ mod module;
 mod stems;
 
 pub use facts::facts;
-pub use locals::{Locals, Sort};
+pub use locals::{Local, Locals, Sort};
 pub use module::{Gatherer, Module};

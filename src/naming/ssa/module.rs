@@ -2,7 +2,9 @@
 
 use super::definitions::{self, Definition};
 use super::facts::{Facts, Role};
+use super::stems::given_name;
 use crate::Options;
+use crate::naming::stem::push_word;
 use crate::naming::{Census, Symbols};
 use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, key};
 use crate::syntax::{Piece, PieceKind};
@@ -79,7 +81,7 @@ impl Gatherer {
     }
 
     /// Also drops the pieces that need not be shown, and names and sorts those of definitions.
-    /// Fails with the reason if the text is not one module.
+    /// Fails with the reason if the text is not one module, or needs something that was dropped.
     pub fn finish(
         mut self,
         parser: Parser,
@@ -124,6 +126,7 @@ impl Gatherer {
             }
             self.module.names.insert(definition.key, defined);
         }
+        self.check_dropped(parser, pieces)?;
         self.name_blocks(parser, pieces);
         self.link(parser, pieces, homes);
         if !options.keep_lines {
@@ -167,6 +170,18 @@ impl Gatherer {
         }
     }
 
+    /// What is shown must not depend on debug information that is not.
+    fn check_dropped(&self, parser: Parser, pieces: &[Piece]) -> Result<(), String> {
+        let needs_dropped = |(piece, uses): &(&Piece, &Vec<(Key, u32)>)| {
+            piece.kind != PieceKind::Dropped
+                && uses.iter().any(|(key, _)| parser.outline.dropped.contains(key))
+        };
+        pieces.iter().zip(&self.uses).find(needs_dropped).map_or(Ok(()), |(piece, _)| {
+            let line = piece.line;
+            Err(format!("what starts on line {line} needs debug information (try --keep debug)"))
+        })
+    }
+
     fn name_blocks(&mut self, parser: Parser, pieces: &[Piece]) {
         let functions = pieces.iter().filter(|piece| piece.kind == PieceKind::Function);
         let mut counts: FxHashMap<&[u8], u32> = functions.map(|piece| (&*piece.name, 0)).collect();
@@ -199,7 +214,9 @@ impl Gatherer {
     fn sort(&mut self, parser: Parser, symbols: &Symbols, pieces: &mut Vec<Piece>) {
         let constants = &parser.dialect.labels.constants;
         let floats = |piece: &Piece| match piece.kind {
-            PieceKind::Data => constants.matches(&piece.name) && symbols.get(&piece.name).is_some(),
+            PieceKind::Data => {
+                piece.closed && constants.matches(&piece.name) && symbols.get(&piece.name).is_some()
+            }
             kind => kind == PieceKind::Declaration,
         };
         let (floating, mut order): (Vec<u32>, Vec<u32>) =
@@ -241,7 +258,17 @@ impl Module {
         })
     }
 
-    pub fn annotations_of(&self, body: &Body, statement: &Statement) -> &[Annotation] {
+    /// The name that an annotation gives to the result of `statement`, as a stem; else empty.
+    pub fn given_word(&self, parser: Parser, body: &Body, statement: &Statement) -> Vec<u8> {
+        let mut word = Vec::new();
+        push_word(
+            &mut word,
+            given_name(parser, self.annotations_of(body, statement)).unwrap_or_default(),
+        );
+        word
+    }
+
+    fn annotations_of(&self, body: &Body, statement: &Statement) -> &[Annotation] {
         let result = body.result(statement).filter(|token| token.class == Class::Value);
         result.and_then(|token| self.annotations.get(&token.key)).map_or(&[], Vec::as_slice)
     }

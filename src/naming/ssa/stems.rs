@@ -91,9 +91,7 @@ impl<'a> Describer<'a> {
     fn statement(&mut self, statement: &Statement) {
         let instruction = self.parser.ssa.instruction(self.body.head(statement));
         if let Some(id) = self.local(statement.result) {
-            let annotations = self.locals.module.annotations_of(self.body, statement);
-            let mut stem = Vec::new();
-            push_word(&mut stem, given_name(self.parser, annotations).unwrap_or_default());
+            let mut stem = self.locals.module.given_word(self.parser, self.body, statement);
             if stem.is_empty() {
                 instruction.stem.iter().for_each(|part| self.push_part(part, statement, &mut stem));
                 self.is_open[id] = instruction.stem.contains(&Part::Stored);

@@ -36,7 +36,9 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
                 }
                 _ => break,
             };
-            state.step(text[at..end].trim_ascii(), base + at as u64, line);
+            if let Some(fault) = state.step(text[at..end].trim_ascii(), base + at as u64, line) {
+                return Ok(Split::Refused(format!("line {line} {fault}")));
+            }
             (at, line) = (end, line + lines);
         }
         if at == 0 && window_bytes >= MAX_STATEMENT_BYTES {
@@ -51,29 +53,37 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
 }
 
 impl State<'_> {
-    fn step(&mut self, text: &[u8], offset: u64, line: u32) {
+    /// Gives what is wrong with the line, if the file cannot be read for it.
+    fn step(&mut self, text: &[u8], offset: u64, line: u32) -> Option<&'static str> {
         let Parser { dialect, ssa, keep, .. } = self.parser;
-        let Some(&first) = text.first() else { return };
+        let first = *text.first()?;
         if self.is_in_function {
             let word = text.split(|&byte| byte.is_ascii_whitespace() || byte == ssa.comment).next();
             self.is_in_function = !dialect.directives.get(word.unwrap_or(text)).function_end;
-            return;
+            self.note_strings(text);
+            return None;
         }
         let mark = Mark { offset, line, context: self.cutter.context.clone() };
         if first == ssa.comment {
             if self.parser.keeps_comment(text) && !std::mem::replace(&mut self.has_comments, true) {
                 self.cutter.cut(mark, PieceKind::Other, b"");
             }
-            return;
+            return None;
         }
         let mut body = Body::default();
         let statement = self.parser.add(&mut body, text, line, false);
-        let head = statement.map_or(&b""[..], |statement| body.head(&statement));
-        let result = statement.and_then(|statement| body.result(&statement));
-        let subject = statement.and_then(|statement| body.subject(&statement));
+        let statement = statement.or(body.statements.first().copied())?;
+        if let Some(fault) = body.fault_outside(ssa, &statement) {
+            return Some(fault);
+        }
+        let (head, result) = (body.head(&statement), body.result(&statement));
+        let optional = ssa.optional(text);
+        // A string in a distinct node only describes it, as the name of an alias scope does.
+        if optional.is_none() && !ssa.distinct.matches(head) {
+            self.note_strings(text);
+        }
         // An annotation may give a name, even if it is not kept.
-        let is_dropped =
-            ssa.optional(text).is_some_and(|kind| !keep.has(kind)) && !ssa.names.matches(head);
+        let is_dropped = optional.is_some_and(|kind| !keep.has(kind)) && !ssa.names.matches(head);
         let kind = match result {
             _ if is_dropped => PieceKind::Dropped,
             _ if dialect.directives.get(head).function_start => PieceKind::Function,
@@ -81,9 +91,10 @@ impl State<'_> {
             _ if ssa.declarations.matches(head) => PieceKind::Declaration,
             _ => PieceKind::Other,
         };
+        let subject = body.subject(&statement);
         let name = subject.filter(|name| name.class == Class::Symbol && kind != PieceKind::Other);
         let name = name.filter(|_| !is_dropped).map_or(&b""[..], |name| name.text);
-        let Outline { defined, dropped } = &mut self.cutter.layout.outline;
+        let Outline { defined, dropped, .. } = &mut self.cutter.layout.outline;
         let names = if is_dropped { dropped } else { defined };
         names.extend(result.map(|name| name.key));
         let takes_comments =
@@ -94,10 +105,19 @@ impl State<'_> {
         } else if !is_dropped || self.cutter.last().kind != PieceKind::Dropped {
             self.cutter.cut(mark, kind, name);
         }
+        let is_placed =
+            kind == PieceKind::Data && body.tokens.iter().any(|token| token.is_among(&ssa.placed));
         let last = self.cutter.last();
-        (last.declared, last.closed) = (true, true);
+        (last.declared, last.closed) = (true, !is_placed);
         let ends_at_once =
             body.tokens.last().is_some_and(|last| dialect.directives.get(last.text).function_end);
         self.is_in_function = kind == PieceKind::Function && !ends_at_once;
+        None
+    }
+
+    fn note_strings(&mut self, statement: &[u8]) {
+        if !self.parser.ssa.symbol_sigils.is_empty() {
+            self.cutter.layout.outline.quoted.add(self.parser.ssa, statement);
+        }
     }
 }

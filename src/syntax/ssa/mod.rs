@@ -2,11 +2,18 @@
 //!
 //! A sigil marks every name, so nothing need be known of an instruction to find them all.
 
+mod lines;
+mod strings;
+
 use super::{Kind, NONE, Span};
 use crate::options::Keep;
 use crate::rules::Dialect;
+use crate::rules::glob::Globs;
 use crate::rules::ssa::Ssa;
+pub use lines::statement_end;
 use rustc_hash::FxHashSet;
+pub use strings::unescaped;
+use strings::{QuotedWords, string_end};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Stands for a name together with its sigil.
@@ -43,6 +50,11 @@ pub struct Token<'t> {
 impl Token<'_> {
     pub fn is(&self, punct: u8) -> bool {
         self.class == Class::Punct && self.text == [punct]
+    }
+
+    /// Whether it is one of these keywords, and no name that is spelled like one.
+    pub fn is_among(&self, words: &Globs) -> bool {
+        self.class == Class::Word && words.matches(self.text)
     }
 
     /// Appends the token with `text` for its own.
@@ -124,12 +136,13 @@ impl<'t> Body<'t> {
     }
 }
 
-/// The names that a file defines outside its functions.
+/// The names that a file defines outside its functions, and the words in its strings.
 #[derive(Default)]
 pub struct Outline {
     pub defined: FxHashSet<Key>,
     /// These are not kept, and so leave the lists that they are in.
     pub dropped: FxHashSet<Key>,
+    pub quoted: QuotedWords,
 }
 
 #[derive(Clone, Copy)]
@@ -153,10 +166,16 @@ impl Parser<'_> {
             let (end, lines) = statement_end(self.ssa, text, at).unwrap_or((text.len(), 0));
             let written = text[at..end].trim_ascii();
             let optional = self.ssa.optional(written);
-            if optional.is_none_or(|kind| self.keep.has(kind))
-                && let Some(statement) = self.add(&mut body, written, line, optional.is_some())
-            {
-                after(&mut body, statement);
+            let before = (body.statements.len(), body.tokens.len());
+            if let Some(statement) = self.add(&mut body, written, line, optional.is_some()) {
+                if optional.is_none_or(|kind| self.keep.has(kind))
+                    || body.runs_on(self.ssa, &statement)
+                {
+                    after(&mut body, statement);
+                } else {
+                    body.statements.truncate(before.0);
+                    body.tokens.truncate(before.1);
+                }
             }
             (at, line) = (end, line + lines);
         }
@@ -197,7 +216,7 @@ impl Parser<'_> {
         let equals = tokens.iter().take(3).position(|token| token.is(b'='));
         let equals = equals.filter(|&at| at > 0 && tokens[at - 1].is_name());
         let mut head = equals.map_or(0, |at| at + 1);
-        while tokens.get(head).is_some_and(|t| self.dialect.syntax.prefixes.matches(t.text)) {
+        while tokens.get(head).is_some_and(|token| token.is_among(&self.dialect.syntax.prefixes)) {
             head += 1;
         }
         let kind = match tokens.get(head) {
@@ -230,13 +249,15 @@ impl Parser<'_> {
                 (Class::Value, [.., word, open, function, comma])
                     if comma.is(b',')
                         && open.is(b'(')
-                        && self.ssa.block_addresses.matches(word.text) =>
+                        && word.is_among(&self.ssa.block_addresses) =>
                 {
                     let key = block_key(function.text, token.key);
                     tokens.push(Token { class: Class::Block, key, ..token });
                 }
                 (Class::Numbered, [before @ .., word])
-                    if !self.keep.debug && self.ssa.debug_operands.matches(word.text) =>
+                    if !self.keep.debug
+                        && word.is_among(&self.ssa.debug_operands)
+                        && !self.ssa.is_kept(text) =>
                 {
                     let has_comma = before.last().is_some_and(|token| token.is(b','));
                     tokens.truncate(tokens.len() - 1 - usize::from(has_comma));
@@ -245,11 +266,15 @@ impl Parser<'_> {
                     if (before.is(b',') || before.is(b'{'))
                         && self.outline.dropped.contains(&token.key) =>
                 {
-                    if before.is(b',') {
-                        tokens.pop();
-                    } else if text[at..].starts_with(b", ") {
-                        at += 2;
-                    }
+                    at += close_gap(tokens, &text[at..]);
+                }
+                (Class::Number | Class::Numbered, [.., _, field, colon])
+                    if colon.is(b':')
+                        && !self.keep.debug
+                        && field.is_among(&self.ssa.debug_fields) =>
+                {
+                    tokens.truncate(tokens.len() - 2);
+                    at += close_gap(tokens, &text[at..]);
                 }
                 _ => tokens.push(token),
             }
@@ -264,12 +289,12 @@ impl Parser<'_> {
     fn token_at(&self, text: &[u8], at: usize) -> (Class, usize) {
         let (ssa, first, next) = (self.ssa, text[at], text.get(at + 1).copied().unwrap_or(0));
         let name_end = || match next {
-            b'"' => string_end(text, at + 1).unwrap_or(text.len()),
+            b'"' => string_end(ssa, text, at + 1).unwrap_or(text.len()),
             _ => word_end(text, at + 1),
         };
         let has_name = next == b'"' || is_name_byte(next);
         match first {
-            b'"' => (Class::String, string_end(text, at).unwrap_or(text.len())),
+            b'"' => (Class::String, string_end(ssa, text, at).unwrap_or(text.len())),
             _ if first == ssa.comment => (Class::Comment, text.len()),
             _ if first == ssa.value_sigil && has_name => (Class::Value, name_end()),
             _ if ssa.symbol_sigils.contains(&first) && has_name => (Class::Symbol, name_end()),
@@ -288,34 +313,11 @@ impl Parser<'_> {
     }
 }
 
-/// Where the statement at `at` ends, past its newline, and how many newlines it has. A string may
-/// run over several lines; `None` if one does not end.
-pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> Option<(usize, u32)> {
-    let (mut at, mut lines) = (start, 0);
-    while let Some(found) = memchr::memchr3(b'\n', b'"', ssa.comment, &text[at..]) {
-        at += found;
-        if text[at] != b'"' {
-            let newline = memchr::memchr(b'\n', &text[at..]);
-            return Some(
-                newline.map_or((text.len(), lines), |length| (at + length + 1, lines + 1)),
-            );
-        }
-        let end = string_end(text, at)?;
-        lines += memchr::memchr_iter(b'\n', &text[at..end]).count() as u32;
-        at = end;
-    }
-    Some((text.len(), lines))
-}
-
-fn string_end(text: &[u8], open: usize) -> Option<usize> {
-    let mut at = open + 1;
-    while let Some(found) = text.get(at..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-        if text[at + found] == b'"' {
-            return Some(at + found + 1);
-        }
-        at += found + 2;
-    }
-    None
+/// Takes away the comma of an item that has left its list: the last of `tokens`, or else the one
+/// that starts `rest`. Gives how many bytes of `rest` that took.
+fn close_gap(tokens: &mut Vec<Token>, rest: &[u8]) -> usize {
+    let has_own = tokens.pop_if(|last| last.is(b',')).is_some();
+    if !has_own && rest.starts_with(b", ") { 2 } else { 0 }
 }
 
 fn is_name_byte(byte: u8) -> bool {
