@@ -55,6 +55,7 @@ directives:
   frames: .fnstart .fnend .save .vsave .pad .setfp .movsp .unwind_raw
   function_end: .fnend
   define: .thumb_set
+  uncommented: .symver
   preamble: .thumb_func .arch .fpu .arch_extension
   modes: [.thumb .arm .code, .syntax]
 

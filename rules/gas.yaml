@@ -22,7 +22,7 @@ directives:
   # Macros and preprocessors; then the keywords of MASM, armasm, IAR, Go and NASM.
   source: >-
     .macro .altmacro .rept .rep .irp .irpc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
-    .ifnb .ifeq .ifne .ifgt .iflt #define #include #if #ifdef #ifndef
+    .ifnb .ifeq .ifne .ifgt .iflt .endif #define #include #if #ifdef #ifndef
     L( ENTRY( END( SYM_FUNC_START( BEGIN_FUNCTION END_FUNCTION
     PROC ENDP SEGMENT INCLUDELIB AREA PRESERVE8 RSEG SECTION PUBLIC EXTERN EXTRN EXPORT IMPORT TEXT GLOBL
     section segment global extern %define %macro %include
@@ -50,8 +50,13 @@ directives:
   define: .set .equ .equiv .comm .lcomm
 
 sections:
-  switch: .section .subsection
-  named: .text .data .bss .rodata .cstring .const .const_data .literal4 .literal8 .literal16
+  # One that is missing here would leave its data in the debug section before it.
+  switch: .section .section.s .sect .sect.s .subsection .struct .offset
+  named: >-
+    .text .data .bss .rodata .rdata .sdata .sbss .tdata .data.rel .data.rel.ro .cstring .const .const_data
+    .literal4 .literal8 .literal16 .static_const .static_data .constructor .destructor .mod_init_func
+    .mod_term_func .lazy_symbol_pointer .non_lazy_symbol_pointer .thread_local_variable_pointer .tlv
+    .thread_init_func
   push: .pushsection
   pop: .popsection
   previous: .previous

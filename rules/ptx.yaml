@@ -16,6 +16,8 @@ syntax:
   comments: // @@DWARF
   separator: ;
   blocks: true
+  raw_strings: true
+  keywords: function_name inlined_at
   guard: '@'
   register_suffixes: true
 

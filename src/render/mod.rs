@@ -273,8 +273,12 @@ impl<'a> Renderer<'a> {
         let (directive, operands) =
             source.split_at(source.iter().position(is_blank).unwrap_or(source.len()));
         self.out.text.extend_from_slice(directive);
+        let mut in_quotes = false;
         let operands = operands
-            .split(|&byte| byte == b',')
+            .split(|&byte| {
+                in_quotes ^= byte == b'"';
+                byte == b',' && !in_quotes
+            })
             .map(<[u8]>::trim_ascii)
             .filter(|_| !operands.is_empty());
         for (position, operand) in operands.enumerate() {

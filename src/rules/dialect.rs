@@ -43,6 +43,7 @@ pub struct Syntax {
     /// A `;` is a separator, and starts nothing longer.
     pub ends_at_semicolon: bool,
     pub blocks: bool,
+    pub raw_strings: bool,
     pub ignore_case: bool,
     pub destination_last: bool,
     pub register_sigil: String,
@@ -226,6 +227,7 @@ impl Syntax {
             separators: optional_list(&written.separator),
             ends_at_semicolon: false,
             blocks: written.blocks.unwrap_or(false),
+            raw_strings: written.raw_strings.unwrap_or(false),
             ignore_case: written.ignore_case.unwrap_or(false),
             destination_last: written.destination_last.unwrap_or(false),
             register_sigil: written.register_sigil.clone().unwrap_or_default(),

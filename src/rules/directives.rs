@@ -54,6 +54,7 @@ pub struct Directive {
     pub variant: bool,
     pub define: bool,
     pub one_line: bool,
+    pub is_uncommented: bool,
     pub handler_data: bool,
 }
 
@@ -62,6 +63,7 @@ pub struct Directives {
     exact: FxHashMap<NameKey, Directive>,
     /// For the names that `exact` lacks.
     families: Vec<(Globs, Optional)>,
+    ignore_case: bool,
     /// A word in a directive that declares a function, or starts one in a syntax of blocks.
     pub function_start: Vec<String>,
     pub inline_start: Vec<String>,
@@ -102,6 +104,7 @@ impl Directives {
         table.mark(&written.variant, |d| d.variant = true);
         table.mark(&written.define, |d| d.define = true);
         table.mark(&written.one_line, |d| d.one_line = true);
+        table.mark(&written.uncommented, |d| d.is_uncommented = true);
         table.mark(&sections.handler_data, |d| d.handler_data = true);
         for (names, &width) in &written.data {
             table.mark(names, |d| d.width = Some(width));
@@ -121,6 +124,7 @@ impl Directives {
         if let Some(declared) = &file.declared {
             table.mark(&declared.directive, |d| d.optional = Some(Optional::Counts));
         }
+        table.ignore_case = file.syntax.ignore_case.unwrap_or(false);
         table
     }
 
@@ -134,6 +138,10 @@ impl Directives {
 
     pub fn get(&self, name: &[u8]) -> Directive {
         self.exact.get(&name_key(name)).copied().unwrap_or_else(|| {
+            if self.ignore_case && name.starts_with(b".") && name.iter().any(u8::is_ascii_uppercase)
+            {
+                return self.get(&name.to_ascii_lowercase());
+            }
             let family = self.families.iter().find(|(globs, _)| globs.matches(name));
             Directive { optional: family.map(|&(_, kind)| kind), ..Directive::default() }
         })

@@ -333,8 +333,10 @@ section!(Directives {
     /// Name a function that keeps more registers than usual.
     variant: Words,
     define: Words,
-    /// End at the line's end, in a syntax of blocks.
+    /// End after their operands, or at the line's end, in a syntax of blocks.
     one_line: Words,
+    /// A comment sign among their operands starts no comment.
+    uncommented: Words,
     /// Groups in which the last one seen decides how later code is read.
     modes: Vec<Words>,
     /// Modes that these rules do not describe.

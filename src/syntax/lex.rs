@@ -117,8 +117,10 @@ impl<'t> Lexer<'t> {
             } else {
                 let kind;
                 (kind, at) = match first {
-                    b'"' if words == Words::Strings => (TokenKind::String, string_end(text, at)),
-                    b'"' => (TokenKind::Word, string_end(text, at)),
+                    b'"' if words == Words::Strings => {
+                        (TokenKind::String, string_end(syntax, text, at))
+                    }
+                    b'"' => (TokenKind::Word, string_end(syntax, text, at)),
                     b'\'' => (TokenKind::String, character_end(text, at)),
                     _ => (TokenKind::Punct, at + 1),
                 };
@@ -135,8 +137,10 @@ impl<'t> Lexer<'t> {
             *none_closes = length.is_none();
             return length.map(|length| at + length + 4);
         }
+        // Where statements are lines, the scanner has cut off any other comment.
+        let syntax = &self.dialect.syntax;
         let line = || text[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-        comment_starts(&self.dialect.syntax, self.text, at)
+        (syntax.blocks && comment_starts(syntax, self.text, at))
             .then(|| at + line().trim_ascii_end().len())
     }
 

@@ -1,5 +1,6 @@
 //! Finds where statements, labels and comments start and end, without looking inside them.
 
+mod operands;
 mod plain;
 mod words;
 
@@ -7,8 +8,8 @@ use crate::bytes::line_end;
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr_iter, memmem};
-use words::has_prefix;
 pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
+use words::{closed_string_end, has_prefix};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum RawKind {
@@ -44,12 +45,24 @@ pub struct Scanner<'t> {
     fresh_line: Option<usize>,
     /// More text could have changed the last result.
     pub ran_out: bool,
+    /// The first line on which a directive's string is not closed. Assemblers read on, and take
+    /// what looks like comments and indentation for its content.
+    pub open_string: Option<u32>,
 }
 
 impl<'t> Scanner<'t> {
     pub fn new(dialect: &'t Dialect, text: &'t [u8], line: u32) -> Self {
         let syntax = &dialect.syntax;
-        Scanner { text, dialect, syntax, at: 0, line, fresh_line: Some(0), ran_out: false }
+        Scanner {
+            text,
+            dialect,
+            syntax,
+            at: 0,
+            line,
+            fresh_line: Some(0),
+            ran_out: false,
+            open_string: None,
+        }
     }
 
     /// Moves to the next line, and gives its start, if nothing more is on this one.
@@ -124,13 +137,32 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a statement that stops at the end of its line.
-    fn end_of_line_statement(&mut self, mut at: usize) -> usize {
+    fn end_of_line_statement(&mut self, start: usize, word_end: usize) -> usize {
+        let (word, mut at) = (&self.text[start..word_end], word_end);
+        let is_directive = word[0] == b'.';
+        // After a comment sign that is glued into a name, nothing starts a statement or a comment
+        // that the assembler would not see.
+        let mut may_be_comment = false;
         while let Some(found) = self.next_special(at) {
             at = match self.text[found] {
                 b'\n' => return found,
-                b'"' => string_end(self.text, found),
+                b'"' => closed_string_end(self.syntax, self.text, found).unwrap_or_else(|end| {
+                    if is_directive && end < self.text.len() {
+                        self.open_string.get_or_insert(self.line);
+                    }
+                    end
+                }),
                 b'\'' => character_end(self.text, found),
-                _ if comment_starts(self.syntax, self.text, found) => return found,
+                _ if self.starts(found, &self.syntax.comments).is_some()
+                    && !(is_directive && self.dialect.directives.get(word).is_uncommented) =>
+                {
+                    if comment_starts(self.syntax, self.text, found) {
+                        return found;
+                    }
+                    may_be_comment = true;
+                    found + 1
+                }
+                _ if may_be_comment => found + 1,
                 _ if self.starts(found, &self.syntax.separators).is_some() => return found,
                 _ => self.block_comment(found).unwrap_or(found + 1),
             };
@@ -141,25 +173,25 @@ impl<'t> Scanner<'t> {
     /// The end of a statement in a syntax of blocks, separator included.
     fn end_of_block_statement(&mut self, start: usize, mut at: usize) -> usize {
         let is_directive = self.text[start] == b'.';
-        let one_line = is_directive && self.dialect.directives.get(&self.text[start..at]).one_line;
+        if is_directive && self.dialect.directives.get(&self.text[start..at]).one_line {
+            return self.end_of_operands(at);
+        }
         let (mut depth, mut has_initializer): (u32, bool) = (0, false);
         while let Some(found) = self.next_special(at) {
             at = found + 1;
             let special = self.text[found];
             match special {
-                b'"' => at = string_end(self.text, found),
+                b'"' => at = string_end(self.syntax, self.text, found),
                 b'=' => has_initializer = true,
                 b'{' if is_directive && depth == 0 && !has_initializer => return found,
                 b'}' if depth == 0 => return found,
                 b'{' | b'(' => depth += 1,
                 b'}' | b')' => depth = depth.saturating_sub(1),
-                b'\n' if one_line => return found,
                 b'\n' if is_directive && depth == 0 && self.directive_ends(found) => return found,
                 b'\n' => self.line += 1,
-                _ if comment_starts(self.syntax, self.text, found) => match one_line {
-                    true => return found,
-                    false => at = line_end(self.text, found),
-                },
+                _ if comment_starts(self.syntax, self.text, found) => {
+                    at = line_end(self.text, found)
+                }
                 _ => match self.starts(found, &self.syntax.separators) {
                     Some(length) => return found + length,
                     None => at = self.block_comment(found).unwrap_or(at),
@@ -204,7 +236,7 @@ impl<'t> Scanner<'t> {
             }
         }
         let word_end = match first {
-            b'"' => string_end(text, start),
+            b'"' => string_end(syntax, text, start),
             _ => word_end(syntax, text, start + 1),
         };
         let next = self.skip_blanks(word_end);
@@ -223,7 +255,7 @@ impl<'t> Scanner<'t> {
         }
         let is_assignment = text.get(next) == Some(&b'=');
         let kind = if is_assignment { RawKind::Assignment } else { kind };
-        (kind, word_end, self.end_of_line_statement(word_end))
+        (kind, word_end, self.end_of_line_statement(start, word_end))
     }
 
     #[inline(never)]
@@ -244,7 +276,13 @@ impl<'t> Scanner<'t> {
         let (start, line, fresh_line) = (self.at, self.line, self.fresh_line.take());
         let (kind, word_end, resume) = self.classify(start, fresh_line);
         self.at = resume;
-        let end = self.trim_end(word_end, resume);
+        let mut end = self.trim_end(word_end, resume);
+        // The blank may be a character constant.
+        end += usize::from(
+            end < resume
+                && matches!(self.text[end - 1..], [b'\'', b' ' | b'\t', ..])
+                && kind != RawKind::Comment,
+        );
         Some(Raw { kind, start, word_end, end, line, cut: fresh_line.unwrap_or(start) })
     }
 }

@@ -51,25 +51,35 @@ pub fn comment_starts(syntax: &Syntax, text: &[u8], at: usize) -> bool {
 }
 
 /// A string that is not closed ends with its line.
-pub fn string_end(text: &[u8], quote: usize) -> usize {
+pub fn string_end(syntax: &Syntax, text: &[u8], quote: usize) -> usize {
+    closed_string_end(syntax, text, quote).unwrap_or_else(|line_end| line_end)
+}
+
+/// Past the closing quote. The error is the end of a line that has none.
+pub fn closed_string_end(syntax: &Syntax, text: &[u8], quote: usize) -> Result<usize, usize> {
     let mut at = quote + 1;
     while let Some(&value) = text.get(at) {
         match value {
-            b'"' => return at + 1,
-            b'\n' => return at,
+            b'"' => return Ok(at + 1),
+            b'\n' => return Err(at),
+            b'\\' if syntax.raw_strings => at += 1,
             b'\\' if text.get(at + 1).is_some_and(|&next| next != b'\n') => at += 2,
             _ => at += 1,
         }
     }
-    text.len()
+    Err(text.len())
 }
 
-/// Past `'x'`, `'\x'` or `'x`.
+/// Past `'x'`, `'\x'` or `'\012'`. The GNU assembler needs no closing quote; a letter or a digit
+/// without one is left to be read as a word.
 pub fn character_end(text: &[u8], quote: usize) -> usize {
     match text[quote + 1..] {
-        [b'\\', value, b'\'', ..] if value != b'\n' => quote + 4,
+        [b'\\', value, ref rest @ ..] if value != b'\n' => {
+            let digits = rest.iter().take(2).take_while(|byte| byte.is_ascii_hexdigit()).count();
+            quote + 3 + if rest.get(digits) == Some(&b'\'') { digits + 1 } else { 0 }
+        }
         [value, b'\'', ..] if value != b'\n' => quote + 3,
-        [value, ..] if value.is_ascii_punctuation() => quote + 2,
+        [value, ..] if value.is_ascii_punctuation() || matches!(value, b' ' | b'\t') => quote + 2,
         _ => quote + 1,
     }
 }

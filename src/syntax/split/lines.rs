@@ -253,7 +253,7 @@ impl State {
         let operands = text[raw.word_end..raw.end].trim_ascii_start();
         let syntax = &cutter.dialect.syntax;
         let subject = || match operands.first() {
-            Some(b'"') => &operands[..string_end(operands, 0)],
+            Some(b'"') => &operands[..string_end(syntax, operands, 0)],
             _ => &operands[..word_end(syntax, operands, 0)],
         };
         if cutter.drops(raw, text) {

@@ -57,12 +57,13 @@ impl<'a> Splitter<'a> {
         let whole_lines = memchr::memrchr(b'\n', &window).map_or(0, |newline| newline + 1);
         let text = if is_last { &window } else { &window[..whole_lines] };
         let mut scanner = Scanner::new(dialect, text, self.line);
-        let mut done = text.len();
+        let (mut done, mut open_string) = (text.len(), None);
         while let Some(raw) = scanner.next() {
             if scanner.ran_out && !is_last {
                 (done, scanner.line) = (raw.cut, raw.line);
                 break;
             }
+            open_string = scanner.open_string;
             cutter.note_source(&raw, text);
             if dialect.syntax.blocks {
                 in_blocks.step(cutter, &raw, text);
@@ -75,6 +76,9 @@ impl<'a> Splitter<'a> {
         }
         if let Some(sign) = cutter.source_sign.take() {
             return Ok(Some(Split::Refused(sign)));
+        }
+        if let Some(line) = open_string {
+            return Ok(Some(Split::Refused(format!("a string on line {line} does not end there"))));
         }
         if done == 0 && self.window_bytes >= MAX_STATEMENT_BYTES {
             return Ok(Some(Split::too_long(self.line)));
