@@ -2,7 +2,7 @@
 
 use crate::listed::Listed;
 use crate::retyped::Mended;
-use crate::{Error, Result};
+use crate::{Error, Result, wrapping};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -11,8 +11,9 @@ use std::path::Path;
 
 /// Longer inputs stay in a file.
 const IN_MEMORY: u64 = 1 << 20;
-/// Odd white space is looked for in this much of a text.
+/// Odd white space and colour are looked for in this much of a text.
 const SAMPLE_BYTES: u64 = 1 << 16;
+const WINDOW_BYTES: u64 = 1 << 16;
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// A text to be made canonical, with the name that messages give it.
@@ -118,13 +119,44 @@ impl Input {
         Ok(self.len == other.len)
     }
 
+    /// The offset of the first thing that `search` finds from `start` on. It is given whole lines,
+    /// but for those that are longer than a window.
+    pub(crate) fn find(
+        &self,
+        mut start: u64,
+        mut search: impl FnMut(&[u8]) -> Option<usize>,
+    ) -> Result<Option<u64>> {
+        while start < self.len {
+            let window = self.read(start..start + WINDOW_BYTES)?;
+            let newline = memchr::memrchr(b'\n', &window);
+            let lines = &window[..newline.map_or(window.len(), |newline| newline + 1)];
+            if let Some(at) = search(lines) {
+                return Ok(Some(start + at as u64));
+            }
+            start += lines.len() as u64;
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn line_at(&self, offset: u64) -> Result<u64> {
+        (0..offset).step_by(WINDOW_BYTES as usize).try_fold(1, |line, start| {
+            let window = self.read(start..offset.min(start + WINDOW_BYTES))?;
+            Ok(line + memchr::memchr_iter(b'\n', &window).count() as u64)
+        })
+    }
+
     /// The same text as a compiler would have stored it, if it is not that already.
     pub(crate) fn decoded(&self) -> Result<Option<Input>> {
-        let narrow = self.as_utf8()?;
-        let text = narrow.as_ref().unwrap_or(self);
-        let mended = Mended::new(&text.read(0..SAMPLE_BYTES)?, text.reader());
-        let mended = mended.map(|reader| Self::from_reader(&self.name, reader)).transpose()?;
-        Ok(mended.or(narrow))
+        let steps =
+            [Self::as_utf8, wrapping::without_terminator, Self::mended, wrapping::without_fence];
+        steps.into_iter().try_fold(None, |done: Option<Input>, step| {
+            Ok(step(done.as_ref().unwrap_or(self))?.or(done))
+        })
+    }
+
+    fn mended(&self) -> Result<Option<Input>> {
+        let mended = Mended::new(&self.read(0..SAMPLE_BYTES)?, self.reader());
+        mended.map(|reader| Self::from_reader(&self.name, reader)).transpose()
     }
 
     /// Without a byte-order mark.

@@ -25,6 +25,7 @@ mod bytes;
 pub mod cli;
 mod compare;
 mod compile;
+mod damage;
 mod detect;
 mod effects;
 mod error;
@@ -46,6 +47,7 @@ mod retyped;
 mod rules;
 mod scratch;
 mod syntax;
+mod wrapping;
 
 pub use compare::{Comparison, Only, Part, PartKind, Verdict, compare};
 pub use compile::CompileError;

@@ -21,7 +21,7 @@ mod write;
 use crate::render::Rendered;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{Layout, Piece, PieceKind, Split, Splitter};
-use crate::{Error, Input, Options, Result, detect, listing};
+use crate::{Error, Input, Options, Result, damage, detect, listing};
 use memory::Memories;
 pub(crate) use parallel::{both, in_order};
 pub use report::Report;
@@ -114,7 +114,11 @@ pub(crate) fn assembler_text(
     if is_canonical(text)? {
         return Ok(decoded);
     }
-    Ok(listing::from_text(rules, options, text)?.or(decoded))
+    match listing::from_text(rules, options, text)? {
+        // The signs of damage would be lost in the translation.
+        Some(translated) if damage::find(text)?.is_none() => Ok(Some(translated)),
+        _ => Ok(decoded),
+    }
 }
 
 /// Of the canonical text of the functions asked for, or of all if the text lacks one of those.
@@ -172,6 +176,9 @@ impl<'a> File<'a> {
         }
         if detect::is_binary(input)? {
             return refuse("a binary file");
+        }
+        if let Some(reason) = damage::find(input)? {
+            return refuse(&reason);
         }
         let Some(dialect) = dialect else { return refuse("no dialect recognised (try --dialect)") };
         if options.assemblable && dialect.declared.is_none() {

@@ -1,6 +1,7 @@
 //! However a file was saved, it gives what the clean file gives.
 
-use crate::{assert_has, understood};
+use crate::support::{Scratch, have};
+use crate::{assert_has, filter, understood};
 
 const X86: &str = "\t.text
 \t.globl\tbump
@@ -147,4 +148,79 @@ fn bytes_that_are_not_utf8() {
         let sign = ["# ", "// ", "@ "].into_iter().find(|sign| text.contains(sign)).unwrap();
         replaced(&text.replace(sign, &format!("{sign}\0")), '\0', b"gr\xFC\xDF \xC2")
     });
+}
+
+#[test]
+fn the_nuls_that_end_a_c_string() {
+    for end in ["\0", "\0\n", "\n\0\0\0\0\0"] {
+        assert_all_same_as_clean(|text| format!("{text}{end}").into());
+    }
+    let binary = format!("{PTX}\0{PTX}\0");
+    assert_eq!(filter(&binary).0, binary);
+    assert_eq!(filter("some words\0").0, "some words\0");
+}
+
+#[test]
+fn colour() {
+    assert_all_same_as_clean(|text| {
+        let lines = text.lines().map(|line| line.replace(',', "\x1B[01;31m\x1B[K,\x1B[m\x1B[K"));
+        lines.map(|line| format!("\x1B[38;5;81m{line}\x1B[0m\n")).collect::<String>().into()
+    });
+    let own = format!("\x1B[1m{X86}\t.data\nred: .string \"\x1B[31m\"\n");
+    assert_has(&understood(own), "\"\x1B[31m\"");
+}
+
+#[test]
+fn colour_from_the_disassemblers() {
+    if !have(&["as", "objdump", "spirv-as", "spirv-dis"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("f.s", X86);
+    scratch.write("m.spvasm", "OpCapability Shader\nOpExtension \"SPV_KHR_multiview\"\n");
+    scratch.run("as f.s -o f.o");
+    scratch.run("spirv-as m.spvasm -o m.spv");
+    for (command, flag) in
+        [("objdump -dr f.o", "--disassembler-color=extended-color"), ("spirv-dis m.spv", "--color")]
+    {
+        let coloured = scratch.run(&format!("{command} {flag}"));
+        assert_has(&coloured, "\x1B[");
+        assert_eq!(scratch.canonical(coloured, &[]), scratch.canonical(scratch.run(command), &[]));
+    }
+}
+
+#[test]
+fn a_markdown_fence() {
+    for (open, close) in [("```asm\n", "```\n"), ("\n  ~~~~\r\n", "  ~~~~\n\n"), ("```\n", "")] {
+        assert_all_same_as_clean(|text| format!("{open}{text}{close}").into());
+    }
+}
+
+#[test]
+fn damage_is_named_by_the_filter_the_diff_and_stat() {
+    const LISTING: &str = "\nf.o:     file format elf64-x86-64\n\nDisassembly of section .text:\n
+0000000000000000 <f>:\n   0:\t89 f8                \tmov    %edi,%eax\n   2:\tc3                   \tret\n";
+    let ir = "target triple = \"bpf\"\ndefine void @f() {\n  ret void\n}\n";
+    let scratch = Scratch::new();
+    for text in [X86, PTX, LISTING, ir] {
+        // Far enough down that no sample of the start has it.
+        let long = text.to_owned() + &"\n".repeat(100_000);
+        let conflict = format!("a merge conflict on line {}", long.lines().count() + 1);
+        for (damaged, cause) in [
+            (format!("{long}<<<<<<< HEAD\n\n=======\n\n>>>>>>> topic\n"), conflict.as_str()),
+            (format!("Try this:\n```\n{text}```\n"), "a Markdown fence on line 2"),
+            (format!("```\n{text}```\nIs that right?\n"), "a Markdown fence on line 1"),
+            (format!("// one\r// two\n{text}"), "mixed line ends on line 1"),
+        ] {
+            scratch.write("clean", text);
+            scratch.write("damaged", &damaged);
+            for (command, status) in
+                [("damaged", 0), ("diff clean damaged", 1), ("stat damaged", 2)]
+            {
+                let done = scratch.asmcanon().args(command.split(' ')).assert().code(status);
+                assert_has(&String::from_utf8_lossy(&done.get_output().stderr), cause);
+            }
+            assert_eq!(filter(&damaged).0, damaged);
+        }
+    }
 }
