@@ -13,6 +13,8 @@ pub struct Listing {
     pub lines: Vec<Entry>,
     mentions: Vec<Mention>,
     pub origins: Vec<Origin>,
+    /// The live ranges of the next piece start here.
+    positions: u32,
     section: Vec<u8>,
     /// Its first line only says which section it is in.
     pub starts_with_section: bool,
@@ -55,6 +57,11 @@ impl Listing {
         }
         self.text.extend_from_slice(&rendered.text);
         self.origins.extend_from_slice(&rendered.origins);
+        let first = self.positions;
+        for span in self.origins[names as usize..].iter_mut().flat_map(|origin| &mut origin.live) {
+            *span = Span { start: first + span.start, end: first + span.end };
+            self.positions = self.positions.max(span.end);
+        }
         if let Some(last) = rendered.last_section {
             self.section = rendered.text[last.range()].to_vec();
         }
@@ -99,6 +106,17 @@ impl Listing {
         &all[..all.partition_point(|mention| mention.span.start < end)]
     }
 
+    pub fn all_mentions(&self) -> &[Mention] {
+        &self.mentions
+    }
+
+    /// All the text that is no name of our choosing.
+    pub fn between_mentions(&self) -> impl Iterator<Item = &[u8]> {
+        let starts = [0].into_iter().chain(self.mentions.iter().map(|mention| mention.span.end));
+        let ends = self.mentions.iter().map(|mention| mention.span.start);
+        starts.zip(ends.chain([self.text.len() as u32])).map(|(start, end)| self.slice(start..end))
+    }
+
     /// `own_name` is blanked too, unless it is empty.
     pub fn shapes(&self, registers: &Registers, own_name: &[u8]) -> Vec<Shape> {
         let hash_of = |line: usize, with_note: bool| {
@@ -132,9 +150,13 @@ fn hash_without(text: &[u8], name: &[u8], mut hash: u64) -> u64 {
     let is_word =
         |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let mut done = 0;
-    // In a string, the name is data.
-    if !name.is_empty() && (name[0] == b'"' || !text.contains(&b'"') || text.contains(&b'@')) {
-        for at in memchr::memmem::find_iter(text, name) {
+    if !name.is_empty() {
+        // In a string, the name is data.
+        let quotes = memchr::memchr(b'"', text).zip(memchr::memrchr(b'"', text));
+        let is_data = |at: &usize| {
+            name[0] != b'"' && quotes.is_some_and(|(first, last)| (first..last).contains(at))
+        };
+        for at in memchr::memmem::find_iter(text, name).filter(|at| !is_data(at)) {
             let is_operand = at == 0 && text.get(name.len()) == Some(&b':')
                 || text[..at].trim_ascii_start().contains(&b' ') && text[at - 1] != b'%';
             if is_operand && !is_word(at.wrapping_sub(1)) && !is_word(at + name.len()) {

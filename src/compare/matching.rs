@@ -7,6 +7,8 @@
 
 use super::align::{self, Hunk};
 use super::listing::{Listing, Shape};
+use crate::effects::VARIABLE;
+use crate::rules::registers::Registers;
 use crate::syntax::NONE;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -27,7 +29,7 @@ pub struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    pub fn best(&self) -> Matching {
+    pub fn best(&self, registers: &Registers) -> Matching {
         let is_thorough = self.listings.iter().map(|listing| listing.lines.len()).sum::<usize>()
             <= THOROUGH_LINES;
         let [left, right] = [0, 1].map(|side| self.blanked(side, 0..self.shapes[side].len()));
@@ -41,7 +43,20 @@ impl Matcher<'_> {
                 best = other;
             }
         }
-        best
+        self.without_misfits(best, registers)
+    }
+
+    /// A value cannot be shown in a register that lacks one of its parts, as `rsi` lacks an `ah`.
+    fn without_misfits(&self, mut matching: Matching, registers: &Registers) -> Matching {
+        let ([left, right], mut is_changed) = (self.listings, false);
+        for mention in right.all_mentions().iter().filter(|mention| mention.view != VARIABLE) {
+            let old = &mut matching.counterpart[mention.name as usize];
+            let origin = left.origins.get(*old as usize);
+            if origin.is_some_and(|origin| mention.register_in(registers, origin).is_none()) {
+                (*old, is_changed) = (NONE, true);
+            }
+        }
+        if is_changed { self.under(matching.counterpart) } else { matching }
     }
 
     /// The diff of the filter's own text.
@@ -72,7 +87,10 @@ impl Matcher<'_> {
     }
 
     fn round(&self, hunks: &[Hunk]) -> Matching {
-        let counterpart = self.elect(&self.likely_pairs(hunks));
+        self.under(self.elect(&self.likely_pairs(hunks)))
+    }
+
+    fn under(&self, counterpart: Vec<u32>) -> Matching {
         let [left, right] = self.keys(&counterpart, true);
         Matching { hunks: align::hunks(&left, &right), counterpart }
     }

@@ -2,11 +2,13 @@
 //!
 //! `side` digests each text, `pairing` finds the counterpart of each function and object,
 //! `matching` finds the renaming that explains the most lines, and `spelling` writes what is left
-//! in the names of the first text.
+//! in the names of the first text, with tags where `clashes` finds that they would mislead.
 
 mod align;
 mod backstop;
+mod clashes;
 mod cost;
+mod groups;
 mod json;
 mod listing;
 mod matching;

@@ -52,15 +52,6 @@ pub fn moved(
     let mut part =
         Part { only: Some(Only::Reordered), ..Part::of_whole_file("(order)", Vec::new()) };
     part.verdict = Verdict::Changed;
-    part.add_rows(
-        &hunks,
-        old.len(),
-        line,
-        |at| text(0, at),
-        |hunk| {
-            [(0, hunk.0.clone()), (1, hunk.1.clone())]
-                .map(|(side, all)| all.map(|at| text(side, at)).collect())
-        },
-    );
+    part.add_rows(&hunks, old.len(), line, |at| text(0, at), text);
     Some(part)
 }

@@ -23,16 +23,12 @@ impl Part {
         };
         let mut part =
             Part::without_lines(if left == right { Verdict::Identical } else { Verdict::Changed });
-        let changed = |hunk: &Hunk| {
-            [(0, hunk.0.clone()), (1, hunk.1.clone())]
-                .map(|(side, lines)| lines.map(|line| text(side, line)).collect())
-        };
         part.add_rows(
             &align::hunks(&old, &new),
             old.len(),
             |_, line| line as u32 + 1,
             |line| text(0, line),
-            changed,
+            text,
         );
         part
     }
@@ -46,36 +42,19 @@ impl Part {
     ) {
         let shapes = [0, 1].map(|side| listings[side].shapes(&dialect.registers, own_names[side]));
         let matcher = Matcher { listings, shapes };
-        let matching = matcher.best();
+        let matching = matcher.best(&dialect.registers);
         self.only = sort_of_change(&matcher, &matching);
         let number = |side: usize, line: usize| listings[side].lines[line].source_line;
-        if names == Names::Canonical && !matching.hunks.is_empty() {
-            let changed = |hunk: &Hunk| {
-                [(0, hunk.0.clone()), (1, hunk.1.clone())].map(|(side, lines)| {
-                    lines.map(|line| listings[side].text(line).to_vec()).collect()
-                })
-            };
-            self.add_rows(
-                &matcher.canonical_hunks(),
-                listings[0].lines.len(),
-                number,
-                |line| listings[0].text(line).to_vec(),
-                changed,
-            );
+        let length = listings[0].lines.len();
+        if names == Names::Canonical {
+            let hunks =
+                if matching.hunks.is_empty() { Vec::new() } else { matcher.canonical_hunks() };
+            let text = |side: usize, line: usize| listings[side].text(line).to_vec();
+            self.add_rows(&hunks, length, number, |line| text(0, line), text);
         } else {
-            let speller = Speller {
-                dialect,
-                listings,
-                counterpart: &matching.counterpart,
-                is_alone: listings[0].lines.is_empty(),
-            };
-            let unchanged = |line: usize| match names {
-                Names::Original => speller.line(0, line, false, |_| false),
-                Names::Canonical => listings[0].text(line).to_vec(),
-            };
-            self.add_rows(&matching.hunks, listings[0].lines.len(), number, unchanged, |hunk| {
-                speller.hunk(hunk.clone().into())
-            });
+            let speller = Speller::new(dialect, listings, &matching);
+            let changed = |side: usize, line: usize| speller.changed(side, line);
+            self.add_rows(&matching.hunks, length, number, |line| speller.common(line), changed);
         }
     }
 
@@ -85,7 +64,7 @@ impl Part {
         left_length: usize,
         number: impl Fn(usize, usize) -> u32,
         unchanged: impl Fn(usize) -> Vec<u8>,
-        changed: impl Fn(&Hunk) -> [Vec<Vec<u8>>; 2],
+        changed: impl Fn(usize, usize) -> Vec<u8>,
     ) {
         let mut common = align::common(hunks, left_length).peekable();
         let context = |(l, r): (usize, usize)| Row {
@@ -96,20 +75,10 @@ impl Part {
             self.rows.extend(
                 std::iter::from_fn(|| common.next_if(|&(l, _)| l < hunk.0.start)).map(context),
             );
-            let [removed, added] = changed(hunk);
-            (self.removed, self.added) = (self.removed + removed.len(), self.added + added.len());
-            self.rows.extend(
-                hunk.0
-                    .clone()
-                    .zip(removed)
-                    .map(|(l, text)| Row { lines: [Some(number(0, l)), None], text: text.into() }),
-            );
-            self.rows.extend(
-                hunk.1
-                    .clone()
-                    .zip(added)
-                    .map(|(r, text)| Row { lines: [None, Some(number(1, r))], text: text.into() }),
-            );
+            (self.removed, self.added) = (self.removed + hunk.0.len(), self.added + hunk.1.len());
+            let removed = |l| Row { lines: [Some(number(0, l)), None], text: changed(0, l).into() };
+            let added = |r| Row { lines: [None, Some(number(1, r))], text: changed(1, r).into() };
+            self.rows.extend(hunk.0.clone().map(removed).chain(hunk.1.clone().map(added)));
         }
         self.rows.extend(common.map(context));
     }

@@ -1,114 +1,164 @@
-//! Writes lines in the names of the first text.
+//! Writes lines in the names of the first text, so that each side still reads as its own program.
 //!
-//! A value that only the second text has keeps its own register, with a prime. Where a changed
-//! line would read just like the one it replaces, the values that differ get the number of the
-//! line that makes them, as in `%rax@12`.
+//! A value that only the second text has keeps its own register, with a prime. A name that would
+//! mislead gets a tag, the number of the line that makes it, as in `%rax@12`. It has that tag in
+//! every row, so that each spelling stands for one thing at a time.
 
+use super::align::{self, Hunk};
+use super::groups;
 use super::listing::Listing;
+use super::matching::Matching;
 use crate::effects::VARIABLE;
-use crate::render::Mention;
+use crate::render::{Mention, Origin};
 use crate::rules::Dialect;
-use crate::syntax::NONE;
-use rustc_hash::FxHashMap;
+use crate::syntax::{Kind, NONE};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The side and the name under which something is shown.
+pub type Identity = (usize, u32);
 
 pub struct Speller<'a> {
     pub dialect: &'a Dialect,
     pub listings: [&'a Listing; 2],
-    pub counterpart: &'a [u32],
-    /// The first text has no such part, so nothing can be confused with it.
-    pub is_alone: bool,
+    counterpart: &'a [u32],
+    /// For each side, the line of each label.
+    label_lines: [FxHashMap<u32, usize>; 2],
+    tags: FxHashMap<Identity, String>,
 }
 
-impl Speller<'_> {
-    /// The side and the name under which a mention is shown.
-    fn identity(&self, side: usize, mention: &Mention) -> (usize, u32) {
-        match self.counterpart.get(mention.name as usize) {
+impl<'a> Speller<'a> {
+    pub fn new(dialect: &'a Dialect, listings: [&'a Listing; 2], matching: &'a Matching) -> Self {
+        let label_lines = listings.map(|listing| {
+            let lines =
+                (0..listing.lines.len()).filter(|&at| listing.lines[at].kind == Kind::Label);
+            lines.filter_map(|at| Some((listing.mentions(at, false).first()?.name, at))).collect()
+        });
+        let (counterpart, tags) = (&matching.counterpart, FxHashMap::default());
+        let mut speller = Speller { dialect, listings, counterpart, label_lines, tags };
+        let mut tagged = speller.turned_labels(&matching.hunks);
+        tagged.extend([0, 1].into_iter().flat_map(|side| speller.clashes(side)));
+        speller.tag(&tagged);
+        tagged.extend(matching.hunks.iter().flat_map(|hunk| speller.look_alikes(hunk)));
+        speller.tag(&tagged);
+        speller
+    }
+
+    pub fn identity(&self, side: usize, name: u32) -> Identity {
+        match self.counterpart.get(name as usize) {
             Some(&old) if side == 1 && old != NONE => (0, old),
-            _ => (side, mention.name),
+            _ => (side, name),
         }
     }
 
-    /// Whether the line has another value that has its own register on the right, and this one's
-    /// on the left.
-    fn collides(&self, line: usize, mention: &Mention) -> bool {
-        let lanes = |mention: &Mention| {
-            let (home, name) = self.identity(1, mention);
-            let shown = (home == 0 && mention.view != VARIABLE)
-                .then(|| self.listings[0].origins[name as usize].lane);
-            (shown, self.listings[1].origins[mention.name as usize].lane)
-        };
-        let (shown, own) = lanes(mention);
-        let mut others = self.listings[1].mentions(line, false).iter().take(64).map(lanes);
-        shown.is_some() && others.any(|other| other.0 == shown && other.1 != own)
+    pub fn origin(&self, (home, name): Identity) -> &'a Origin {
+        &self.listings[home].origins[name as usize]
     }
 
-    /// `is_doubtful` picks the mentions, by position, that are to say which value they are.
-    pub fn line(
-        &self,
-        side: usize,
-        line: usize,
-        with_note: bool,
-        is_doubtful: impl Fn(usize) -> bool,
-    ) -> Vec<u8> {
-        let listing = self.listings[side];
+    /// Whether it is a label such as `1:`, to which `1f` and `1b` refer.
+    pub fn is_numeric(&self, origin: &Origin) -> bool {
+        self.dialect.labels.numeric && origin.spelling.first().is_some_and(u8::is_ascii_digit)
+    }
+
+    /// Where one line makes several values in one register, the later are counted: `@12v2`.
+    fn tag(&mut self, tagged: &FxHashSet<Identity>) {
+        let mut tagged: Vec<Identity> = tagged.iter().copied().collect();
+        tagged.sort_unstable();
+        let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+        for identity in tagged {
+            let Origin { source_line, lanes, spelling, .. } = self.origin(identity);
+            let register = spelling.is_empty().then_some(lanes.start);
+            let count = counts.entry((identity.0, source_line, register, spelling)).or_default();
+            *count += 1;
+            let tag = match *count {
+                1 => format!("@{source_line}"),
+                count => format!("@{source_line}v{count}"),
+            };
+            self.tags.insert(identity, tag);
+        }
+    }
+
+    /// What follows a numeric label in a reference on `line`.
+    fn direction(&self, side: usize, line: usize, mention: &Mention) -> &'static [u8] {
+        let shown = self.origin(self.identity(side, mention.name));
+        match self.is_numeric(shown).then(|| self.label_lines[side].get(&mention.name)).flatten() {
+            Some(&defined) if defined < line => b"b",
+            Some(&defined) if defined > line => b"f",
+            _ => b"",
+        }
+    }
+
+    /// Numeric labels that lie above a common line on one side, and below it on the other.
+    fn turned_labels(&self, hunks: &[Hunk]) -> FxHashSet<Identity> {
+        let [left, right] = self.listings;
+        let turned = |(l, r): (usize, usize)| {
+            let pairs = left.mentions(l, false).iter().zip(right.mentions(r, false));
+            pairs.filter(move |(old, new)| self.direction(0, l, old) != self.direction(1, r, new))
+        };
+        align::common(hunks, left.lines.len())
+            .flat_map(turned)
+            .map(|(old, _)| (0, old.name))
+            .collect()
+    }
+
+    /// The names that differ between a removed and an added line that read alike.
+    fn look_alikes(&self, hunk: &Hunk) -> Vec<Identity> {
+        let removed: FxHashMap<Vec<u8>, usize> =
+            hunk.0.clone().map(|line| (self.changed(0, line), line)).collect();
+        let mut found = Vec::new();
+        for added in hunk.1.clone().filter(|_| !removed.is_empty()) {
+            let Some(&removed) = removed.get(&self.changed(1, added)) else { continue };
+            let [old, new] = [(0, removed), (1, added)].map(|(side, line)| {
+                let mentions = self.listings[side].mentions(line, true).iter();
+                mentions.map(|mention| self.identity(side, mention.name)).collect::<Vec<_>>()
+            });
+            // One tag tells two apart. A register that stays as written can have none.
+            let (more, fewer) = if old.len() > new.len() { (old, new) } else { (new, old) };
+            let differs = |&(at, identity): &(usize, Identity)| match fewer.len() == more.len() {
+                true => fewer[at] != identity,
+                false => !fewer.contains(&identity),
+            };
+            found.extend(more.iter().copied().enumerate().filter(differs).map(|(_, own)| own));
+        }
+        found
+    }
+
+    /// A line that both sides have. Its note matters only if a tag hides where a value is.
+    pub fn common(&self, line: usize) -> Vec<u8> {
+        let mut mentions = self.listings[0].mentions(line, true).iter();
+        self.line(0, line, mentions.any(|mention| self.tags.contains_key(&(0, mention.name))))
+    }
+
+    pub fn changed(&self, side: usize, line: usize) -> Vec<u8> {
+        let text = self.line(side, line, true);
+        if side == 0 { text } else { groups::list_impossible(self.dialect, text) }
+    }
+
+    fn line(&self, side: usize, line: usize, with_note: bool) -> Vec<u8> {
+        let (listing, registers) = (self.listings[side], &self.dialect.registers);
         let std::ops::Range { start: mut done, end } = listing.extent(line, with_note);
         let mut text = Vec::with_capacity((end - done) as usize);
-        for (position, mention) in listing.mentions(line, with_note).iter().enumerate() {
+        for mention in listing.mentions(line, with_note) {
             text.extend_from_slice(listing.slice(done..mention.span.start));
             done = mention.span.end;
-            let (home, name) = self.identity(side, mention);
-            let origin = &self.listings[home].origins[name as usize];
-            let registers = &self.dialect.registers;
-            let lane =
-                origin.lane + if mention.lane_offset == NONE { 0 } else { mention.lane_offset };
+            let identity = self.identity(side, mention.name);
+            let (origin, tag) = (self.origin(identity), self.tags.get(&identity));
             if mention.view == VARIABLE {
                 text.extend_from_slice(&origin.spelling);
-            } else if let Some(register) = registers.same_view(mention.view, lane) {
+            } else {
+                let register = mention.register_in(registers, origin).unwrap_or(mention.view);
                 text.extend_from_slice(self.dialect.syntax.register_sigil.as_bytes());
                 text.extend_from_slice(registers[register].name.as_bytes());
-            } else {
-                // The register on the left has no such part.
-                text.extend_from_slice(listing.slice(mention.span.start..mention.span.end));
             }
-            if home == 1 && !self.is_alone {
+            if tag.is_none() {
+                text.extend_from_slice(self.direction(side, line, mention));
+            }
+            // If the first text has no such part, nothing can be confused with it.
+            if identity.0 == 1 && !self.listings[0].lines.is_empty() {
                 text.push(b'\'');
             }
-            if is_doubtful(position) || side == 1 && self.collides(line, mention) {
-                text.extend_from_slice(format!("@{}", origin.source_line).as_bytes());
-            }
+            text.extend_from_slice(tag.map_or(b"", String::as_bytes));
         }
         text.extend_from_slice(listing.slice(done..end));
         text
-    }
-
-    /// The removed and the added lines of a hunk, none of them spelled like one of the other side
-    /// unless it means the same.
-    pub fn hunk(&self, lines: [std::ops::Range<usize>; 2]) -> [Vec<Vec<u8>>; 2] {
-        let mut texts = [0, 1].map(|side| {
-            lines[side]
-                .clone()
-                .map(|line| self.line(side, line, true, |_| false))
-                .collect::<Vec<_>>()
-        });
-        let removed: FxHashMap<&[u8], usize> =
-            texts[0].iter().enumerate().map(|(at, text)| (&text[..], at)).collect();
-        let twins: Vec<[usize; 2]> = texts[1]
-            .iter()
-            .enumerate()
-            .filter_map(|(at, text)| Some([*removed.get(&text[..])?, at]))
-            .collect();
-        for twin in twins {
-            let identities = [0, 1].map(|side| {
-                let mentions = self.listings[side].mentions(lines[side].start + twin[side], true);
-                mentions.iter().map(|mention| self.identity(side, mention)).collect::<Vec<_>>()
-            });
-            for side in [0, 1] {
-                let differs =
-                    |position: usize| identities[0].get(position) != identities[1].get(position);
-                texts[side][twin[side]] =
-                    self.line(side, lines[side].start + twin[side], true, differs);
-            }
-        }
-        texts
     }
 }

@@ -9,7 +9,7 @@ mod summary;
 mod values;
 mod webs;
 
-pub use graph::{Graph, Outside};
+pub use graph::{Graph, Outside, fixpoint};
 pub use indirect::targets_in;
 pub use lists::Lists;
 pub use liveness::{Overwrites, apply_convention};

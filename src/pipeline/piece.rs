@@ -6,7 +6,7 @@ use super::{File, analyse};
 use crate::effects::{self, Code, Target};
 use crate::flow::{Graph, Outside, Overwrites, Values, apply_convention, misuse, values};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
-use crate::render::{Named, Registers, Rendered, explain, render};
+use crate::render::{Named, Registers, Rendered, bar_registers, explain, render};
 use crate::rules::Dialect;
 use crate::rules::convention::function_key;
 use crate::rules::lanes::Mask;
@@ -64,6 +64,9 @@ pub fn canonical<'r>(
         marks,
     };
     let mut rendered = render(&named, with_mentions);
+    if let (true, Some(convention), Some(graph)) = (with_mentions, &dialect.convention, &graph) {
+        bar_registers(&mut rendered.origins, convention, &file.survey.callees, &code, graph);
+    }
     if options.explain {
         explain(&mut rendered, source, piece.line, dialect.syntax.comment_sign());
     }

@@ -1,5 +1,6 @@
 //! Writes a piece out under its canonical names.
 
+mod barred;
 mod layout;
 mod names;
 mod notes;
@@ -11,12 +12,14 @@ use crate::effects::Code;
 use crate::flow::{Overwrites, Values};
 use crate::naming::{LabelName, LabelNames, Stems, ValueName, Words};
 use crate::rules::directives::{Optional, SectionChange};
-use crate::rules::registers::RegisterId;
+use crate::rules::lanes::Mask;
+use crate::rules::registers::{self, RegisterId};
 use crate::scratch::Scratch;
 use crate::syntax::{
     Kind, Layout, NONE, Piece, Span, Statement, Token, TokenKind, optional_section, section_name,
 };
 use crate::{Abi, Options};
+pub use barred::bar_registers;
 pub use layout::{explain, keep_lines};
 use names::Names;
 pub use ssa::render_ssa;
@@ -58,12 +61,31 @@ pub struct Mention {
     pub lane_offset: u32,
 }
 
+impl Mention {
+    /// The same part of the register that `origin` is in, if that has such a part.
+    pub fn register_in(
+        &self,
+        machine: &registers::Registers,
+        origin: &Origin,
+    ) -> Option<RegisterId> {
+        let offset = if self.lane_offset == NONE { 0 } else { self.lane_offset };
+        let lane = Some(origin.lanes.start + offset).filter(|&lane| lane < machine.lane_count())?;
+        machine.same_view(self.view, lane)
+    }
+}
+
 /// What a name stands for in the input.
 #[derive(Clone, Debug, Default)]
 pub struct Origin {
     /// Empty for a machine register, whose spelling depends on the view.
     pub spelling: Box<[u8]>,
-    pub lane: u32,
+    pub lanes: Span,
+    /// Where a value is live, in the positions of `Webs`. Empty for any other name.
+    pub live: Box<[Span]>,
+    /// The lanes that calls and returns keep it out of.
+    pub barred: Mask,
+    /// It is what a callee-saved register holds on entry.
+    pub is_saved: bool,
     /// Names that can stand for one another have the same kind.
     pub kind: u64,
     pub source_line: u32,
@@ -338,7 +360,10 @@ impl<'a> Renderer<'a> {
                 .and_then(|step| body.statements.get(step.statement as usize));
             statement.map_or(self.named.piece.line, |statement| statement.line)
         };
-        for value in registers.iter().flat_map(|registers| &registers.values.all) {
+        let values = registers.iter().flat_map(|Registers { values, .. }| {
+            values.all.iter().enumerate().map(|(id, value)| (value, values.segments.get(id)))
+        });
+        for (value, live) in values {
             let access = &code.accesses[value.access as usize];
             let variable = body
                 .tokens
@@ -354,16 +379,19 @@ impl<'a> Renderer<'a> {
             };
             self.out.origins.push(Origin {
                 spelling: variable.map_or(Box::default(), |token| body.spelling(token).into()),
-                lane: value.lanes.start,
+                lanes: value.lanes,
+                live: live.into(),
+                barred: Mask::NONE,
+                is_saved: value.is_saved,
                 kind: class << 2 | u64::from(value.is_saved && options.abi != Abi::None) << 1,
                 source_line: line_of(value.defined_at.min(value.bound_at)),
             });
         }
         self.out.origins.extend(body.labels.iter().map(|label| Origin {
             spelling: body.slice(label.name).into(),
-            lane: 0,
             kind: 1,
             source_line: body.statements[label.statement as usize].line,
+            ..Origin::default()
         }));
     }
 }

@@ -58,7 +58,7 @@ fn origin(parser: Parser, body: &Body, locals: &Locals, local: &Local) -> Origin
         Sort::Block => 1,
         Sort::Entry => 2,
     };
-    Origin { spelling: spelling.into(), lane: 0, kind, source_line }
+    Origin { spelling: spelling.into(), kind, source_line, ..Origin::default() }
 }
 
 /// The first block need not have a label, so it never has one.

@@ -45,8 +45,78 @@ fn reading_another_value_of_the_same_register_is_a_visible_change() {
     let (status, output) = diff(&function("f", old), &function("f", new), &[]);
     assert_eq!(
         (status, changes(&output)),
-        (1, vec!["- movl %r10d@6, 8(%rsi)".into(), "+ movl %r10d@4, 8(%rsi)".into()])
+        (1, vec!["- movl %r10d@6, 8(%rsi)".into(), "+ movl %r10d, 8(%rsi)".into()])
     );
+}
+
+/// The rows of the right side of `f`, between semicolons and without its directives.
+fn right_side(old: &str, new: &str) -> String {
+    let output = diff(&function("f", old), &function("f", new), &["-U99"]).1;
+    let rows = output.lines().skip(2).filter_map(|line| line.strip_prefix([' ', '+']));
+    let code = rows.filter(|row| !row.starts_with("\t.") && *row != "f:");
+    code.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+#[test]
+fn two_values_that_are_live_together_never_share_a_name() {
+    let old =
+        "movq (%rdi), %r11; movq %r11, 8(%rdi); leaq 96(%rdi), %r11; movq %r11, 16(%rdi); ret";
+    let old = old.replace("8(%rdi)", "8(%rdi); movq %r11, 32(%rdi)");
+    let moved = "movq (%rdi), %r11; leaq 96(%rdi), %r10; movq %r11, 8(%rdi); movq %r11, 32(%rdi); movq %r10, 16(%rdi); ret";
+    assert_eq!(right_side(&old, moved), moved.replace("%r10", "%r11@7"));
+}
+
+#[test]
+fn a_value_is_not_shown_where_a_call_would_take_it_or_overwrite_it() {
+    let old = "movl (%rdi), %esi; movl %esi, 4(%rdi); movl %esi, 8(%rdi); movl $1, %esi; jmp g";
+    let new = "movl $1, %esi; movl (%rdi), %r11d; movl %r11d, 4(%rdi); movl %r11d, 8(%rdi); jmp g";
+    assert_eq!(right_side(old, new), new.replace("%r11d", "%esi@4"));
+
+    let old = "movl a(%rip), %r11d; movl %r11d, b(%rip); ret";
+    let new = "pushq %rbx; movl a(%rip), %ebx; call g; movl %ebx, b(%rip); popq %rbx; ret";
+    assert_eq!(right_side(old, new), new.replace("%ebx", "%r11d@4").replace("%rbx", "%rbx'"));
+}
+
+#[test]
+fn a_value_is_not_shown_in_a_register_that_lacks_one_of_its_parts() {
+    let old = "movl (%rdi), %r11d; movl %r11d, (%rsi); movl $0, %ecx; jmp g";
+    let new = "movl (%rdi), %ecx; movl %ecx, (%rsi); movb %ch, (%rdx); movl $0, %ecx; jmp g";
+    assert!(right_side(old, new).contains("movl %ecx', (%rsi); movb %ch', (%rdx)"));
+}
+
+#[test]
+fn a_numeric_label_keeps_its_direction() {
+    let old = "0: decl (%rdi); jne 0b; js 0f; incl (%rsi); 0: ret";
+    let new = old.replace("incl", "notl");
+    assert_eq!(right_side(old, &new), new.replace("0: ", "0:; "));
+    // The branch is a common line, so it can say neither `1f` nor `1b`.
+    let [old, new] = ["nop; decl (%rdi); jne 1f; 1: ret", "1: nop; decl (%rdi); jne 1b; ret"];
+    assert_eq!(right_side(old, new), "1@7:; nop; decl (%rdi); jne 1@7; ret");
+}
+
+#[test]
+fn a_register_that_hides_another_or_a_global_has_a_tag() {
+    let kernel = |body: &str| format!(".address_size 64\n.entry k() {{\n{body}\n}}\n");
+    let old = ".reg .b32 x;\nmov.b32 x, 1;\n{ .reg .b32 x;\nmov.b32 x, 2;\nst.u32 [a], x; }\nst.u32 [b], x;";
+    let output = diff(&kernel(old), &kernel(&old.replace("[a]", "[c]")), &[]).1;
+    assert_eq!(changes(&output), ["- st.u32 [a], x@6;", "+ st.u32 [c], x@6;"]);
+
+    let old = ".reg .b32 x;\nmov.b32 x, 1;\nst.u32 [a], x;";
+    let output = diff(&kernel(old), &kernel(&old.replace('x', "y").replace("[a]", "[x]")), &[]).1;
+    assert_eq!(changes(&output), ["- st.u32 [a], x@4;", "+ st.u32 [x], x@4;"]);
+}
+
+#[test]
+fn registers_that_are_no_pair_are_shown_as_a_list() {
+    let kernel = |first: &str| {
+        format!("k:\n{first}\nIMAD R1, R1, UR6, RZ;\nIMAD R1, R1, UR5, RZ;\nSTS [RZ], R1;\nEXIT;\n")
+    };
+    let old = kernel("ULDC UR6, c[0x0][0x8];\nULDC UR5, c[0x0][0xc];");
+    let new = kernel("ULDC.64 UR4, c[0x0][0x8];").replace("UR6", "UR4");
+    let output = diff(&old, &new, &["--dialect", "sass"]).1;
+    assert_eq!(changes(&output).last().unwrap(), "+ ULDC.64 {UR6, UR5}, c[0x0][0x8]");
 }
 
 #[test]
@@ -109,4 +179,10 @@ fn the_readme_shows_what_its_command_prints() {
     assert_eq!(output.status.code(), Some(1));
     let hunks = String::from_utf8(output.stdout).unwrap();
     assert!(readme.contains(&hunks[hunks.find("@@").unwrap()..]), "{hunks}");
+}
+
+#[test]
+fn a_function_s_own_name_in_a_string_is_data() {
+    let [f, g] = ["f", "g"].map(|name| function(name, &format!("ret; .string \"in {name} @ 1\"")));
+    assert_eq!(diff(&f, &g, &["--function", "f:g"]).0, 1);
 }

@@ -146,6 +146,22 @@ impl Function {
         Function { blocks }
     }
 
+    /// The function with a few instructions moved, repeated or left out, and perhaps rewired.
+    pub fn edited(&self, rng: &mut Rng) -> Function {
+        let mut blocks = if rng.bool() { self.rewired(rng).blocks } else { self.blocks.clone() };
+        for _ in 0..rng.usize(1..4) {
+            let [from, to] = [(); 2].map(|()| rng.usize(1..blocks.len()));
+            let Some(at) = rng.choice(0..blocks[from].body.len()) else { continue };
+            let taken =
+                if rng.bool() { blocks[from].body.remove(at) } else { blocks[from].body[at] };
+            let place = rng.usize(..=blocks[to].body.len());
+            if rng.usize(..4) > 0 {
+                blocks[to].body.insert(place, taken);
+            }
+        }
+        Function { blocks }
+    }
+
     /// A register number for each variable. Those below `saved` survive calls, and `spare` more
     /// do not. Variables that are never live together may share one.
     pub fn allocate(&self, saved: usize, spare: usize, rng: &mut Rng) -> [usize; VARIABLES] {

@@ -18,6 +18,7 @@ mod machine;
 mod mutate;
 mod properties;
 mod ptxas;
+mod reader;
 mod registers;
 mod spelling;
 mod trial;

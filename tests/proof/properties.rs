@@ -1,6 +1,5 @@
 //! What must hold for every function, tried on generated ones through the library.
 
-use std::io::Read;
 use std::sync::LazyLock;
 
 use asmcanon::{Input, Options, Rules, canonicalize, compare};
@@ -11,7 +10,14 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::functions::function;
+use crate::reader::trace;
 use crate::spelling::SPELLINGS;
+use crate::support::Scratch;
+
+/// The filter cuts a text into pieces this much at a time.
+const WINDOW_BYTES: usize = 1 << 16;
+/// It reads a longer text from a file.
+const IN_MEMORY_BYTES: usize = 1 << 20;
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
 
@@ -33,18 +39,31 @@ fn compares_same(before: &str, after: &str) -> bool {
     compare(&RULES, &Options::default(), input(before), input(after)).unwrap().is_same()
 }
 
-/// Hands out its bytes in pieces of random sizes.
-struct Trickle {
-    bytes: std::io::Cursor<String>,
-    largest: usize,
-    rng: Rng,
+/// The rows of each side in a diff that leaves out no line of a changed function.
+fn rows(before: &str, after: &str) -> [String; 2] {
+    let mut diff = vec![];
+    let comparison = compare(&RULES, &Options::default(), input(before), input(after)).unwrap();
+    comparison.write_unified(10_000, &mut diff).unwrap();
+    let diff = String::from_utf8(diff).unwrap();
+    ['-', '+'].map(|sign| {
+        let own = diff.lines().skip(2).filter_map(|line| line.strip_prefix([' ', sign]));
+        own.map(|row| format!("{row}\n")).collect()
+    })
 }
 
-impl Read for Trickle {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let size = self.rng.usize(1..=self.largest).min(buffer.len());
-        self.bytes.read(&mut buffer[..size])
-    }
+/// The text with a comment of two lines after each of its own, which hides an instruction.
+fn commented(text: &str) -> String {
+    text.replace('\n', " /* not\n\tret; */\n")
+}
+
+/// A comment of `length` bytes.
+fn padding(length: usize) -> String {
+    format!("/*{}*/\n", " ".repeat(length - 5))
+}
+
+/// The lines before the first that mentions the function `name`, and the rest.
+fn split_at_function<'t>(text: &'t str, name: &str) -> (&'t str, &'t str) {
+    text.split_at(text[..text.find(name).unwrap()].rfind('\n').unwrap() + 1)
 }
 
 fn config() -> ProptestConfig {
@@ -84,24 +103,64 @@ proptest! {
     }
 
     #[test]
-    fn a_second_pass_changes_nothing(
-        spelling in select(&SPELLINGS[..]), functions in vec(function(), 1..3), mut rng in rng()
+    fn the_rows_of_each_side_read_as_its_program(
+        spelling in select(&SPELLINGS[..]), function in function(), mut rng in rng()
     ) {
-        let once = canonical(input(&spelling.file(&functions, &mut rng)));
-        prop_assert_eq!(canonical(input(&once)), once);
+        let edited = function.edited(&mut rng);
+        let texts = [function, edited].map(|one| spelling.file(&[one], &mut rng));
+        prop_assume!(!compares_same(&texts[0], &texts[1]));
+        for (text, rows) in texts.iter().zip(rows(&texts[0], &texts[1])) {
+            let [own, shown] = [text, &rows].map(|text| text.lines().collect::<Vec<&str>>());
+            for path in 0..4 {
+                prop_assert!(trace(&own, path) == trace(&shown, path), "{text}\nis shown as\n{rows}");
+            }
+        }
     }
 
     #[test]
-    fn read_sizes_do_not_matter(
+    fn it_does_not_matter_where_a_window_ends(
         spelling in select(&SPELLINGS[..]),
-        functions in vec(function(), 1..4),
-        largest in select(&[1usize, 3, 40, 1000][..]),
+        functions in vec(function(), 1..3),
         line_end in select(&["\n", "\r\n"][..]),
         mut rng in rng()
     ) {
-        let text = spelling.file(&functions, &mut rng).replace('\n', line_end);
-        let whole = canonical(input(&text));
-        let reader = Trickle { bytes: std::io::Cursor::new(text), largest, rng };
-        prop_assert_eq!(canonical(Input::from_reader("generated.s", reader).unwrap()), whole);
+        let plain = spelling.file(&functions, &mut rng);
+        let text = commented(&plain).replace('\n', line_end);
+        // The first line stays where the dialect is detected.
+        let (first, rest) = text.split_at(text.find("*/").unwrap() + 2 + line_end.len());
+        let padded = format!("{first}{}{rest}", padding(WINDOW_BYTES - rng.usize(..text.len())));
+        prop_assert_eq!(canonical(input(&padded)), canonical(input(&plain)));
+    }
+
+    #[test]
+    fn a_function_does_not_depend_on_the_one_before_it(
+        spelling in select(&SPELLINGS[..]),
+        functions in vec(function(), 2),
+        mut rng in rng()
+    ) {
+        let both = spelling.file(&functions, &mut rng);
+        let alone = [split_at_function(&both, " f0").0, split_at_function(&both, " f1").1].concat();
+        let [both, alone] = [both, alone].map(|text| canonical(input(&text)));
+        prop_assert_eq!(split_at_function(&both, " f1").1, split_at_function(&alone, " f1").1);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: config().cases / 10, ..config() })]
+
+    #[test]
+    fn a_long_text_is_the_same_from_a_file_and_from_a_pipe(
+        spelling in select(&SPELLINGS[..]), functions in vec(function(), 2..4), mut rng in rng()
+    ) {
+        let plain = spelling.file(&functions, &mut rng);
+        let (first, rest) = split_at_function(&plain, " f1");
+        let length = IN_MEMORY_BYTES - first.len() - rng.usize(..rest.len());
+        let text = format!("{first}{}{rest}", padding(length));
+        let file = Scratch::new();
+        let from_file = Input::open(file.write("generated.s", &text)).unwrap();
+        let from_pipe = Input::from_reader("generated.s", text.as_bytes()).unwrap();
+        for long in [from_file, from_pipe] {
+            prop_assert_eq!(canonical(long), canonical(input(&plain)));
+        }
     }
 }

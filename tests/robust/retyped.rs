@@ -143,6 +143,12 @@ fn upper_case_mnemonics_and_registers() {
 }
 
 #[test]
+fn a_block_comment_at_the_end_of_each_line() {
+    let commented = |text: &str| text.replace('\n', " /* one\n two */\n").into();
+    assert_same_as_clean(&[&X86.replace("# one", "")], commented);
+}
+
+#[test]
 fn bytes_that_are_not_utf8() {
     assert_all_same_as_clean(|text| {
         let sign = ["# ", "// ", "@ "].into_iter().find(|sign| text.contains(sign)).unwrap();

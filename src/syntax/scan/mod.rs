@@ -164,7 +164,17 @@ impl<'t> Scanner<'t> {
                 }
                 _ if may_be_comment => found + 1,
                 _ if self.starts(found, &self.syntax.separators).is_some() => return found,
-                _ => self.block_comment(found).unwrap_or(found + 1),
+                _ => {
+                    let line = self.line;
+                    let end = self.block_comment(found);
+                    // One that ends the line is no part of the statement.
+                    let next = end.map(|end| self.text.get(self.skip_blanks(end)));
+                    if matches!(next, Some(None | Some(b'\n'))) {
+                        self.line = line;
+                        return found;
+                    }
+                    end.unwrap_or(found + 1)
+                }
             };
         }
         self.text.len()
