@@ -6,19 +6,34 @@ use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 const CONFLICT_MARKER: &[u8] = b"<<<<<<<";
 
-/// What is wrong with the text, and on which line.
+/// What is wrong with the text, and on which line. It reads all of it; a reader that does so anyway
+/// calls `at_start`, and then `in_lines` for each window.
 pub(crate) fn find(input: &Input) -> Result<Option<String>> {
-    if let Some(line) = wrapping::fence_line(input)? {
-        return Ok(Some(format!("a Markdown fence on line {line}, with other text around it")));
-    }
-    let mut what = "";
-    let found = input.find(0, |lines| {
-        let conflict = conflict(lines).map(|at| ("a merge conflict", at));
-        let at;
-        (what, at) = conflict.or_else(|| Some(("mixed line ends", stray_return(lines)?)))?;
-        Some(at)
+    let (mut line, mut found) = (1, at_start(input)?);
+    input.find(0, |lines| {
+        found = found.take().or_else(|| in_lines(lines, line));
+        line = line.saturating_add(newlines(lines));
+        found.as_ref().map(|_| 0)
     })?;
-    found.map(|at| Ok(format!("{what} on line {}", input.line_at(at)?))).transpose()
+    Ok(found)
+}
+
+/// Only a fence near the start counts. Further on it is more likely in a comment of the program's
+/// source, which listings and debug information quote.
+pub(crate) fn at_start(input: &Input) -> Result<Option<String>> {
+    let head = input.read(0..wrapping::EDGE_BYTES)?;
+    let line = wrapping::first_fence(&head).map(|at| 1 + newlines(&head[..at]));
+    Ok(line.map(|line| format!("a Markdown fence on line {line}, with other text around it")))
+}
+
+pub(crate) fn in_lines(lines: &[u8], first_line: u32) -> Option<String> {
+    let conflict = conflict(lines).map(|at| ("a merge conflict", at));
+    let (what, at) = conflict.or_else(|| Some(("mixed line ends", stray_return(lines)?)))?;
+    Some(format!("{what} on line {}", first_line.saturating_add(newlines(&lines[..at]))))
+}
+
+fn newlines(text: &[u8]) -> u32 {
+    memchr_iter(b'\n', text).count() as u32
 }
 
 fn conflict(lines: &[u8]) -> Option<usize> {

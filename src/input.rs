@@ -138,13 +138,6 @@ impl Input {
         Ok(None)
     }
 
-    pub(crate) fn line_at(&self, offset: u64) -> Result<u64> {
-        (0..offset).step_by(WINDOW_BYTES as usize).try_fold(1, |line, start| {
-            let window = self.read(start..offset.min(start + WINDOW_BYTES))?;
-            Ok(line + memchr::memchr_iter(b'\n', &window).count() as u64)
-        })
-    }
-
     /// The same text as a compiler would have stored it, if it is not that already.
     pub(crate) fn decoded(&self) -> Result<Option<Input>> {
         let steps =

@@ -5,7 +5,7 @@ use crate::{Input, Result};
 use std::io::{self, Read};
 
 /// Wrapping is looked for in this much of either end.
-const EDGE_BYTES: u64 = 1 << 13;
+pub(crate) const EDGE_BYTES: u64 = 1 << 13;
 const FENCES: [&[u8]; 2] = [b"```", b"~~~"];
 
 /// The text without the NULs at its end, if it has such and is not binary without them.
@@ -40,14 +40,8 @@ pub(crate) fn without_fence(input: &Input) -> Result<Option<Input>> {
     is_last.then(|| Input::from_reader(input.name(), inside)).transpose()
 }
 
-/// The line of the first fence, if one stands near the start. Further on it is more likely in a
-/// comment of the program's source, which listings and debug information quote.
-pub(crate) fn fence_line(input: &Input) -> Result<Option<u64>> {
-    first_fence(&input.read(0..EDGE_BYTES)?).map(|at| input.line_at(at as u64)).transpose()
-}
-
 /// Where the first line of `lines` starts that opens or closes a fence.
-fn first_fence(lines: &[u8]) -> Option<usize> {
+pub(crate) fn first_fence(lines: &[u8]) -> Option<usize> {
     memchr::memchr2(FENCES[0][0], FENCES[1][0], lines)?;
     let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', lines).map(|end| end + 1));
     starts.find(|&start| {

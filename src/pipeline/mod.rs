@@ -177,10 +177,13 @@ impl<'a> File<'a> {
         if detect::is_binary(input)? {
             return refuse("a binary file");
         }
-        if let Some(reason) = damage::find(input)? {
+        let Some(dialect) = dialect else {
+            let cause = damage::find(input)?;
+            return refuse(cause.as_deref().unwrap_or("no dialect recognised (try --dialect)"));
+        };
+        if let Some(reason) = damage::at_start(input)? {
             return refuse(&reason);
         }
-        let Some(dialect) = dialect else { return refuse("no dialect recognised (try --dialect)") };
         if options.assemblable && dialect.declared.is_none() {
             return Err(Error::Usage(format!(
                 "--assemblable needs declared registers, which {} lacks",

@@ -4,7 +4,7 @@ use super::{Cutter, MAX_STATEMENT_BYTES, Piece, Split, WINDOW_BYTES, blocks, lin
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::syntax::scan::Scanner;
-use crate::{Input, Result};
+use crate::{Input, Result, damage};
 
 /// As an iterator, it gives each piece with its index as soon as no later text can change it.
 pub struct Splitter<'a> {
@@ -56,6 +56,9 @@ impl<'a> Splitter<'a> {
         let is_last = cutter.base + window.len() as u64 == input.len();
         let whole_lines = memchr::memrchr(b'\n', &window).map_or(0, |newline| newline + 1);
         let text = if is_last { &window } else { &window[..whole_lines] };
+        if let Some(reason) = damage::in_lines(text, self.line) {
+            return Ok(Some(Split::Refused(reason)));
+        }
         let mut scanner = Scanner::new(dialect, text, self.line);
         let (mut done, mut open_string) = (text.len(), None);
         while let Some(raw) = scanner.next() {

@@ -6,7 +6,7 @@ use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::ssa::Ssa;
 use crate::syntax::ssa::{Body, Class, Outline, Parser, statement_end};
-use crate::{Input, Result};
+use crate::{Input, Result, damage};
 
 struct State<'d> {
     cutter: Cutter<'d>,
@@ -27,6 +27,9 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
     while base < input.len() {
         let text = input.read(base..base + window_bytes)?;
         let is_last = base + text.len() as u64 == input.len();
+        if let Some(reason) = damage::in_lines(&text, line) {
+            return Ok(Split::Refused(reason));
+        }
         let mut at = 0;
         while at < text.len() {
             let (end, lines) = match statement_end(ssa, &text, at) {

@@ -23,6 +23,20 @@ pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> Option<(usize, u32
     Some((text.len(), lines))
 }
 
+/// Whether the line is `word(operands)` and no more, as most lines of debug information are. That
+/// spares lexing it only to see that it does not run on.
+pub fn is_one_record(ssa: &Ssa, line: &[u8]) -> bool {
+    let mut depth: usize = 0;
+    let mut is_last = |at: usize| {
+        depth = if line[at] == b'(' { depth + 1 } else { depth.saturating_sub(1) };
+        depth == 0
+    };
+    let Some(open) = memchr::memchr(b'(', line) else { return false };
+    !line[..open].iter().any(u8::is_ascii_whitespace)
+        && memchr::memchr2(b'"', ssa.comment, line).is_none()
+        && memchr::memchr2_iter(b'(', b')', line).find(|&at| is_last(at)) == Some(line.len() - 1)
+}
+
 impl Body<'_> {
     /// Why the line of `statement`, which stands outside functions, cannot be taken by itself.
     pub fn fault_outside(&self, ssa: &Ssa, statement: &Statement) -> Option<&'static str> {

@@ -167,10 +167,11 @@ impl Parser<'_> {
             let written = text[at..end].trim_ascii();
             let optional = self.ssa.optional(written);
             let before = (body.statements.len(), body.tokens.len());
-            if let Some(statement) = self.add(&mut body, written, line, optional.is_some()) {
-                if optional.is_none_or(|kind| self.keep.has(kind))
-                    || body.runs_on(self.ssa, &statement)
-                {
+            let is_kept = optional.is_none_or(|kind| self.keep.has(kind));
+            if (is_kept || !lines::is_one_record(self.ssa, written))
+                && let Some(statement) = self.add(&mut body, written, line, optional.is_some())
+            {
+                if is_kept || body.runs_on(self.ssa, &statement) {
                     after(&mut body, statement);
                 } else {
                     body.statements.truncate(before.0);
