@@ -6,7 +6,6 @@ use std::io::{self, Read};
 
 /// Wrapping is looked for in this much of either end.
 pub(crate) const EDGE_BYTES: u64 = 1 << 13;
-const FENCES: [&[u8]; 2] = [b"```", b"~~~"];
 
 /// The text without the NULs at its end, if it has such and is not binary without them.
 pub(crate) fn without_terminator(input: &Input) -> Result<Option<Input>> {
@@ -42,7 +41,7 @@ pub(crate) fn without_fence(input: &Input) -> Result<Option<Input>> {
 
 /// Where the first line of `lines` starts that opens or closes a fence.
 pub(crate) fn first_fence(lines: &[u8]) -> Option<usize> {
-    memchr::memchr2(FENCES[0][0], FENCES[1][0], lines)?;
+    memchr::memchr2(b'`', b'~', lines)?;
     let mut starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', lines).map(|end| end + 1));
     starts.find(|&start| {
         let indent = lines[start..].iter().take_while(|&&byte| byte == b' ').count();
@@ -50,6 +49,7 @@ pub(crate) fn first_fence(lines: &[u8]) -> Option<usize> {
     })
 }
 
+/// A longer row of tildes is more likely to underline a title in a comment.
 fn starts_fence(text: &[u8]) -> bool {
-    FENCES.iter().any(|fence| text.starts_with(fence))
+    text.starts_with(b"```") || text.starts_with(b"~~~") && !text.starts_with(b"~~~~")
 }

@@ -197,7 +197,7 @@ fn colour_from_the_disassemblers() {
 
 #[test]
 fn a_markdown_fence() {
-    for (open, close) in [("```asm\n", "```\n"), ("\n  ~~~~\r\n", "  ~~~~\n\n"), ("```\n", "")] {
+    for (open, close) in [("```asm\n", "```\n"), ("\n  ~~~\r\n", "  ~~~\n\n"), ("```\n", "")] {
         assert_all_same_as_clean(|text| format!("{open}{text}{close}").into());
     }
 }
