@@ -23,7 +23,8 @@ fn is_possible(dialect: &Dialect, members: &[&[u8]]) -> Option<bool> {
     let bare = |member: &&[u8]| dialect.register(member.split(|byte| b"'@".contains(byte)).next()?);
     let ids = members.iter().map(bare).collect::<Option<Vec<_>>>()?;
     let number = registers[ids[0]].name.trim_start_matches(|c: char| !c.is_ascii_digit());
-    let is_aligned =
-        number.parse().is_ok_and(|number: usize| number % ids.len().next_power_of_two() == 0);
+    let is_aligned = number
+        .parse()
+        .is_ok_and(|number: usize| number.is_multiple_of(ids.len().next_power_of_two()));
     Some(is_aligned && ids.windows(2).all(|pair| registers[pair[0]].next == pair[1]))
 }

@@ -209,7 +209,7 @@ impl<'a> File<'a> {
             findings = Some(Findings::gather(dialect, options, input, pieces, &memories)?);
         }
         let mut layout = match splitter.finish()? {
-            Split::Pieces(layout) => layout,
+            Split::Pieces(layout) => *layout,
             Split::Refused(reason) => return refuse(&reason),
         };
         if let Some(piece) = layout.pieces.iter().find(|piece| is_kept(piece) && is_too_long(piece))

@@ -70,6 +70,7 @@ fn config() -> ProptestConfig {
     ProptestConfig {
         cases: 200 * crate::scale() as u32,
         rng_seed: RngSeed::Fixed(crate::seed()),
+        max_global_rejects: 200 * crate::scale() as u32,
         failure_persistence: None,
         ..ProptestConfig::default()
     }

@@ -135,7 +135,7 @@ impl Layout {
 }
 
 pub enum Split {
-    Pieces(Layout),
+    Pieces(Box<Layout>),
     /// The file must pass through as it is, for this reason.
     Refused(String),
 }

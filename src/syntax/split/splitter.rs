@@ -50,7 +50,7 @@ impl<'a> Splitter<'a> {
             in_blocks.end_of_file(cutter);
             cutter.last().range.end = input.len();
             cutter.layout.last_context = cutter.context.clone();
-            return Ok(Some(Split::Pieces(std::mem::take(&mut cutter.layout))));
+            return Ok(Some(Split::Pieces(std::mem::take(&mut cutter.layout).into())));
         }
         let window = input.read(cutter.base..cutter.base + self.window_bytes)?;
         let is_last = cutter.base + window.len() as u64 == input.len();

@@ -52,7 +52,7 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
         state.cutter.layout.lines = line - u32::from(text.ends_with(b"\n"));
     }
     state.cutter.last().range.end = input.len();
-    Ok(Split::Pieces(state.cutter.layout))
+    Ok(Split::Pieces(state.cutter.layout.into()))
 }
 
 impl State<'_> {
