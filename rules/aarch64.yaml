@@ -221,3 +221,18 @@ examples:
   - differ: a function called by its alias overwrites a value that the caller keeps
     a: "g:\n ldr x10, [x0]\n str x10, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"
     b: "g:\n ldr x9, [x0]\n str x9, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"
+  - differ: the platform's register
+    a: "f:\n ldr x9, [x0]\n str x9, [x1]\n ret"
+    b: "f:\n ldr x18, [x0]\n str x18, [x1]\n ret"
+  - differ: a jump that a landing pad accepts
+    a: "f:\n ldr x16, [x0]\n br x16"
+    b: "f:\n ldr x9, [x0]\n br x9"
+  - differ: a register that the vector convention keeps
+    a: ".variant_pcs f\nf:\n mov z24.s, #5\n add z0.s, z0.s, z24.s\n ret"
+    b: ".variant_pcs f\nf:\n mov z16.s, #5\n add z0.s, z0.s, z16.s\n ret"
+  - differ: an outlined spill and reload
+    a: "OUTLINED_FUNCTION_0:\n str x19, [sp, 8]\n ldr x19, [sp, 16]\n ret"
+    b: "OUTLINED_FUNCTION_0:\n str x20, [sp, 8]\n ldr x20, [sp, 16]\n ret"
+  - differ: what a weak thunk reads
+    a: ".weak g\ng:\n mov x16, x9\n br x16\nf:\n ldr x9, [x0]\n str x9, [x1]\n b g"
+    b: ".weak g\ng:\n mov x16, x9\n br x16\nf:\n ldr x10, [x0]\n str x10, [x1]\n b g"

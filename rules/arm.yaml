@@ -227,3 +227,9 @@ examples:
   - differ: a function called by its alias overwrites a value that the caller keeps
     a: "g:\n ldr r2, [r0]\n str r2, [r1]\n bx lr\n .thumb_set g.localalias,g\nf:\n push {r4, lr}\n bl g.localalias\n str r3, [r1]\n pop {r4, pc}"
     b: "g:\n ldr r3, [r0]\n str r3, [r1]\n bx lr\n .thumb_set g.localalias,g\nf:\n push {r4, lr}\n bl g.localalias\n str r3, [r1]\n pop {r4, pc}"
+  - differ: the arguments of a jump through a callee-saved register
+    a: "f:\n ldr r0, [r2]\n ldr r1, [r3]\n cmp r0, r1\n bx r4"
+    b: "f:\n ldr r1, [r2]\n ldr r0, [r3]\n cmp r1, r0\n bx r4"
+  - differ: the last word of a vector result under soft float
+    a: "f:\n ldr r3, [r0]\n str r3, [r1]\n bx lr"
+    b: "f:\n ldr r12, [r0]\n str r12, [r1]\n bx lr"

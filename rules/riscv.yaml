@@ -155,3 +155,9 @@ examples:
   - differ: a member of a vector group
     a: "f:\n vl2re32.v v8, (a0)\n vs1r.v v9, (a1)\n ret"
     b: "f:\n vl2re32.v v10, (a0)\n vs1r.v v9, (a1)\n ret"
+  - differ: the upper half of a double in integer registers
+    a: "f:\n lw t2, 4(a0)\n sw t2, 0(a2)\n fneg.d a0, t1\n ret"
+    b: "f:\n lw t5, 4(a0)\n sw t5, 0(a2)\n fneg.d a0, t1\n ret"
+  - differ: the number of a system call on RV32E
+    a: "f:\n lw t0, 0(a0)\n sw t0, 0(a1)\n ecall\n ret"
+    b: "f:\n lw t1, 0(a0)\n sw t1, 0(a1)\n ecall\n ret"

@@ -440,6 +440,9 @@ variants:
       constants: LCPI* L_*.* L_str
       pools: LCPI*
     examples:
+      - differ: arguments of the C library under regparm
+        a: "f:\n movl p, %eax\n movl q, %edx\n cmpl %eax, %edx\n jne strcmp\n ret"
+        b: "f:\n movl p, %edx\n movl q, %eax\n cmpl %edx, %eax\n jne strcmp\n ret"
       - differ: an argument in a register
         a: "f:\n movl 4(%esp), %ecx\n testl %ecx, %ecx\n jmp g"
         b: "f:\n movl 4(%esp), %edx\n testl %edx, %edx\n jmp g"
@@ -505,3 +508,45 @@ examples:
   - same: numeric labels
     a: "f:\n1: decl %edi\n jz 2f\n jmp 1b\n2: ret"
     b: "f:\n7: decl %edi\n jz 7f\n jmp 7b\n7: ret"
+  - differ: a callee-saved register as an operand
+    a: "f:\n movq %rbx, %rax\n subq %r12, %rax\n ret"
+    b: "f:\n movq %r12, %rax\n subq %rbx, %rax\n ret"
+  - differ: a caller's value that is saved, and then read
+    a: "f:\n pushq %rbx\n addq $1, %rbx\n movq %rbx, %rax\n popq %rbx\n ret"
+    b: "f:\n pushq %r12\n addq $1, %r12\n movq %r12, %rax\n popq %r12\n ret"
+  - differ: what a caller leaves in a register that its callee borrows
+    a: "g:\n movq %r13, %rax\n ret\nf:\n pushq %r13\n pushq %rbx\n movq %rdi, %r13\n movq %rsi, %rbx\n call g\n addq %r13, %rax\n subq %rbx, %rax\n popq %rbx\n popq %r13\n ret"
+    b: "g:\n movq %r13, %rax\n ret\nf:\n pushq %rbx\n pushq %r13\n movq %rdi, %rbx\n movq %rsi, %r13\n call g\n addq %rbx, %rax\n subq %r13, %rax\n popq %r13\n popq %rbx\n ret"
+  - differ: the registers that a switch of stacks keeps
+    a: "f:\n pushq %rbx\n movq %rsp, (%rdi)\n movq %rsi, %rsp\n popq %rbx\n ret"
+    b: "f:\n pushq %r12\n movq %rsp, (%rdi)\n movq %rsi, %rsp\n popq %r12\n ret"
+  - same: an array of variable length switches no stack
+    a: "f:\n pushq %rbp\n movq %rsp, %rbp\n pushq %rbx\n movq %rsp, %rbx\n subq %rdi, %rsp\n call g\n movq %rbx, %rsp\n movq -8(%rbp), %rbx\n leave\n ret"
+    b: "f:\n pushq %rbp\n movq %rsp, %rbp\n pushq %r12\n movq %rsp, %r12\n subq %rdi, %rsp\n call g\n movq %r12, %rsp\n movq -8(%rbp), %r12\n leave\n ret"
+  - differ: a secret that is not in the register that is wiped
+    a: "f:\n movq (%rdi), %r8\n movq %r8, (%rsi)\n xorl %r8d, %r8d\n ret"
+    b: "f:\n movq (%rdi), %r9\n movq %r9, (%rsi)\n xorl %r8d, %r8d\n ret"
+  - differ: what a callee with an unknown instruction may read
+    a: "g:\n .byte 0x66, 0x4c, 0x0f, 0x7e, 0xc0\n ret\nf:\n movq (%rdi), %xmm8\n movq %xmm8, (%rsi)\n call g\n ret"
+    b: "g:\n .byte 0x66, 0x4c, 0x0f, 0x7e, 0xc0\n ret\nf:\n movq (%rdi), %xmm9\n movq %xmm9, (%rsi)\n call g\n ret"
+  - differ: a static chain that is also read
+    a: "f:\n movq (%rdi), %r10\n movq %r10, (%rsi)\n jmp g"
+    b: "f:\n movq (%rdi), %r11\n movq %r11, (%rsi)\n jmp g"
+  - differ: what a handler finds at a trap
+    a: "f:\n movq (%rdi), %r8\n movq %r8, (%rsi)\n ud2"
+    b: "f:\n movq (%rdi), %r9\n movq %r9, (%rsi)\n ud2"
+  - differ: code that runs on past its size
+    a: ".type f, @function\nf:\n movq (%rdi), %r8\n movq %r8, (%rsi)\n .size f, .-f\n.type g, @function\ng:\n movq %r8, %rax\n ret"
+    b: ".type f, @function\nf:\n movq (%rdi), %r9\n movq %r9, (%rsi)\n .size f, .-f\n.type g, @function\ng:\n movq %r8, %rax\n ret"
+  - differ: a value that only a fault handler reads
+    a: "f:\n movl $-14, %r8d\n movl %r8d, (%rsi)\n1:\n movl (%rdi), %r9d\n movl $0, %r8d\n2:\n movl %r8d, %eax\n ret\n .section fixups, \"a\"\n .quad 1b, 2b"
+    b: "f:\n movl $-14, %r9d\n movl %r9d, (%rsi)\n1:\n movl (%rdi), %r9d\n movl $0, %r8d\n2:\n movl %r8d, %eax\n ret\n .section fixups, \"a\"\n .quad 1b, 2b"
+  - differ: vector registers that are saved as a block
+    a: "f:\n movq %rsi, %xmm8\n movq %xmm8, (%rdx)\n fxsave (%rdi)\n ret"
+    b: "f:\n movq %rsi, %xmm9\n movq %xmm9, (%rdx)\n fxsave (%rdi)\n ret"
+  - differ: a second name for a register
+    a: ".set held, %r8\nf:\n movq (%rdi), %r8\n movq %r8, (%rsi)\n movq held, %rax\n ret"
+    b: ".set held, %r8\nf:\n movq (%rdi), %r9\n movq %r9, (%rsi)\n movq held, %rax\n ret"
+  - differ: a statement after a line marker
+    a: "f:\n nop\n# 1 \"f.c\"; incl %eax\n ret"
+    b: "f:\n nop\n# 1 \"f.c\"; decl %eax\n ret"

@@ -1,7 +1,7 @@
 //! Writes comparisons for scripts. docs/diff.md has the schema; its fields are promises.
 
 use super::{Comparison, Part};
-use crate::{Error, Result};
+use crate::{Error, Report, Result};
 use serde::Serialize;
 use std::io::Write;
 
@@ -22,6 +22,7 @@ struct FilePair<'a> {
     dialect: Option<&'a str>,
     same: bool,
     parts: &'a [Part],
+    warnings: Vec<String>,
 }
 
 /// `errors` are the messages for the files that could not be compared.
@@ -36,6 +37,7 @@ pub fn write_json(
         dialect: comparison.reports.iter().rev().find_map(|report| report.dialect.as_deref()),
         same: comparison.is_same(),
         parts: &comparison.parts,
+        warnings: comparison.reports.iter().filter_map(Report::warning).collect(),
     });
     let same = errors.is_empty() && comparisons.iter().all(Comparison::is_same);
     let document = Document { version: SCHEMA_VERSION, same, files: files.collect(), errors };

@@ -1,7 +1,7 @@
 //! Gives an address its name: a symbol, a label, or a constant's label. Each name that is given is
 //! noted as a use.
 
-use super::image::{self, Pointer, Referent};
+use super::image::{self, Pointer, Referent, Role};
 use super::line::{symbol, symbol_and_addend, with_addend};
 use super::places::{Access, Place, Places};
 use super::reach::Use;
@@ -94,9 +94,8 @@ impl Places<'_> {
     fn unnamed_use(&self, place: Place) -> Option<Use> {
         match self.section(place.section) {
             _ if !self.is_linked => Some(Use::Section(place.section)),
-            Some(section) if self.is_generated(&section.name) && self.access == Access::Jump => {
-                None
-            }
+            // The linker's stubs and tables hold no data of the program.
+            Some(section) if matches!(section.role, Role::Derived | Role::Unwinding) => None,
             _ => self.image.map(|_| Use::Everything),
         }
     }

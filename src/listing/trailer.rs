@@ -115,8 +115,6 @@ impl Trailer<'_, '_, '_> {
     pub fn layout(&self) -> u64 {
         let (image, places) = (self.image, &*self.places);
         let is_numbered = image.is_absolute || places.is_unresolved;
-        let first = places.sections().find(|(_, section)| section.role == Role::Code);
-        let base = first.filter(|_| !image.is_absolute).map_or(0, |(_, section)| section.address);
         let mut digests: Vec<u64> = Vec::from_iter(image.undecoded);
         for (number, section) in
             places.sections().filter(|(_, section)| section.is_loaded && !section.is_mergeable)
@@ -135,11 +133,12 @@ impl Trailer<'_, '_, '_> {
                 Role::Data => self.lines.data.range(all).map(|(start, _)| start.address).collect(),
                 _ => continue,
             };
+            // Notes move up when there is no build id before them, and no code reads them.
+            let is_fixed = image.is_absolute && !section.flags.contains("%note");
             // The alignment of data is in the text.
             if section.role == Role::Code || starts.len() > 1 || is_numbered {
                 starts.iter().for_each(|start| (start - section.address).hash(&mut hasher));
-                (section.alignment, is_numbered.then(|| section.address.wrapping_sub(base)))
-                    .hash(&mut hasher);
+                (section.alignment, is_fixed.then_some(section.address)).hash(&mut hasher);
                 digests.push(hasher.finish());
             }
         }

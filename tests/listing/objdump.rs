@@ -35,7 +35,7 @@ fn other_registers_and_addresses_give_no_diff() {
             let [a, b] = [(registers[0], "3"), (registers[1], "4")].map(|(register, gap)| {
                 let end = if target.starts_with("arm") { "bx lr" } else { "ret" };
                 let source =
-                    format!("g: {end}; .p2align {gap}\nf: {}\n", code.replace('A', register));
+                    format!("g: {end}; .p2align {gap}\nf: nop\n {}\n", code.replace('A', register));
                 build(&scratch, &format!("{target}-gcc -c"), "f.s", &source);
                 scratch.run(&format!("{dumper} -dr built"))
             });
@@ -94,6 +94,29 @@ fn the_layout_of_a_listing_does_not_matter() {
             assert!(plain.contains("served") && plain.contains("%e_"), "{plain}");
             for options in ["-S", "-l", "-w", "--no-show-raw-insn", "-C"] {
                 assert_eq!(text(options), plain, "{dumper} {syntax} {options}");
+            }
+            if dumper != LLVM {
+                assert_eq!(text("--visualize-jumps"), plain, "{syntax}");
+            }
+        }
+    }
+}
+
+#[test]
+fn spaces_for_tabs_and_at_the_ends_of_lines_do_not_matter() {
+    let scratch = Scratch::new();
+    for target in targets() {
+        build(&scratch, &format!("{target}-gcc -O2 -c"), "p.c", PROGRAM);
+        for dumper in dumpers(target) {
+            let listing = scratch.run(&format!("{dumper} -dr built"));
+            scratch.write("listing", &listing);
+            let clean = scratch.canonical(&listing, &["--strict"]);
+            for saved in [
+                scratch.run("expand listing"),
+                listing.replace('\t', "    "),
+                listing.replace('\n', "  \n"),
+            ] {
+                assert_eq!(scratch.canonical(saved, &["--strict"]), clean, "{dumper}");
             }
         }
     }

@@ -180,10 +180,28 @@ impl Function {
         registers
     }
 
-    /// For each variable, those that cannot share its register; and those live across a call.
-    fn conflicts(&self) -> ([Variables; VARIABLES], Variables) {
+    /// The function with a store after each write that nothing reads. Such a write would keep its
+    /// register.
+    pub fn without_dead_writes(&self) -> Function {
+        let mut blocks = self.blocks.clone();
+        for (block, live_after) in blocks.iter_mut().zip(self.live_after()) {
+            let with_store = |(instruction, live): (&Instruction, Variables)| {
+                let store = Instruction {
+                    operation: Operation::Store(0),
+                    source: instruction.target,
+                    ..*instruction
+                };
+                [Some(*instruction), (instruction.writes() & !live != 0).then_some(store)]
+            };
+            block.body = block.body.iter().zip(live_after).flat_map(with_store).flatten().collect();
+        }
+        Function { blocks }
+    }
+
+    /// By block and instruction.
+    fn live_after(&self) -> Vec<Vec<Variables>> {
         let mut live_in = vec![0; self.blocks.len()];
-        let (mut conflicts, mut across_calls) = ([0; VARIABLES], 0);
+        let mut after: Vec<_> = self.blocks.iter().map(|block| vec![0; block.body.len()]).collect();
         // Each round carries liveness over at least one more edge.
         for _ in 0..=self.blocks.len() {
             for (index, block) in self.blocks.iter().enumerate().rev() {
@@ -193,20 +211,30 @@ impl Function {
                 };
                 live =
                     successors(&self.blocks, index).iter().fold(live, |all, to| all | live_in[*to]);
-                for instruction in block.body.iter().rev() {
-                    if instruction.writes() != 0 {
-                        conflicts[instruction.target] |= live;
-                        for other in (0..VARIABLES).filter(|other| live >> other & 1 == 1) {
-                            conflicts[other] |= instruction.writes();
-                        }
-                    }
-                    live &= !instruction.writes();
-                    if instruction.operation == Operation::Call {
-                        across_calls |= live;
-                    }
-                    live |= instruction.reads();
+                for (at, instruction) in block.body.iter().enumerate().rev() {
+                    after[index][at] = live;
+                    live = live & !instruction.writes() | instruction.reads();
                 }
                 live_in[index] = live;
+            }
+        }
+        after
+    }
+
+    /// For each variable, those that cannot share its register; and those live across a call.
+    fn conflicts(&self) -> ([Variables; VARIABLES], Variables) {
+        let (mut conflicts, mut across_calls) = ([0; VARIABLES], 0);
+        for (block, live_after) in self.blocks.iter().zip(self.live_after()) {
+            for (instruction, live) in block.body.iter().zip(live_after) {
+                if instruction.writes() != 0 {
+                    conflicts[instruction.target] |= live;
+                    for other in (0..VARIABLES).filter(|other| live >> other & 1 == 1) {
+                        conflicts[other] |= instruction.writes();
+                    }
+                }
+                if instruction.operation == Operation::Call {
+                    across_calls |= live & !instruction.writes();
+                }
             }
         }
         (conflicts, across_calls)

@@ -87,6 +87,7 @@ proptest! {
     fn a_legal_reallocation_is_the_same(
         spelling in select(&SPELLINGS[..]), functions in vec(function(), 1..3), mut rng in rng()
     ) {
+        let functions: Vec<_> = functions.iter().map(|one| one.without_dead_writes()).collect();
         let [a, b] = [(); 2].map(|()| spelling.file(&functions, &mut rng));
         let [left, right] = [&a, &b].map(|text| canonical(input(text)));
         prop_assert!(left == right, "{a}\n{b}\ngive\n{left}\n{right}");

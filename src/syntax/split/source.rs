@@ -12,7 +12,7 @@ const MAX_REMARK_BYTES: usize = 64;
 pub fn may_be_sign(dialect: &Dialect, comment: &[u8]) -> bool {
     let mut signs = dialect.directives.inline_start.iter().chain(&dialect.directives.inline_end);
     let last = comment.last().filter(|last| last.is_ascii_graphic());
-    matches!(comment, [b'#', b'a'..=b'z', ..])
+    matches!(comment, [b'#', b'a'..=b'z', ..] | [b'#', b' ', b'0'..=b'9', ..])
         || last.is_none()
         || signs.any(|sign| sign.as_bytes().last() == last && comment.ends_with(sign.as_bytes()))
 }
@@ -31,7 +31,13 @@ impl Cutter<'_> {
             self.in_inline_assembly |= is_among(&directives.inline_start);
             self.in_inline_assembly &= !is_among(&directives.inline_end);
         }
-        if statement[0] == b'#' {
+        // The GNU assembler reads on after a line marker, as in `# 12 "f.c"; ret`.
+        if let [b'#', b' ', b'0'..=b'9', rest @ ..] = statement
+            && let Some(quote) = memchr::memrchr(b'"', rest)
+            && rest[quote..].contains(&b';')
+        {
+            self.found_source(raw, b"# with a statement");
+        } else if statement[0] == b'#' {
             let end = statement.iter().skip(1).take_while(|b| b.is_ascii_lowercase()).count() + 1;
             if end > 1 && (raw.cut == 0 || text[raw.cut - 1] == b'\n') {
                 self.check(raw, &statement[..end]);
