@@ -47,8 +47,6 @@ convention:
   # The address of a large result, and SVE's predicates.
   hidden: x8 p{0..3}
   results: x0 x1 v{0..3} p0
-  # SVE tuples, and the conventions of Swift and of LLVM's internal functions.
-  rare_results: x{2..7} v{4..7} p{1..3}
   saved: x{19..28} d{8..15}
   # The vector conventions, which `.variant_pcs` announces.
   variant_saved: v{8..23} p{4..15}
@@ -221,6 +219,9 @@ examples:
   - differ: a function called by its alias overwrites a value that the caller keeps
     a: "g:\n ldr x10, [x0]\n str x10, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"
     b: "g:\n ldr x9, [x0]\n str x9, [x1]\n ret\n .set g.localalias,g\nf:\n mov x9, x0\n bl g.localalias\n mov x0, x9\n b h"
+  - same: a save on the way to a call that does not return
+    a: "f:\n cbnz x0, 1f\n str x19, [sp, 8]\n bl fail\n1: ret"
+    b: "f:\n cbnz x0, 1f\n str x20, [sp, 8]\n bl fail\n1: ret"
   - differ: the platform's register
     a: "f:\n ldr x9, [x0]\n str x9, [x1]\n ret"
     b: "f:\n ldr x18, [x0]\n str x18, [x1]\n ret"

@@ -75,7 +75,7 @@ instructions:
   # Control. Any write to pc is a jump.
   - {names: bx, suffixes: condition, operands: 'k:lr', flow: return}
   - {names: mov, suffixes: condition, operands: 'w:pc k:lr', flow: return}
-  - {names: pop, suffixes: condition, operands: 'w:pc', flow: return, traits: [ordered, stack]}
+  - {names: pop, suffixes: condition, operands: 'w:pc', flow: return, traits: [ordered]}
   - {names: ldm, suffixes: mode condition, operands: 'r:sp w:pc', flow: return, traits: [ordered]}
   - {names: ldr, suffixes: condition, operands: 'w:pc r:sp r', flow: return}
   - {names: ldm, suffixes: mode condition, operands: 'r w:pc', flow: jump, traits: [ordered]}
@@ -103,8 +103,8 @@ instructions:
   - {names: strexd stlexd, suffixes: condition, operands: w r r r | w r2 r, stem: status}
   - {names: strex stlex, suffixes: size condition, operands: w r r, stem: status}
   - {names: str stl vstr, suffixes: size condition, operands: r...}
-  - {names: push vpush, suffixes: condition, operands: r, traits: [ordered, stack]}
-  - {names: pop vpop, suffixes: condition, operands: w, stem: pop, traits: [ordered, stack]}
+  - {names: push vpush, suffixes: condition, operands: r, traits: [ordered]}
+  - {names: pop vpop, suffixes: condition, operands: w, stem: pop, traits: [ordered]}
   - {names: stm vstm, suffixes: mode condition, operands: r r, traits: [ordered]}
   - {names: ldm vldm, suffixes: mode condition, operands: r w, stem: ld, traits: [ordered]}
 

@@ -47,6 +47,7 @@ directives:
   function_end: .size .cfi_endproc .seh_endproc
   export: .globl .global .private_extern
   weak: .weak .weak_definition .weak_def_can_be_hidden
+  rebind: .symver .weakref
   define: .set .equ .equiv .comm .lcomm
 
 sections:
@@ -87,6 +88,7 @@ labels:
   parts: .cold .cold.#
   functions: _Z* _R* *(* *$local
   outlined: OUTLINED_FUNCTION_* _OUTLINED_FUNCTION_*
+  bounds: __start_* __stop_* __*_array_start __*_array_end section$*
   numeric: true
 
 # A signature narrows what a call may read. None of these takes a 64-bit integer by value, which

@@ -26,6 +26,7 @@ directives:
 # Private objects with such names are named from their content.
 labels:
   constants: '.str .str.# str str.# # alloc_* anon.* vtable.* constinit constinit.# .compoundliteral* .ref.tmp*'
+  bounds: __start_* __stop_* __*_array_start __*_array_end
   prefix: L_
   constant_prefix: const.
 

@@ -53,8 +53,6 @@ convention:
   hidden: r10
   count: al
   results: rax rdx zmm0 zmm1
-  # The convention of LLVM's internal functions.
-  rare_results: rcx zmm2 zmm3
   saved: rbx rbp r{12..15}
   linker: r11
   stack: rsp esp
@@ -147,9 +145,9 @@ instructions:
   - {names: cmov, suffixes: condition size, operands: rw r}
   - {names: set, suffixes: condition, operands: w, stem: <suffix>}
   - {names: xchg xadd, suffixes: size, operands: rw rw}
-  - {names: push, suffixes: size, operands: r, traits: [stack]}
-  - {names: pop, suffixes: size, operands: w, traits: [stack]}
-  - {names: leave, suffixes: size, reads: rbp, writes: rbp, traits: [stack]}
+  - {names: push, suffixes: size, operands: r}
+  - {names: pop, suffixes: size, operands: w}
+  - {names: leave, suffixes: size, reads: rbp, writes: rbp}
 
   # Integers
   - {names: xor, suffixes: size, operands: rw r, stem: xor/zero, traits: [idiom]}
@@ -341,7 +339,7 @@ analysis:
     addresses: lea leal leaq
     compares: cmp cmpl cmpq
     pushes: push*
-    pops: pop popl popq popf*
+    pops: pop popw popl popq popf*
     leaves: leave*
     stores: fst* fist* fnst* stmxcsr vstmxcsr
     transfers: >-
@@ -396,7 +394,7 @@ variants:
   - name: windows
     detect:
       lines: ['.def ', .seh_proc]
-      unless: '%esp esp'
+      unless: '%esp esp pushl calll retl'
     convention:
       integers: rcx rdx r8 r9
       floats: zmm{0..5}
@@ -514,6 +512,12 @@ examples:
   - differ: a caller's value that is saved, and then read
     a: "f:\n pushq %rbx\n addq $1, %rbx\n movq %rbx, %rax\n popq %rbx\n ret"
     b: "f:\n pushq %r12\n addq $1, %r12\n movq %r12, %rax\n popq %r12\n ret"
+  - differ: a caller's value that is saved, and then read in a loop
+    a: "f:\n pushq %rbx\n1: movq %rbx, (%rdi)\n movq (%rsi), %rbx\n decl %edx\n jne 1b\n popq %rbx\n ret"
+    b: "f:\n pushq %r12\n1: movq %r12, (%rdi)\n movq (%rsi), %r12\n decl %edx\n jne 1b\n popq %r12\n ret"
+  - same: a variable that one path leaves unset
+    a: "f:\n pushq %rbx\n testl %edx, %edx\n je 1f\n movq (%rsi), %rbx\n1: movq %rbx, (%rdi)\n popq %rbx\n ret"
+    b: "f:\n pushq %r12\n testl %edx, %edx\n je 1f\n movq (%rsi), %r12\n1: movq %r12, (%rdi)\n popq %r12\n ret"
   - differ: what a caller leaves in a register that its callee borrows
     a: "g:\n movq %r13, %rax\n ret\nf:\n pushq %r13\n pushq %rbx\n movq %rdi, %r13\n movq %rsi, %rbx\n call g\n addq %r13, %rax\n subq %rbx, %rax\n popq %rbx\n popq %r13\n ret"
     b: "g:\n movq %r13, %rax\n ret\nf:\n pushq %rbx\n pushq %r13\n movq %rdi, %rbx\n movq %rsi, %r13\n call g\n addq %rbx, %rax\n subq %r13, %rax\n popq %r13\n popq %rbx\n ret"

@@ -109,7 +109,8 @@ impl<'a, 'r> Decoder<'a, 'r> {
                     (reading, read.condition, read.sets_flags);
                 (step.passes, step.clobbers) = (entry.passes, entry.clobbers);
                 self.known(&mut step, statement, entry, form, is_guarded);
-                step.stack = self.stack_use(entry, form, &self.code.accesses[first..]);
+                step.stack =
+                    self.stack_use(body.head(statement), entry, form, &self.code.accesses[first..]);
                 exit = (entry.flow != Flow::Next)
                     .then(|| self.exit(statement.tokens.start, entry.flow, form, is_guarded));
             }

@@ -154,7 +154,7 @@ impl Step {
     }
 
     /// Compilers end a function with a call or a trap if they know that it does not come back.
-    fn may_be_last(&self) -> bool {
+    pub fn may_be_last(&self) -> bool {
         matches!(self.control, Control::Call(_)) || self.is_trap
     }
 

@@ -22,7 +22,13 @@ pub enum StackUse {
 
 impl Decoder<'_, '_> {
     /// `accesses` are those of the instruction whose operands the decoder holds.
-    pub(super) fn stack_use(&self, entry: &Entry, form: &Form, accesses: &[Access]) -> StackUse {
+    pub(super) fn stack_use(
+        &self,
+        mnemonic: &[u8],
+        entry: &Entry,
+        form: &Form,
+        accesses: &[Access],
+    ) -> StackUse {
         let Some(convention) = &self.dialect.convention else { return StackUse::None };
         let tokens = |operand: &Operand| self.body.tokens[operand.tokens.range()].iter();
         let pointer_in = |operand: &Operand| {
@@ -32,8 +38,10 @@ impl Decoder<'_, '_> {
         let role = |position: usize| operands::role(form, position).0;
         let Some(at) = self.operands.iter().position(|operand| pointer_in(operand).is_some())
         else {
-            let is_plain = !self.operands.iter().any(Operand::is_memory);
-            return if entry.is(Trait::Stack) && is_plain {
+            // With a second operand, the first is the base.
+            let is_plain =
+                self.operands.len() <= 1 && !self.operands.iter().any(Operand::is_memory);
+            return if is_plain && self.dialect.facts.uses_stack(mnemonic) {
                 StackUse::Slot
             } else {
                 StackUse::None

@@ -140,6 +140,7 @@ impl<'a> Analysis<'a> {
         let mut transfers = Scratch::with_capacity(graph.blocks.len() + 4);
         transfers.push(Transfer::default());
         let (mut read, mut written, mut followed): (Mask, Mask, Mask) = Default::default();
+        let mut recent = Mask::NONE;
         let index_of = |(at, step): (usize, &Step)| {
             let at = at as u32;
             let of = |target: Target, leaves: bool| {
@@ -154,6 +155,7 @@ impl<'a> Analysis<'a> {
                 is_closed: false,
             };
             (read, written) = (read | step.reads, written | step.writes);
+            recent = (recent | step.writes).when(step.control == Control::Next);
             followed |= step.writes.when(step.condition.is_some());
             let transfer = match step.control {
                 _ if step.is_unknown() => only(Callee { opaque: true, ..Callee::default() }, false),
@@ -170,7 +172,10 @@ impl<'a> Analysis<'a> {
                     true,
                 ),
                 Control::Return => only(Callee::default(), true),
-                _ if step.is_trap => only(Callee { reads: Mask::ALL, ..Callee::default() }, false),
+                // What a callee-saved register has held since an earlier block is not meant for it.
+                _ if step.is_trap => {
+                    only(Callee { reads: !convention.saved | recent, ..Callee::default() }, false)
+                }
                 _ if !step.clobbers.is_empty() => {
                     only(Callee { clobbers: step.clobbers, ..Callee::default() }, false)
                 }

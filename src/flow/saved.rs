@@ -15,7 +15,11 @@
 //! ```
 //!
 //! Compilers write the last two as well, for a variable that some path leaves unset and in a
-//! function that never returns. So those cost a note on one line, and not the names of values.
+//! function that never returns. So those cost a note on one line, and not the names of values. A
+//! read that some path reaches with a value of the function's own is taken for such a variable.
+//!
+//! A call that never returns seems to run on into the next block, which may expect other registers
+//! to have been saved. So where that block can be reached without the call, the other way decides.
 
 use super::graph::{Graph, fixpoint};
 use crate::effects::{Code, Control, StackUse, Step};
@@ -23,6 +27,8 @@ use crate::rules::Dialect;
 use crate::rules::convention::Convention;
 use crate::rules::lanes::Mask;
 use crate::scratch::{self, Scratch};
+use crate::syntax::Span;
+use std::collections::VecDeque;
 
 scratch::items!(State);
 
@@ -41,6 +47,10 @@ struct State {
     unsaved: Mask,
     /// The caller's value is in the register, and also on the stack.
     saved: Mask,
+    /// The same, and nothing has read it since the save.
+    unread: Mask,
+    /// The caller's value has been overwritten while it was `unread`.
+    replaced: Mask,
     /// The register has been saved or written, and not loaded from the stack since.
     unrestored: Mask,
     /// The caller's value has been overwritten without a save.
@@ -52,6 +62,8 @@ impl State {
         State {
             unsaved: self.unsaved | other.unsaved,
             saved: self.saved | other.saved,
+            unread: self.unread | other.unread,
+            replaced: self.replaced | other.replaced,
             unrestored: self.unrestored | other.unrestored,
             lost: self.lost | other.lost,
         }
@@ -68,7 +80,8 @@ impl State {
         let is_slot = step.stack == StackUse::Slot;
         let stored = (step.reads & self.unsaved).when(is_slot);
         found.borrowed |= step.reads & self.unsaved & !stored;
-        found.read |= step.reads & self.saved;
+        found.read |= step.reads & self.saved & !self.replaced;
+        self.unread = self.unread & !step.reads | stored;
         self.unsaved &= !stored;
         self.saved |= stored;
         self.unrestored |= stored;
@@ -77,6 +90,7 @@ impl State {
             let written = dialect.registers.whole(step.writes) & convention.saved;
             let is_restore = is_slot || step.reads.meets(convention.frame);
             self.lost |= written & self.unsaved;
+            self.replaced |= written & self.unread;
             self.unsaved &= !written;
             self.saved &= !written;
             self.unrestored = self.unrestored & !written | written.when(!is_restore);
@@ -120,10 +134,23 @@ pub fn misuse(
     }
     let (mut found, mut saves) = (Misuse::default(), Scratch::<u32>::default());
     let mut at_end = Scratch::filled(State::default(), graph.blocks.len());
+    // A later visit may find that a register was replaced, so only a block's last visit counts.
+    let mut read_in = Scratch::filled(Mask::NONE, graph.blocks.len());
+    let falls_from_call = falls_from_call(code, graph);
+    let depths = call_depths(graph, &falls_from_call);
+    let is_doubtful = |from: usize, to: usize| {
+        to == from + 1 && falls_from_call[from] && depths[to] <= depths[from]
+    };
     fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
         let start = State { unsaved: mentioned.when(block == 0), ..State::default() };
         let before = graph.predecessors.get(block).iter();
-        let mut state = before.fold(start, |all, &p| all.join(at_end[p as usize]));
+        let arriving = |&from: &u32| match at_end[from as usize] {
+            State { lost, replaced, .. } if is_doubtful(from as usize, block) => {
+                State { lost, replaced, ..State::default() }
+            }
+            state => state,
+        };
+        let mut state = before.map(arriving).fold(start, State::join);
         for step in &code.steps[graph.blocks[block].range()] {
             for node in
                 step.accesses.range().filter(|_| (step.reads | step.writes).meets(state.unsaved))
@@ -134,12 +161,42 @@ pub fn misuse(
             }
             state.pass(dialect, convention, step, &mut found);
         }
+        read_in[block] = std::mem::take(&mut found.read);
         std::mem::replace(&mut at_end[block], state) != state
     });
+    found.read = read_in.iter().fold(Mask::NONE, |all, &read| all | read);
     let whole = |lanes: Mask| dialect.registers.whole(lanes) & convention.saved;
     for &node in &saves {
         let save = &mut code.accesses[node as usize];
         save.is_seen |= save.read_mask().meets(whole(found.read));
     }
     Misuse { borrowed: whole(found.borrowed), read: whole(found.read) }
+}
+
+/// For each block, whether it ends in a call or a trap, and the next one has another way in.
+fn falls_from_call(code: &Code, graph: &Graph) -> Vec<bool> {
+    let falls = |(block, steps): (usize, &Span)| {
+        code.steps[steps.range()].last().is_some_and(Step::may_be_last)
+            && block + 1 < graph.blocks.len()
+            && graph.predecessors.get(block + 1).len() > 1
+    };
+    graph.blocks.iter().enumerate().map(falls).collect()
+}
+
+/// For each block, the fewest such calls that must return for control to get there.
+fn call_depths(graph: &Graph, falls_from_call: &[bool]) -> Vec<u32> {
+    let mut depths = vec![u32::MAX; graph.blocks.len()];
+    let mut pending = VecDeque::from([(0, 0)]);
+    while let Some((block, depth)) = pending.pop_front() {
+        if depth < depths[block] {
+            depths[block] = depth;
+            for next in graph.successors.get(block).iter().map(|&next| next as usize) {
+                match next == block + 1 && falls_from_call[block] {
+                    true => pending.push_back((next, depth + 1)),
+                    false => pending.push_front((next, depth)),
+                }
+            }
+        }
+    }
+    depths
 }

@@ -17,7 +17,12 @@ impl Places<'_> {
                 self.addressed.insert(start);
                 self.uses.extend(self.function_at(start).map(Use::Code));
             }
-            return Some(name);
+            let offset = (place.address - start.address) as i64;
+            return Some(if self.is_replaceable(start) {
+                with_addend(&self.label(start), offset)
+            } else {
+                name
+            });
         }
         let section = self
             .data(place)
@@ -30,11 +35,23 @@ impl Places<'_> {
             _ => Use::Address(place),
         });
         if let Some((start, name)) = self.object_at(place) {
+            let name = if self.is_replaceable(start) {
+                &symbol(&format!("{}.local", name.trim_matches('"')))
+            } else {
+                name
+            };
             return Some(with_addend(name, (place.address - start.address) as i64));
         }
         self.constants.insert(place);
         self.used.push(place);
         Some(self.label(place))
+    }
+
+    /// Whether a weak symbol starts there. Its name may come to mean something in another file, so
+    /// it does not stand for the place.
+    fn is_replaceable(&self, place: Place) -> bool {
+        let symbols = self.section(place.section).map(|section| section.symbols_at(place.address));
+        !self.is_linked && symbols.into_iter().flatten().any(image::Symbol::is_weak)
     }
 
     /// The instruction that holds `place`, and the name of `place`. The address of Thumb code is
@@ -134,7 +151,20 @@ impl Places<'_> {
         };
         let is_section = self.data(start).is_some_and(|section| section.name == name);
         let is_object = self.data(start).is_some() && self.named.contains_key(&start);
-        if is_object && !is_section && !self.is_local(&name) {
+        if home.is_none()
+            && (is_object || addend == 0)
+            && self.is_replaceable(start)
+            && !self.is_local(&name)
+        {
+            // Each alias of a weak symbol is replaced by itself, so it goes by its own name.
+            self.name(start);
+            let written = self.named.get(&start).map(|(written, _)| written.clone());
+            let is_own = |written: &String| {
+                unnumbered(written.trim_matches('"')).is_some_and(|own| own == name)
+            };
+            return with_addend(&written.filter(is_own).unwrap_or_else(|| symbol(&name)), addend);
+        }
+        if is_object && !is_section && !self.is_local(&name) && !self.is_replaceable(start) {
             self.uses.push(Use::Object(start));
             return with_addend(&self.named[&start].0, addend);
         }
@@ -152,6 +182,8 @@ impl Places<'_> {
     pub fn annotated(&mut self, from: usize, address: u64, nearest: &str) -> String {
         let (name, distance) = symbol_and_addend(nearest);
         let is_foreign = self.is_foreign(name);
+        // The stubs for two versions of one symbol have one name.
+        let is_ambiguous = self.is_ambiguous(name);
         let name = self.format.symbols.apply(name);
         let place = self.locate(from, address);
         let is_stub =
@@ -159,7 +191,12 @@ impl Places<'_> {
         match self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
             Some(name) => name,
             None if is_stub && distance == 0 && !name.is_empty() && !name.starts_with("*ABS*") => {
-                self.linked_symbol(&name)
+                let stub = self.linked_symbol(&name);
+                if is_ambiguous {
+                    symbol(&format!("{name} at {}", self.offset(place)))
+                } else {
+                    stub
+                }
             }
             // A stub follows the convention, which a label with an offset does not.
             None if is_stub => symbol(&self.offset(place)),
@@ -178,12 +215,8 @@ impl Places<'_> {
     ) -> Vec<String> {
         self.declared.insert(place);
         let bare = name.trim_matches('"');
-        let unnumbered = bare
-            .rsplit_once('$')
-            .filter(|(_, count)| count.parse::<u32>().is_ok())
-            .map(|(first, _)| first);
         let all = section.symbols_at(place.address);
-        let own = [Some(bare), unnumbered]
+        let own = [Some(bare), unnumbered(bare)]
             .into_iter()
             .flatten()
             .find_map(|name| all.iter().position(|found| found.is_named(name)));
@@ -205,4 +238,9 @@ impl Places<'_> {
         statements.extend(own.into_iter().flat_map(|own| all[own].statements(name)));
         statements
     }
+}
+
+/// The symbol of a name such as `total$2`, which the second of its kind gets.
+fn unnumbered(name: &str) -> Option<&str> {
+    name.rsplit_once('$').filter(|(_, count)| count.parse::<u32>().is_ok()).map(|(first, _)| first)
 }

@@ -8,6 +8,8 @@ use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
+const FIRST_UNWRITTEN_SECTION: usize = 1 << 30;
+
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Place {
     /// The listing's sections come first, and the image's follow.
@@ -122,7 +124,8 @@ impl<'u> Places<'u> {
         if let Some(image) = image {
             places.add_image(image, taken);
         }
-        taken.sections += unit.sections.len() + places.numbers.len();
+        let data = places.sections().filter(|(_, section)| section.role == Role::Data);
+        taken.sections += unit.sections.len() + data.count();
         places
     }
 
@@ -179,10 +182,15 @@ impl<'u> Places<'u> {
         for (number, section) in self.unit.sections.iter().enumerate().rev() {
             listed.entry(&section.name).or_default().push(number);
         }
+        // Labels have their section's number in them, so debug sections must not shift it.
+        let (mut data, mut others) = (self.unit.sections.len().., FIRST_UNWRITTEN_SECTION..);
         for (index, read) in image.sections.iter().enumerate() {
             let (is_code, is_data) = (read.role == Role::Code, read.role == Role::Data);
             let same = listed.get_mut(&*read.name).filter(|_| !is_data && read.size > 0);
-            let section = same.and_then(Vec::pop).unwrap_or(self.unit.sections.len() + index);
+            let section = same
+                .and_then(Vec::pop)
+                .or_else(|| if is_data { data.next() } else { others.next() })
+                .unwrap_or_default();
             self.numbers.push(section);
             self.indices.insert(section, index);
             if !is_code {
@@ -344,6 +352,10 @@ impl<'u> Places<'u> {
     /// Where a symbol of the listing lies, if that is in this unit.
     pub fn find(&self, name: &str) -> Option<Place> {
         self.by_name.get(name).copied()?
+    }
+
+    pub fn is_ambiguous(&self, name: &str) -> bool {
+        self.by_name.get(name) == Some(&None)
     }
 
     /// Until it is linked, a symbol of another file seems to be at zero.

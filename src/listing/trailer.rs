@@ -18,6 +18,8 @@ pub struct Raw {
     pub is_symbolic: bool,
     /// The disassembler knew it for data, and its text has all its bits.
     pub is_data: bool,
+    /// A hash of what the disassembler printed in place of an instruction.
+    pub undecoded: Option<u64>,
 }
 
 pub struct Trailer<'w, 'u, 'o> {
@@ -101,6 +103,7 @@ impl Trailer<'_, '_, '_> {
             for raw in &code[from..] {
                 (raw.bits.1, (is_guess || !raw.is_symbolic).then_some(raw.bits.0))
                     .hash(&mut hasher);
+                raw.undecoded.hash(&mut hasher);
             }
             let name = self.places.code_or_offset(Place { address: code[from].address, ..start });
             let lines = self

@@ -56,6 +56,14 @@ pub fn all(
             lacks_relocations: false,
         };
         layouts.extend(writer.unit()?);
+        if let Some(image) = image.filter(|_| files > 1) {
+            // The linker takes a member whole or not at all, so it matters what else that defines.
+            let symbols = image.sections.iter().flat_map(|section| &section.symbols);
+            let defined = symbols
+                .filter(|found| found.is_global)
+                .map(|found| format!(".defines {}", line::symbol(&found.name)));
+            writer.out.group("members", [".member".to_owned()].into_iter().chain(defined));
+        }
         let uses = writer.places.attributed.iter();
         unresolved.extend(
             uses.filter(|(_, used)| matches!(used, Use::Everything)).map(|&(line, _)| line),
@@ -310,6 +318,7 @@ impl<'u> Writer<'_, 'u, '_> {
                 bits,
                 is_symbolic,
                 is_data: instruction.text.starts_with('.'),
+                undecoded: instruction.text.starts_with("undecoded").then_some(text),
             });
         }
     }

@@ -51,6 +51,7 @@ pub struct Directive {
     pub function_end: bool,
     pub export: bool,
     pub weak: bool,
+    pub rebind: bool,
     pub variant: bool,
     pub define: bool,
     pub one_line: bool,
@@ -101,6 +102,7 @@ impl Directives {
         table.mark(&written.function_end, |d| d.function_end = true);
         table.mark(&written.export, |d| d.export = true);
         table.mark(&written.weak, |d| d.weak = true);
+        table.mark(&written.rebind, |d| d.rebind = true);
         table.mark(&written.variant, |d| d.variant = true);
         table.mark(&written.define, |d| d.define = true);
         table.mark(&written.one_line, |d| d.one_line = true);

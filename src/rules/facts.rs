@@ -10,6 +10,7 @@ pub struct Facts {
     pub written: Analysis,
     /// As `Dialect::rewrites`.
     pub alignment: Vec<(Pattern, Option<String>)>,
+    pushes_and_pops: Globs,
     tables: OnceLock<Tables>,
 }
 
@@ -76,11 +77,18 @@ impl Facts {
         let rewrite = |rule: &Rewrite| {
             (Pattern::new(&rule.pattern, &rule.hint, false), Some(rule.with.clone()))
         };
+        let stack = &written.stack;
         Facts {
             alignment: written.alignment.iter().map(rewrite).collect(),
+            pushes_and_pops: Globs::new(&[&*stack.pushes, &stack.pops, &stack.leaves].join(" ")),
             written: written.clone(),
             tables: OnceLock::new(),
         }
+    }
+
+    /// Whether the instruction can save or restore registers without naming the stack pointer.
+    pub fn uses_stack(&self, mnemonic: &[u8]) -> bool {
+        self.pushes_and_pops.matches(&mnemonic.to_ascii_lowercase())
     }
 
     pub fn has_threads(&self) -> bool {

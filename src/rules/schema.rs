@@ -302,8 +302,6 @@ pub enum Trait {
     NamedBySource,
     /// It ends the meaning of the condition that it may have itself.
     SetsFlags,
-    /// It pushes or pops its operands.
-    Stack,
 }
 
 section!(Directives {
@@ -330,6 +328,8 @@ section!(Directives {
     /// Make a symbol known outside the file.
     export: Words,
     weak: Words,
+    /// Make a name stand for another symbol, or for one of its versions.
+    rebind: Words,
     /// Name a function that keeps more registers than usual.
     variant: Words,
     define: Words,
@@ -380,6 +380,8 @@ section!(Labels {
     functions: Words,
     /// Code that the compiler has cut out of functions. It works in its caller's frame.
     outlined: Words,
+    /// Symbols that the linker sets to the start or the end of a section.
+    bounds: Words,
     numeric: Option<bool>,
     /// Jump tables and exception tables may be missing from the text.
     incomplete: Option<bool>,

@@ -99,6 +99,19 @@ fn moving_a_function_is_no_change_but_what_depends_on_order_is() {
 }
 
 #[test]
+fn the_order_of_data_counts_where_one_object_may_be_read_from_another() {
+    let f = function("f", TEMPORARY);
+    for (head, one, other) in [
+        (".section .rodata\nfirst: .ascii \"a\"\n", "b: .string \"b\"\n", "c: .string \"c\"\n"),
+        (".section own, \"aw\"\n", ".globl b\nb: .long 1\n", ".globl c\nc: .long 2\n"),
+        (".data\n", "b:\n.set n, 1\n.long n\n", "c:\n.set n, n + 1\n.long n\n"),
+    ] {
+        let [old, new] = [[&f, head, one, other].concat(), [&f, head, other, one].concat()];
+        assert_eq!(diff(&old, &new, &[]).0, 1, "{old}");
+    }
+}
+
+#[test]
 fn a_section_or_a_mode_that_a_function_only_inherits_counts() {
     let (f, g) = (function("f", TEMPORARY), function("g", "ret"));
     let (status, output) =

@@ -3,8 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bytes;
 mod objdump;
 mod objects;
+mod reach;
 mod sass;
 
 use std::collections::HashMap;

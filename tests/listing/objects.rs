@@ -3,7 +3,7 @@
 use crate::support::{Scratch, have};
 use crate::{PROGRAM, build, changed_lines, edited, outcome, targets};
 
-const SWITCH: &str = "int sink(int); int pick(int k, int a) { switch (k) {
+pub const SWITCH: &str = "int sink(int); int pick(int k, int a) { switch (k) {
     case 0: return sink(a) + 1; case 1: return a * 7; case 2: return sink(3) - a;
     case 3: return a >> 2; case 4: return sink(a + 9) * 3; case 5: return a ^ 77; } return 0; }";
 

@@ -1,6 +1,7 @@
 //! SASS from cuobjdump and nvdisasm, and cubins. The widths of operands are tested by the examples
 //! in rules/sass.yaml.
 
+use crate::bytes::{build_pair, diff};
 use crate::support::{Scratch, have};
 use crate::{build, changed_lines, edited, outcome};
 
@@ -94,4 +95,39 @@ fn a_function_that_returns_to_a_caller_keeps_its_registers() {
     };
     let scratch = Scratch::new();
     assert_ne!(scratch.canonical(listing("R4"), &[]), scratch.canonical(listing("R5"), &[]));
+}
+
+#[test]
+fn scheduling_bits_count_where_the_instructions_are_equal() {
+    let scratch = Scratch::new();
+    for (name, control) in [("old", "0x000fc80000400000"), ("new", "0x000fe20000400000")] {
+        let listing = format!(
+            "\tcode for sm_90\n\t\tFunction : half
+              /*0000*/  FMUL R4, R4, 0.5 ;  /* 0x3f00000004047820 */\n  /* {control} */
+              /*0010*/  EXIT ;  /* 0x000000000000794d */\n  /* 0x000fea0003800000 */\n"
+        );
+        scratch.write(name, listing);
+    }
+    let (status, shown) = diff(&scratch, &[]);
+    assert!(status == 1 && shown.contains("scheduled as"), "{shown}");
+}
+
+#[test]
+fn ptx_that_is_embedded_without_its_sass_counts() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "__global__ void k(int *out) {
+        #if __CUDA_ARCH__ >= 900
+            *out = [1|2];
+        #endif
+        }";
+    let targets = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=compute_90";
+    build_pair(&scratch, &format!("nvcc -c {targets}"), "k.cu", source);
+    let (status, shown) = diff(&scratch, &["--dialect", "sass"]);
+    assert!(status == 1 && shown.contains(".embedded"), "{shown}");
+
+    build_pair(&scratch, "nvcc -c -gencode arch=compute_90,code=sm_90", "k.cu", source);
+    assert_eq!(diff(&scratch, &["--dialect", "sass"]).0, 1);
 }

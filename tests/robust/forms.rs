@@ -91,6 +91,7 @@ fn x86_that_finds_its_own_address() {
 
 #[test]
 fn x86_for_windows() {
+    understood(".def _f; .scl 2; .type 32; .endef\n_f:\n movl $1, %eax\n retl\n");
     let text = "\t.def @feat.00; .scl 3; .type 0; .endef\r\n.set @feat.00, 0\r
 \t.def \"?say@@YAXXZ\"; .scl 2; .type 32; .endef\r\n\"?say@@YAXXZ\":\r
 \tpushq %rsi\r\n\tleaq \"??_C@_02hi@\"(%rip), %rsi\r\n\tmovq %rsi, (%rcx)\r\n\tpopq %rsi\r

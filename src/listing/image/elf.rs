@@ -4,7 +4,7 @@ use super::{Image, Pointer, PointerKind, Referent, Role, text};
 use crate::listing::line::{quoted, symbol};
 use crate::rules::listing::Format;
 use object::read::elf::{Crel, ElfFile, FileHeader, ProgramHeader, SectionHeader, Sym};
-use object::{Object, ObjectSymbol, SymbolIndex, elf};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolIndex, elf};
 use rustc_hash::FxHashMap;
 
 /// The sizes of the tables that are decoded, which follow from their entries.
@@ -42,6 +42,30 @@ pub fn is_table(flags: object::SectionFlags) -> bool {
         SHT_GNU_VERNEED,
     ]
     .contains(&sh_type)
+}
+
+/// Whether a section is loaded, and is neither a note nor the names of a debugger's scripts. The
+/// program may then read it, whatever it is called.
+pub fn is_program_data(flags: object::SectionFlags) -> bool {
+    let object::SectionFlags::Elf { sh_type, sh_flags } = flags else { return false };
+    sh_flags.contains(elf::SHF_ALLOC)
+        && !sh_flags.contains(elf::SHF_STRINGS)
+        && sh_type != elf::SHT_NOTE
+}
+
+/// As a `.dwo` file, or what `objcopy --only-keep-debug` leaves.
+pub fn has_only_debug_information(file: &object::File) -> bool {
+    let flags = || {
+        file.sections().filter_map(|section| match section.flags() {
+            object::SectionFlags::Elf { sh_type, sh_flags } => Some((sh_type, sh_flags)),
+            _ => None,
+        })
+    };
+    let lacks_code =
+        flags().any(|(kind, flags)| kind == elf::SHT_NOBITS && flags.contains(elf::SHF_EXECINSTR));
+    let is_split = file.section_by_name(".debug_info.dwo").is_some();
+    flags().all(|(kind, flags)| !flags.contains(elf::SHF_EXECINSTR) || kind == elf::SHT_NOBITS)
+        && (lacks_code || is_split)
 }
 
 /// The flags and the type as a directive has them, whether it is loaded, and whether mergeable.
@@ -117,6 +141,7 @@ pub fn read<Elf: FileHeader>(
         None,
     ));
     if !image.is_linked {
+        section_links(image, file);
         return Ok(());
     }
     image.headers.extend((file.entry() != 0).then(|| (".entry ".to_owned(), Some(file.entry()))));
@@ -124,6 +149,26 @@ pub fn read<Elf: FileHeader>(
     dynamic_section(image, file)?;
     dynamic_symbols(image, file)?;
     dynamic_relocations(image, format, file)
+}
+
+/// The linker merges entries of the size given, and keeps a section only with the one it is tied to.
+fn section_links<Elf: FileHeader>(image: &mut Image, file: &ElfFile<Elf>) {
+    let endian = file.endian();
+    for (index, header) in file.elf_section_table().enumerate() {
+        let (flags, entry_bytes): (_, u64) =
+            (header.sh_flags(endian), header.sh_entsize(endian).into());
+        let tied = image
+            .sections
+            .get(header.link(endian).0)
+            .filter(|_| flags.contains(elf::SHF_LINK_ORDER));
+        let tied = tied.map(|section| format!(", {}", symbol(&section.name)));
+        if let Some(section) = image.sections.get_mut(index.0) {
+            section
+                .flags
+                .extend(flags.contains(elf::SHF_MERGE).then(|| format!(", {entry_bytes}")));
+            section.flags.extend(tied);
+        }
+    }
 }
 
 /// A segment goes by the sections in it. One that holds only notes or unwinding tables just tells
@@ -240,6 +285,11 @@ fn dynamic_relocations<Elf: FileHeader>(
     file: &ElfFile<Elf>,
 ) -> object::Result<()> {
     let (endian, data) = (file.endian(), file.data());
+    let versions = file.elf_section_table().versions(endian, data)?;
+    let mut namesakes: FxHashMap<&[u8], u32> = FxHashMap::default();
+    for found in file.dynamic_symbols() {
+        *namesakes.entry(found.name_bytes()?).or_default() += 1;
+    }
     let is_relative = |number: u32| format.relative_pointer == Some(number);
     for header in file
         .elf_section_table()
@@ -282,7 +332,19 @@ fn dynamic_relocations<Elf: FileHeader>(
                     let found = table.symbol(index)?;
                     match table.symbol_section(endian, found, index)?.filter(|_| found.is_local()) {
                         Some(section) => Referent::Place(section.0, found.st_value(endian).into()),
-                        None => Referent::Symbol(text(table.symbol_name(endian, found)), None),
+                        None => {
+                            let name = table.symbol_name(endian, found)?;
+                            let mut spelled = text(Ok(name));
+                            // Only its version tells a symbol from its namesakes.
+                            if let Some(versions) =
+                                versions.as_ref().filter(|_| namesakes.get(name) > Some(&1))
+                                && let Some(version) = versions
+                                    .version(versions.version_index(endian, index).index())?
+                            {
+                                spelled = format!("{spelled}@{}", text(Ok(version.name())));
+                            }
+                            Referent::Symbol(spelled, None)
+                        }
                     }
                 }
                 None => Referent::Address,

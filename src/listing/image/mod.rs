@@ -4,6 +4,7 @@
 //! data, and is written out.
 
 mod elf;
+mod linkage;
 mod pointers;
 mod raw;
 
@@ -105,11 +106,14 @@ fn files(bytes: &[u8]) -> object::Result<Vec<(&[u8], &[u8])>> {
         .collect()
 }
 
-/// `None` if it holds no object file, or is a damaged archive.
+/// `None` if it holds no object file with code or data, or is a damaged archive.
 pub fn outline(bytes: &[u8]) -> Option<Outline> {
     let (mut kind, mut names) = (None, Vec::new());
     for (_, bytes) in files(bytes).ok()? {
         let Ok(file) = object::File::parse(bytes) else { continue };
+        if elf::has_only_debug_information(&file) {
+            continue;
+        }
         kind.get_or_insert_with(|| format!("{:?}_{}", file.format(), machine(&file, bytes)));
         names.extend(file.sections().map(|section| full_name(&section)));
         let common = file.symbols().filter(ObjectSymbol::is_common);
@@ -127,7 +131,12 @@ pub fn read(format: &Format, bytes: &[u8]) -> object::Result<Vec<Member>> {
             }
         })
     };
-    files(bytes)?.into_iter().map(member).collect()
+    let mut members = files(bytes)?.into_iter().map(member).collect::<object::Result<Vec<_>>>()?;
+    // A linker refuses an archive without its index.
+    if ArchiveFile::parse(bytes).is_ok_and(|archive| matches!(archive.symbols(), Ok(None))) {
+        members.push(Member::Other { name: "(no index)".into(), digest: 0 });
+    }
+    Ok(members)
 }
 
 fn text(name: object::Result<&[u8]>) -> String {
@@ -175,6 +184,10 @@ impl Image {
         match file {
             object::File::Elf32(elf) => elf::read(&mut image, format, elf)?,
             object::File::Elf64(elf) => elf::read(&mut image, format, elf)?,
+            object::File::MachO32(macho) => linkage::load_commands(&mut image, macho)?,
+            object::File::MachO64(macho) => linkage::load_commands(&mut image, macho)?,
+            object::File::Coff(coff) => linkage::weak_aliases(&mut image, coff)?,
+            object::File::CoffBig(coff) => linkage::weak_aliases(&mut image, coff)?,
             _ => {}
         }
         for section in &mut image.sections {
@@ -196,7 +209,9 @@ impl Image {
         let role = match section.kind() {
             _ if self.is_linked && is_named(&format.generated) => Role::Derived,
             SectionKind::Text => Role::Code,
-            _ if is_named(&format.ignored_sections) => Role::Ignored,
+            _ if is_named(&format.ignored_sections) && !elf::is_program_data(section.flags()) => {
+                Role::Ignored
+            }
             _ if is_named(&format.unread) => Role::Unread,
             _ if format.unwinding(&name).is_some() => Role::Unwinding,
             _ if elf::is_table(section.flags()) => Role::Derived,
@@ -396,6 +411,10 @@ impl Symbol {
         let bare = |name: &'_ str| name.split('@').next().map(str::to_owned);
         self.name == name
             || bare(&self.name).is_some_and(|own| !own.is_empty() && Some(own) == bare(name))
+    }
+
+    pub fn is_weak(&self) -> bool {
+        self.attributes.iter().any(|text| text == ".weak {}")
     }
 
     pub fn statements(&self, name: &str) -> impl Iterator<Item = String> {
