@@ -6,7 +6,6 @@
 use crate::rules::glob::Globs;
 use crate::rules::schema::Detect;
 use crate::rules::{Dialect, Rules};
-use crate::scratch::Scratch;
 use crate::{Error, Input, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -82,7 +81,7 @@ impl Evidence {
 
     fn add_line(&mut self, line: &[u8]) {
         let is_space = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0xC2 | 0xA0);
-        let mut folded: Scratch<u8> = Scratch::default();
+        let mut folded: Vec<u8> = Vec::with_capacity(line.len().min(200) + 1);
         for field in line[..line.len().min(200)].split(is_space).filter(|f| !f.is_empty()) {
             folded.extend_from_slice(field);
             folded.push(b' ');

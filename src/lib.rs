@@ -25,34 +25,35 @@ mod bytes;
 pub mod cli;
 mod compare;
 mod compile;
-mod damage;
 mod detect;
-mod effects;
 mod error;
 mod flow;
-#[cfg(fuzzing)]
-pub mod fuzzing;
 mod git;
+mod ids;
 mod input;
 mod interrupt;
-mod listed;
+mod ir;
 mod listing;
+mod lists;
+mod lower;
 mod naming;
 mod options;
 mod output;
+mod parallel;
 mod pipeline;
-mod recent;
-mod render;
-mod retyped;
+mod print;
 mod rules;
-mod scratch;
 mod syntax;
-mod wrapping;
+
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/support.rs"]
+pub mod fuzzing;
+#[cfg(test)]
+#[path = "../tests/unit/mod.rs"]
+mod unit;
 
 pub use compare::{Comparison, Only, Part, PartKind, Verdict, compare};
-pub use compile::CompileError;
-pub use error::{Error, Result};
-pub use git::GitError;
+pub use error::{CompileError, Error, GitError, Result};
 pub use input::Input;
 pub use options::{Abi, Keep, Lossy, Options};
 pub use pipeline::{Report, canonicalize};

@@ -1,14 +1,13 @@
 //! The figures that say whether a function got better or worse. They count text, not runs.
 
-use super::function::{Function, Instruction};
 use super::pressure::peak_live;
-use super::{Branch, Frame, branches};
-use crate::effects::Control;
+use super::{Branch, Code, Frame, Instruction, branches};
+use crate::ir::{Cfg, Control, Function, InstId, TokenKind};
 use crate::rules::facts::VectorWidth;
 use crate::rules::schema::Trait;
-use crate::syntax::TokenKind;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
+use typed_index_collections::TiVec;
 
 /// The fields are those of the JSON output. `None` stands for what could not be worked out.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
@@ -30,16 +29,17 @@ pub struct Cost {
     pub branches: Option<Vec<Branch>>,
 }
 
-pub fn cost(function: &Function) -> Cost {
-    let (dialect, mut cost) = (function.dialect, Cost::default());
+/// Without a graph, only what needs none is worked out.
+pub fn cost(function: &Function, cfg: Option<&Cfg>) -> Cost {
+    let (dialect, code, mut cost) = (function.dialect, Code::new(function), Cost::default());
     let mut opcodes: BTreeMap<&[u8], u32> = BTreeMap::new();
     let mut widest = VectorWidth::default();
-    for instruction in function.instructions.iter().flatten() {
+    for instruction in code.instructions.iter().flatten() {
         cost.instructions += 1;
-        let is_call = matches!(instruction.step.control, Control::Call(_) | Control::TailCall(_));
+        let is_call = matches!(instruction.inst.control, Control::Call(_) | Control::TailCall(_));
         cost.calls += u32::from(is_call);
-        *opcodes.entry(function.body.head(instruction.statement)).or_default() += 1;
-        widest = widest.max(vector_width(function, instruction));
+        *opcodes.entry(function.head(instruction.statement)).or_default() += 1;
+        widest = widest.max(vector_width(&code, instruction));
     }
     for (mnemonic, count) in opcodes {
         let mut name = mnemonic.escape_ascii().to_string();
@@ -49,28 +49,28 @@ pub fn cost(function: &Function) -> Cost {
         *cost.opcodes.entry(name).or_default() += count;
     }
     (cost.vector_bits, cost.scalable_vectors) = (widest.bits, widest.is_scalable);
-    cost.branches = dialect.facts.has_threads().then(|| branches(function));
-    if let Some(graph) = function.graph {
-        cost.peak_live = peak_live(function, graph);
+    cost.branches = dialect.facts.has_threads().then(|| branches(&code, cfg));
+    if let Some(cfg) = cfg {
+        cost.peak_live = peak_live(function, cfg);
         if dialect.facts.has_stack() {
-            add_frame(&mut cost, function, &Frame::new(function, graph));
+            add_frame(&mut cost, &code, &Frame::new(&code, cfg));
         }
     }
     cost
 }
 
-fn add_frame(cost: &mut Cost, function: &Function, frame: &Frame) {
-    let mut uses = vec![(false, false); function.instructions.len()];
-    for (instruction, used) in function.instructions.iter().zip(&mut uses) {
-        if let Some(Instruction { opcode, .. }) =
-            instruction.as_ref().filter(|i| i.opcode.is_always_stack)
-        {
-            *used = (!opcode.is_store, opcode.is_store);
+fn add_frame(cost: &mut Cost, code: &Code, frame: &Frame) {
+    // Whether each instruction loads from the stack, and whether it stores there.
+    let by_opcode = |instruction: &Option<Instruction>| match instruction {
+        Some(Instruction { facts, .. }) if facts.is_always_stack => {
+            (!facts.is_store, facts.is_store)
         }
-    }
-    for touch in frame.touches.iter().filter(|touch| !touch.is_save) {
-        let (loads, stores) = &mut uses[touch.step as usize];
-        (*loads, *stores) = (*loads || touch.loads, *stores || touch.stores);
+        _ => (false, false),
+    };
+    let mut uses: TiVec<InstId, (bool, bool)> = code.instructions.iter().map(by_opcode).collect();
+    for access in frame.accesses.iter().filter(|access| !access.is_save) {
+        let (loads, stores) = &mut uses[access.inst];
+        (*loads, *stores) = (*loads || access.loads, *stores || access.stores);
     }
     cost.stack_loads = Some(uses.iter().filter(|used| used.0).count() as u32);
     cost.stack_stores = Some(uses.iter().filter(|used| used.1).count() as u32);
@@ -81,21 +81,19 @@ fn add_frame(cost: &mut Cost, function: &Function, frame: &Frame) {
 }
 
 /// Scalar code also copies and clears whole vector registers, so those do not count.
-fn vector_width(function: &Function, instruction: &Instruction) -> VectorWidth {
-    let is_copy = instruction.reading.is_some_and(|reading| reading.entry.is(Trait::Copy))
-        && instruction.operands.iter().all(|operand| !operand.is_memory());
-    if is_copy || instruction.step.is_idiom || instruction.opcode.is_scalar {
+fn vector_width(code: &Code, instruction: &Instruction) -> VectorWidth {
+    let Instruction { inst, facts, .. } = instruction;
+    let is_copy =
+        inst.form.is(Trait::Copy) && inst.form.fields.iter().all(|field| !field.is_memory());
+    if is_copy || inst.is_idiom || facts.is_scalar {
         return VectorWidth::default();
     }
-    let tokens = function.body.operands(instruction.statement).iter();
-    let names = tokens.filter_map(|token| match token.kind {
-        TokenKind::Register | TokenKind::Fixed => {
-            Some(function.dialect.registers[token.value as u16].name.as_bytes())
-        }
-        TokenKind::Suffix => Some(function.body.spelling(token)),
-        _ => None,
-    });
-    names.map(|name| function.tables.vector(name)).fold(instruction.opcode.vector, Ord::max)
+    let names =
+        code.function.arguments_of(inst).iter().filter_map(|token| match token.register() {
+            Some(id) => Some(code.dialect.registers[id].name.as_bytes()),
+            None => (token.kind == TokenKind::Suffix).then_some(token.text),
+        });
+    names.map(|name| code.tables.vector(name)).fold(facts.vector, Ord::max)
 }
 
 /// The figures as people read them, with `?` for what is not known.

@@ -1,8 +1,7 @@
 //! Recognises the constants by which a Rust panic says where it is: a file's name, and records of
 //! a pointer to that name, its length, a line and a column.
 
-use crate::rules::Dialect;
-use crate::syntax::{Body, Kind, TokenKind};
+use crate::ir::{Function, StatementKind};
 
 pub enum Constant {
     /// As spelled, without quotes, and its length in bytes.
@@ -11,23 +10,25 @@ pub enum Constant {
     Location { file: Box<[u8]>, length: u64 },
 }
 
-/// What a piece is, if it has one label and no code.
-pub fn constant(dialect: &Dialect, body: &Body) -> Option<Constant> {
-    let [label] = &body.labels[..] else { return None };
-    if !label.local || body.statements.iter().any(|s| s.kind == Kind::Instruction) {
+/// What a fragment is, if it has one label and no code.
+pub fn constant(function: &Function) -> Option<Constant> {
+    let [label] = &function.labels.raw[..] else { return None };
+    if !label.is_local || function.statements.iter().any(|s| s.kind == StatementKind::Instruction) {
         return None;
     }
-    let data: Vec<_> = body.statements.iter().filter(|s| s.is_data()).take(3).collect();
+    let data: Vec<_> = function.statements.iter().filter(|s| s.is_data()).take(3).collect();
     let (last, before) = data.split_last()?;
-    let [string] = body.operands(last) else { return None };
-    let spelled = body.spelling(string).strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let [string] = function.arguments(last) else { return None };
+    let spelled = string.text.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
     let mut bytes = unescaped(spelled);
     let [pointer] = before else {
         let name = spelled.strip_suffix(b"\\000").unwrap_or(spelled);
-        let is_file = before.is_empty() && dialect.facts.tables().panic_files.matches(name);
+        let is_file =
+            before.is_empty() && function.dialect.facts.tables().panic_files.matches(name);
         return is_file.then(|| Constant::File(name.into(), unescaped(name).len() as u64));
     };
-    let ([file], width) = (body.operands(pointer), usize::from(pointer.directive.width?)) else {
+    let ([file], width) = (function.arguments(pointer), usize::from(pointer.directive.width?))
+    else {
         return None;
     };
     // The last byte, which is zero for any real column, may be left to the directive.
@@ -36,8 +37,8 @@ pub fn constant(dialect: &Dialect, body: &Body) -> Option<Constant> {
     }
     let length =
         bytes.get(..width)?.iter().rfold(0, |value: u64, &byte| value << 8 | u64::from(byte));
-    (file.kind == TokenKind::Word && bytes.len() == width + 8)
-        .then(|| Constant::Location { file: body.spelling(file).into(), length })
+    (file.is_word() && bytes.len() == width + 8)
+        .then(|| Constant::Location { file: file.text.into(), length })
 }
 
 /// Knows the escapes that compilers write.

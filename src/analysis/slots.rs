@@ -4,169 +4,175 @@
 //! The text gives an object's address and not its size. So all that lies above a taken address is
 //! left alone, up to the next slot that is known to hold a saved register or a spill.
 
-use super::frame::{Address, Frame, Touch};
-use super::function::Function;
-use crate::effects::{Access, AccessKind, Code, Control, VARIABLE};
-use crate::flow::{Graph, Lists, Webs};
-use crate::syntax::{NONE, Span};
+use super::Code;
+use super::frame::{Address, Frame, StackAccess};
+use crate::flow::{WebId, Webs};
+use crate::ids::{Id, IdRange, filled, ids};
+use crate::ir::{Cfg, Inst, InstId, Operand, OperandId, Span};
+use crate::lists::Lists;
 use std::collections::BTreeSet;
+use typed_index_collections::TiVec;
 
+ids!(u32:
+    /// One value in the frame. The same bytes may hold several, one after the other.
+    SlotId,
+);
+
+/// What an address in the frame stands for.
 #[derive(Clone, Copy, Debug)]
-pub enum Place {
-    /// So many bytes into a value of `StackSlots`.
-    Value(u32, i64),
+pub enum SlotRef {
+    /// So many bytes into a slot.
+    Slot(SlotId, i64),
     /// So many bytes into the arguments that the caller left on the stack.
     Arguments(i64),
 }
 
 pub struct StackSlots {
-    /// In the order of the steps.
-    pub places: Vec<(Touch, Place)>,
+    /// In the order of the instructions.
+    pub accesses: Vec<(StackAccess, SlotRef)>,
     pub count: usize,
-    /// The positions at which each value is live.
-    pub segments: Lists<Span>,
+    /// The program points at which each slot is live.
+    pub segments: Lists<SlotId, Span>,
 }
 
-/// Touches that overlap.
-struct Slot {
+/// Bytes of the frame whose accesses overlap.
+struct Cell {
     start: Address,
     end: Address,
-    touches: Vec<Touch>,
+    accesses: Vec<StackAccess>,
 }
 
 /// `None` if the function is too large, or its frame is not understood.
-pub fn stack_slots(function: &Function, graph: &Graph, frame: &Frame) -> Option<StackSlots> {
+pub fn stack_slots(code: &Code, cfg: &Cfg, frame: &Frame) -> Option<StackSlots> {
     if frame.is_partial {
         return None;
     }
-    let pushed = function.dialect.facts.written.stack.return_address.unwrap_or(0);
-    let is_local = |touch: &Touch| touch.address.offset < 0 || touch.address.region != 0;
-    let (locals, arguments): (Vec<Touch>, Vec<Touch>) = frame
-        .touches
-        .iter()
-        .filter(|touch| touch.spelled.is_some())
-        .partition(|touch| is_local(touch));
-    let slots = private_slots(function, frame, overlapping(locals));
-    let mut found = split_into_values(function, graph, &slots)?;
+    let pushed = i64::from(code.dialect.facts.written.stack.return_address.unwrap_or(0));
+    let spelled = frame.accesses.iter().filter(|access| access.spelled.is_some());
+    let (locals, arguments): (Vec<StackAccess>, Vec<StackAccess>) =
+        spelled.partition(|access| access.address.offset < 0 || access.address.region != 0);
+    let mut found = split_into_slots(code, cfg, &private_cells(code, frame, cells(locals)))?;
     let argument =
-        |touch: Touch| (touch, Place::Arguments(touch.address.offset - i64::from(pushed)));
-    found.places.extend(arguments.into_iter().map(argument));
-    found.places.sort_by_key(|(touch, _)| (touch.step, touch.half));
-    // An address is named for both of its registers or for neither.
-    let steps = found.places.chunk_by(|a, b| a.0.step == b.0.step);
-    let is_whole = |step: &&[(Touch, Place)]| step.len() == 2 || step[0].0.half.is_none();
-    found.places = steps.filter(is_whole).flatten().copied().collect();
+        |access: StackAccess| (access, SlotRef::Arguments(access.address.offset - pushed));
+    found.accesses.extend(arguments.into_iter().map(argument));
+    found.accesses.sort_by_key(|(access, _)| (access.inst, access.half));
+    // The address of a pair is named for both of its registers or for neither.
+    let by_inst = found.accesses.chunk_by(|a, b| a.0.inst == b.0.inst);
+    found.accesses = by_inst
+        .filter(|all| all.len() == 2 || all[0].0.half.is_none())
+        .flatten()
+        .copied()
+        .collect();
     Some(found)
 }
 
-fn overlapping(mut touches: Vec<Touch>) -> Vec<Slot> {
-    touches.sort_by_key(|touch| touch.address);
-    let mut slots: Vec<Slot> = Vec::new();
-    for touch in touches {
-        let end = touch.address.plus(touch.bytes.into());
-        match slots.last_mut().filter(|slot| touch.address < slot.end) {
-            Some(slot) => {
-                slot.end = slot.end.max(end);
-                slot.touches.push(touch);
+fn cells(mut accesses: Vec<StackAccess>) -> Vec<Cell> {
+    accesses.sort_by_key(|access| access.address);
+    let mut cells: Vec<Cell> = Vec::new();
+    for access in accesses {
+        let end = access.address.plus(access.bytes.into());
+        match cells.last_mut().filter(|cell| access.address < cell.end) {
+            Some(cell) => {
+                cell.end = cell.end.max(end);
+                cell.accesses.push(access);
             }
-            None => slots.push(Slot { start: touch.address, end, touches: vec![touch] }),
+            None => cells.push(Cell { start: access.address, end, accesses: vec![access] }),
         }
     }
-    slots
+    cells
 }
 
-fn private_slots(function: &Function, frame: &Frame, mut slots: Vec<Slot>) -> Vec<Slot> {
+/// The cells that neither a callee nor a pointer can reach.
+fn private_cells(code: &Code, frame: &Frame, mut cells: Vec<Cell>) -> Vec<Cell> {
     let taken: BTreeSet<Address> = frame.taken.iter().copied().collect();
-    let is_compilers = |touch: &Touch| touch.is_save || is_marked_as_spill(function, touch);
-    let walls: BTreeSet<Address> =
-        frame.touches.iter().filter(|t| is_compilers(t)).map(|t| t.address).collect();
-    let is_call = |step: &crate::effects::Step| matches!(step.control, Control::Call(_));
-    let may_pass = function.dialect.convention.is_some() && function.code.steps.iter().any(is_call);
-    let mut lowest_read_region = None;
-    slots.retain(|slot| {
-        if slot.touches.iter().any(|touch| touch.loads) {
-            lowest_read_region = Some(slot.start.region);
+    // No object of the program reaches across what the compiler keeps for itself.
+    let is_compilers = |access: &StackAccess| access.is_save || is_marked_as_spill(code, access);
+    let bounds: BTreeSet<Address> =
+        frame.accesses.iter().filter(|one| is_compilers(one)).map(|one| one.address).collect();
+    let may_pass = code.dialect.convention.is_some()
+        && code.function.insts.iter().any(|inst| inst.control.is_call());
+    let mut last_region_loaded = None;
+    cells.retain(|cell| {
+        if cell.accesses.iter().any(|access| access.loads) {
+            last_region_loaded = Some(cell.start.region);
         }
         // What is stored at the bottom of the frame and never loaded is for a callee.
         let is_passed = may_pass
-            && lowest_read_region != Some(slot.start.region)
-            && slot.touches.iter().any(|touch| touch.is_from_stack_pointer);
-        let below = taken.range(..slot.end).next_back().filter(|at| at.region == slot.start.region);
+            && last_region_loaded != Some(cell.start.region)
+            && cell.accesses.iter().any(|access| access.is_from_stack_pointer);
+        let below = taken.range(..cell.end).next_back().filter(|at| at.region == cell.start.region);
         let is_in_object = below
-            .is_some_and(|&object| walls.range(object.min(slot.start)..slot.end).next().is_none());
-        slot.touches.iter().any(is_compilers) || !is_passed && !is_in_object
+            .is_some_and(|&object| bounds.range(object.min(cell.start)..cell.end).next().is_none());
+        cell.accesses.iter().any(is_compilers) || !is_passed && !is_in_object
     });
-    slots
+    cells
 }
 
-fn is_marked_as_spill(function: &Function, touch: &Touch) -> bool {
-    let Some(instruction) = &function.instructions[touch.step as usize] else { return false };
-    let rest = &function.body.text[instruction.statement.source.end as usize..];
+/// clang says so in a comment.
+fn is_marked_as_spill(code: &Code, access: &StackAccess) -> bool {
+    let Some(instruction) = &code.instructions[access.inst] else { return false };
+    let rest = &code.function.text[instruction.statement.source.end as usize..];
     let comment = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
-    let mut marks = function.dialect.facts.written.stack.spill_comments.split_whitespace();
+    let mut marks = code.dialect.facts.written.stack.spill_comments.split_whitespace();
     marks.any(|mark| comment.trim_ascii_end().ends_with(mark.as_bytes()))
 }
 
-/// Each slot is given a lane, as if it were a declared register.
-fn split_into_values(function: &Function, graph: &Graph, slots: &[Slot]) -> Option<StackSlots> {
-    let first_lane = function.dialect.registers.lane_count();
-    let mut touches: Vec<(Touch, u32)> = (0..)
-        .zip(slots)
-        .flat_map(|(index, slot)| slot.touches.iter().map(move |&touch| (touch, index)))
-        .collect();
-    touches.sort_by_key(|(touch, _)| (touch.step, touch.half));
-    let mut code = Code { steps: function.code.steps.iter().copied().collect(), ..Code::default() };
-    for step in &mut code.steps {
-        (step.accesses, step.bound, step.is_idiom) = (Span::default(), Span::default(), false);
-    }
-    for (node, &(touch, index)) in touches.iter().enumerate() {
-        let (slot, step) = (&slots[index as usize], &mut code.steps[touch.step as usize]);
+/// Finds the webs of a copy of the function in which each cell is a virtual register, and its
+/// accesses are the only operands.
+fn split_into_slots(code: &Code, cfg: &Cfg, cells: &[Cell]) -> Option<StackSlots> {
+    let (function, registers) = (code.function, &code.dialect.registers);
+    let of_cells = cells
+        .iter()
+        .enumerate()
+        .flat_map(|(at, cell)| cell.accesses.iter().map(move |&one| (one, at)));
+    let mut accesses: TiVec<OperandId, (StackAccess, usize)> = of_cells.collect();
+    accesses.sort_by_key(|(access, _)| (access.inst, access.half));
+    let mut insts: TiVec<InstId, Inst> =
+        function.insts.iter().map(|inst| Inst::synthetic(inst.control)).collect();
+    let mut operands: TiVec<OperandId, Operand> = TiVec::new();
+    for (id, &(access, at)) in accesses.iter_enumerated() {
+        let (cell, real) = (&cells[at], &function.insts[access.inst]);
         let is_whole =
-            touch.address == slot.start && touch.address.plus(touch.bytes.into()) == slot.end;
-        let statement = &function.body.statements[step.statement as usize];
-        let is_certain = step.condition.is_none() && statement.head == statement.tokens.start;
-        step.accesses = Span::new(node - step.accesses.range().len(), node + 1);
-        code.accesses.push(Access {
-            lane: first_lane + index,
-            reads: (touch.loads || !is_whole || !is_certain).into(),
-            writes: touch.stores.into(),
-            register: VARIABLE,
-            token: NONE,
-            kind: AccessKind::Plain,
-            is_seen: false,
-            lingers: false,
-        });
+            access.address == cell.start && access.address.plus(access.bytes.into()) == cell.end;
+        let has_prefix =
+            function.statement_of(real).is_some_and(|own| own.head != own.tokens.start);
+        let reads = access.loads || !is_whole || real.condition.is_some() || has_prefix;
+        operands.push(Operand::new(
+            None,
+            registers.lane_count() + at as u32,
+            reads.into(),
+            access.stores.into(),
+        ));
+        let own = &mut insts[access.inst].operands;
+        *own = IdRange::new(if own.is_empty() { id } else { own.start }, id.plus(1));
     }
-    let mut webs = Webs::new(function.dialect, &code, graph, first_lane as usize + slots.len())?;
-    let roots: Vec<u32> = (0..touches.len() as u32).map(|node| webs.root(node)).collect();
-    // A value that is never stored came from a push, or from somewhere we did not see.
-    let mut value_of = vec![NONE; touches.len()];
-    let mut count = 0;
-    for (_, &root) in touches.iter().zip(&roots).filter(|((touch, _), _)| touch.stores) {
-        if value_of[root as usize] == NONE {
-            (value_of[root as usize], count) = (count, count + 1);
+    let lanes = registers.lane_count() as usize + cells.len();
+    let mut webs = Webs::new(registers, &insts, &operands, cfg, lanes).ok()?;
+    let web_of: TiVec<OperandId, WebId> = operands.keys().map(|id| webs.of_operand(id)).collect();
+    // A web without a store is no slot: its value came from a push, or from somewhere unseen.
+    let (mut slot_of, mut count): (TiVec<WebId, Option<SlotId>>, usize) =
+        (filled(None, webs.bound()), 0);
+    for (_, &web) in accesses.iter().zip(&web_of).filter(|((access, _), _)| access.stores) {
+        if slot_of[web].is_none() {
+            (slot_of[web], count) = (Some(SlotId::from(count)), count + 1);
         }
     }
-    let value = |node: usize| Some(value_of[roots[node] as usize]).filter(|&value| value != NONE);
-    let place = |(node, &(touch, index)): (usize, &(Touch, u32))| {
-        let within = touch.address.offset.saturating_sub(slots[index as usize].start.offset);
-        Some((touch, Place::Value(value(node)?, within)))
+    let reference = |(id, &(access, at)): (OperandId, &(StackAccess, usize))| {
+        let within = access.address.offset.saturating_sub(cells[at].start.offset);
+        Some((access, SlotRef::Slot(slot_of[web_of[id]]?, within)))
     };
     let segments =
-        webs.segments.iter().filter_map(|&(node, span)| Some((value(node as usize)?, span)));
-    Some(StackSlots {
-        places: touches.iter().enumerate().filter_map(place).collect(),
-        count: count as usize,
-        segments: Lists::new(count as usize, segments),
-    })
+        webs.segments.iter().filter_map(|&(id, span)| Some((slot_of[web_of[id]]?, span)));
+    let accesses = accesses.iter_enumerated().filter_map(reference).collect();
+    Some(StackSlots { accesses, count, segments: Lists::new(count, segments) })
 }
 
 impl StackSlots {
-    /// The touches of values, each with its value.
-    pub fn values(&self) -> impl Iterator<Item = (&Touch, u32)> {
-        self.places.iter().filter_map(|(touch, place)| match place {
-            Place::Value(value, _) => Some((touch, *value)),
-            Place::Arguments(_) => None,
+    /// The accesses to slots, each with its slot.
+    pub fn of_slots(&self) -> impl Iterator<Item = (&StackAccess, SlotId)> {
+        self.accesses.iter().filter_map(|(access, reference)| match reference {
+            SlotRef::Slot(id, _) => Some((access, *id)),
+            SlotRef::Arguments(_) => None,
         })
     }
 }

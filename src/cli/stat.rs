@@ -3,8 +3,8 @@
 use super::options::{RuleFiles, open};
 use super::{Status, complain, tell_report};
 use crate::analysis::Cost;
-use crate::pipeline::{File, Opened, assembler_text, printable};
-use crate::syntax::PieceKind;
+use crate::pipeline::{Module, Opened, assembler_text, printable};
+use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Options, Result, Rules, detect};
 use clap::Args;
 use serde::Serialize;
@@ -105,14 +105,14 @@ fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Resu
     let (decoded, name) = (assembler_text(rules, options, &input)?, input.name().to_owned());
     let text = decoded.as_ref().unwrap_or(&input);
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
-    let file = match File::open(dialect.as_ref(), options, text)? {
-        Opened::File(file) if file.dialect.ssa.is_some() => {
-            let dialect = &file.dialect.name;
+    let module = match Module::open(dialect.as_ref(), options, text)? {
+        Opened::Module(module) if module.dialect.ssa.is_some() => {
+            let dialect = &module.dialect.name;
             return Err(Error::Usage(format!(
                 "{name}: cannot be measured: {dialect} has no registers or frames"
             )));
         }
-        Opened::File(file) => file,
+        Opened::Module(module) => module,
         Opened::AsWritten(_) if text.len() == 0 => {
             return Ok(Measured { file: name, dialect: None, functions: Vec::new() });
         }
@@ -123,15 +123,15 @@ fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Resu
             return Err(Error::Usage(format!("{name}: cannot be measured: {reason}")));
         }
     };
-    let pieces = &file.layout.pieces;
-    let mut chosen = file.chosen()?;
-    chosen.retain(|&index| pieces[index as usize].kind == PieceKind::Function);
-    let (costs, report) = file.costs(&chosen)?;
+    let fragments = &module.layout.fragments;
+    let mut chosen = module.chosen()?;
+    chosen.retain(|&index| fragments[index].kind == FragmentKind::Function);
+    let (costs, report) = module.costs(&chosen)?;
     tell_report(&name, &report, verbose);
-    let function = |(&index, cost): (&u32, Cost)| {
-        let piece = &pieces[index as usize];
-        let name = if options.demangle { file.canonical_name(index) } else { &piece.name };
-        Function { name: printable(name), line: piece.line, cost }
+    let function = |(&index, cost): (&FragmentId, Cost)| {
+        let fragment = &fragments[index];
+        let name = if options.demangle { module.canonical_name(index) } else { &fragment.name };
+        Function { name: printable(name), line: fragment.line, cost }
     };
     Ok(Measured {
         file: name,

@@ -2,7 +2,7 @@
 
 use super::presentation::Presenter;
 use super::walk;
-use crate::pipeline::in_order;
+use crate::parallel::in_order;
 use crate::{Comparison, Error, Input, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use std::collections::BTreeMap;

@@ -4,6 +4,7 @@ use super::part::{Part, PartKind, Row, Verdict};
 use super::side::Side;
 use crate::Result;
 use crate::analysis::{Branch, Cost};
+use crate::syntax::FragmentId;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -29,26 +30,26 @@ struct BranchPair {
 
 pub fn add_costs(sides: &[Side; 2], parts: &mut [Part]) -> Result<()> {
     // These switches hide what a frame costs, so there a function that is the same may cost more.
-    let mut files = sides.iter().filter_map(|side| side.file);
+    let mut modules = sides.iter().filter_map(|side| side.module);
     let hides_frames =
-        files.any(|file| file.options.lossy.stack_slots || file.options.lossy.spills);
+        modules.any(|module| module.options.lossy.stack_slots || module.options.lossy.spills);
     let is_wanted = |part: &&mut Part| {
         part.kind == PartKind::Function
             && (!part.verdict.is_same() || hides_frames && part.verdict == Verdict::Same)
     };
     let parts: Vec<&mut Part> = parts.iter_mut().filter(is_wanted).collect();
-    let costs_of = |side: usize| -> Result<FxHashMap<u32, Cost>> {
-        let Some(file) = sides[side].file.filter(|file| file.dialect.ssa.is_none()) else {
+    let costs_of = |side: usize| -> Result<FxHashMap<FragmentId, Cost>> {
+        let Some(module) = sides[side].module.filter(|module| module.dialect.ssa.is_none()) else {
             return Ok(FxHashMap::default());
         };
-        let chosen: BTreeSet<u32> =
-            parts.iter().filter_map(|part| part.first_pieces[side]).collect();
-        let chosen: Vec<u32> = chosen.into_iter().collect();
-        Ok(chosen.iter().copied().zip(file.costs(&chosen)?.0).collect())
+        let chosen: BTreeSet<FragmentId> =
+            parts.iter().filter_map(|part| part.first_fragments[side]).collect();
+        let chosen: Vec<FragmentId> = chosen.into_iter().collect();
+        Ok(chosen.iter().copied().zip(module.costs(&chosen)?.0).collect())
     };
     let costs = [costs_of(0)?, costs_of(1)?];
     for part in parts {
-        let [old, new] = [0, 1].map(|side| costs[side].get(&part.first_pieces[side]?).cloned());
+        let [old, new] = [0, 1].map(|side| costs[side].get(&part.first_fragments[side]?).cloned());
         if old.is_none() && new.is_none() {
             continue;
         }

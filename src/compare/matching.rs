@@ -6,32 +6,46 @@
 //! count as equal only if they are, under one match for the whole function.
 
 use super::align::{self, Hunk};
-use super::listing::{Listing, Shape};
-use crate::effects::VARIABLE;
+use super::lines::{Lines, Shape};
+use crate::ids::{Id, filled};
+use crate::print::EntityId;
 use crate::rules::registers::Registers;
-use crate::syntax::NONE;
 use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const MAX_ROUNDS: usize = 3;
 /// Past this many lines, only one round from one start is made.
 const THOROUGH_LINES: usize = 40_000;
 
+/// For each entity on the right, the one on the left that it stands for.
+pub type Counterparts = TiVec<EntityId, Option<EntityId>>;
+
 pub struct Matching {
-    /// For each name on the right, its counterpart on the left, or `NONE`.
-    pub counterpart: Vec<u32>,
+    pub counterpart: Counterparts,
     pub hunks: Vec<Hunk>,
 }
 
+/// The side and the entity under whose name something is shown.
+pub type Identity = (usize, EntityId);
+
+/// An entity on the right is shown as its counterpart, if it has one.
+pub fn identity(counterpart: &Counterparts, side: usize, entity: EntityId) -> Identity {
+    match (side, counterpart.get(entity)) {
+        (1, Some(&Some(old))) => (0, old),
+        _ => (side, entity),
+    }
+}
+
 pub struct Matcher<'a> {
-    pub listings: [&'a Listing; 2],
+    pub texts: [&'a Lines; 2],
     pub shapes: [Vec<Shape>; 2],
 }
 
 impl Matcher<'_> {
     pub fn best(&self, registers: &Registers) -> Matching {
-        let is_thorough = self.listings.iter().map(|listing| listing.lines.len()).sum::<usize>()
-            <= THOROUGH_LINES;
+        let is_thorough =
+            self.texts.iter().map(|text| text.lines.len()).sum::<usize>() <= THOROUGH_LINES;
         let [left, right] = [0, 1].map(|side| self.blanked(side, 0..self.shapes[side].len()));
         let blanked = align::hunks(&left, &right);
         let floor = align::changed_lines(&blanked);
@@ -48,12 +62,12 @@ impl Matcher<'_> {
 
     /// A value cannot be shown in a register that lacks one of its parts, as `rsi` lacks an `ah`.
     fn without_misfits(&self, mut matching: Matching, registers: &Registers) -> Matching {
-        let ([left, right], mut is_changed) = (self.listings, false);
-        for mention in right.all_mentions().iter().filter(|mention| mention.view != VARIABLE) {
-            let old = &mut matching.counterpart[mention.name as usize];
-            let origin = left.origins.get(*old as usize);
-            if origin.is_some_and(|origin| mention.register_in(registers, origin).is_none()) {
-                (*old, is_changed) = (NONE, true);
+        let ([left, right], mut is_changed) = (self.texts, false);
+        for mention in right.all_mentions().iter().filter(|mention| mention.view.is_some()) {
+            let old = &mut matching.counterpart[mention.entity];
+            let entity = old.map(|old| &left.entities[old]);
+            if entity.is_some_and(|entity| mention.register_in(registers, entity).is_none()) {
+                (*old, is_changed) = (None, true);
             }
         }
         if is_changed { self.under(matching.counterpart) } else { matching }
@@ -61,8 +75,8 @@ impl Matcher<'_> {
 
     /// The diff of the filter's own text.
     pub fn canonical_hunks(&self) -> Vec<Hunk> {
-        let [left, right] = self.listings.map(|listing| {
-            (0..listing.lines.len()).map(|line| xxh3_64(listing.text(line))).collect::<Vec<u64>>()
+        let [left, right] = self.texts.map(|text| {
+            (0..text.lines.len()).map(|line| xxh3_64(text.text(line))).collect::<Vec<u64>>()
         });
         align::hunks(&left, &right)
     }
@@ -90,7 +104,7 @@ impl Matcher<'_> {
         self.under(self.elect(&self.likely_pairs(hunks)))
     }
 
-    fn under(&self, counterpart: Vec<u32>) -> Matching {
+    fn under(&self, counterpart: Counterparts) -> Matching {
         let [left, right] = self.keys(&counterpart, true);
         Matching { hunks: align::hunks(&left, &right), counterpart }
     }
@@ -129,42 +143,41 @@ impl Matcher<'_> {
         pairs
     }
 
-    fn elect(&self, pairs: &[(usize, usize, u32)]) -> Vec<u32> {
-        let [left, right] = self.listings;
-        let mut votes: FxHashMap<(u32, u32), u32> = FxHashMap::default();
+    fn elect(&self, pairs: &[(usize, usize, u32)]) -> Counterparts {
+        let [left, right] = self.texts;
+        let mut votes: FxHashMap<(EntityId, EntityId), u32> = FxHashMap::default();
         for &(l, r, weight) in
             pairs.iter().filter(|&&(l, r, _)| self.shapes[0][l].code == self.shapes[1][r].code)
         {
             let with_note = self.shapes[0][l].with_note == self.shapes[1][r].with_note;
             for (old, new) in left.mentions(l, with_note).iter().zip(right.mentions(r, with_note)) {
-                *votes.entry((old.name, new.name)).or_default() += weight;
+                *votes.entry((old.entity, new.entity)).or_default() += weight;
             }
         }
-        let mut ranked: Vec<((u32, u32), u32)> = votes.into_iter().collect();
+        let mut ranked: Vec<((EntityId, EntityId), u32)> = votes.into_iter().collect();
         ranked.sort_unstable_by_key(|&(names, votes)| (std::cmp::Reverse(votes), names));
-        let (mut counterpart, mut is_taken) =
-            (vec![NONE; right.origins.len()], vec![false; left.origins.len()]);
+        let mut counterpart: Counterparts = filled(None, right.entities.len());
+        let mut is_taken: TiVec<EntityId, bool> = filled(false, left.entities.len());
         for ((old, new), _) in ranked {
-            if counterpart[new as usize] == NONE && !is_taken[old as usize] {
-                (counterpart[new as usize], is_taken[old as usize]) = (old, true);
+            if counterpart[new].is_none() && !is_taken[old] {
+                (counterpart[new], is_taken[old]) = (Some(old), true);
             }
         }
         counterpart
     }
 
     /// A hash of each line that is the same on both sides just if the line is, under the match.
-    pub fn keys(&self, counterpart: &[u32], with_note: bool) -> [Vec<u64>; 2] {
-        let identity = |side: usize, name: u32| match side {
-            0 => u64::from(name),
-            _ if counterpart[name as usize] == NONE => 1 << 32 | u64::from(name),
-            _ => u64::from(counterpart[name as usize]),
+    pub fn keys(&self, counterpart: &Counterparts, with_note: bool) -> [Vec<u64>; 2] {
+        let number = |side: usize, entity: EntityId| {
+            let (home, entity) = identity(counterpart, side, entity);
+            2 * entity.index() + home
         };
         [0, 1].map(|side| {
             let key = |(line, shape): (usize, &Shape)| {
-                let names = self.listings[side]
+                let names = self.texts[side]
                     .mentions(line, with_note)
                     .iter()
-                    .map(|mention| identity(side, mention.name));
+                    .map(|mention| number(side, mention.entity));
                 names.fold(if with_note { shape.with_note } else { shape.code }, |key, name| {
                     xxh3_64_with_seed(&name.to_le_bytes(), key)
                 })

@@ -10,7 +10,7 @@ mod clashes;
 mod cost;
 mod groups;
 mod json;
-mod listing;
+mod lines;
 mod matching;
 mod order;
 mod pairing;
@@ -23,7 +23,7 @@ mod stat;
 mod unified;
 mod verdicts;
 
-use crate::pipeline::{File, Opened, assembler_text};
+use crate::pipeline::{Module, Opened, assembler_text};
 use crate::rules::Dialect;
 use crate::{Error, Input, Lossy, Options, Report, Result, Rules, canonicalize, detect};
 pub(crate) use json::write_json;
@@ -105,8 +105,8 @@ pub(crate) fn compare_as(
     let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
     let dialect = common_dialect(rules, options, texts)?;
     let open = |text| {
-        Ok::<_, Error>(match File::open(dialect.as_ref(), &whole_files, text)? {
-            Opened::File(file) => Some(Some(file)),
+        Ok::<_, Error>(match Module::open(dialect.as_ref(), &whole_files, text)? {
+            Opened::Module(module) => Some(Some(module)),
             // A file that is added or removed.
             Opened::AsWritten(_) if text.len() == 0 => Some(None),
             Opened::AsWritten(_) => None,
@@ -142,7 +142,7 @@ pub(crate) fn compare_as(
     };
     if options.strict {
         let mut sides = comparison.reports.iter().zip(&comparison.names);
-        sides.try_for_each(|(report, name)| report.refuse_doubts(name))?;
+        sides.try_for_each(|(report, name)| report.require_understood(name))?;
     }
     Ok(comparison)
 }

@@ -6,24 +6,25 @@
 use super::align;
 use super::part::{Only, Part, Verdict};
 use super::side::Side;
-use crate::pipeline::File;
+use crate::pipeline::Module;
+use crate::syntax::FragmentId;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Of the pieces `compared`, those that `is_ordered` on either side must keep their order.
+/// Of the fragments `compared`, those that `is_ordered` on either side must keep their order.
 pub fn moved(
     sides: &[Side; 2],
-    compared: &[Vec<u32>; 2],
-    is_ordered: impl Fn(&File, u32) -> bool,
+    compared: &[Vec<FragmentId>; 2],
+    is_ordered: impl Fn(&Module, FragmentId) -> bool,
 ) -> Option<Part> {
-    let key = |side: usize, index: u32| match sides[side].name(index) {
-        [] => sides[side].digests[index as usize].canonical as u64,
+    let key = |side: usize, index: FragmentId| match sides[side].name(index) {
+        [] => sides[side].digests[index].canonical as u64,
         name => xxh3_64(name),
     };
-    let files = [sides[0].file?, sides[1].file?];
+    let modules = [sides[0].module?, sides[1].module?];
     let ordered: FxHashSet<u64> = (0..2)
         .flat_map(|side| compared[side].iter().map(move |&index| (side, index)))
-        .filter(|&(side, index)| is_ordered(files[side], index))
+        .filter(|&(side, index)| is_ordered(modules[side], index))
         .map(|(side, index)| key(side, index))
         .collect();
     let present = [0, 1].map(|side| {
@@ -34,18 +35,18 @@ pub fn moved(
             .collect::<FxHashSet<u64>>()
     });
     // What only one side has is a difference already.
-    let pieces = [0, 1].map(|side| {
-        let is_on_both = |index: &u32| present[1 - side].contains(&key(side, *index));
-        compared[side].iter().copied().filter(is_on_both).collect::<Vec<u32>>()
+    let fragments = [0, 1].map(|side| {
+        let is_on_both = |index: &FragmentId| present[1 - side].contains(&key(side, *index));
+        compared[side].iter().copied().filter(is_on_both).collect::<Vec<FragmentId>>()
     });
-    let [old, new] =
-        [0, 1].map(|side| pieces[side].iter().map(|&index| key(side, index)).collect::<Vec<u64>>());
+    let [old, new] = [0, 1]
+        .map(|side| fragments[side].iter().map(|&index| key(side, index)).collect::<Vec<u64>>());
     let hunks = align::hunks(&old, &new);
     if hunks.is_empty() {
         return None;
     }
-    let line = |side: usize, at: usize| sides[side].piece(pieces[side][at]).line;
-    let text = |side: usize, at: usize| match sides[side].name(pieces[side][at]) {
+    let line = |side: usize, at: usize| sides[side].fragment(fragments[side][at]).line;
+    let text = |side: usize, at: usize| match sides[side].name(fragments[side][at]) {
         [] => b"(without a name)".to_vec(),
         name => [name, b":"].concat(),
     };

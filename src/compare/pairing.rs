@@ -4,15 +4,15 @@
 
 use super::side::Side;
 use crate::pipeline::Selector;
-use crate::syntax::PieceKind;
+use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
-/// The pieces on the left and on the right. One side is empty for what was added or removed.
+/// The fragments on the left and on the right. One side is empty for what was added or removed.
 #[derive(Default)]
 pub struct Pair {
-    pub pieces: [Vec<u32>; 2],
+    pub fragments: [Vec<FragmentId>; 2],
     pub is_rest: bool,
     /// The user paired two functions, so their own names do not count.
     pub is_forced: bool,
@@ -21,16 +21,16 @@ pub struct Pair {
 pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
     if patterns.is_empty() {
         let [left, right] = [0, 1].map(|side| {
-            let kept = sides[side].file.map_or(Vec::new(), |file| file.kept());
-            let stands_alone = |&index: &u32| {
-                sides[side].file.is_some_and(|file| file.survey.stands_alone[index as usize])
+            let kept = sides[side].module.map_or(Vec::new(), |module| module.kept());
+            let stands_alone = |&index: &FragmentId| {
+                sides[side].module.is_some_and(|module| module.survey.stands_alone[index])
             };
             kept.into_iter()
-                .filter(|&index| !sides[side].digests[index as usize].is_empty)
-                .partition::<Vec<u32>, _>(stands_alone)
+                .filter(|&index| !sides[side].digests[index].is_empty)
+                .partition::<Vec<FragmentId>, _>(stands_alone)
         });
-        let rest = Pair { pieces: [left.1, right.1], is_rest: true, is_forced: false };
-        let has_rest = rest.pieces.iter().any(|pieces| !pieces.is_empty());
+        let rest = Pair { fragments: [left.1, right.1], is_rest: true, is_forced: false };
+        let has_rest = rest.fragments.iter().any(|fragments| !fragments.is_empty());
         return Ok(has_rest
             .then_some(rest)
             .into_iter()
@@ -38,7 +38,7 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
             .collect());
     }
     let mut forced: Vec<Pair> = Vec::new();
-    let mut functions: [Vec<u32>; 2] = Default::default();
+    let mut functions: [Vec<FragmentId>; 2] = Default::default();
     for pattern in patterns {
         let two = two_functions(pattern);
         let found = [
@@ -48,10 +48,10 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
         functions.iter_mut().zip(&found).for_each(|(all, found)| all.extend(found));
         match two {
             Some(two) => {
-                let pieces =
+                let fragments =
                     [only(&sides[0], two[0], &found[0])?, only(&sides[1], two[1], &found[1])?];
                 forced.push(Pair {
-                    pieces: pieces.map(|piece| vec![piece]),
+                    fragments: fragments.map(|fragment| vec![fragment]),
                     is_rest: false,
                     is_forced: true,
                 });
@@ -64,9 +64,9 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
     }
     let with_data = |side: usize| {
         let mut all = sides[side]
-            .file
-            .map_or(Ok(Vec::new()), |file| file.with_data(functions[side].clone()))?;
-        all.retain(|piece| forced.iter().all(|pair| !pair.pieces[side].contains(piece)));
+            .module
+            .map_or(Ok(Vec::new()), |module| module.with_data(functions[side].clone()))?;
+        all.retain(|fragment| forced.iter().all(|pair| !pair.fragments[side].contains(fragment)));
         Ok::<_, Error>(all)
     };
     let others = by_name(sides, [with_data(0)?, with_data(1)?]);
@@ -81,15 +81,15 @@ pub fn two_functions(pattern: &str) -> Option<[&str; 2]> {
     Some([&pattern[..at], &pattern[at + 1..]])
 }
 
-fn matching(side: &Side, pattern: &str) -> Result<Vec<u32>> {
+fn matching(side: &Side, pattern: &str) -> Result<Vec<FragmentId>> {
     let selector = Selector::new(pattern)?;
-    Ok(side.file.map_or(Vec::new(), |file| selector.functions(file)))
+    Ok(side.module.map_or(Vec::new(), |module| selector.functions(module)))
 }
 
 /// The one function that is meant; an exact name goes before its clones.
-fn only(side: &Side, pattern: &str, found: &[u32]) -> Result<u32> {
-    let exact = found.iter().find(|&&index| *side.piece(index).name == *pattern.as_bytes());
-    let file = side.file.map_or("an empty input", |file| file.input.name());
+fn only(side: &Side, pattern: &str, found: &[FragmentId]) -> Result<FragmentId> {
+    let exact = found.iter().find(|&&index| *side.fragment(index).name == *pattern.as_bytes());
+    let file = side.module.map_or("an empty input", |module| module.input.name());
     match (exact, found) {
         (Some(&index), _) | (_, &[index]) => Ok(index),
         (_, []) => Err(Error::Usage(format!("{file}: no function matches {pattern}"))),
@@ -101,9 +101,11 @@ fn only(side: &Side, pattern: &str, found: &[u32]) -> Result<u32> {
 }
 
 /// In the order of the right side, with what was removed near where it stood.
-fn by_name(sides: &[Side; 2], [left, right]: [Vec<u32>; 2]) -> Vec<Pair> {
-    let key = |side: usize, index: u32| (sides[side].piece(index).kind, sides[side].name(index));
-    let mut waiting: FxHashMap<(PieceKind, &[u8]), VecDeque<usize>> = FxHashMap::default();
+fn by_name(sides: &[Side; 2], [left, right]: [Vec<FragmentId>; 2]) -> Vec<Pair> {
+    let key = |side: usize, index: FragmentId| {
+        (sides[side].fragment(index).kind, sides[side].name(index))
+    };
+    let mut waiting: FxHashMap<(FragmentKind, &[u8]), VecDeque<usize>> = FxHashMap::default();
     for (position, &index) in left.iter().enumerate() {
         waiting.entry(key(0, index)).or_default().push_back(position);
     }
@@ -112,8 +114,8 @@ fn by_name(sides: &[Side; 2], [left, right]: [Vec<u32>; 2]) -> Vec<Pair> {
     let mut is_done = vec![false; left.len()];
     found.iter().flatten().for_each(|&position| is_done[position] = true);
 
-    let pair = |old: Option<u32>, new: Option<u32>| Pair {
-        pieces: [old, new].map(Vec::from_iter),
+    let pair = |old: Option<FragmentId>, new: Option<FragmentId>| Pair {
+        fragments: [old, new].map(Vec::from_iter),
         ..Pair::default()
     };
     let removed_from = |start: usize| {

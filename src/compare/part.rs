@@ -1,6 +1,7 @@
 //! What a comparison says of one function or object.
 
 use super::cost::CostChange;
+use crate::syntax::FragmentId;
 use serde::Serialize;
 
 /// A function, a data object or the rest of the file, on both sides.
@@ -35,7 +36,7 @@ pub struct Part {
     #[serde(skip)]
     pub(crate) sources: Vec<(usize, String)>,
     #[serde(skip)]
-    pub(crate) first_pieces: [Option<u32>; 2],
+    pub(crate) first_fragments: [Option<FragmentId>; 2],
 }
 
 /// What a [`Part`] is.

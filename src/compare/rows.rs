@@ -2,12 +2,12 @@
 
 use super::Names;
 use super::align::{self, Hunk};
-use super::listing::Listing;
+use super::lines::Lines;
 use super::matching::{Matcher, Matching};
 use super::part::{Only, Part, Row, Verdict};
 use super::spelling::Speller;
+use crate::ir::StatementKind;
 use crate::rules::Dialect;
-use crate::syntax::Kind;
 use xxhash_rust::xxh3::xxh3_64;
 
 impl Part {
@@ -36,23 +36,23 @@ impl Part {
     pub(super) fn fill(
         &mut self,
         dialect: &Dialect,
-        listings: [&Listing; 2],
+        texts: [&Lines; 2],
         own_names: [&[u8]; 2],
         names: Names,
     ) {
-        let shapes = [0, 1].map(|side| listings[side].shapes(&dialect.registers, own_names[side]));
-        let matcher = Matcher { listings, shapes };
+        let shapes = [0, 1].map(|side| texts[side].shapes(&dialect.registers, own_names[side]));
+        let matcher = Matcher { texts, shapes };
         let matching = matcher.best(&dialect.registers);
         self.only = sort_of_change(&matcher, &matching);
-        let number = |side: usize, line: usize| listings[side].lines[line].source_line;
-        let length = listings[0].lines.len();
+        let number = |side: usize, line: usize| texts[side].lines[line].source_line;
+        let length = texts[0].lines.len();
         if names == Names::Canonical {
             let hunks =
                 if matching.hunks.is_empty() { Vec::new() } else { matcher.canonical_hunks() };
-            let text = |side: usize, line: usize| listings[side].text(line).to_vec();
+            let text = |side: usize, line: usize| texts[side].text(line).to_vec();
             self.add_rows(&hunks, length, number, |line| text(0, line), text);
         } else {
-            let speller = Speller::new(dialect, listings, &matching);
+            let speller = Speller::new(dialect, texts, &matching);
             let changed = |side: usize, line: usize| speller.changed(side, line);
             self.add_rows(&matching.hunks, length, number, |line| speller.common(line), changed);
         }
@@ -86,8 +86,8 @@ impl Part {
 
 fn sort_of_change(matcher: &Matcher, matching: &Matching) -> Option<Only> {
     let is_code =
-        |listing: &&Listing| listing.lines.iter().any(|line| line.kind == Kind::Instruction);
-    if matching.hunks.is_empty() || !matcher.listings.iter().all(is_code) {
+        |text: &&Lines| text.lines.iter().any(|line| line.kind == StatementKind::Instruction);
+    if matching.hunks.is_empty() || !matcher.texts.iter().all(is_code) {
         return None;
     }
     let [mut left, mut right] = matcher.keys(&matching.counterpart, false);

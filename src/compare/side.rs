@@ -1,10 +1,12 @@
 //! One of the two texts, reduced to digests, so that only what differs need be held in memory.
 
-use super::listing::Listing;
-use crate::pipeline::{File, write_observed};
-use crate::syntax::{Piece, PieceKind};
+use super::lines::Lines;
+use crate::ids::filled;
+use crate::pipeline::{Detail, Module, write_observed};
+use crate::syntax::{Fragment, FragmentId, FragmentKind};
 use crate::{Report, Result};
 use std::io::{self, Write};
+use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 #[derive(Clone, Copy, Default)]
@@ -19,9 +21,8 @@ pub struct Digest {
 #[derive(Default)]
 pub struct Side<'a> {
     /// `None` for an empty text.
-    pub file: Option<&'a File<'a>>,
-    /// Indexed like the pieces.
-    pub digests: Vec<Digest>,
+    pub module: Option<&'a Module<'a>>,
+    pub digests: TiVec<FragmentId, Digest>,
     /// Of the filter's whole output.
     pub whole: u128,
     pub report: Report,
@@ -41,80 +42,79 @@ impl Write for Hasher {
 }
 
 impl<'a> Side<'a> {
-    pub fn new(file: Option<&'a File<'a>>) -> Result<Self> {
-        let Some(file) = file else { return Ok(Side::default()) };
-        let mut digests = vec![Digest::default(); file.layout.pieces.len()];
+    pub fn new(module: Option<&'a Module<'a>>) -> Result<Self> {
+        let Some(module) = module else { return Ok(Side::default()) };
+        let mut digests: TiVec<FragmentId, Digest> =
+            filled(Digest::default(), module.layout.fragments.len());
         let mut hasher = Hasher(Xxh3Default::new());
-        let report = write_observed(file, &mut hasher, |index, rendered, repeats_section| {
-            let modes = modes_of(file, index)
+        let report = write_observed(module, &mut hasher, |index, printed, repeats_section| {
+            let modes = modes_of(module, index)
                 .fold(0, |all: u128, mode| all.rotate_left(1) ^ xxh3_128(mode));
-            let canonical = xxh3_128(&rendered.text) ^ modes;
-            digests[index as usize] =
-                Digest { canonical, repeats_section, is_empty: rendered.lines.is_empty() };
+            let canonical = xxh3_128(&printed.text) ^ modes;
+            digests[index] =
+                Digest { canonical, repeats_section, is_empty: printed.lines.is_empty() };
         })?;
-        Ok(Side { file: Some(file), digests, whole: hasher.0.digest128(), report })
+        Ok(Side { module: Some(module), digests, whole: hasher.0.digest128(), report })
     }
 
-    pub fn pieces(&self) -> &'a [Piece] {
-        self.file.map_or(&[], |file| &file.layout.pieces)
+    pub fn fragment(&self, index: FragmentId) -> &'a Fragment {
+        &self.module.expect("an empty text has no fragments").layout.fragments[index]
     }
 
-    pub fn piece(&self, index: u32) -> &'a Piece {
-        &self.pieces()[index as usize]
-    }
-
-    pub fn name(&self, index: u32) -> &'a [u8] {
-        self.file.map_or(b"", |file| file.canonical_name(index))
+    pub fn name(&self, index: FragmentId) -> &'a [u8] {
+        self.module.map_or(b"", |module| module.canonical_name(index))
     }
 
     /// The directives that say how its code is read, a line each.
-    pub fn modes(&self, pieces: &[u32]) -> Vec<&'a [u8]> {
-        self.file
-            .zip(pieces.last())
-            .map_or(Vec::new(), |(file, &last)| modes_of(file, last).collect())
+    pub fn modes(&self, fragments: &[FragmentId]) -> Vec<&'a [u8]> {
+        self.module
+            .zip(fragments.last())
+            .map_or(Vec::new(), |(module, &last)| modes_of(module, last).collect())
     }
 
     /// A digest of the input's own text.
-    pub fn original(&self, pieces: &[u32]) -> Result<u128> {
+    pub fn original(&self, fragments: &[FragmentId]) -> Result<u128> {
         let mut hasher = Hasher(Xxh3Default::new());
-        for (file, &index) in self.file.into_iter().cycle().zip(pieces) {
-            file.input.copy_to(self.piece(index).range.clone(), &mut hasher)?;
+        for (module, &index) in self.module.into_iter().cycle().zip(fragments) {
+            module.input.copy_to(self.fragment(index).range.clone(), &mut hasher)?;
         }
         Ok(hasher.0.digest128())
     }
 
-    /// The instruction on a line of one of the pieces, without its label.
-    pub fn instruction(&self, pieces: &[u32], line: u32) -> Result<Vec<u8>> {
-        let holder =
-            pieces.iter().map(|&index| self.piece(index)).rfind(|piece| piece.line <= line);
-        let Some((file, piece)) = self.file.zip(holder) else { return Ok(Vec::new()) };
-        let text = file.input.read(piece.range.clone())?;
-        let own = text.split(|&byte| byte == b'\n').nth((line - piece.line) as usize);
+    /// The instruction on a line of one of the fragments, without its label.
+    pub fn instruction(&self, fragments: &[FragmentId], line: u32) -> Result<Vec<u8>> {
+        let holder = fragments
+            .iter()
+            .map(|&index| self.fragment(index))
+            .rfind(|fragment| fragment.line <= line);
+        let Some((module, fragment)) = self.module.zip(holder) else { return Ok(Vec::new()) };
+        let text = module.input.read(fragment.range.clone())?;
+        let own = text.split(|&byte| byte == b'\n').nth((line - fragment.line) as usize);
         let unlabelled = own.and_then(|own| own.splitn(2, |&byte| byte == b':').last());
         Ok(unlabelled.unwrap_or_default().trim_ascii().to_vec())
     }
 
-    /// The canonical text of each group of pieces, with the places of its names.
-    pub fn listings(&self, groups: &[&[u32]]) -> Result<Vec<Listing>> {
-        let mut listings: Vec<Listing> = groups.iter().map(|_| Listing::default()).collect();
-        let Some(file) = self.file else { return Ok(listings) };
-        let mut wanted: Vec<(u32, usize)> = (0..)
+    /// The canonical text of each group of fragments, with the places of its names.
+    pub fn texts(&self, groups: &[&[FragmentId]]) -> Result<Vec<Lines>> {
+        let mut texts: Vec<Lines> = groups.iter().map(|_| Lines::default()).collect();
+        let Some(module) = self.module else { return Ok(texts) };
+        let mut wanted: Vec<(FragmentId, usize)> = (0..)
             .zip(groups)
-            .flat_map(|(group, pieces)| pieces.iter().map(move |&piece| (piece, group)))
+            .flat_map(|(group, fragments)| fragments.iter().map(move |&fragment| (fragment, group)))
             .collect();
         wanted.sort_unstable();
-        let chosen: Vec<u32> = wanted.iter().map(|&(piece, _)| piece).collect();
+        let chosen: Vec<FragmentId> = wanted.iter().map(|&(fragment, _)| fragment).collect();
         let mut groups = wanted.iter().map(|&(_, group)| group);
-        file.render(&chosen, true, |_, rendered| {
-            groups.next().into_iter().for_each(|group| listings[group].append(&rendered));
+        module.print(&chosen, Detail::Entities, |_, printed| {
+            groups.next().into_iter().for_each(|group| texts[group].append(&printed));
             Ok(())
         })?;
-        Ok(listings)
+        Ok(texts)
     }
 }
 
-fn modes_of<'a>(file: &'a File, index: u32) -> impl Iterator<Item = &'a [u8]> {
-    let is_code = file.layout.pieces[index as usize].kind == PieceKind::Function;
-    let modes = file.layout.modes_after(index as usize).iter().map(|mode| &**mode);
+fn modes_of<'a>(module: &'a Module, index: FragmentId) -> impl Iterator<Item = &'a [u8]> {
+    let is_code = module.layout.fragments[index].kind == FragmentKind::Function;
+    let modes = module.layout.modes_after(index).iter().map(|mode| &**mode);
     modes.filter(move |mode| is_code && !mode.is_empty())
 }

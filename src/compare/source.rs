@@ -3,7 +3,7 @@
 use super::part::{Part, PartKind, Row};
 use super::side::Side;
 use crate::analysis::{LineTable, Location};
-use crate::pipeline::{File, printable};
+use crate::pipeline::{Module, printable};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
 use std::fs;
@@ -23,18 +23,18 @@ struct Sources {
 
 /// Says whether either text has line information.
 pub fn add_sources(sides: &[Side; 2], parts: &mut [Part]) -> Result<bool> {
-    let Some(dialect) = sides.iter().find_map(|side| Some(side.file?.dialect)) else {
+    let Some(dialect) = sides.iter().find_map(|side| Some(side.module?.dialect)) else {
         return Ok(true);
     };
     let is_wanted = |part: &Part| part.kind == PartKind::Function && !part.verdict.is_same();
     if !parts.iter().any(is_wanted) {
         return Ok(true);
     }
-    let mut sources = [Sources::new(sides[0].file)?, Sources::new(sides[1].file)?];
+    let mut sources = [Sources::new(sides[0].module)?, Sources::new(sides[1].module)?];
     // One file that has been edited between the two builds no longer has the old text.
     let modified =
         |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok();
-    let built = sides[0].file.and_then(|file| modified(file.input.name().as_ref()));
+    let built = sides[0].module.and_then(|module| modified(module.input.name().as_ref()));
     let [old, new] = &mut sources;
     old.paths.retain(|_, path| {
         !new.paths.values().any(|other| other == path) || modified(path) <= built
@@ -82,8 +82,8 @@ fn describe(run: &[Row], starts: [u32; 2], sources: &mut [Sources; 2]) -> Vec<(u
 }
 
 impl Sources {
-    fn new(file: Option<&File>) -> Result<Self> {
-        let Some(File { dialect, input, .. }) = file else { return Ok(Sources::default()) };
+    fn new(module: Option<&Module>) -> Result<Self> {
+        let Some(Module { dialect, input, .. }) = module else { return Ok(Sources::default()) };
         let table = LineTable::read(dialect, BufReader::new(input.reader()))
             .map_err(Error::file(input.name()))?;
         let folder = Path::new(input.name()).parent().unwrap_or(Path::new(""));

@@ -6,35 +6,31 @@
 
 use super::align::{self, Hunk};
 use super::groups;
-use super::listing::Listing;
-use super::matching::Matching;
-use crate::effects::VARIABLE;
-use crate::render::{Mention, Origin};
+use super::lines::Lines;
+use super::matching::{Counterparts, Identity, Matching, identity};
+use crate::ir::StatementKind;
+use crate::print::{Entity, EntityId, Mention};
 use crate::rules::Dialect;
-use crate::syntax::{Kind, NONE};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The side and the name under which something is shown.
-pub type Identity = (usize, u32);
 
 pub struct Speller<'a> {
     pub dialect: &'a Dialect,
-    pub listings: [&'a Listing; 2],
-    counterpart: &'a [u32],
+    pub texts: [&'a Lines; 2],
+    counterpart: &'a Counterparts,
     /// For each side, the line of each label.
-    label_lines: [FxHashMap<u32, usize>; 2],
+    label_lines: [FxHashMap<EntityId, usize>; 2],
     tags: FxHashMap<Identity, String>,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(dialect: &'a Dialect, listings: [&'a Listing; 2], matching: &'a Matching) -> Self {
-        let label_lines = listings.map(|listing| {
+    pub fn new(dialect: &'a Dialect, texts: [&'a Lines; 2], matching: &'a Matching) -> Self {
+        let label_lines = texts.map(|text| {
             let lines =
-                (0..listing.lines.len()).filter(|&at| listing.lines[at].kind == Kind::Label);
-            lines.filter_map(|at| Some((listing.mentions(at, false).first()?.name, at))).collect()
+                (0..text.lines.len()).filter(|&at| text.lines[at].kind == StatementKind::Label);
+            lines.filter_map(|at| Some((text.mentions(at, false).first()?.entity, at))).collect()
         });
         let (counterpart, tags) = (&matching.counterpart, FxHashMap::default());
-        let mut speller = Speller { dialect, listings, counterpart, label_lines, tags };
+        let mut speller = Speller { dialect, texts, counterpart, label_lines, tags };
         let mut tagged = speller.turned_labels(&matching.hunks);
         tagged.extend([0, 1].into_iter().flat_map(|side| speller.clashes(side)));
         speller.tag(&tagged);
@@ -43,20 +39,17 @@ impl<'a> Speller<'a> {
         speller
     }
 
-    pub fn identity(&self, side: usize, name: u32) -> Identity {
-        match self.counterpart.get(name as usize) {
-            Some(&old) if side == 1 && old != NONE => (0, old),
-            _ => (side, name),
-        }
+    pub fn identity(&self, side: usize, entity: EntityId) -> Identity {
+        identity(self.counterpart, side, entity)
     }
 
-    pub fn origin(&self, (home, name): Identity) -> &'a Origin {
-        &self.listings[home].origins[name as usize]
+    pub fn entity(&self, (home, name): Identity) -> &'a Entity {
+        &self.texts[home].entities[name]
     }
 
     /// Whether it is a label such as `1:`, to which `1f` and `1b` refer.
-    pub fn is_numeric(&self, origin: &Origin) -> bool {
-        self.dialect.labels.numeric && origin.spelling.first().is_some_and(u8::is_ascii_digit)
+    pub fn is_numeric(&self, entity: &Entity) -> bool {
+        self.dialect.labels.numeric && entity.spelling.first().is_some_and(u8::is_ascii_digit)
     }
 
     /// Where one line makes several values in one register, the later are counted: `@12v2`.
@@ -65,7 +58,7 @@ impl<'a> Speller<'a> {
         tagged.sort_unstable();
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         for identity in tagged {
-            let Origin { source_line, lanes, spelling, .. } = self.origin(identity);
+            let Entity { source_line, lanes, spelling, .. } = self.entity(identity);
             let register = spelling.is_empty().then_some(lanes.start);
             let count = counts.entry((identity.0, source_line, register, spelling)).or_default();
             *count += 1;
@@ -79,8 +72,9 @@ impl<'a> Speller<'a> {
 
     /// What follows a numeric label in a reference on `line`.
     fn direction(&self, side: usize, line: usize, mention: &Mention) -> &'static [u8] {
-        let shown = self.origin(self.identity(side, mention.name));
-        match self.is_numeric(shown).then(|| self.label_lines[side].get(&mention.name)).flatten() {
+        let shown = self.entity(self.identity(side, mention.entity));
+        match self.is_numeric(shown).then(|| self.label_lines[side].get(&mention.entity)).flatten()
+        {
             Some(&defined) if defined < line => b"b",
             Some(&defined) if defined > line => b"f",
             _ => b"",
@@ -89,14 +83,14 @@ impl<'a> Speller<'a> {
 
     /// Numeric labels that lie above a common line on one side, and below it on the other.
     fn turned_labels(&self, hunks: &[Hunk]) -> FxHashSet<Identity> {
-        let [left, right] = self.listings;
+        let [left, right] = self.texts;
         let turned = |(l, r): (usize, usize)| {
             let pairs = left.mentions(l, false).iter().zip(right.mentions(r, false));
             pairs.filter(move |(old, new)| self.direction(0, l, old) != self.direction(1, r, new))
         };
         align::common(hunks, left.lines.len())
             .flat_map(turned)
-            .map(|(old, _)| (0, old.name))
+            .map(|(old, _)| (0, old.entity))
             .collect()
     }
 
@@ -108,8 +102,8 @@ impl<'a> Speller<'a> {
         for added in hunk.1.clone().filter(|_| !removed.is_empty()) {
             let Some(&removed) = removed.get(&self.changed(1, added)) else { continue };
             let [old, new] = [(0, removed), (1, added)].map(|(side, line)| {
-                let mentions = self.listings[side].mentions(line, true).iter();
-                mentions.map(|mention| self.identity(side, mention.name)).collect::<Vec<_>>()
+                let mentions = self.texts[side].mentions(line, true).iter();
+                mentions.map(|mention| self.identity(side, mention.entity)).collect::<Vec<_>>()
             });
             // One tag tells two apart. A register that stays as written can have none.
             let (more, fewer) = if old.len() > new.len() { (old, new) } else { (new, old) };
@@ -124,8 +118,8 @@ impl<'a> Speller<'a> {
 
     /// A line that both sides have. Its note matters only if a tag hides where a value is.
     pub fn common(&self, line: usize) -> Vec<u8> {
-        let mut mentions = self.listings[0].mentions(line, true).iter();
-        self.line(0, line, mentions.any(|mention| self.tags.contains_key(&(0, mention.name))))
+        let mut mentions = self.texts[0].mentions(line, true).iter();
+        self.line(0, line, mentions.any(|mention| self.tags.contains_key(&(0, mention.entity))))
     }
 
     pub fn changed(&self, side: usize, line: usize) -> Vec<u8> {
@@ -134,31 +128,28 @@ impl<'a> Speller<'a> {
     }
 
     fn line(&self, side: usize, line: usize, with_note: bool) -> Vec<u8> {
-        let (listing, registers) = (self.listings[side], &self.dialect.registers);
-        let std::ops::Range { start: mut done, end } = listing.extent(line, with_note);
-        let mut text = Vec::with_capacity((end - done) as usize);
-        for mention in listing.mentions(line, with_note) {
-            text.extend_from_slice(listing.slice(done..mention.span.start));
+        let (text, registers) = (self.texts[side], &self.dialect.registers);
+        let std::ops::Range { start: mut done, end } = text.extent(line, with_note);
+        let mut out = Vec::with_capacity((end - done) as usize);
+        for mention in text.mentions(line, with_note) {
+            out.extend_from_slice(text.slice(done..mention.span.start));
             done = mention.span.end;
-            let identity = self.identity(side, mention.name);
-            let (origin, tag) = (self.origin(identity), self.tags.get(&identity));
-            if mention.view == VARIABLE {
-                text.extend_from_slice(&origin.spelling);
-            } else {
-                let register = mention.register_in(registers, origin).unwrap_or(mention.view);
-                text.extend_from_slice(self.dialect.syntax.register_sigil.as_bytes());
-                text.extend_from_slice(registers[register].name.as_bytes());
-            }
+            let identity = self.identity(side, mention.entity);
+            let (entity, tag) = (self.entity(identity), self.tags.get(&identity));
+            out.extend_from_slice(match mention.register_in(registers, entity).or(mention.view) {
+                Some(register) => registers[register].spelling.as_bytes(),
+                None => &entity.spelling,
+            });
             if tag.is_none() {
-                text.extend_from_slice(self.direction(side, line, mention));
+                out.extend_from_slice(self.direction(side, line, mention));
             }
             // If the first text has no such part, nothing can be confused with it.
-            if identity.0 == 1 && !self.listings[0].lines.is_empty() {
-                text.push(b'\'');
+            if identity.0 == 1 && !self.texts[0].lines.is_empty() {
+                out.push(b'\'');
             }
-            text.extend_from_slice(tag.map_or(b"", String::as_bytes));
+            out.extend_from_slice(tag.map_or(b"", String::as_bytes));
         }
-        text.extend_from_slice(listing.slice(done..end));
-        text
+        out.extend_from_slice(text.slice(done..end));
+        out
     }
 }

@@ -1,14 +1,15 @@
-//! Compares each pair of pieces, and gives its verdict.
+//! Compares each pair of fragments, and gives its verdict.
 
-use super::listing::Listing;
+use super::lines::Lines;
 use super::pairing::Pair;
 use super::part::{Part, PartKind, Verdict};
 use super::side::Side;
 use super::{View, backstop, order};
 use crate::Result;
-use crate::pipeline::{in_order, printable};
+use crate::parallel::in_order;
+use crate::pipeline::printable;
 use crate::rules::Dialect;
-use crate::syntax::PieceKind;
+use crate::syntax::{FragmentId, FragmentKind};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -24,8 +25,9 @@ pub fn compare(
     view: View,
 ) -> Result<Vec<Part>> {
     let compared = [0, 1].map(|side| {
-        let all = pairs.iter().filter(|pair| !pair.is_forced).flat_map(|pair| &pair.pieces[side]);
-        let mut all: Vec<u32> = all.copied().collect();
+        let all =
+            pairs.iter().filter(|pair| !pair.is_forced).flat_map(|pair| &pair.fragments[side]);
+        let mut all: Vec<FragmentId> = all.copied().collect();
         all.sort_unstable();
         all
     });
@@ -33,21 +35,21 @@ pub fn compare(
     // there is no edit to see.
     let is_layout = |pair: &Pair| {
         (0..2).any(|side| {
-            let line = sides[side].file.and_then(|file| file.input.listed.layout);
-            matches!(pair.pieces[side][..], [only] if line.is_some_and(|line| sides[side].piece(only).line == line))
+            let line = sides[side].module.and_then(|module| module.input.listed.layout);
+            matches!(pair.fragments[side][..], [only] if line.is_some_and(|line| sides[side].fragment(only).line == line))
         })
     };
     let layout: Vec<Pair> = pairs.extract_if(.., |pair| is_layout(pair)).collect();
     let mut parts = compare_pairs(sides, pairs, is_converted, view)?;
     if sides[0].whole != sides[1].whole {
-        parts.extend(order::moved(sides, &compared, |file, index| {
-            file.survey.is_ordered[index as usize]
+        parts.extend(order::moved(sides, &compared, |module, index| {
+            module.survey.is_ordered[index]
         }));
     }
     let is_all_same = |parts: &[Part]| parts.iter().all(|part| part.verdict.is_same());
     if sides[0].whole != sides[1].whole && is_all_same(&parts) {
-        parts.extend(order::moved(sides, &compared, |file, index| {
-            file.input.listed.is_ordered(file.layout.pieces[index as usize].line)
+        parts.extend(order::moved(sides, &compared, |module, index| {
+            module.input.listed.is_ordered(module.layout.fragments[index].line)
         }));
     }
     if is_all_same(&parts) {
@@ -68,44 +70,43 @@ fn compare_pairs(
     is_converted: bool,
     view: View,
 ) -> Result<Vec<Part>> {
-    let Some(dialect) = sides.iter().find_map(|side| Some(side.file?.dialect)) else {
+    let Some(dialect) = sides.iter().find_map(|side| Some(side.module?.dialect)) else {
         return Ok(Vec::new());
     };
-    // Equal output of the filter settles it, however the two were cut into pieces.
+    // Equal output of the filter settles it, however the two were cut into fragments.
     let is_all_same = sides[0].whole == sides[1].whole && pairs.iter().all(|pair| !pair.is_forced);
     let is_same = |pair: &Pair| {
         let digests = |side: usize| {
-            pair.pieces[side]
-                .iter()
-                .map(move |&index| sides[side].digests[index as usize].canonical)
+            pair.fragments[side].iter().map(move |&index| sides[side].digests[index].canonical)
         };
         is_all_same || digests(0).eq(digests(1))
     };
-    let listings_of = |side: usize| {
-        let needed = |pair| if view.whole || !is_same(pair) { &pair.pieces[side][..] } else { &[] };
-        sides[side].listings(&pairs.iter().map(needed).collect::<Vec<&[u32]>>())
+    let texts_of = |side: usize| {
+        let needed =
+            |pair| if view.whole || !is_same(pair) { &pair.fragments[side][..] } else { &[] };
+        sides[side].texts(&pairs.iter().map(needed).collect::<Vec<&[FragmentId]>>())
     };
-    let mut listings: Vec<[Listing; 2]> =
-        listings_of(0)?.into_iter().zip(listings_of(1)?).map(Into::into).collect();
-    let is_renamed = pair_renamed(dialect, sides, &mut pairs, &mut listings);
-    for (pair, listings) in pairs.iter().zip(&mut listings) {
-        show_context(sides, pair, listings);
+    let mut texts: Vec<[Lines; 2]> =
+        texts_of(0)?.into_iter().zip(texts_of(1)?).map(Into::into).collect();
+    let is_renamed = pair_renamed(dialect, sides, &mut pairs, &mut texts);
+    for (pair, texts) in pairs.iter().zip(&mut texts) {
+        show_context(sides, pair, texts);
     }
 
     let jobs: Vec<usize> = (0..pairs.len())
-        .filter(|&at| pairs[at].pieces.iter().any(|pieces| !pieces.is_empty()))
+        .filter(|&at| pairs[at].fragments.iter().any(|fragments| !fragments.is_empty()))
         .collect();
-    let lines: usize = listings.iter().flatten().map(|listing| listing.lines.len()).sum();
+    let lines: usize = texts.iter().flatten().map(|text| text.lines.len()).sum();
     let work = |&at: &usize| -> Result<Part> {
-        let (pair, [left, right]) = (&pairs[at], &listings[at]);
+        let (pair, [left, right]) = (&pairs[at], &texts[at]);
         let mut part = Part::outline(sides, pair);
         if view.whole || !is_same(pair) {
             let own_name = |side: usize| {
-                if pair.is_forced { sides[side].name(pair.pieces[side][0]) } else { b"" }
+                if pair.is_forced { sides[side].name(pair.fragments[side][0]) } else { b"" }
             };
             part.fill(dialect, [left, right], [own_name(0), own_name(1)], view.names);
         }
-        part.verdict = match pair.pieces.each_ref().map(Vec::is_empty) {
+        part.verdict = match pair.fragments.each_ref().map(Vec::is_empty) {
             _ if is_renamed[at] => Verdict::Renamed,
             [true, _] if !pair.is_rest && !is_all_same => Verdict::Added,
             [_, true] if !pair.is_rest && !is_all_same => Verdict::Removed,
@@ -114,7 +115,7 @@ fn compare_pairs(
             _ => Verdict::Same,
         };
         if part.verdict == Verdict::Same {
-            let rows = backstop::encodings(sides, &pair.pieces)?;
+            let rows = backstop::encodings(sides, &pair.fragments)?;
             part.rows.retain(|_| view.whole || rows.is_empty());
             part.change_to(rows);
         }
@@ -136,9 +137,9 @@ fn compare_pairs(
 }
 
 fn is_identical(sides: &[Side; 2], pair: &Pair, is_converted: bool) -> Result<bool> {
-    let has_equal_bytes = !is_converted || backstop::is_same_code(sides, &pair.pieces);
+    let has_equal_bytes = !is_converted || backstop::is_same_code(sides, &pair.fragments);
     Ok(has_equal_bytes
-        && sides[0].original(&pair.pieces[0])? == sides[1].original(&pair.pieces[1])?)
+        && sides[0].original(&pair.fragments[0])? == sides[1].original(&pair.fragments[1])?)
 }
 
 /// Joins each added function with a removed one that has the same body, and says which it joined.
@@ -146,25 +147,26 @@ fn pair_renamed(
     dialect: &Dialect,
     sides: &[Side; 2],
     pairs: &mut [Pair],
-    listings: &mut [[Listing; 2]],
+    texts: &mut [[Lines; 2]],
 ) -> Vec<bool> {
     let lone_body = |side: usize, at: usize| {
-        let (&[index], []) = (&pairs[at].pieces[side][..], &pairs[at].pieces[1 - side][..]) else {
+        let (&[index], []) = (&pairs[at].fragments[side][..], &pairs[at].fragments[1 - side][..])
+        else {
             return None;
         };
-        let listing = &listings[at][side];
-        let shapes = listing.shapes(&dialect.registers, sides[side].name(index));
+        let text = &texts[at][side];
+        let shapes = text.shapes(&dialect.registers, sides[side].name(index));
         let hash_line = |hash: u64, line: usize| {
-            let names = listing
+            let names = text
                 .mentions(line, true)
                 .iter()
-                .map(|mention| listing.slice(mention.span.start..mention.span.end));
+                .map(|mention| text.slice(mention.span.start..mention.span.end));
             names.fold(
                 xxh3_64_with_seed(&shapes[line].with_note.to_le_bytes(), hash),
                 |hash, name| xxh3_64_with_seed(name, hash),
             )
         };
-        (sides[side].piece(index).kind == PieceKind::Function && !pairs[at].is_rest)
+        (sides[side].fragment(index).kind == FragmentKind::Function && !pairs[at].is_rest)
             .then(|| (0..shapes.len()).fold(0, hash_line))
     };
     let mut removed: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
@@ -176,30 +178,28 @@ fn pair_renamed(
         .collect();
     let mut is_renamed = vec![false; pairs.len()];
     for (old, new) in joined {
-        pairs[new].pieces[0] = std::mem::take(&mut pairs[old].pieces[0]);
-        listings[new][0] = std::mem::take(&mut listings[old][0]);
+        pairs[new].fragments[0] = std::mem::take(&mut pairs[old].fragments[0]);
+        texts[new][0] = std::mem::take(&mut texts[old][0]);
         is_renamed[new] = true;
     }
     is_renamed
 }
 
-/// What a piece inherits from the text above it is shown only where it differs.
-fn show_context(sides: &[Side; 2], pair: &Pair, listings: &mut [Listing; 2]) {
-    let modes = [0, 1].map(|side| sides[side].modes(&pair.pieces[side]));
-    for (side, listing) in
-        listings.iter_mut().enumerate().filter(|(_, listing)| !listing.lines.is_empty())
-    {
-        if pair.pieces[1 - side].is_empty() {
-            if listing.starts_with_section
-                && sides[side].digests[pair.pieces[side][0] as usize].repeats_section
+/// What a fragment inherits from the text above it is shown only where it differs.
+fn show_context(sides: &[Side; 2], pair: &Pair, texts: &mut [Lines; 2]) {
+    let modes = [0, 1].map(|side| sides[side].modes(&pair.fragments[side]));
+    for (side, text) in texts.iter_mut().enumerate().filter(|(_, text)| !text.lines.is_empty()) {
+        if pair.fragments[1 - side].is_empty() {
+            if text.starts_with_section
+                && sides[side].digests[pair.fragments[side][0]].repeats_section
             {
-                listing.lines.remove(0);
+                text.lines.remove(0);
             }
         } else {
             modes[side]
                 .iter()
                 .filter(|mode| !modes[1 - side].contains(mode))
-                .for_each(|mode| listing.prepend(mode));
+                .for_each(|mode| text.prepend(mode));
         }
     }
 }
@@ -210,15 +210,16 @@ impl Part {
     }
 
     fn outline(sides: &[Side; 2], pair: &Pair) -> Self {
-        let first = [0, 1].map(|side| pair.pieces[side].first().map(|&index| (side, index)));
+        let first = [0, 1].map(|side| pair.fragments[side].first().map(|&index| (side, index)));
         let [old_name, name] = first.map(|first| {
             first.filter(|_| !pair.is_rest).map(|(side, index)| printable(sides[side].name(index)))
         });
         let [old_line, new_line] =
-            first.map(|first| first.map(|(side, index)| sides[side].piece(index).line));
-        let kind = match first[1].or(first[0]).map(|(side, index)| sides[side].piece(index).kind) {
+            first.map(|first| first.map(|(side, index)| sides[side].fragment(index).line));
+        let kind = match first[1].or(first[0]).map(|(side, index)| sides[side].fragment(index).kind)
+        {
             _ if pair.is_rest => PartKind::Rest,
-            Some(PieceKind::Function) => PartKind::Function,
+            Some(FragmentKind::Function) => PartKind::Function,
             _ => PartKind::Data,
         };
         let name = name.or(old_name.clone()).unwrap_or_default();
@@ -228,7 +229,7 @@ impl Part {
             kind,
             old_line,
             new_line,
-            first_pieces: first.map(|first| first.map(|(_, index)| index)),
+            first_fragments: first.map(|first| first.map(|(_, index)| index)),
             ..Part::default()
         }
     }

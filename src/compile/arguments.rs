@@ -1,8 +1,8 @@
 //! Groups a compiler's words into options with their values, and operands.
 
-use super::error::{CompileError, Result};
 use super::product::Stage;
 use super::response::Response;
+use crate::error::compile::{CompileError, Result};
 
 /// How one family of compilers spells its options.
 ///

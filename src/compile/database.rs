@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::error::{Result, at, refused};
 use super::job::{real_path, resolved};
 use super::line::Line;
+use crate::error::compile::{Result, at, refused};
 
 pub(crate) struct Database {
     path: PathBuf,

@@ -7,12 +7,12 @@ use std::{fs, mem};
 
 use super::arguments::Argument;
 use super::drivers::{Driver, Request, Source};
-use super::error::{CompileError, Result, at, refused};
 use super::language::{Language, default_compiler, is_bystander, is_linked, why_not_a_source};
 use super::line::Line;
 use super::names::Aliases;
 use super::product::Stage;
 use super::{recognise, response};
+use crate::error::compile::{CompileError, Result, at, refused};
 
 #[derive(Clone)]
 pub(crate) struct Job {

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::Path;
 
-use super::error::{Result, refused};
 use super::line::Line;
+use crate::error::compile::{Result, refused};
 
 /// A language that is compiled to assembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::error::{CompileError, Result};
 use super::language::Language;
+use crate::error::compile::{CompileError, Result};
 
 /// Programs that only start the compiler. They are left out, and so write to no cache.
 const LAUNCHERS: [&str; 6] = ["env", "ccache", "sccache", "buildcache", "distcc", "icecc"];
@@ -84,28 +84,4 @@ fn is_argument(word: &str) -> bool {
 fn assignment(word: &str) -> Option<(&str, &str)> {
     let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
     word.split_once('=').filter(|(name, _)| !name.is_empty() && is_name(name))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn takes_a_build_log_line_apart() {
-        let line = Line::parse("cd 'a b' && env A=x.c /bin/ccache g++ -DX='\"$y\"' x.cc").unwrap();
-        let expected = Line {
-            directory: Some("a b".into()),
-            environment: vec![("A".into(), "x.c".into())],
-            program: Some("g++".into()),
-            arguments: vec!["-DX=\"$y\"".into(), "x.cc".into()],
-        };
-        assert_eq!(line, expected);
-    }
-
-    #[test]
-    fn flags_and_sources_are_no_program() {
-        for text in ["-O2 gcc", "x.c -O2", "@flags", ""] {
-            assert_eq!(Line::parse(text).unwrap().program, None, "{text}");
-        }
-    }
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::error::{Result, refused};
 use super::job::{Job, real_path, resolved};
 use super::line::Line;
+use crate::error::compile::{Result, refused};
 
 const VERSION: u32 = 1;
 

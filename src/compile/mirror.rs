@@ -14,8 +14,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use super::arguments::listed;
-use super::error::{Result, at, refused};
 use super::job::{Job, real_path, resolved};
+use crate::error::compile::{Result, at, refused};
 use crate::git::repository::{FileKind, Repository, Span, TrackedFile};
 use crate::interrupt::{Folder, uninterrupted};
 

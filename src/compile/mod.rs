@@ -7,7 +7,6 @@
 mod arguments;
 mod database;
 mod drivers;
-mod error;
 mod job;
 mod language;
 mod line;
@@ -20,7 +19,6 @@ mod response;
 mod run;
 
 pub(crate) use database::Database;
-pub use error::CompileError;
 pub(crate) use job::Job;
 pub(crate) use language::{Language, is_assembly};
 pub(crate) use line::Line;

@@ -3,8 +3,8 @@
 use std::process::{Command, Stdio};
 
 use super::drivers::{self, Driver};
-use super::error::{CompileError, Result};
 use super::line::program_name;
+use crate::error::compile::{CompileError, Result};
 use crate::interrupt::{self, Terminal};
 
 /// `command` starts the program. It is asked for its version only when the name does not tell.

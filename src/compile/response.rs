@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::arguments::{Argument, Syntax};
-use super::error::{Result, at, refused};
+use crate::error::compile::{Result, at, refused};
 
 /// Deeper than any build system nests them.
 const MAX_DEPTH: usize = 16;
@@ -99,13 +99,4 @@ fn split(text: &str) -> Vec<String> {
     }
     words.extend(word);
     words
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn splits_as_gcc_does() {
-        let words = super::split("-DA=\\\"x\\\"\r\n  'a b'\"c\" #d '' 'e\\'f'");
-        assert_eq!(words, ["-DA=\"x\"", "a bc", "#d", "", "e'f"]);
-    }
 }

@@ -8,10 +8,10 @@ use std::sync::OnceLock;
 use std::{env, iter};
 
 use super::drivers::{Files, Unit};
-use super::error::{CompileError, Result, at};
 use super::job::Job;
 use super::mirror::Mirror;
 use super::product::Product;
+use crate::error::compile::{CompileError, Result, at};
 use crate::interrupt::{self, Folder, Terminal, uninterrupted};
 
 /// The whole output of a compiler that succeeded.

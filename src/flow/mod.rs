@@ -1,19 +1,21 @@
 //! Control flow and dataflow within one function, and what its callers need to know of it.
 
-mod graph;
+mod abi;
+mod barred;
+mod callees;
+mod cfg;
+mod fixpoint;
 mod indirect;
-mod lists;
-mod liveness;
 mod saved;
 mod summary;
 mod values;
 mod webs;
 
-pub use graph::{Graph, Outside, fixpoint};
-pub use indirect::targets_in;
-pub use lists::Lists;
-pub use liveness::{Overwrites, apply_convention};
+pub use abi::{Overwrites, apply_convention};
+pub use barred::barred_lanes;
+pub use callees::{Callees, Definition};
+pub use cfg::{Reference, build_cfg};
 pub use saved::misuse;
-pub use summary::{Callees, Summary, summarize};
-pub use values::{Value, Values, values};
-pub use webs::Webs;
+pub use summary::{Summary, summarize};
+pub use values::{Value, ValueId, Values, find_values};
+pub use webs::{WebId, Webs};

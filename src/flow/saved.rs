@@ -21,40 +21,38 @@
 //! A call that never returns seems to run on into the next block, which may expect other registers
 //! to have been saved. So where that block can be reached without the call, the other way decides.
 
-use super::graph::{Graph, fixpoint};
-use crate::effects::{Code, Control, StackUse, Step};
-use crate::rules::Dialect;
+use super::fixpoint::{forwards, update};
+use crate::ids::{Id, filled};
+use crate::ir::{BlockId, Cfg, Control, Function, Inst, InstId, OperandId, StackUse};
 use crate::rules::convention::Convention;
-use crate::rules::lanes::Mask;
-use crate::scratch::{self, Scratch};
-use crate::syntax::Span;
+use crate::rules::lanes::LaneSet;
+use crate::rules::registers::Registers;
 use std::collections::VecDeque;
-
-scratch::items!(State);
+use typed_index_collections::TiVec;
 
 #[derive(Clone, Copy, Default)]
 pub struct Misuse {
     /// Operands or results that the function shares with its caller.
-    pub borrowed: Mask,
+    pub borrowed: LaneSet,
     /// Saved and restored, but the caller's value may also be read.
-    pub read: Mask,
+    pub read: LaneSet,
 }
 
 /// Each set has the lanes for which its condition holds on some path.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 struct State {
     /// The caller's value is in the register, and nowhere else.
-    unsaved: Mask,
+    unsaved: LaneSet,
     /// The caller's value is in the register, and also on the stack.
-    saved: Mask,
+    saved: LaneSet,
     /// The same, and nothing has read it since the save.
-    unread: Mask,
+    unread: LaneSet,
     /// The caller's value has been overwritten while it was `unread`.
-    replaced: Mask,
+    replaced: LaneSet,
     /// The register has been saved or written, and not loaded from the stack since.
-    unrestored: Mask,
+    unrestored: LaneSet,
     /// The caller's value has been overwritten without a save.
-    lost: Mask,
+    lost: LaneSet,
 }
 
 impl State {
@@ -69,134 +67,135 @@ impl State {
         }
     }
 
-    #[inline(always)]
-    fn pass(
+    /// Moves past `inst`, and adds what that does wrong to `found`.
+    fn advance(
         &mut self,
-        dialect: &Dialect,
+        registers: &Registers,
         convention: &Convention,
-        step: &Step,
+        inst: &Inst,
         found: &mut Misuse,
     ) {
-        let is_slot = step.stack == StackUse::Slot;
-        let stored = (step.reads & self.unsaved).when(is_slot);
-        found.borrowed |= step.reads & self.unsaved & !stored;
-        found.read |= step.reads & self.saved & !self.replaced;
-        self.unread = self.unread & !step.reads | stored;
+        let is_slot = inst.form.stack == StackUse::Slot;
+        let stored = (inst.reads & self.unsaved).when(is_slot);
+        found.borrowed |= inst.reads & self.unsaved & !stored;
+        found.read |= inst.reads & self.saved & !self.replaced;
+        self.unread = self.unread & !inst.reads | stored;
         self.unsaved &= !stored;
         self.saved |= stored;
         self.unrestored |= stored;
-        if step.writes.meets(convention.saved) {
+        if inst.writes.meets(convention.saved) {
             // A write to a part of a register leaves the rest as garbage that code may read.
-            let written = dialect.registers.whole(step.writes) & convention.saved;
-            let is_restore = is_slot || step.reads.meets(convention.frame);
+            let written = registers.whole(inst.writes) & convention.saved;
+            let is_restore = is_slot || inst.reads.meets(convention.frame);
             self.lost |= written & self.unsaved;
             self.replaced |= written & self.unread;
             self.unsaved &= !written;
             self.saved &= !written;
             self.unrestored = self.unrestored & !written | written.when(!is_restore);
         }
-        found.borrowed |= match step.control {
+    }
+
+    /// The lanes that do not hold the caller's value if the function leaves by `control`.
+    fn missing_at(&self, control: Control) -> LaneSet {
+        match control {
             Control::Return | Control::TailCall(_) => self.lost | self.unrestored,
             // It may be a switch, in the midst of the frame's life.
             Control::Indirect => self.lost,
-            _ => Mask::NONE,
-        };
+            _ => LaneSet::NONE,
+        }
     }
 }
 
-/// Also marks, for a note, the writes that lose a caller's value and the saves of one that is read.
-pub fn misuse(
-    dialect: &Dialect,
-    convention: &Convention,
-    code: &mut Code,
-    graph: &Graph,
-    name: &[u8],
-) -> Misuse {
-    let (mut mentioned, mut leaves_stack, mut comes_back) = (Mask::NONE, false, false);
-    for step in &code.steps {
-        mentioned |= step.reads | step.writes;
-        if step.stack != StackUse::None {
-            let from_frame = step.reads.meets(convention.frame);
-            leaves_stack |= step.stack == StackUse::Sets && !from_frame;
-            comes_back |= match step.stack {
-                StackUse::Slot => from_frame && step.writes.meets(convention.frame),
-                other => other == StackUse::Unwinds || from_frame,
-            };
-        }
+/// Also exposes, for a note, the writes that lose a caller's value and the saves of one that is read.
+pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name: &[u8]) -> Misuse {
+    let Function { dialect, insts, operands, .. } = function;
+    let whole = |lanes: LaneSet| dialect.registers.whole(lanes) & convention.saved;
+    if switches_stacks(&insts.raw, convention) {
+        return Misuse { borrowed: convention.saved, read: LaneSet::NONE };
     }
-    let mentioned = dialect.registers.whole(mentioned) & convention.saved;
-    // An array of variable length moves the stack pointer too, but within a frame that is unwound.
-    if leaves_stack && !comes_back {
-        return Misuse { borrowed: convention.saved, read: Mask::NONE };
-    }
+    let mentioned =
+        whole(insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.reads | inst.writes));
     if mentioned.is_empty() || dialect.labels.outlined.matches(name) {
-        return Misuse { borrowed: mentioned, read: Mask::NONE };
+        return Misuse { borrowed: mentioned, read: LaneSet::NONE };
     }
-    let (mut found, mut saves) = (Misuse::default(), Scratch::<u32>::default());
-    let mut at_end = Scratch::filled(State::default(), graph.blocks.len());
-    // A later visit may find that a register was replaced, so only a block's last visit counts.
-    let mut read_in = Scratch::filled(Mask::NONE, graph.blocks.len());
-    let falls_from_call = falls_from_call(code, graph);
-    let depths = call_depths(graph, &falls_from_call);
-    let is_doubtful = |from: usize, to: usize| {
-        to == from + 1 && falls_from_call[from] && depths[to] <= depths[from]
-    };
-    fixpoint(0..graph.blocks.len(), &graph.successors, |block| {
-        let start = State { unsaved: mentioned.when(block == 0), ..State::default() };
-        let before = graph.predecessors.get(block).iter();
-        let arriving = |&from: &u32| match at_end[from as usize] {
-            State { lost, replaced, .. } if is_doubtful(from as usize, block) => {
+    let is_doubtful = doubtful_fall_throughs(insts, cfg);
+    let (mut borrowed, mut saves) = (LaneSet::NONE, Vec::<OperandId>::new());
+    // A later visit may find that a register was replaced, so only the reads of the last one count.
+    let mut at_end: TiVec<BlockId, (State, LaneSet)> = filled(Default::default(), cfg.blocks.len());
+    forwards(cfg, |block| {
+        let arriving = |&from: &BlockId| match at_end[from].0 {
+            State { lost, replaced, .. } if from.plus(1) == block && is_doubtful[from] => {
                 State { lost, replaced, ..State::default() }
             }
             state => state,
         };
-        let mut state = before.map(arriving).fold(start, State::join);
-        for step in &code.steps[graph.blocks[block].range()] {
-            for node in
-                step.accesses.range().filter(|_| (step.reads | step.writes).meets(state.unsaved))
-            {
-                let access = &mut code.accesses[node];
-                access.is_seen |= access.write_mask().meets(state.unsaved);
-                saves.push_if(access.read_mask().meets(state.unsaved), node as u32);
+        let start = State { unsaved: mentioned.when(block.is_first()), ..State::default() };
+        let mut state = cfg.predecessors[block].iter().map(arriving).fold(start, State::join);
+        let (own, mut found) = (cfg.blocks[block].insts.of(insts), Misuse::default());
+        for inst in own.iter().filter(|inst| (inst.reads | inst.writes).meets(mentioned)) {
+            if (inst.reads | inst.writes).meets(state.unsaved) {
+                for id in inst.operands.iter() {
+                    let operand = &mut operands[id];
+                    operand.is_exposed |= operand.lanes_written().meets(state.unsaved);
+                    saves.extend(operand.lanes_read().meets(state.unsaved).then_some(id));
+                }
             }
-            state.pass(dialect, convention, step, &mut found);
+            state.advance(&dialect.registers, convention, inst, &mut found);
         }
-        read_in[block] = std::mem::take(&mut found.read);
-        std::mem::replace(&mut at_end[block], state) != state
+        borrowed |= found.borrowed
+            | own.last().map_or(LaneSet::NONE, |last| state.missing_at(last.control));
+        at_end[block].1 = found.read;
+        update(&mut at_end[block].0, state)
     });
-    found.read = read_in.iter().fold(Mask::NONE, |all, &read| all | read);
-    let whole = |lanes: Mask| dialect.registers.whole(lanes) & convention.saved;
-    for &node in &saves {
-        let save = &mut code.accesses[node as usize];
-        save.is_seen |= save.read_mask().meets(whole(found.read));
+    let read = whole(at_end.iter().fold(LaneSet::NONE, |all, &(_, read)| all | read));
+    for id in saves {
+        let save = &mut operands[id];
+        save.is_exposed |= save.lanes_read().meets(read);
     }
-    Misuse { borrowed: whole(found.borrowed), read: whole(found.read) }
+    Misuse { borrowed: whole(borrowed), read }
 }
 
-/// For each block, whether it ends in a call or a trap, and the next one has another way in.
-fn falls_from_call(code: &Code, graph: &Graph) -> Vec<bool> {
-    let falls = |(block, steps): (usize, &Span)| {
-        code.steps[steps.range()].last().is_some_and(Step::may_be_last)
-            && block + 1 < graph.blocks.len()
-            && graph.predecessors.get(block + 1).len() > 1
+/// Whether the function loads another stack pointer. An array of variable length moves that too, but
+/// within a frame that is unwound.
+fn switches_stacks(insts: &[Inst], convention: &Convention) -> bool {
+    let is_from_frame = |inst: &Inst| inst.reads.meets(convention.frame);
+    let leaves = |inst: &Inst| inst.form.stack == StackUse::Sets && !is_from_frame(inst);
+    let comes_back = |inst: &Inst| match inst.form.stack {
+        StackUse::None => false,
+        StackUse::Slot => is_from_frame(inst) && inst.writes.meets(convention.frame),
+        StackUse::Unwinds => true,
+        StackUse::Sets => is_from_frame(inst),
     };
-    graph.blocks.iter().enumerate().map(falls).collect()
+    insts.iter().any(leaves) && !insts.iter().any(comes_back)
 }
 
-/// For each block, the fewest such calls that must return for control to get there.
-fn call_depths(graph: &Graph, falls_from_call: &[bool]) -> Vec<u32> {
-    let mut depths = vec![u32::MAX; graph.blocks.len()];
-    let mut pending = VecDeque::from([(0, 0)]);
+/// For each block, whether it ends in a call or a trap, and control gets to the next block as well
+/// without that one returning.
+fn doubtful_fall_throughs(insts: &TiVec<InstId, Inst>, cfg: &Cfg) -> TiVec<BlockId, bool> {
+    let falls_into_join = |block: BlockId| {
+        cfg.blocks[block].insts.last().is_some_and(|last| insts[last].may_not_return())
+            && cfg.predecessors[block.plus(1)].len() > 1
+    };
+    let mut is_doubtful: TiVec<BlockId, bool> = cfg.blocks.keys().map(falls_into_join).collect();
+    if !is_doubtful.contains(&true) {
+        return is_doubtful;
+    }
+    // For each block, the fewest such calls that must return on a path to it.
+    let mut depths: TiVec<BlockId, u32> = filled(u32::MAX, cfg.blocks.len());
+    let mut pending = VecDeque::from([(BlockId::from(0), 0)]);
     while let Some((block, depth)) = pending.pop_front() {
         if depth < depths[block] {
             depths[block] = depth;
-            for next in graph.successors.get(block).iter().map(|&next| next as usize) {
-                match next == block + 1 && falls_from_call[block] {
+            for &next in &cfg.successors[block] {
+                match next == block.plus(1) && is_doubtful[block] {
                     true => pending.push_back((next, depth + 1)),
                     false => pending.push_front((next, depth)),
                 }
             }
         }
     }
-    depths
+    for (block, is_doubtful) in is_doubtful.iter_mut_enumerated() {
+        *is_doubtful = *is_doubtful && depths[block.plus(1)] <= depths[block];
+    }
+    is_doubtful
 }

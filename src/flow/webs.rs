@@ -1,252 +1,283 @@
-//! Joins the writes and reads of each lane that reach one another.
+//! Finds webs: the sets of writes and reads of a register that reach one another.
 //!
-//! The nodes are the accesses, followed by one node per lane for what it holds on entry. A step
-//! reads at position `2 * step` and writes at `2 * step + 1`.
+//! A web can move to another register as a whole, and no part of it can move alone. So each web
+//! gets one name, whatever else its register holds before and after:
+//!
+//! ```text
+//!     mov  $1, %eax        web 1
+//!     jz   1f
+//!     mov  $2, %eax        web 1, since the read below sees both writes
+//! 1:  mov  %eax, (%rdi)    web 1
+//!     mov  (%rsi), %eax    web 2
+//! ```
+//!
+//! A union-find joins each read with the last write before it in its block. A read that has none is
+//! then followed backwards through the graph, one lane at a time, to the writes that reach it. The
+//! same walks give the segments in which each web is live.
 
-use super::Graph;
-use crate::effects::{Access, AccessKind, Code};
-use crate::rules::Dialect;
-use crate::scratch::{self, Scratch};
-use crate::syntax::{NONE, Span};
-use std::hint::select_unpredictable;
+use crate::ids::{Id, IdRange, filled, ids};
+use crate::ir::{BlockId, Cfg, Fallback, Inst, InstId, Operand, OperandId, OperandKind, Span};
+use crate::rules::registers::Registers;
+use typed_index_collections::{TiSlice, TiVec};
 
-scratch::items!(Arrival);
+ids!(u32:
+    /// A node of the union-find: an operand, or after those, what a lane holds on entry.
+    WebId,
+    SegmentId,
+    OccurrenceId,
+);
 
-/// The most (lane, block) pairs that are visited beyond a linear share.
+/// The most edges that are followed beyond a linear share, which bounds the time.
 const MAX_EXTRA_WORK: usize = 20_000_000;
 
 pub struct Webs {
-    parents: Scratch<u32>,
-    /// Where each node is live; the ends are exclusive. Each write starts one.
-    pub segments: Scratch<(u32, Span)>,
-    /// Nodes that are live where control arrives from an unknown place.
-    pub exposed: Vec<u32>,
-    pub first_entry: u32,
+    parents: TiVec<WebId, WebId>,
+    /// The program points at which an operand's value is live. Each write starts a segment.
+    pub segments: TiVec<SegmentId, (OperandId, Span)>,
+    /// Reads whose value is live where control arrives from an unknown place.
+    pub from_unknown: Vec<OperandId>,
+    operand_count: usize,
 }
 
 /// A write of a lane, or a read that is the first mention of the lane in its block.
-#[derive(Clone, Copy, Default)]
-struct Arrival {
-    block: u32,
-    /// Indexes `Webs::segments`: the one that starts here.
-    segment: u32,
-    /// The lane's arrival before this one.
-    earlier: u32,
-    is_input: bool,
+#[derive(Clone, Copy)]
+struct Occurrence {
+    block: BlockId,
+    /// The segment that starts here.
+    segment: SegmentId,
+    /// The lane's occurrence before this one.
+    earlier: Option<OccurrenceId>,
+    is_read: bool,
 }
 
-/// The first of `all` is a blank, at which each lane's chain ends.
-struct Arrivals {
-    all: Scratch<Arrival>,
-    latest: Scratch<u32>,
+/// The occurrences of each lane, as chains from the last to the first.
+struct Occurrences {
+    all: TiVec<OccurrenceId, Occurrence>,
+    latest: Vec<Option<OccurrenceId>>,
 }
 
-impl Arrivals {
-    #[inline(always)]
-    fn add(&mut self, lane: u32, block: u32, segment: u32, is_input: bool) {
-        let earlier = std::mem::replace(&mut self.latest[lane as usize], self.all.len() as u32);
-        self.all.push(Arrival { block, segment, earlier, is_input });
+impl Occurrences {
+    fn add(&mut self, lane: u32, block: BlockId, segment: SegmentId, is_read: bool) {
+        let earlier = self.latest[lane as usize].replace(self.all.next_key());
+        self.all.push(Occurrence { block, segment, earlier, is_read });
     }
 }
 
 impl Webs {
-    /// `None` if the function is too large.
-    pub fn new(dialect: &Dialect, code: &Code, graph: &Graph, lanes: usize) -> Option<Self> {
+    pub fn new(
+        registers: &Registers,
+        insts: &TiSlice<InstId, Inst>,
+        operands: &TiSlice<OperandId, Operand>,
+        cfg: &Cfg,
+        lanes: usize,
+    ) -> Result<Self, Fallback> {
         let mut webs = Webs {
-            parents: (0..(code.accesses.len() + lanes) as u32).collect(),
-            segments: Scratch::with_capacity(code.accesses.len() * 2),
-            exposed: Vec::new(),
-            first_entry: code.accesses.len() as u32,
+            parents: (0..operands.len() + lanes).map(WebId::from).collect(),
+            segments: TiVec::with_capacity(2 * operands.len()),
+            from_unknown: Vec::new(),
+            operand_count: operands.len(),
         };
-        let arrivals = webs.within_blocks(dialect, code, graph, lanes);
-        webs.across_blocks(graph, &arrivals, MAX_EXTRA_WORK + 20 * code.steps.len())?;
-        Some(webs)
+        let leaders = Leaders::new(registers, &operands.raw, lanes);
+        let occurrences = webs.join_within_blocks(insts, operands, cfg, &leaders);
+        webs.join_across_blocks(cfg, &occurrences, MAX_EXTRA_WORK + 20 * insts.len())?;
+        Ok(webs)
     }
 
-    #[inline(always)]
-    pub fn root(&mut self, mut node: u32) -> u32 {
-        // Nearly all are within two steps of it, so the loop's end can be predicted.
+    /// All ids of webs are below this.
+    pub fn bound(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub fn of_operand(&mut self, operand: OperandId) -> WebId {
+        self.root(node(operand))
+    }
+
+    /// The web of what `lane` holds as the function is entered.
+    pub fn on_entry(&mut self, lane: u32) -> WebId {
+        self.root(self.entry_node(lane))
+    }
+
+    fn entry_node(&self, lane: u32) -> WebId {
+        WebId::from(self.operand_count + lane as usize)
+    }
+
+    fn root(&mut self, mut node: WebId) -> WebId {
         loop {
-            let above = self.parents[self.parents[node as usize] as usize];
-            self.parents[node as usize] = above;
-            if self.parents[above as usize] == above {
+            let above = self.parents[self.parents[node]];
+            self.parents[node] = above;
+            if self.parents[above] == above {
                 return above;
             }
             node = above;
         }
     }
 
-    #[inline(always)]
-    fn join(&mut self, a: u32, b: u32) {
+    fn join(&mut self, a: WebId, b: WebId) {
         let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b) as usize] = a.min(b);
+        self.parents[a.max(b)] = a.min(b);
     }
 
-    #[inline(always)]
-    fn live(&mut self, node: u32, start: u32, end: u32) -> u32 {
-        self.segments.push((node, Span { start, end }));
-        self.segments.len() as u32 - 1
+    fn start_segment(&mut self, operand: OperandId, start: u32, end: u32) -> SegmentId {
+        self.segments.push_and_get_key((operand, Span { start, end }))
     }
 
     /// Makes a segment reach to `end`, and gives its node.
-    #[inline(always)]
-    fn prolong(&mut self, segment: u32, end: u32) -> u32 {
-        let (node, span) = &mut self.segments[segment as usize];
+    fn extend_segment(&mut self, segment: SegmentId, end: u32) -> WebId {
+        let (operand, span) = &mut self.segments[segment];
         span.end = span.end.max(end);
-        *node
+        node(*operand)
     }
 
-    #[inline(never)]
-    fn within_blocks(
+    fn join_within_blocks(
         &mut self,
-        dialect: &Dialect,
-        code: &Code,
-        graph: &Graph,
-        lanes: usize,
-    ) -> Arrivals {
-        let leaders = Leaders::new(dialect, code);
-        let all = Scratch::with_capacity(code.accesses.len() + 8);
-        let mut arrivals = Arrivals { all, latest: Scratch::filled(0, lanes) };
-        arrivals.all.push(Arrival::default());
-        for (block, steps) in (0..).zip(&graph.blocks) {
-            let first_of_block = arrivals.all.len() as u32;
-            for (index, step) in (steps.start..).zip(&code.steps[steps.range()]) {
+        insts: &TiSlice<InstId, Inst>,
+        operands: &TiSlice<OperandId, Operand>,
+        cfg: &Cfg,
+        leaders: &Leaders,
+    ) -> Occurrences {
+        let all = TiVec::with_capacity(operands.len() + 8);
+        let mut occurrences = Occurrences { all, latest: vec![None; leaders.of_lane.len()] };
+        for (block_id, block) in cfg.blocks.iter_enumerated() {
+            let (block_start, first_of_block) =
+                (block.insts.start.read_point(), occurrences.all.next_key());
+            for (inst_id, inst) in block.insts.zip(insts) {
+                let written_at = inst_id.write_point();
                 // What the convention implies happens after the instruction's own work.
-                let (mut group, mut next) = (step.accesses, step.bound);
-                loop {
-                    let accesses = (group.start..).zip(&code.accesses[group.range()]);
-                    for (node, access) in accesses.clone() {
-                        let mut is_alone = true;
-                        leaders.each(access, access.reads, |lane| {
-                            let latest = arrivals.latest[lane as usize];
-                            if latest < first_of_block {
-                                let segment = self.live(node, 2 * steps.start, 2 * index + 1);
-                                arrivals.add(lane, block, segment, true);
-                            } else {
-                                let segment = arrivals.all[latest as usize].segment;
-                                let before = self.prolong(segment, 2 * index + 1);
-                                match is_alone {
-                                    true => {
-                                        self.parents[node as usize] = self.parents[before as usize]
-                                    }
-                                    false => self.join(before, node),
+                for group in [inst.operands, inst.abi_operands] {
+                    for (id, operand) in group.zip(operands) {
+                        for lane in leaders.among(operand.lane, operand.reads) {
+                            match occurrences.latest[lane as usize]
+                                .filter(|&latest| latest >= first_of_block)
+                            {
+                                Some(latest) => {
+                                    let before = self.extend_segment(
+                                        occurrences.all[latest].segment,
+                                        written_at,
+                                    );
+                                    self.join(before, node(id));
+                                }
+                                None => {
+                                    let segment = self.start_segment(id, block_start, written_at);
+                                    occurrences.add(lane, block_id, segment, true);
                                 }
                             }
-                            if access.kind == AccessKind::Restore {
-                                self.join(self.first_entry + lane, node);
+                            if operand.kind == OperandKind::Restore {
+                                self.join(self.entry_node(lane), node(id));
                             }
-                            is_alone = false;
-                        });
+                        }
                     }
-                    for (node, access) in accesses.filter(|(_, access)| access.writes > 0) {
-                        let segment = self.live(node, 2 * index + 1, 2 * index + 2);
-                        let add = |lane: u32| arrivals.add(lane, block, segment, false);
-                        leaders.each(access, access.writes, add);
+                    for (id, operand) in
+                        group.zip(operands).filter(|(_, operand)| operand.writes > 0)
+                    {
+                        let segment = self.start_segment(id, written_at, written_at + 1);
+                        for lane in leaders.among(operand.lane, operand.writes) {
+                            occurrences.add(lane, block_id, segment, false);
+                        }
                     }
-                    if next.start == next.end {
-                        break;
-                    }
-                    group = std::mem::take(&mut next);
                 }
-                if step.is_idiom {
-                    let own =
-                        step.accesses.range().filter(|&node| code.accesses[node].token != NONE);
-                    own.for_each(|node| self.join(step.accesses.start, node as u32));
+                if inst.is_idiom {
+                    let spelled =
+                        inst.operands.zip(operands).filter(|(_, operand)| operand.token.is_some());
+                    spelled.for_each(|(id, _)| self.join(node(inst.operands.start), node(id)));
                 }
             }
         }
-        arrivals
+        occurrences
     }
 
-    #[inline(never)]
-    fn across_blocks(
+    fn join_across_blocks(
         &mut self,
-        graph: &Graph,
-        arrivals: &Arrivals,
+        cfg: &Cfg,
+        occurrences: &Occurrences,
         mut budget: usize,
-    ) -> Option<()> {
-        // For each block, stamped with the lane: the segment that is live as it ends.
-        let mut leaving: Scratch<(u32, u32)> = Scratch::filled((NONE, 0), graph.blocks.len());
-        let mut entering: Scratch<(u32, u32)> = Scratch::with_capacity(graph.blocks.len() + 1);
-        for (lane, &(mut at)) in (0..).zip(&arrivals.latest) {
-            while at != 0 {
-                let Arrival { block, segment, earlier, is_input } = arrivals.all[at as usize];
-                let last = &mut leaving[block as usize];
-                *last = select_unpredictable(last.0 == lane, *last, (lane, segment));
-                entering.push_if(is_input, (block, self.segments[segment as usize].0));
-                at = earlier;
+    ) -> Result<(), Fallback> {
+        // For each block, the segment that is live as it ends. The lane beside it saves clearing.
+        let mut live_out: TiVec<BlockId, Option<(u32, SegmentId)>> = filled(None, cfg.blocks.len());
+        // Blocks into which the lane is live, each with a read that makes it so.
+        let mut live_in: Vec<(BlockId, OperandId)> = Vec::with_capacity(cfg.blocks.len());
+        for (lane, &latest) in (0..).zip(&occurrences.latest) {
+            for id in std::iter::successors(latest, |&id| occurrences.all[id].earlier) {
+                let Occurrence { block, segment, is_read, .. } = occurrences.all[id];
+                if live_out[block].is_none_or(|(other, _)| other != lane) {
+                    live_out[block] = Some((lane, segment));
+                }
+                if is_read {
+                    live_in.push((block, self.segments[segment].0));
+                }
             }
-            while let Some((block, node)) = entering.pop() {
-                if block == 0 {
-                    self.join(self.first_entry + lane, node);
+            while let Some((block, read)) = live_in.pop() {
+                if block.is_first() {
+                    self.join(self.entry_node(lane), node(read));
                 }
-                if graph.open[block as usize] {
-                    self.exposed.push(node);
+                if cfg.blocks[block].has_unknown_predecessor {
+                    self.from_unknown.push(read);
                 }
-                let predecessors = graph.predecessors.get(block as usize);
-                budget = budget.checked_sub(predecessors.len())?;
+                let predecessors = &cfg.predecessors[block];
+                budget = budget.checked_sub(predecessors.len()).ok_or(Fallback::TooLarge)?;
                 for &before in predecessors {
-                    let (steps, last) =
-                        (graph.blocks[before as usize], &mut leaving[before as usize]);
-                    if last.0 == lane {
-                        let other = self.prolong(last.1, 2 * steps.end);
-                        self.join(other, node);
-                    } else {
-                        *last = (lane, self.live_through(node, steps));
-                        entering.push((before, node));
+                    let insts = cfg.blocks[before].insts;
+                    match live_out[before] {
+                        Some((other, segment)) if other == lane => {
+                            let reaching = self.extend_segment(segment, insts.end.read_point());
+                            self.join(reaching, node(read));
+                        }
+                        _ => {
+                            live_out[before] = Some((lane, self.live_through(read, insts)));
+                            live_in.push((before, read));
+                        }
                     }
                 }
             }
         }
-        Some(())
+        Ok(())
     }
 
-    /// Most blocks are reached from the one after them, whose segment then grows.
-    #[inline(always)]
-    fn live_through(&mut self, node: u32, steps: Span) -> u32 {
-        match self.segments.last_mut() {
-            Some((last, span)) if (*last, span.start) == (node, 2 * steps.end) => {
-                span.start = 2 * steps.start;
-                self.segments.len() as u32 - 1
+    /// The segment for a block that a value passes through. Most blocks are reached from the one
+    /// after them, whose segment then grows.
+    fn live_through(&mut self, read: OperandId, block: IdRange<InstId>) -> SegmentId {
+        let (start, end) = (block.start.read_point(), block.end.read_point());
+        match self.segments.last_key_value_mut() {
+            Some((segment, (last, span))) if (*last, span.start) == (read, end) => {
+                span.start = start;
+                segment
             }
-            _ => self.live(node, 2 * steps.start, 2 * steps.end),
+            _ => self.start_segment(read, start, end),
         }
     }
 }
 
-/// Lanes that are always written together need only one of them followed: their leader.
+fn node(operand: OperandId) -> WebId {
+    WebId::from(operand.index())
+}
+
+/// Lanes that the function always writes together have the same webs, so only the first of them is
+/// followed: their leader. Code that never writes `al` alone then treats `rax` as one lane.
 struct Leaders {
-    /// Lanes past its end lead themselves.
-    of_lane: Scratch<u32>,
+    of_lane: Vec<u32>,
 }
 
 impl Leaders {
-    fn new(dialect: &Dialect, code: &Code) -> Self {
-        if !dialect.registers.has_parts() {
-            return Leaders { of_lane: Scratch::default() };
-        }
-        let mut of_lane: Scratch<u32> =
-            dialect.registers.first_lanes().iter().map(|&is_first| is_first.into()).collect();
-        for access in &code.accesses {
-            for lane in [access.lane, access.lane + u32::from(access.writes)] {
-                let is_leader = of_lane.get_mut(lane as usize);
-                is_leader.into_iter().for_each(|is| *is |= u32::from(access.writes > 0));
-            }
+    fn new(registers: &Registers, operands: &[Operand], lanes: usize) -> Self {
+        let mut is_leader = registers.first_lanes().to_vec();
+        is_leader.resize(lanes + 1, true);
+        for operand in operands.iter().filter(|operand| operand.writes > 0) {
+            is_leader[operand.lane as usize] = true;
+            is_leader[operand.lane as usize + usize::from(operand.writes)] = true;
         }
         let mut leader = 0;
-        for (lane, entry) in (0..).zip(&mut of_lane) {
-            leader = leader.max(lane * *entry);
-            *entry = leader;
-        }
-        Leaders { of_lane }
+        let of_lane = (0..lanes as u32).zip(is_leader).map(|(lane, is_leader)| {
+            leader = if is_leader { lane } else { leader };
+            leader
+        });
+        Leaders { of_lane: of_lane.collect() }
     }
 
-    #[inline(always)]
-    fn each(&self, access: &Access, count: u8, mut visit: impl FnMut(u32)) {
-        let mut lane = access.lane + u32::from(count);
-        while lane > access.lane {
-            lane = self.of_lane.get(lane as usize - 1).copied().unwrap_or(lane - 1);
-            visit(lane);
-        }
+    /// The leaders of `count` lanes from `first` on, from the last to the first.
+    fn among(&self, first: u32, count: u8) -> impl Iterator<Item = u32> {
+        let mut end = first + u32::from(count);
+        std::iter::from_fn(move || {
+            end = (end > first).then(|| self.of_lane[end as usize - 1])?;
+            Some(end)
+        })
     }
 }

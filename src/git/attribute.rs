@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::Driver;
-use super::error::{Result, at};
 use super::process::{Git, fields};
+use crate::error::git::{Result, at};
 use crate::interrupt::Folder;
 
 /// The state of one attribute, as gitattributes(5) names them.

@@ -3,9 +3,9 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::error::{GitError, Result};
 use super::process::{Git, fields, path_from};
 use super::repository::Repository;
+use crate::error::git::{GitError, Result};
 
 /// Which configuration file to read or write.
 #[derive(Clone, Copy, PartialEq, Eq)]

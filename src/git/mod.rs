@@ -2,7 +2,6 @@
 
 mod attribute;
 pub(crate) mod config;
-mod error;
 mod files;
 pub(crate) mod hooks;
 mod process;
@@ -12,7 +11,7 @@ mod selection;
 pub(crate) mod setup;
 pub(crate) mod textconv;
 
-pub use error::GitError;
+pub(crate) use crate::error::GitError;
 
 /// The two values that the `diff` attribute can have.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-use super::error::{GitError, Result};
+use crate::error::git::{GitError, Result};
 use crate::interrupt::{Child, Terminal};
 
 pub(super) struct Git {

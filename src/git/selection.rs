@@ -5,8 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::attribute::{self, Attribute};
-use super::error::Result;
 use super::repository::{Change, Repository, TrackedFile};
+use crate::error::git::Result;
 use crate::{Error, Rules};
 
 /// What compilers call their output. `.S` and `.asm` are mostly written by hand.

@@ -44,7 +44,7 @@ fn registry() -> MutexGuard<'static, Registry> {
     registry
 }
 
-/// Does a short piece of work that could otherwise bring back a folder that an interrupt removed.
+/// Does a short fragment of work that could otherwise bring back a folder that an interrupt removed.
 /// `work` must not use this module.
 pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     let _registry = registry();

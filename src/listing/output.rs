@@ -1,6 +1,6 @@
 //! Takes the assembler text line by line, and gathers what else is known of those lines.
 
-use crate::listed::Listed;
+use crate::input::listed::Listed;
 use std::io::{self, Write};
 
 pub struct Output<'o> {
@@ -29,7 +29,7 @@ impl<'o> Output<'o> {
     }
 
     /// Writes statements that belong to no symbol, and gives their lines. The directive before them
-    /// makes them a piece of their own.
+    /// makes them a fragment of their own.
     pub fn group(
         &mut self,
         section: &str,

@@ -13,7 +13,7 @@ use super::places::{Access, Place, Places, Taken};
 use super::reach::{Lines, Use};
 use super::trailer::{Raw, Trailer};
 use super::{call_sites, data, fold, tables};
-use crate::listed::Encoding;
+use crate::input::listed::Encoding;
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
 use rustc_hash::FxHashSet;

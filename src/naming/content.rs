@@ -1,6 +1,6 @@
 //! Reads a constant, a string or a table, for a name that shows what it holds.
 
-use crate::syntax::{Body, Statement, Token, TokenKind};
+use crate::ir::{Function, Statement, Token, TokenKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const MAX_TEXT_BYTES: usize = 32;
@@ -20,24 +20,23 @@ pub struct Content {
 /// `items` has each directive, with the tokens that are its data. `None` if they refer to a code
 /// label, which has no name outside its function.
 pub fn read<'b>(
-    body: &'b Body,
-    items: impl Iterator<Item = (&'b Statement, &'b [Token])>,
+    function: &Function,
+    items: impl Iterator<Item = (&'b Statement<'b>, &'b [Token<'b>])>,
     is_code_label: impl Fn(&Token) -> bool,
 ) -> Option<Content> {
     let mut content = Content::default();
     let (mut text, mut bytes) = (Some(Vec::<u8>::new()), Some(Vec::<u8>::new()));
     for (statement, tokens) in items {
-        content.hash = xxh3_64_with_seed(body.head(statement), content.hash);
+        content.hash = xxh3_64_with_seed(function.head(statement), content.hash);
         for token in tokens.iter().filter(|token| token.kind != TokenKind::Comment) {
-            let spelling = body.spelling(token);
             match token.kind {
-                TokenKind::Label if is_code_label(token) => return None,
-                TokenKind::Word | TokenKind::Label => content.references.push(spelling.into()),
-                _ => content.hash = xxh3_64_with_seed(spelling, content.hash),
+                _ if is_code_label(token) => return None,
+                TokenKind::Word | TokenKind::Label(_) => content.references.push(token.text.into()),
+                _ => content.hash = xxh3_64_with_seed(token.text, content.hash),
             }
         }
-        text = text.and_then(|text| append_text(body, tokens, text));
-        bytes = bytes.and_then(|bytes| append_numbers(body, statement, tokens, bytes));
+        text = text.and_then(|text| append_text(tokens, text));
+        bytes = bytes.and_then(|bytes| append_numbers(statement, tokens, bytes));
     }
     let shown = match (text, bytes) {
         (Some(text), _) => quote(text.strip_suffix(b"\\000").unwrap_or(&text)),
@@ -48,9 +47,9 @@ pub fn read<'b>(
     Some(Content { shown: shown.into(), is_exact, ..content })
 }
 
-fn append_text(body: &Body, tokens: &[Token], mut text: Vec<u8>) -> Option<Vec<u8>> {
+fn append_text(tokens: &[Token], mut text: Vec<u8>) -> Option<Vec<u8>> {
     let [token] = tokens else { return None };
-    let inner = body.spelling(token).strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let inner = token.text.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
     text.extend_from_slice(
         &inner[..inner.len().min((4 * MAX_TEXT_BYTES).saturating_sub(text.len()))],
     );
@@ -58,17 +57,12 @@ fn append_text(body: &Body, tokens: &[Token], mut text: Vec<u8>) -> Option<Vec<u
 }
 
 /// Little-endian, which at worst gives an odd name.
-fn append_numbers(
-    body: &Body,
-    statement: &Statement,
-    tokens: &[Token],
-    mut bytes: Vec<u8>,
-) -> Option<Vec<u8>> {
+fn append_numbers(statement: &Statement, tokens: &[Token], mut bytes: Vec<u8>) -> Option<Vec<u8>> {
     let width = usize::from(statement.directive.width.unwrap_or(1));
     for item in tokens.split(|token| token.is(b',')) {
         let value = match item {
-            [digits] => integer(body.spelling(digits))?,
-            [minus, digits] if minus.is(b'-') => integer(body.spelling(digits))?.wrapping_neg(),
+            [digits] => integer(digits.text)?,
+            [minus, digits] if minus.is(b'-') => integer(digits.text)?.wrapping_neg(),
             _ => return None,
         };
         bytes.extend_from_slice(value.to_le_bytes().get(..width).filter(|_| width > 0)?);

@@ -1,26 +1,24 @@
 //! Gives each name the lowest slot that no other of its group holds at the same time.
 
-use crate::scratch::Scratch;
-use crate::syntax::Span;
+use crate::ir::Span;
 
-/// Beyond this many, slots are just counted up, which keeps the time linear.
+/// Only this many slots are used again. Further ones are counted up, which keeps the time linear.
 const REUSED_SLOTS: usize = 64;
 
 pub struct Slots {
-    /// For each slot in turn, a bit per position.
-    taken: Scratch<u64>,
+    /// A row of `words` for each slot, with a bit for each position at which the slot is held.
+    taken: Vec<u64>,
     words: usize,
     /// The words of `taken` that the current group has set.
-    dirty: Scratch<usize>,
+    dirty: Vec<usize>,
 }
 
 impl Slots {
     pub fn new(positions: usize) -> Self {
-        Slots { taken: Scratch::default(), words: positions / 64 + 1, dirty: Scratch::default() }
+        Slots { taken: Vec::new(), words: positions / 64 + 1, dirty: Vec::new() }
     }
 
     /// `group` is in the order of choosing. Calls `assign` with each member and its slot.
-    #[inline]
     pub fn allot<'s, T: Copy>(
         &mut self,
         group: &[T],
@@ -42,7 +40,6 @@ impl Slots {
         self.dirty.drain(..).for_each(|word| self.taken[word] = 0);
     }
 
-    #[inline(always)]
     fn first_free(&self, spans: &[Span]) -> Option<usize> {
         (0..REUSED_SLOTS).find(|slot| match self.taken.get(slot * self.words..) {
             None | Some([]) => true,
@@ -50,7 +47,6 @@ impl Slots {
         })
     }
 
-    #[inline(always)]
     fn take(&mut self, slot: usize, spans: &[Span]) {
         let start = slot * self.words;
         if start == self.taken.len() {
@@ -58,15 +54,16 @@ impl Slots {
         }
         all_bits(spans, |word, bits| {
             let taken = &mut self.taken[start + word];
-            self.dirty.push_if(*taken == 0, start + word);
+            if *taken == 0 {
+                self.dirty.push(start + word);
+            }
             *taken |= bits;
             true
         });
     }
 }
 
-/// Whether `holds` for each word that `spans` touch, with the bits in it.
-#[inline(always)]
+/// Whether `holds` is true of each word of a row that `spans` touch, given their bits in that word.
 fn all_bits(spans: &[Span], mut holds: impl FnMut(usize, u64) -> bool) -> bool {
     spans.iter().filter(|span| span.start < span.end).all(|span| {
         let (first, last) = (span.start as usize, span.end as usize - 1);

@@ -1,5 +1,5 @@
 //! Names that hold for a whole file: constants, symbols with noise in them, and labels that
-//! several pieces share. Two of them never get one name, but for equal entries of constant pools.
+//! several fragments share. Two of them never get one name, but for equal entries of constant pools.
 
 use super::content::Content;
 use super::demangle::{demangle, is_mangled};
@@ -7,13 +7,13 @@ use super::families::Noise;
 use super::mentions::Mentions;
 use super::stem::{MAX_WORD_BYTES, last_component, push_number, push_word};
 use crate::Options;
-use crate::bytes::{NameKey, Short, name_key};
-use crate::flow::Outside;
+use crate::bytes::{NameKey, name_key};
+use crate::flow::Reference;
 use crate::rules::Dialect;
 use crate::rules::schema::NamedBy;
-use crate::scratch::Scratch;
-use crate::syntax::{NONE, Piece, PieceKind};
+use crate::syntax::{Fragment, FragmentId, FragmentKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiSlice;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// No assembler takes this in a name, so a name with it cannot meet one that is left as written.
@@ -24,13 +24,14 @@ const HASH_BYTES: usize = 8;
 const CONTENT_DEPTH: usize = 3;
 
 /// Holds what `push_word` writes.
-type Word = Short<{ MAX_WORD_BYTES + 1 }>;
+type Word = arrayvec::ArrayVec<u8, MAX_WORD_BYTES>;
 
 pub struct Renamed {
     pub name: Box<[u8]>,
     /// What stands for it in the names of values. Empty for a label.
     pub word: Word,
-    pub outside: Outside,
+    /// How other fragments than its own refer to it.
+    pub reference: Reference,
 }
 
 #[derive(Default)]
@@ -40,12 +41,7 @@ pub struct Symbols {
 
 impl Symbols {
     pub fn get(&self, name: &[u8]) -> Option<&Renamed> {
-        self.by_key(name_key(name))
-    }
-
-    #[inline(always)]
-    pub fn by_key(&self, name: NameKey) -> Option<&Renamed> {
-        self.renamed.get(&name)
+        self.renamed.get(&name_key(name))
     }
 
     pub fn canonical<'a>(&'a self, name: &'a [u8]) -> &'a [u8] {
@@ -56,23 +52,27 @@ impl Symbols {
     pub fn add_location(&mut self, dialect: &Dialect, label: &[u8], file: &[u8]) {
         let name =
             [dialect.labels.constant_prefix.as_bytes(), b"location_\"", file, b"\""].concat();
-        let word = Word::joined(&[b"location"]).unwrap_or_default();
-        self.renamed
-            .insert(name_key(label), Renamed { name: name.into(), word, outside: Outside::Never });
+        let word = Word::try_from(&b"location"[..]).unwrap_or_default();
+        self.renamed.insert(
+            name_key(label),
+            Renamed { name: name.into(), word, reference: Reference::None },
+        );
     }
 }
 
 struct Entry {
     content: Option<Box<Content>>,
-    /// Pieces: the one that defines it, and the first function that mentions it.
-    home: u32,
-    user: u32,
+    /// The fragment that defines it.
+    home: Option<FragmentId>,
+    /// The first function that mentions it.
+    user: Option<FragmentId>,
+    /// How long it is, if it is a function.
     statements: u32,
 }
 
 /// A name before it is made unique.
 #[derive(Default)]
-struct Draft {
+struct Proposal {
     name: Vec<u8>,
     by: NamedBy,
     has_hash: bool,
@@ -80,31 +80,31 @@ struct Draft {
     hash: u64,
 }
 
-/// Gathers the mentions of all pieces, in the order of the file.
+/// Gathers the mentions of all fragments, in the order of the file.
 #[derive(Default)]
-pub struct Census {
+pub struct SymbolsBuilder {
     index: FxHashMap<Box<[u8]>, u32>,
     entries: Vec<Entry>,
-    foreign: FxHashMap<NameKey, Outside>,
-    labels: Vec<(u32, Box<[u8]>)>,
+    foreign: FxHashMap<NameKey, Reference>,
+    labels: Vec<(FragmentId, Box<[u8]>)>,
     exported: FxHashSet<Box<[u8]>>,
 }
 
-impl Census {
-    pub fn add(&mut self, piece: u32, kind: PieceKind, mentions: Mentions) {
+impl SymbolsBuilder {
+    pub fn add(&mut self, fragment: FragmentId, kind: FragmentKind, mentions: Mentions) {
         for mention in mentions.symbols {
             let index = *self.index.entry(mention.name).or_insert_with(|| {
-                self.entries.push(Entry { content: None, home: NONE, user: NONE, statements: 0 });
+                self.entries.push(Entry { content: None, home: None, user: None, statements: 0 });
                 self.entries.len() as u32 - 1
             });
             let entry = &mut self.entries[index as usize];
-            if mention.is_defined && entry.home == NONE {
-                (entry.home, entry.content) = (piece, mention.content.map(Box::new));
+            if mention.is_defined && entry.home.is_none() {
+                (entry.home, entry.content) = (Some(fragment), mention.content.map(Box::new));
             }
-            if mention.is_defined && kind == PieceKind::Function {
+            if mention.is_defined && kind == FragmentKind::Function {
                 entry.statements = mentions.statements as u32;
-            } else if kind == PieceKind::Function {
-                entry.user = entry.user.min(piece);
+            } else if kind == FragmentKind::Function {
+                entry.user.get_or_insert(fragment);
             }
         }
         for (name, how) in mentions.foreign {
@@ -113,18 +113,18 @@ impl Census {
         }
         self.exported.extend(mentions.exported);
         if !mentions.labels.is_empty() {
-            self.labels.push((piece, mentions.labels.into()));
+            self.labels.push((fragment, mentions.labels.into()));
         }
     }
 
-    pub fn into_symbols(
+    pub fn finish(
         mut self,
         dialect: &Dialect,
         options: &Options,
-        pieces: &[Piece],
+        fragments: &TiSlice<FragmentId, Fragment>,
     ) -> Symbols {
         let mut symbols = Symbols::default();
-        // Few pieces share a label, and the names need the memory of the others.
+        // Few fragments share a label, and the names need the memory of the others.
         self.labels.retain(|(_, labels)| {
             labels
                 .split(|&byte| byte == b'\n')
@@ -133,20 +133,20 @@ impl Census {
         if !options.assemblable {
             let mut names: Vec<&[u8]> = vec![b""; self.entries.len()];
             self.index.iter().for_each(|(name, &index)| names[index as usize] = name);
-            let draft = |(name, entry): (&&[u8], &Entry)| {
-                draft(dialect, options, name, entry, self.exported.contains(*name))
+            let proposal = |(name, entry): (&&[u8], &Entry)| {
+                proposal(dialect, options, name, entry, self.exported.contains(*name))
             };
-            let mut drafts: Vec<Option<Draft>> =
-                names.iter().zip(&self.entries).map(draft).collect();
-            self.complete(dialect, pieces, &names, &mut drafts);
-            self.make_unique(dialect, &names, drafts, &mut symbols);
+            let mut proposals: Vec<Option<Proposal>> =
+                names.iter().zip(&self.entries).map(proposal).collect();
+            self.complete(dialect, fragments, &names, &mut proposals);
+            self.make_unique(dialect, &names, proposals, &mut symbols);
         }
         // The binding decides whether a name is local, not its spelling.
         for name in self.exported.iter().filter(|name| dialect.labels.local.matches(name)) {
-            let (word, outside) = (Word::default(), Outside::FromCode);
-            symbols.renamed.insert(name_key(name), Renamed { name: name.clone(), word, outside });
+            let (word, reference) = (Word::default(), Reference::FromCode);
+            symbols.renamed.insert(name_key(name), Renamed { name: name.clone(), word, reference });
         }
-        self.name_shared_labels(dialect, options, pieces, &mut symbols);
+        self.name_shared_labels(dialect, options, fragments, &mut symbols);
         symbols
     }
 
@@ -154,24 +154,24 @@ impl Census {
     fn complete(
         &self,
         dialect: &Dialect,
-        pieces: &[Piece],
+        fragments: &TiSlice<FragmentId, Fragment>,
         names: &[&[u8]],
-        drafts: &mut [Option<Draft>],
+        proposals: &mut [Option<Proposal>],
     ) {
-        let drafted = |drafts: &'_ [Option<Draft>], name: &[u8]| {
+        let proposed = |proposals: &'_ [Option<Proposal>], name: &[u8]| {
             self.index
                 .get(name)
                 .map(|&index| index as usize)
-                .filter(|&index| drafts[index].is_some())
+                .filter(|&index| proposals[index].is_some())
         };
         let with_content = || {
             self.entries.iter().enumerate().filter_map(|(i, e)| Some((i, e.content.as_deref()?)))
         };
         for _ in 0..CONTENT_DEPTH {
-            let hash_of = |name: &[u8]| match drafted(drafts, name)
-                .and_then(|index| drafts[index].as_ref())
+            let hash_of = |name: &[u8]| match proposed(proposals, name)
+                .and_then(|index| proposals[index].as_ref())
             {
-                Some(draft) => draft.hash,
+                Some(proposal) => proposal.hash,
                 None if dialect.labels.local.matches(name) => 0,
                 None => xxh3_64_with_seed(name, 0),
             };
@@ -187,24 +187,26 @@ impl Census {
                 })
                 .collect();
             for (index, hash) in deeper {
-                drafts[index]
+                proposals[index]
                     .iter_mut()
                     .filter(|d| d.by == NamedBy::Content)
-                    .for_each(|draft| draft.hash = hash);
+                    .for_each(|proposal| proposal.hash = hash);
             }
         }
         let (anchors, others): (Vec<usize>, Vec<usize>) =
             (0..names.len()).partition(|&i| dialect.labels.anchors.matches(names[i]));
         for index in others.into_iter().chain(anchors) {
-            let (entry, Some(draft)) = (&self.entries[index], &drafts[index]) else { continue };
-            let name_of = |name: &[u8]| match drafted(drafts, name)
-                .and_then(|index| drafts[index].as_ref())
+            let (entry, Some(proposal)) = (&self.entries[index], &proposals[index]) else {
+                continue;
+            };
+            let name_of = |name: &[u8]| match proposed(proposals, name)
+                .and_then(|index| proposals[index].as_ref())
             {
                 Some(other) => other.name.clone(),
                 None if dialect.labels.local.matches(name) => Vec::new(),
                 None => name.to_vec(),
             };
-            let ending = match (draft.by, entry.content.as_deref()) {
+            let ending = match (proposal.by, entry.content.as_deref()) {
                 (NamedBy::Content, Some(content)) if content.shown.is_empty() => [
                     b"anchor_".to_vec(),
                     content.references.first().map_or(Vec::new(), |first| name_of(first)),
@@ -212,14 +214,16 @@ impl Census {
                 .concat(),
                 (NamedBy::Content, Some(content)) if content.is_exact => content.shown.to_vec(),
                 (NamedBy::Content, Some(content)) => {
-                    [&content.shown, format!("#{:04x}", draft.hash >> 48).as_bytes()].concat()
+                    [&content.shown, format!("#{:04x}", proposal.hash >> 48).as_bytes()].concat()
                 }
-                (NamedBy::User, _) if entry.user != NONE => {
-                    name_of(&pieces[entry.user as usize].name)
+                (NamedBy::User, _) => {
+                    entry.user.map_or(Vec::new(), |user| name_of(&fragments[user].name))
                 }
                 _ => continue,
             };
-            drafts[index].iter_mut().for_each(|draft| draft.name.extend_from_slice(&ending));
+            proposals[index]
+                .iter_mut()
+                .for_each(|proposal| proposal.name.extend_from_slice(&ending));
         }
     }
 
@@ -227,20 +231,22 @@ impl Census {
         &self,
         dialect: &Dialect,
         names: &[&[u8]],
-        mut drafts: Vec<Option<Draft>>,
+        mut proposals: Vec<Option<Proposal>>,
         symbols: &mut Symbols,
     ) {
-        let place = |(index, (draft, entry)): (u32, (&Option<Draft>, &Entry))| {
-            Some((if draft.as_ref()?.has_hash { entry.statements } else { 0 }, entry.home, index))
+        let place = |(index, (proposal, entry)): (u32, (&Option<Proposal>, &Entry))| {
+            let size = if proposal.as_ref()?.has_hash { entry.statements } else { 0 };
+            Some((size, entry.home.is_none(), entry.home, index))
         };
-        let mut order: Vec<(u32, u32, u32)> =
-            (0..).zip(drafts.iter().zip(&self.entries)).filter_map(place).collect();
+        // Namesakes are numbered by size if their order is noise, and else as the file defines them.
+        let mut order: Vec<(u32, bool, Option<FragmentId>, u32)> =
+            (0..).zip(proposals.iter().zip(&self.entries)).filter_map(place).collect();
         order.sort_unstable();
         symbols.renamed.reserve(order.len());
         let mut taken: FxHashMap<u64, u32> = FxHashMap::default();
         let mut pooled: FxHashMap<(u64, u64), u32> = FxHashMap::default();
         for index in order.into_iter().map(|(.., index)| index as usize) {
-            let Some(Draft { mut name, hash, .. }) = drafts[index].take() else { continue };
+            let Some(Proposal { mut name, hash, .. }) = proposals[index].take() else { continue };
             let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
             let number = match dialect.labels.pools.matches(original) {
@@ -258,15 +264,15 @@ impl Census {
                 // Doubled, so that it cannot be read as a hash or a content.
                 name.extend_from_slice(format!("##{number}").as_bytes());
             }
-            let outside = self.foreign.get(&name_key(original)).copied().unwrap_or_default();
+            let reference = self.foreign.get(&name_key(original)).copied().unwrap_or_default();
             symbols
                 .renamed
-                .insert(name_key(original), Renamed { name: name.into(), word, outside });
+                .insert(name_key(original), Renamed { name: name.into(), word, reference });
         }
     }
 
     fn word(&self, dialect: &Dialect, original: &[u8], name: &[u8], entry: &Entry) -> Word {
-        let mut word: Scratch<u8> = Scratch::default();
+        let mut word: Vec<u8> = Vec::new();
         match &entry.content {
             _ if dialect.labels.anchors.matches(original) => push_word(&mut word, b"anchor"),
             Some(content) if dialect.labels.constants.matches(original) => {
@@ -281,21 +287,21 @@ impl Census {
                 name.split(|&byte| byte == MARK[0] || byte == b'.').next().unwrap_or(name),
             ),
         }
-        Word::joined(&[if word.is_empty() { b"str" } else { &word }]).unwrap_or_default()
+        Word::try_from(if word.is_empty() { &b"str"[..] } else { &word }).unwrap_or_default()
     }
 
     fn name_shared_labels(
         &mut self,
         dialect: &Dialect,
         options: &Options,
-        pieces: &[Piece],
+        fragments: &TiSlice<FragmentId, Fragment>,
         symbols: &mut Symbols,
     ) {
         let mut counts: FxHashMap<Vec<u8>, u32> = FxHashMap::default();
-        for (piece, labels) in std::mem::take(&mut self.labels) {
-            let piece = &pieces[piece as usize];
+        for (fragment, labels) in std::mem::take(&mut self.labels) {
+            let fragment = &fragments[fragment];
             for label in labels.split(|&byte| byte == b'\n') {
-                let Some(&outside) =
+                let Some(&reference) =
                     self.foreign.get(&name_key(label)).filter(|_| symbols.get(label).is_none())
                 else {
                     continue;
@@ -307,8 +313,10 @@ impl Census {
                     push_word(
                         &mut word,
                         symbols
-                            .get(&piece.name)
-                            .map_or(last_component(&piece.name), |renamed| renamed.word.as_slice()),
+                            .get(&fragment.name)
+                            .map_or(last_component(&fragment.name), |renamed| {
+                                renamed.word.as_slice()
+                            }),
                     );
                     let count =
                         counts.entry(word.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -317,7 +325,7 @@ impl Census {
                 };
                 symbols.renamed.insert(
                     name_key(label),
-                    Renamed { name: name.into(), word: Word::default(), outside },
+                    Renamed { name: name.into(), word: Word::default(), reference },
                 );
             }
         }
@@ -325,50 +333,50 @@ impl Census {
 }
 
 /// `None` for a symbol that stays as written.
-fn draft(
+fn proposal(
     dialect: &Dialect,
     options: &Options,
     original: &[u8],
     entry: &Entry,
     is_exported: bool,
-) -> Option<Draft> {
+) -> Option<Proposal> {
     let labels = &dialect.labels;
     if let Some(content) = &entry.content
         && !is_exported
         && (labels.constants.matches(original) || labels.anchors.matches(original))
     {
         let name = labels.constant_prefix.clone().into_bytes();
-        return Some(Draft { name, by: NamedBy::Content, has_hash: false, hash: content.hash });
+        return Some(Proposal { name, by: NamedBy::Content, has_hash: false, hash: content.hash });
     }
-    let mut draft = Draft { name: original.to_vec(), ..Draft::default() };
+    let mut proposal = Proposal { name: original.to_vec(), ..Proposal::default() };
     // The same name with digits for its noise, which a demangler can still read.
     let mut well_formed = original.to_vec();
     for family in &dialect.symbols {
-        let is_foreign = family.defined && entry.home == NONE || family.internal && is_exported;
+        let is_foreign = family.defined && entry.home.is_none() || family.internal && is_exported;
         if family.by == NamedBy::Function || is_foreign {
             continue;
         }
-        if let Some(noise) = Noise::find(family, &draft.name) {
-            draft.has_hash |= noise.bytes() >= HASH_BYTES;
-            draft.name = noise.replace(&draft.name, MARK);
-            draft.by = if draft.by == NamedBy::Text { family.by } else { draft.by };
+        if let Some(noise) = Noise::find(family, &proposal.name) {
+            proposal.has_hash |= noise.bytes() >= HASH_BYTES;
+            proposal.name = noise.replace(&proposal.name, MARK);
+            proposal.by = if proposal.by == NamedBy::Text { family.by } else { proposal.by };
             if options.demangle {
                 well_formed = Noise::find(family, &well_formed)
                     .map_or(well_formed.clone(), |noise| noise.replace(&well_formed, b"0"));
             }
         }
     }
-    let is_renamed = draft.name != original;
+    let is_renamed = proposal.name != original;
     if options.demangle {
         let is_rust = original.windows(3).any(|w| w == b"17h")
             || original.starts_with(b"_R")
             || original.starts_with(b"__R");
         let source = if is_rust { original } else { &well_formed };
-        draft.name = demangle(source, is_renamed).map_or(draft.name, String::into_bytes);
+        proposal.name = demangle(source, is_renamed).map_or(proposal.name, String::into_bytes);
     }
-    draft.hash = match &entry.content {
-        Some(content) if draft.by == NamedBy::Content => content.hash,
-        _ => xxh3_64_with_seed(&draft.name, 0),
+    proposal.hash = match &entry.content {
+        Some(content) if proposal.by == NamedBy::Content => content.hash,
+        _ => xxh3_64_with_seed(&proposal.name, 0),
     };
-    (draft.name != original).then_some(draft)
+    (proposal.name != original).then_some(proposal)
 }

@@ -1,197 +1,159 @@
-//! Names each value by the instruction that makes it, and a slot.
+//! Names each value after the instruction that makes it.
+//!
+//! A name that counts values, as `%r17` does, changes whenever a value is added above it. A name
+//! that describes its value changes only if that value does. So a name is a *stem*, made of the
+//! opcode and the constants of the defining instruction, and a *slot* that tells it from the other
+//! values of that stem that are live at the same time:
+//!
+//! ```text
+//! movl 8(%rdi), %e_ld8
+//! movl 8(%rsi), %e_ld8_2      the first is still live
+//! addl %e_ld8_2, %e_ld8
+//! movl 8(%rdx), %e_ld8_2      the second is dead, so its slot is free again
+//! ```
+//!
+//! Two values that are live together never share a name, so the text still reads as one program.
 
+use super::Words;
 use super::slots::Slots;
-use super::stem::{Stems, Words, push_number, push_word};
-use crate::bytes::folded;
-use crate::effects::{Code, Control, Mnemonics, Step, VARIABLE};
-use crate::flow::{Value, Values};
-use crate::rules::lanes::Mask;
+use super::stem::{Name, finish, push_number, push_slot, push_word};
+use crate::flow::{Value, ValueId, Values};
+use crate::ids::filled;
+use crate::ir::{Function, Inst, OperandId, Span, Token, TokenKind};
+use crate::rules::lanes::LaneSet;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
-use crate::scratch::{self, Scratch};
-use crate::syntax::{NONE, Token, TokenKind};
-
-scratch::items!(ValueName);
+use typed_index_collections::TiVec;
 
 /// Only what a callee-saved register holds on entry has this stem.
 const SAVED: &[u8] = b"saved";
+/// A chain of copies is followed back this far.
 const MAX_COPIES: usize = 16;
+/// Set in the class of a virtual register, to tell it from those of the machine.
+const VIRTUAL_CLASS: u16 = 0x8000;
 
-#[derive(Clone, Copy)]
-pub struct ValueName {
-    /// `NONE` for a value that is pinned.
-    pub stem: u32,
-    pub slot: u32,
-}
-
-/// What a value is named after.
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Word(&'static [u8]),
-    /// The lane that holds it on entry.
-    Argument(u32),
-    /// The step that makes it, and perhaps the one that makes its last operand.
-    Result(&'a Step, Option<&'a Step>),
+/// A value's place in the order of choosing slots.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+struct Turn {
+    stem: u64,
+    class: u16,
+    /// The short-lived choose first: most edits add such values, and they then disturb no other.
+    is_long_lived: bool,
+    operand: OperandId,
+    value: ValueId,
 }
 
 struct Namer<'a> {
     words: Words<'a>,
-    code: &'a Code,
+    function: &'a Function<'a>,
     values: &'a Values,
-    mnemonics: &'a Mnemonics<'a>,
 }
 
-/// Indexed like the values. With `unique`, no two values share a name: ptxas schedules and
-/// allocates differently when they do.
-pub fn value_names(
-    words: Words,
-    mnemonics: &Mnemonics,
-    code: &Code,
-    values: &Values,
-    stems: &mut Stems,
-    unique: bool,
-) -> Scratch<ValueName> {
-    let namer = Namer { words, code, values, mnemonics };
-    let mut names = Scratch::filled(ValueName { stem: NONE, slot: 0 }, values.all.len());
-    let mut order: Scratch<(u64, u32, u32)> = Scratch::with_capacity(names.len());
-    for &id in &Scratch::indices(values.all.iter().map(|value| !value.is_pinned)) {
-        let value = &values.all[id as usize];
-        let source = namer.source_of(value);
-        let interned = stems.spelled(namer.key(source, value), |stem| {
-            namer.stem(source, stem);
-            stem.extend((*stem == SAVED && !value.is_saved).then_some(b'v'));
+/// The name of each value, which is empty for one that is pinned. With `unique`, no two values
+/// share a name: ptxas schedules and allocates differently when they do.
+pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId, Name> {
+    let namer = Namer { words, function: words.function, values };
+    let mut names: TiVec<ValueId, Name> = filled(Name::new(), values.all.len());
+    let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
+    for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {
+        spelled.clear();
+        namer.spell_stem(value, &mut spelled);
+        spelled.extend((spelled == SAVED && !value.is_saved).then_some(b'v'));
+        let stem;
+        (names[id], stem) = finish(&mut spelled);
+        let is_brief = value.reads <= 1 && value.accesses as usize + values.segments[id].len() <= 3;
+        let is_long_lived = !is_brief && !value.is_saved;
+        turns.push(Turn {
+            stem,
+            class: namer.class(value),
+            is_long_lived,
+            operand: value.operand,
+            value: id,
         });
-        names[id as usize].stem = interned;
-        // The short-lived choose first: most edits add such values, and they then disturb no other.
-        let is_brief = (value.reads <= 1)
-            & (value.touches as usize + values.segments.get(id as usize).len() <= 3);
-        let group = u64::from(interned) << 17 | u64::from(namer.class(value)) << 1;
-        order.push((group | u64::from(!is_brief & !value.is_saved), value.access, id));
     }
-    order.sort_unstable_by_key(|&(group, access, _)| u128::from(group) << 32 | u128::from(access));
+    turns.sort_unstable();
 
-    let mut slots = Slots::new(2 * code.steps.len());
-    for group in order.chunk_by(|a, b| a.0 >> 1 == b.0 >> 1) {
-        if unique || values.all[group[0].2 as usize].is_saved {
-            (0..).zip(group).for_each(|(slot, &(.., id))| names[id as usize].slot = slot);
+    let mut slots = Slots::new(2 * words.function.insts.len());
+    for group in turns.chunk_by(|a, b| (a.stem, a.class) == (b.stem, b.class)) {
+        let mut assign = |turn: Turn, slot: u32| push_slot(&mut names[turn.value], slot);
+        if unique || values.all[group[0].value].is_saved {
+            group.iter().zip(0..).for_each(|(&turn, slot)| assign(turn, slot));
         } else {
-            let live = |(.., id): (u64, u32, u32)| values.segments.get(id as usize);
-            slots.allot(group, live, |(.., id), slot| names[id as usize].slot = slot);
+            slots.allot(group, |turn| -> &[Span] { &values.segments[turn.value] }, assign);
         }
     }
     names
 }
 
-impl Namer<'_> {
+impl<'a> Namer<'a> {
     fn class(&self, value: &Value) -> u16 {
-        let (access, registers) =
-            (&self.code.accesses[value.access as usize], &self.words.dialect.registers);
-        match access.register {
-            VARIABLE => {
-                0x8000 | self.words.body.variables[(access.lane - registers.lane_count()) as usize]
-            }
-            id => registers[id].class,
+        let operand = &self.function.operands[value.operand];
+        match operand.register {
+            Some(id) => self.function.dialect.registers[id].class,
+            None => VIRTUAL_CLASS | self.function.class_of_lane(operand.lane),
         }
     }
 
-    fn operands(&self, step: &Step) -> &[Token] {
-        let body = self.words.body;
-        body.statements
-            .get(step.statement as usize)
-            .map_or(&[], |statement| body.operands(statement))
+    fn is_in_machine_register(&self, value: &Value) -> bool {
+        self.function.operands[value.operand].register.is_some()
+    }
+
+    /// The value of the last operand that `inst` only reads.
+    fn last_source(&self, inst: &Inst) -> Option<&'a Value> {
+        let mut operands = inst.operands.zip(&self.function.operands);
+        operands.rfind(|(_, operand)| operand.writes == 0).map(|(id, _)| self.values.of(id))
     }
 
     /// The value that `value` is a copy of.
-    fn copied(&self, value: &Value) -> Option<&Value> {
-        if value.copy_of != NONE {
-            return self.values.all.get(value.copy_of as usize);
+    fn copied(&self, value: &Value) -> Option<&'a Value> {
+        if let Some(source) = value.copy_of {
+            return Some(&self.values.all[source]);
         }
-        let step =
-            self.code.steps.get(value.defined_at as usize).filter(|step| step.reading != NONE)?;
-        if value.is_on_entry && self.code.accesses[value.access as usize].register != VARIABLE
-            || !self.mnemonics.reading(step.reading).entry.is(Trait::Copy)
-        {
-            return None;
-        }
-        let is_source = |&node: &usize| self.code.accesses[node].writes == 0;
-        let node = step.accesses.range().rfind(is_source)?;
-        Some(&self.values.all[self.values.of_access[node] as usize])
+        let inst = &self.function.insts[value.defined_at?];
+        let is_argument = || value.is_live_on_entry && self.is_in_machine_register(value);
+        if inst.form.is(Trait::Copy) && !is_argument() { self.last_source(inst) } else { None }
     }
 
-    fn original<'v>(&'v self, value: &'v Value) -> &'v Value {
+    /// A copy goes by its source, so that a copy more or less renames nothing.
+    fn original(&self, value: &'a Value) -> &'a Value {
         let copies = std::iter::successors(Some(value), |value| self.copied(value));
         copies.take(MAX_COPIES).last().unwrap_or(value)
     }
 
-    /// Tells apart the many values of code that is dense in one opcode.
-    fn last_source(&self, step: &Step) -> Option<&Step> {
-        if !self.mnemonics.reading(step.reading).entry.is(Trait::NamedBySource) {
-            return None;
-        }
-        let node = step.accesses.range().rfind(|&node| self.code.accesses[node].writes == 0)?;
-        let source = self.original(&self.values.all[self.values.of_access[node] as usize]);
-        self.code.steps.get(source.defined_at as usize).filter(|maker| maker.reading != NONE)
-    }
-
-    #[inline(always)]
-    fn source_of(&self, named: &Value) -> Source<'_> {
-        let value = self.original(named);
-        let access = &self.code.accesses[value.access as usize];
-        let made_at = if value.defined_at == NONE { value.bound_at } else { value.defined_at };
-        match self.code.steps.get(made_at as usize) {
-            _ if value.is_saved => Source::Word(SAVED),
-            _ if value.is_on_entry && value.is_pinned && access.register != VARIABLE => {
-                Source::Argument(access.lane)
+    fn spell_stem(&self, named: &'a Value, stem: &mut Vec<u8>) {
+        let (value, insts) = (self.original(named), &self.function.insts);
+        match value.defined_at.or(value.implied_at).map(|id| &insts[id]) {
+            _ if value.is_saved => stem.extend_from_slice(SAVED),
+            _ if value.is_live_on_entry
+                && value.is_pinned
+                && self.is_in_machine_register(value) =>
+            {
+                self.push_argument(self.function.operands[value.operand].lane, stem);
             }
-            Some(step) if step.reading != NONE => Source::Result(step, self.last_source(step)),
-            _ if made_at == NONE => Source::Word(b"in"),
-            _ => Source::Word(b"unknown"),
-        }
-    }
-
-    /// Stands for all that the stem of `named` depends on.
-    #[inline(always)]
-    fn key(&self, source: Source, named: &Value) -> Option<u64> {
-        let with = |key: u64, step: &Step| {
-            let manner = u64::from(step.is_idiom) << 1 | u64::from(self.addresses_frame(step));
-            // Its first byte is zero, so it spells no token.
-            let key = folded([key, (u64::from(step.reading) + 1) << 16 | manner << 8]);
-            self.words.with_operands(key, self.words.body.statements.get(step.statement as usize)?)
-        };
-        let start = u64::from(named.is_saved);
-        match source {
-            Source::Word(word) => Some(start | u64::from(word[0]) << 1),
-            Source::Argument(lane) => Some(start | (u64::from(lane) + 1) << 9),
-            Source::Result(step, None) => with(start, step),
-            Source::Result(step, Some(maker)) => with(with(start, step)?, maker),
-        }
-    }
-
-    #[inline(never)]
-    fn stem(&self, source: Source, stem: &mut Vec<u8>) {
-        match source {
-            Source::Word(word) => stem.extend_from_slice(word),
-            Source::Argument(lane) => self.argument(lane, stem),
-            Source::Result(step, maker) => {
-                self.result_of(step, stem);
-                if let Some(maker) = maker.filter(|_| !stem.last().is_some_and(u8::is_ascii_digit))
+            Some(inst) if inst.form.opcode.is_some() => {
+                self.push_result_of(inst, stem);
+                // In code that is dense in one opcode, its source tells the many results apart.
+                if inst.form.is(Trait::NamedBySource)
+                    && !stem.last().is_some_and(u8::is_ascii_digit)
+                    && let Some(source) =
+                        self.last_source(inst).and_then(|v| self.original(v).defined_at)
                 {
-                    self.result_of(maker, stem);
+                    self.push_result_of(&insts[source], stem);
                 }
             }
+            Some(_) => stem.extend_from_slice(b"unknown"),
+            None => stem.extend_from_slice(b"in"),
         }
     }
 
     /// `arg1` is the first integer argument, and `farg1` the first in a floating-point register.
-    fn argument(&self, lane: u32, stem: &mut Vec<u8>) {
-        let registers = &self.words.dialect.registers;
-        let lists =
-            self.words.dialect.convention.iter().flat_map(|convention| &convention.arguments);
-        let holds = |&id: &RegisterId| registers[id].mask().meets(Mask::run(lane, 1));
-        match lists
-            .zip([&b"arg"[..], b"farg"])
-            .find_map(|(list, word)| Some((word, list.iter().position(holds)?)))
-        {
+    fn push_argument(&self, lane: u32, stem: &mut Vec<u8>) {
+        let (registers, convention) =
+            (&self.function.dialect.registers, &self.function.dialect.convention);
+        let holds = |&id: &RegisterId| registers[id].lane_set().meets(LaneSet::run(lane, 1));
+        let mut lists =
+            convention.iter().flat_map(|known| &known.arguments).zip([&b"arg"[..], b"farg"]);
+        match lists.find_map(|(list, word)| Some((word, list.iter().position(holds)?))) {
             Some((word, position)) => {
                 push_word(stem, word);
                 push_number(stem, itoa::Buffer::new().format(position + 1).as_bytes(), false);
@@ -200,40 +162,35 @@ impl Namer<'_> {
         }
     }
 
-    fn result_of(&self, step: &Step, stem: &mut Vec<u8>) {
-        let (reading, operands) = (self.mnemonics.reading(step.reading), self.operands(step));
-        if step.is_idiom {
-            return push_word(stem, reading.stem(true));
+    fn push_result_of(&self, inst: &Inst, stem: &mut Vec<u8>) {
+        let (Some(opcode), tokens) = (&inst.form.opcode, self.function.arguments_of(inst)) else {
+            return;
+        };
+        if inst.is_idiom {
+            return push_word(stem, opcode.stem(true));
         }
-        if matches!(step.control, Control::Call(_))
-            && let Some(callee) = operands.iter().find(|token| self.words.is_telling(token))
+        if inst.control.is_call()
+            && let Some(callee) = self.words.first_symbol(tokens)
         {
             return self.words.push_symbol(stem, callee);
         }
-        push_word(stem, reading.stem(false));
-        if self.addresses_stack(step, operands) {
+        push_word(stem, opcode.stem(false));
+        if self.addresses_stack(inst, tokens) {
             // Offsets into the frame shift with every edit.
             push_word(stem, b"stack");
-        } else if !reading.entry.is(Trait::PlainName) {
-            self.words.push_constants(stem, operands);
+        } else if !opcode.entry.is(Trait::PlainName) {
+            self.words.push_constants(stem, tokens);
         }
     }
 
-    fn addresses_stack(&self, step: &Step, operands: &[Token]) -> bool {
-        let Some(convention) = &self.words.dialect.convention else { return false };
-        let is_stack = |token: &Token| {
-            token.kind == TokenKind::Fixed && convention.stack.contains(&(token.value as u16))
+    fn addresses_stack(&self, inst: &Inst, tokens: &[Token]) -> bool {
+        let Some(convention) = &self.function.dialect.convention else { return false };
+        let is_stack = |token: &Token| matches!(token.kind, TokenKind::Fixed(id) if convention.stack.contains(&id));
+        let is_frame_pointer = |id: OperandId| {
+            self.function.operands[id].lanes_read().meets(convention.frame)
+                && self.values.of(id).is_pinned
         };
-        operands.iter().any(is_stack) || self.addresses_frame(step)
-    }
-
-    #[inline(always)]
-    fn addresses_frame(&self, step: &Step) -> bool {
-        let Some(convention) = &self.words.dialect.convention else { return false };
-        let is_frame = |node: usize| {
-            self.code.accesses[node].read_mask().meets(convention.frame)
-                && self.values.all[self.values.of_access[node] as usize].is_pinned
-        };
-        step.reads.meets(convention.frame) && step.accesses.range().any(is_frame)
+        tokens.iter().any(is_stack)
+            || inst.reads.meets(convention.frame) && inst.operands.iter().any(is_frame_pointer)
     }
 }

@@ -1,39 +1,35 @@
 //! The filter from end to end.
 //!
-//! A file is read three times, none of them into memory: the `Splitter` finds its pieces, `survey`
-//! gathers what they need to know of one another, and `piece` makes each one canonical.
+//! A file is read three times, none of them into memory. The `Splitter` finds its fragments, `survey`
+//! gathers what they need to know of one another, and `passes` makes each one canonical. `write`
+//! joins the results.
 
-mod analyse;
-mod batches;
 pub(crate) mod examples;
-mod memory;
-mod parallel;
-mod piece;
+mod module;
+mod optional;
+mod passes;
 mod reach;
 mod report;
+mod rewrite;
 mod select;
-#[cfg(test)]
-mod short_cuts;
 mod ssa;
 mod survey;
+mod workers;
 mod write;
 
-use crate::render::Rendered;
-use crate::rules::{Dialect, Rules};
-use crate::syntax::{Layout, Piece, PieceKind, Split, Splitter};
-use crate::{Error, Input, Options, Result, damage, detect, listing};
-use memory::Memories;
-pub(crate) use parallel::{both, in_order};
+use crate::input::damage;
+use crate::rules::Rules;
+use crate::{Error, Input, Options, Result, detect, listing};
+pub(crate) use module::{Module, Opened};
+pub(crate) use passes::Detail;
 pub use report::Report;
 pub(crate) use report::printable;
 pub(crate) use select::Selector;
 use std::io::{self, Write};
-use survey::{Findings, Survey};
 pub(crate) use write::write_observed;
 
 /// Stands in the first line of canonical text, after the comment sign.
 const MARKER: &str = " asmcanon: ";
-const MAX_FUNCTION_BYTES: u64 = 1 << 26;
 
 /// Writes the canonical text of `input` to `out`.
 ///
@@ -75,19 +71,19 @@ pub(crate) fn filter(
     let decoded = assembler_text(rules, options, &input)?;
     let text = decoded.as_ref().unwrap_or(&input);
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
-    let report = match File::open(dialect.as_ref(), options, text)? {
-        Opened::File(file) => {
+    let report = match Module::open(dialect.as_ref(), options, text)? {
+        Opened::Module(module) => {
             if options.strict {
                 // A dry run, so that a refusal leaves no partial output.
-                write::write(&file, &mut io::sink())?.refuse_doubts(input.name())?;
+                write::write(&module, &mut io::sink())?.require_understood(input.name())?;
             }
-            let report = write::write(&file, out)?;
-            leftovers.take(file);
+            let report = write::write(&module, out)?;
+            leftovers.take(module);
             report
         }
         Opened::AsWritten(report) => {
             if options.strict {
-                report.refuse_doubts(input.name())?;
+                report.require_understood(input.name())?;
             }
             input.copy_to(0..input.len(), out)?;
             report
@@ -144,129 +140,6 @@ fn check(options: &Options) -> Result<()> {
         return Err(Error::Usage(cause.into()));
     }
     Ok(())
-}
-
-/// A text that has been split and surveyed.
-pub(crate) struct File<'a> {
-    pub dialect: &'a Dialect,
-    pub options: &'a Options,
-    pub input: &'a Input,
-    pub layout: Layout,
-    pub survey: Survey,
-    memories: Memories<'a>,
-}
-
-pub(crate) enum Opened<'a> {
-    File(Box<File<'a>>),
-    /// The report gives the reason, unless the text is empty or canonical already.
-    AsWritten(Report),
-}
-
-impl<'a> File<'a> {
-    pub fn open(
-        dialect: Option<&'a Dialect>,
-        options: &'a Options,
-        input: &'a Input,
-    ) -> Result<Opened<'a>> {
-        let refuse = |reason: &str| Ok(Opened::AsWritten(Report::passed_through(reason)));
-        if is_canonical(input)?
-            || input.len() < 4096 && input.read(0..4096)?.trim_ascii().is_empty()
-        {
-            return Ok(Opened::AsWritten(Report::default()));
-        }
-        if detect::is_binary(input)? {
-            return refuse("a binary file");
-        }
-        let Some(dialect) = dialect else {
-            let cause = damage::find(input)?;
-            return refuse(cause.as_deref().unwrap_or("no dialect recognised (try --dialect)"));
-        };
-        if let Some(reason) = damage::at_start(input)? {
-            return refuse(&reason);
-        }
-        if options.assemblable && dialect.declared.is_none() {
-            return Err(Error::Usage(format!(
-                "--assemblable needs declared registers, which {} lacks",
-                dialect.name
-            )));
-        }
-        if options.annotate_divergence && !dialect.facts.has_threads() {
-            return Err(Error::Usage(format!(
-                "{}: --annotate divergence needs a dialect with threads, such as ptx, not {}",
-                input.name(),
-                dialect.name
-            )));
-        }
-        let is_kept = |piece: &Piece| piece.kind != PieceKind::Dropped;
-        let is_too_long = |piece: &Piece| piece.range.end - piece.range.start > MAX_FUNCTION_BYTES;
-        let (mut splitter, memories) =
-            (Splitter::new(dialect, options.keep, input), Memories::default());
-        // The survey follows close behind the splitter, unless the pieces are yet to be changed.
-        let mut findings = None;
-        if dialect.ssa.is_none() && !options.lossy.panic_locations {
-            let pieces =
-                splitter.by_ref().filter(|(_, piece)| is_kept(piece) && !is_too_long(piece));
-            findings = Some(Findings::gather(dialect, options, input, pieces, &memories)?);
-        }
-        let mut layout = match splitter.finish()? {
-            Split::Pieces(layout) => *layout,
-            Split::Refused(reason) => return refuse(&reason),
-        };
-        if let Some(piece) = layout.pieces.iter().find(|piece| is_kept(piece) && is_too_long(piece))
-        {
-            return refuse(&format!(
-                "the function on line {} is longer than {} MiB",
-                piece.line,
-                MAX_FUNCTION_BYTES >> 20
-            ));
-        }
-        let locations = analyse::drop_panic_locations(dialect, options, input, &mut layout)?;
-        let mut survey = match (&dialect.ssa, findings) {
-            (Some(rules), _) => match ssa::survey((dialect, rules), options, input, &mut layout)? {
-                Ok(survey) => survey,
-                Err(reason) => return refuse(&reason),
-            },
-            (None, Some(findings)) => findings.conclude(dialect, options, &layout),
-            (None, None) => {
-                Findings::gather(dialect, options, input, layout.some(&layout.kept()), &memories)?
-                    .conclude(dialect, options, &layout)
-            }
-        };
-        for [label, file] in locations {
-            survey.symbols.add_location(dialect, &label, &file);
-        }
-        Ok(Opened::File(Box::new(File { dialect, options, input, layout, survey, memories })))
-    }
-
-    /// Makes the pieces `chosen` canonical, and hands each to `take` in that order.
-    pub fn render(
-        &self,
-        chosen: &[u32],
-        with_mentions: bool,
-        mut take: impl FnMut(u32, Rendered) -> Result<()>,
-    ) -> Result<Report> {
-        let mut report = Report {
-            dialect: Some(self.dialect.name.clone()),
-            listing_warning: Some(self.input.listed.warnings.join("; "))
-                .filter(|all| !all.is_empty()),
-            ..Report::default()
-        };
-        batches::each_piece(
-            self.input,
-            self.layout.some(chosen),
-            &self.memories,
-            |memory, piece, text| piece::canonical(self, memory, piece, text, with_mentions),
-            |index, (rendered, doubts)| {
-                report.add(&self.layout.pieces[index as usize], doubts);
-                take(index, rendered)
-            },
-        )?;
-        Ok(report)
-    }
-
-    pub fn canonical_name(&self, piece: u32) -> &[u8] {
-        self.survey.symbols.canonical(&self.layout.pieces[piece as usize].name)
-    }
 }
 
 fn is_canonical(input: &Input) -> Result<bool> {

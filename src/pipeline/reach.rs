@@ -1,99 +1,96 @@
 //! The data that some functions can reach, for `--function`.
 //!
-//! A piece reaches the pieces that hold or rebind the symbols it names, the piece that it runs on
+//! A fragment reaches the fragments that hold or rebind the symbols it names, the fragment that it runs on
 //! into, and whatever the reader of a binary file has found it to address. Data also reaches the
 //! data that runs on into it, since its label may mark the end of that.
 
-use super::{File, batches};
+use super::Module;
 use crate::Result;
-use crate::syntax::{Body, Kind, Piece, PieceKind, TokenKind, parse};
+use crate::ids::{Id, filled};
+use crate::ir::{Function, StatementKind, TokenKind};
+use crate::syntax::{Fragment, FragmentId, FragmentKind, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
+use typed_index_collections::TiVec;
 
-/// The pieces that define each name.
-type Homes = FxHashMap<Box<[u8]>, Vec<u32>>;
+/// The fragments that define each name.
+type Homes = FxHashMap<Box<[u8]>, Vec<FragmentId>>;
 
-impl File<'_> {
+impl Module<'_> {
     /// `functions` and all the data that they lead to, in the order of the file.
-    pub fn with_data(&self, functions: Vec<u32>) -> Result<Vec<u32>> {
-        let pieces = &self.layout.pieces;
-        let homes = if self.survey.module.is_some() { Homes::default() } else { self.homes()? };
-        let mut is_chosen = vec![false; pieces.len()];
+    pub fn with_data(&self, functions: Vec<FragmentId>) -> Result<Vec<FragmentId>> {
+        let fragments = &self.layout.fragments;
+        let homes = if self.survey.globals.is_some() { Homes::default() } else { self.homes()? };
+        let mut is_chosen: TiVec<FragmentId, bool> = filled(false, fragments.len());
         let mut addressed: FxHashSet<&Range<u32>> = FxHashSet::default();
         let mut new = functions;
         while !new.is_empty() {
             new.sort_unstable();
-            new.retain(|&index| !std::mem::replace(&mut is_chosen[index as usize], true));
-            if let Some(module) = &self.survey.module {
-                let is_bound =
-                    |&index: &u32| self.dialect.labels.bounds.matches(&pieces[index as usize].name);
-                let tables = new.iter().any(is_bound).then(|| self.tables()).into_iter().flatten();
-                new = new
-                    .iter()
-                    .flat_map(|&index| module.references(index))
-                    .copied()
-                    .chain(tables)
-                    .collect();
+            new.retain(|&id| !std::mem::replace(&mut is_chosen[id], true));
+            if let Some(globals) = &self.survey.globals {
+                let has_bounds =
+                    new.iter().any(|&id| self.dialect.labels.bounds.matches(&fragments[id].name));
+                let used = new.iter().flat_map(|&id| globals.references(id)).copied();
+                new = used.chain(self.tables_if(has_bounds)).collect();
                 continue;
             }
             let mut found = self.named_by(&new, &homes)?;
-            for index in new {
-                found.extend(self.survey.runs_into.get(&index));
-                found
-                    .extend(index.checked_sub(1).filter(|&before| pieces[before as usize].runs_on));
-                let reached = self.input.listed.reached_from(self.layout.lines_of(index));
+            for id in new {
+                found.extend(self.survey.runs_into.get(&id));
+                found.extend(id.previous().filter(|&before| fragments[before].runs_on));
+                let reached = self.input.listed.reached_from(self.layout.lines_of(id));
                 for lines in reached.filter(|lines| addressed.insert(lines)) {
-                    found.extend(self.layout.in_lines(lines).filter(|&index| {
-                        matches!(pieces[index as usize].kind, PieceKind::Data | PieceKind::Other)
-                    }));
+                    let is_data = |&id: &FragmentId| {
+                        matches!(fragments[id].kind, FragmentKind::Data | FragmentKind::Other)
+                    };
+                    found.extend(self.layout.in_lines(lines).iter().filter(is_data));
                 }
             }
             new = found;
         }
-        Ok((0..pieces.len() as u32).filter(|&index| is_chosen[index as usize]).collect())
+        Ok(fragments.keys().filter(|&id| is_chosen[id]).collect())
     }
 
-    /// The data whose place among its neighbours counts.
-    fn tables(&self) -> impl Iterator<Item = u32> {
-        self.kept().into_iter().filter(|&index| {
-            self.survey.is_ordered[index as usize]
-                && self.layout.pieces[index as usize].kind != PieceKind::Function
-        })
+    /// Code that has the bounds of a section may walk any data whose place among its neighbours counts.
+    fn tables_if(&self, has_bounds: bool) -> Vec<FragmentId> {
+        let mut tables = if has_bounds { self.kept() } else { Vec::new() };
+        tables.retain(|&id| {
+            self.survey.is_ordered[id] && self.layout.fragments[id].kind != FragmentKind::Function
+        });
+        tables
     }
 
     fn homes(&self) -> Result<Homes> {
         let mut homes = Homes::default();
-        batches::each_piece(
-            self.input,
+        self.workers.each(
             self.layout.some(&self.kept()),
-            &self.memories,
-            |_, piece, text| {
-                data_names(piece, &parse(self.dialect, self.options.keep, piece, text))
+            |_, fragment, text| {
+                data_names(fragment, &parse(self.dialect, self.options.keep, fragment, text))
             },
-            |index, names| {
-                names.into_iter().for_each(|name| homes.entry(name).or_default().push(index));
+            |id, names| {
+                names.into_iter().for_each(|name| homes.entry(name).or_default().push(id));
                 Ok(())
             },
         )?;
         Ok(homes)
     }
 
-    fn named_by(&self, chosen: &[u32], homes: &Homes) -> Result<Vec<u32>> {
+    fn named_by(&self, chosen: &[FragmentId], homes: &Homes) -> Result<Vec<FragmentId>> {
         let (mut named, mut has_bounds) = (FxHashSet::<&[u8]>::default(), false);
-        batches::each_piece(
-            self.input,
+        self.workers.each(
             self.layout.some(chosen),
-            &self.memories,
-            |_, piece, text| {
-                let body = parse(self.dialect, self.options.keep, piece, text);
-                let operands = body.statements.iter().flat_map(|s| body.operands(s));
-                let words =
-                    operands.filter(|t| matches!(t.kind, TokenKind::Word | TokenKind::Doubtful));
-                let mut words = words.map(|word| body.spelling(word));
-                let names = words.clone().filter_map(|word| Some(&**homes.get_key_value(word)?.0));
+            |_, fragment, text| {
+                let function = parse(self.dialect, self.options.keep, fragment, text);
+                let tokens =
+                    function.statements.iter().flat_map(|statement| function.arguments(statement));
+                let mut words = tokens.filter(|token| {
+                    matches!(token.kind, TokenKind::Word | TokenKind::Ambiguous(_))
+                });
+                let names =
+                    words.clone().filter_map(|word| Some(&**homes.get_key_value(word.text)?.0));
                 (
                     names.collect::<Vec<&[u8]>>(),
-                    words.any(|word| self.dialect.labels.bounds.matches(word)),
+                    words.any(|word| self.dialect.labels.bounds.matches(word.text)),
                 )
             },
             |_, (names, is_bound)| {
@@ -102,33 +99,33 @@ impl File<'_> {
                 Ok(())
             },
         )?;
-        let tables = has_bounds.then(|| self.tables()).into_iter().flatten();
-        Ok(named.into_iter().flat_map(|name| &homes[name]).copied().chain(tables).collect())
+        Ok(named
+            .into_iter()
+            .flat_map(|name| &homes[name])
+            .copied()
+            .chain(self.tables_if(has_bounds))
+            .collect())
     }
 }
 
-/// The names that a piece gives to data or to a value, or whose binding it changes. A function may
-/// hold a constant that another one uses.
-fn data_names(piece: &Piece, body: &Body) -> Vec<Box<[u8]>> {
-    let is_function = piece.kind == PieceKind::Function;
-    let labels = body.labels.iter().filter(|label| {
-        let statement = &body.statements[label.statement as usize];
-        let is_data = body.data_after(label.statement).next().is_some();
-        !is_function || statement.scope == 0 && is_data && body.slice(label.name) != &*piece.name
+/// The names that a fragment gives to data or to a value, or whose binding it changes. A function
+/// may hold a constant that another one uses.
+fn data_names(fragment: &Fragment, function: &Function) -> Vec<Box<[u8]>> {
+    let labels = function.labels.iter().filter(|label| {
+        let is_data = function.statements[label.statement].scope == 0
+            && function.data_after(label.statement).next().is_some();
+        fragment.kind != FragmentKind::Function || is_data && *label.name != *fragment.name
     });
-    let definitions = body
-        .statements
-        .iter()
-        .filter(|s| s.directive.define && s.scope == 0 && s.kind == Kind::Directive);
-    let defined = definitions.flat_map(|statement| {
-        let first = body.operands(statement).first();
-        first.map(|first| if first.is(b'=') { body.head(statement) } else { body.spelling(first) })
+    let directives =
+        function.statements.iter().filter(|statement| statement.kind == StatementKind::Directive);
+    let subjects = directives.filter_map(|statement| {
+        let (first, directive) = (function.arguments(statement).first()?, statement.directive);
+        let is_defined = directive.define && statement.scope == 0;
+        let is_rebound = (directive.weak || directive.rebind) && *first.text != *fragment.name;
+        (is_defined || is_rebound)
+            .then(|| if first.is(b'=') { function.head(statement) } else { first.text })
     });
-    let bindings = body.statements.iter().filter(|s| s.directive.weak || s.directive.rebind);
-    let bound =
-        bindings.filter_map(|statement| Some(body.spelling(body.operands(statement).first()?)));
-    let defined = defined.chain(bound.filter(|&name| *name != *piece.name));
-    let own = (piece.kind == PieceKind::Data).then_some(&*piece.name);
-    let names = labels.map(|label| body.slice(label.name)).chain(defined).chain(own);
+    let own = (fragment.kind == FragmentKind::Data).then_some(&*fragment.name);
+    let names = labels.map(|label| label.name).chain(subjects).chain(own);
     names.filter(|name| !name.is_empty()).map(Box::from).collect()
 }

@@ -1,7 +1,7 @@
 //! What a run did not understand.
 
-use crate::effects::Code;
-use crate::syntax::{Body, NONE, Piece};
+use crate::ir::{Fallback, Function, Refusal};
+use crate::syntax::Fragment;
 use crate::{Error, Result};
 use std::collections::BTreeMap;
 
@@ -23,28 +23,22 @@ pub struct Report {
     pub functions_as_written: Vec<(u32, String, String)>,
 }
 
-/// The same for one piece.
-pub struct Doubts {
-    instructions: u64,
-    unknown: Vec<String>,
-    reason: Option<&'static str>,
+/// The same for one fragment.
+pub struct Findings {
+    pub instructions: u64,
+    pub unknown: Vec<String>,
+    pub fallback: Option<Fallback>,
 }
 
-impl Doubts {
-    /// For a syntax in which no instruction need be known.
-    pub fn all_known(instructions: u64, reason: Option<&'static str>) -> Self {
-        Doubts { instructions, unknown: Vec::new(), reason }
-    }
-
-    pub fn new(body: &Body, code: &Code) -> Self {
-        let unknown = code.steps.iter().filter(|step| step.is_unknown());
-        let mnemonic = |step: &crate::effects::Step| {
-            printable(body.head(&body.statements[step.statement as usize]))
-        };
-        Doubts {
-            instructions: code.steps.iter().filter(|step| step.statement != NONE).count() as u64,
-            unknown: unknown.map(mnemonic).collect(),
-            reason: body.doubt.or(code.doubt),
+impl Findings {
+    pub fn new(function: &Function, fallback: Option<Fallback>) -> Self {
+        let unknown = function.insts.iter().filter(|inst| inst.is_unknown());
+        let statements = unknown.filter_map(|inst| function.statement_of(inst));
+        Findings {
+            instructions: function.insts.iter().filter(|inst| inst.statement.is_some()).count()
+                as u64,
+            unknown: statements.map(|statement| printable(function.head(statement))).collect(),
+            fallback: fallback.filter(|&why| why != Fallback::NoCode),
         }
     }
 }
@@ -60,19 +54,19 @@ pub(crate) fn printable(text: &[u8]) -> String {
 }
 
 impl Report {
-    pub(crate) fn passed_through(reason: &str) -> Self {
-        Report { passed_through: Some(reason.to_owned()), ..Report::default() }
+    pub(crate) fn passed_through(refusal: &Refusal) -> Self {
+        Report { passed_through: Some(refusal.to_string()), ..Report::default() }
     }
 
-    pub(super) fn add(&mut self, piece: &Piece, doubts: Doubts) {
-        self.instructions += doubts.instructions;
-        for mnemonic in doubts.unknown {
+    pub(super) fn add(&mut self, fragment: &Fragment, findings: Findings) {
+        self.instructions += findings.instructions;
+        for mnemonic in findings.unknown {
             *self.unknown_instructions.entry(mnemonic).or_default() += 1;
         }
         let name =
-            || if piece.name.is_empty() { "code".to_owned() } else { printable(&piece.name) };
+            || if fragment.name.is_empty() { "code".to_owned() } else { printable(&fragment.name) };
         self.functions_as_written
-            .extend(doubts.reason.map(|reason| (piece.line, name(), reason.to_owned())));
+            .extend(findings.fallback.map(|why| (fragment.line, name(), why.to_string())));
     }
 
     /// The one line that a user should see even without asking, if any.
@@ -113,7 +107,8 @@ impl Report {
         lines
     }
 
-    pub(crate) fn refuse_doubts(&self, name: &str) -> Result<()> {
+    /// For `--strict`: fails if anything was left as written.
+    pub(crate) fn require_understood(&self, name: &str) -> Result<()> {
         let unknown = self
             .unknown_instructions
             .keys()

@@ -1,8 +1,9 @@
-//! Which pieces are written, and in what order.
+//! Which fragments are written, and in what order.
 
-use super::File;
+use super::Module;
+use crate::ids::Id;
 use crate::naming::demangle;
-use crate::syntax::PieceKind;
+use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Result};
 use regex::bytes::Regex;
 
@@ -21,32 +22,32 @@ impl Selector {
         Ok(Selector { regex })
     }
 
-    /// The functions of `file` that match.
-    pub fn functions(&self, file: &File) -> Vec<u32> {
-        let prefix = file.dialect.syntax.symbol_prefix.as_bytes();
-        let matches = |index: &u32| {
-            let piece = &file.layout.pieces[*index as usize];
-            let name = piece
+    /// The functions of `module` that match.
+    pub fn functions(&self, module: &Module) -> Vec<FragmentId> {
+        let prefix = module.dialect.syntax.symbol_prefix.as_bytes();
+        let matches = |&id: &FragmentId| {
+            let fragment = &module.layout.fragments[id];
+            let name = fragment
                 .name
                 .strip_prefix(b"\"")
                 .and_then(|name| name.strip_suffix(b"\""))
-                .unwrap_or(&piece.name);
+                .unwrap_or(&fragment.name);
             let spellings =
-                [name, name.strip_prefix(prefix).unwrap_or(name), file.canonical_name(*index)];
-            piece.kind == PieceKind::Function
+                [name, name.strip_prefix(prefix).unwrap_or(name), module.canonical_name(id)];
+            fragment.kind == FragmentKind::Function
                 && (spellings.iter().any(|name| self.regex.is_match(name))
                     || demangle(name, true)
                         .is_some_and(|name| self.regex.is_match(name.as_bytes())))
         };
-        (0..file.layout.pieces.len() as u32).filter(matches).collect()
+        module.layout.fragments.keys().filter(matches).collect()
     }
 }
 
-impl File<'_> {
-    /// The pieces that the options ask for. Fails if a pattern matches nothing.
-    pub fn chosen(&self) -> Result<Vec<u32>> {
-        let pieces = &self.layout.pieces;
-        let mut chosen: Vec<u32> = Vec::new();
+impl Module<'_> {
+    /// The fragments that the options ask for. Fails if a pattern matches nothing.
+    pub fn chosen(&self) -> Result<Vec<FragmentId>> {
+        let fragments = &self.layout.fragments;
+        let mut chosen: Vec<FragmentId> = Vec::new();
         for pattern in &self.options.functions {
             let found = Selector::new(pattern)?.functions(self);
             if found.is_empty() {
@@ -59,25 +60,22 @@ impl File<'_> {
         }
         chosen = if chosen.is_empty() { self.kept() } else { self.with_data(chosen)? };
         if self.options.sort_functions {
-            let first_named = pieces.iter().position(|piece| !piece.name.is_empty()).unwrap_or(0);
-            chosen.sort_by_key(|&index| match pieces[index as usize].kind {
-                _ if (index as usize) < first_named => (0, &b""[..]),
-                _ if !self.survey.stands_alone[index as usize]
-                    || self.survey.is_ordered[index as usize] =>
-                {
-                    (4, &b""[..])
-                }
-                PieceKind::Declaration => (1, self.canonical_name(index)),
+            let first_named =
+                fragments.iter().position(|fragment| !fragment.name.is_empty()).unwrap_or(0);
+            chosen.sort_by_key(|&id| match fragments[id].kind {
+                _ if id.index() < first_named => (0, &b""[..]),
+                _ if !self.survey.stands_alone[id] || self.survey.is_ordered[id] => (4, &b""[..]),
+                FragmentKind::Declaration => (1, self.canonical_name(id)),
                 // Where a name must be declared before its use, data comes first.
-                PieceKind::Data if self.dialect.syntax.blocks => (1, self.canonical_name(index)),
-                PieceKind::Function => (2, self.canonical_name(index)),
-                _ => (3, self.canonical_name(index)),
+                FragmentKind::Data if self.dialect.syntax.blocks => (1, self.canonical_name(id)),
+                FragmentKind::Function => (2, self.canonical_name(id)),
+                _ => (3, self.canonical_name(id)),
             });
         }
         Ok(chosen)
     }
 
-    pub fn kept(&self) -> Vec<u32> {
+    pub fn kept(&self) -> Vec<FragmentId> {
         self.layout.kept()
     }
 }

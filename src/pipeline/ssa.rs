@@ -1,67 +1,81 @@
 //! The passes of the filter, for a syntax in single-assignment form.
 
-use super::report::Doubts;
+use super::report::Findings;
+use super::rewrite::rewritten;
 use super::survey::Survey;
-use super::{File, batches, piece};
-use crate::naming::ssa::{Gatherer, Locals, Module, facts};
-use crate::render::{Rendered, explain, render_ssa};
+use super::workers::Workers;
+use super::{Detail, Module};
+use crate::ir::{Refusal, StatementKind};
+use crate::naming::ssa::{Globals, GlobalsBuilder, Locals, facts};
+use crate::print::{Printed, explain, print_ssa};
 use crate::rules::Dialect;
 use crate::rules::ssa::Ssa;
 use crate::syntax::ssa::{Outline, Parser};
-use crate::syntax::{Kind, Layout, Piece, PieceKind};
-use crate::{Input, Options, Result};
+use crate::syntax::{Fragment, FragmentKind, Layout};
+use crate::{Options, Result};
 
 /// The inner error is the reason why the text must stay as written.
 pub fn survey(
     (dialect, ssa): (&Dialect, &Ssa),
     options: &Options,
-    input: &Input,
+    workers: &Workers,
     layout: &mut Layout,
-) -> Result<std::result::Result<Survey, String>> {
+) -> Result<std::result::Result<Survey, Refusal>> {
     let outline: Outline = std::mem::take(&mut layout.outline);
     let parser = Parser { dialect, ssa, keep: options.keep, outline: &outline };
-    let pieces = &layout.pieces;
-    let mut gatherer = Gatherer::default();
-    batches::each_piece(
-        input,
+    let fragments = &layout.fragments;
+    let mut builder = GlobalsBuilder::default();
+    workers.each(
         layout.some(&layout.kept()),
-        &Default::default(),
-        |_, piece, text| facts(parser, piece, &piece::rewritten(dialect, text)),
-        |index, facts| {
-            gatherer.add(parser, index, pieces[index as usize].kind, facts);
+        |_, fragment, text| facts(parser, fragment, &rewritten(dialect, text)),
+        |id, facts| {
+            builder.add(parser, id, fragments[id].kind, facts);
             Ok(())
         },
     )?;
-    let finished = gatherer.finish(parser, options, &mut layout.pieces);
+    let finished = builder.finish(parser, options, &mut layout.fragments);
     layout.outline = outline;
-    let is_ordered = |piece: &Piece| piece.kind == PieceKind::Data && !piece.closed;
-    Ok(finished.map(|(module, symbols)| Survey {
+    let is_ordered = |fragment: &Fragment| fragment.kind == FragmentKind::Data && !fragment.closed;
+    Ok(finished.map(|(globals, symbols)| Survey {
         symbols,
         callees: Default::default(),
-        is_ordered: layout.pieces.iter().map(is_ordered).collect(),
+        is_ordered: layout.fragments.iter().map(is_ordered).collect(),
         runs_into: Default::default(),
-        stands_alone: layout.pieces.iter().map(|piece| piece.kind != PieceKind::Other).collect(),
-        module: Some(module),
+        stands_alone: layout
+            .fragments
+            .iter()
+            .map(|fragment| fragment.kind != FragmentKind::Other)
+            .collect(),
+        globals: Some(globals),
     }))
 }
 
 pub fn canonical(
-    file: &File,
-    (ssa, module): (&Ssa, &Module),
-    piece: &Piece,
+    module: &Module,
+    (ssa, globals): (&Ssa, &Globals),
+    fragment: &Fragment,
     source: &[u8],
-    with_mentions: bool,
-) -> (Rendered, Doubts) {
-    let File { dialect, options, .. } = *file;
-    let parser = Parser { dialect, ssa, keep: options.keep, outline: &file.layout.outline };
-    let text = piece::rewritten(dialect, source);
-    let body = module.parse(parser, &text, piece.line);
-    let function = (piece.kind == PieceKind::Function).then_some(&*piece.name);
-    let locals = Locals::new(parser, module, &file.survey.symbols, &body, function);
-    let mut rendered = render_ssa(parser, &body, &locals, function.is_some(), with_mentions);
+    detail: Detail,
+) -> (Printed, Findings) {
+    let Module { dialect, options, .. } = *module;
+    let parser = Parser { dialect, ssa, keep: options.keep, outline: &module.layout.outline };
+    let text = rewritten(dialect, source);
+    let body = globals.parse(parser, &text, fragment.line);
+    let function = (fragment.kind == FragmentKind::Function).then_some(&*fragment.name);
+    let locals = Locals::new(parser, globals, &module.survey.symbols, &body, function);
+    let mut printed =
+        print_ssa(parser, &body, &locals, function.is_some(), detail == Detail::Entities);
     if options.explain {
-        explain(&mut rendered, source, piece.line, dialect.syntax.comment_sign());
+        explain(&mut printed, source, fragment.line, dialect.syntax.comment_sign());
     }
-    let instructions = rendered.lines.iter().filter(|line| line.kind == Kind::Instruction).count();
-    (rendered, Doubts::all_known(instructions as u64, locals.scope.doubt))
+    let instructions =
+        printed.lines.iter().filter(|line| line.kind == StatementKind::Instruction).count();
+    (
+        printed,
+        Findings {
+            instructions: instructions as u64,
+            unknown: Vec::new(),
+            fallback: locals.scope.fallback,
+        },
+    )
 }

@@ -1,140 +1,131 @@
-//! The first pass: what each piece must know of the others before it can be named.
+//! The first pass over a file: what each fragment must know of the others before it can be named.
+//!
+//! It keeps only a small record of each fragment, so that memory does not grow with the code.
 
-use super::memory::{Memories, Memory};
-use super::parallel::both;
-use super::{batches, piece};
-use crate::effects::{self, Target};
-use crate::flow::{Callees, Graph, Summary, summarize};
-use crate::naming::ssa::Module;
-use crate::naming::{Census, Symbols, mentions};
+use super::rewrite::rewritten;
+use super::workers::Workers;
+use crate::flow::{Callees, Definition, Reference, Summary, build_cfg, summarize};
+use crate::ids::{Id, IdRange};
+use crate::ir::{Function, Target};
+use crate::lower::{Forms, lower};
+use crate::naming::ssa::Globals;
+use crate::naming::{Symbols, SymbolsBuilder, mentions};
+use crate::parallel::both;
 use crate::rules::Dialect;
-use crate::rules::convention::{FunctionKey, function_key};
+use crate::rules::convention::function_key;
 use crate::rules::directives::SectionKind;
-use crate::syntax::{Body, Depth, Layout, NONE, Piece, PieceKind, parse_with};
-use crate::{Input, Options, Result};
+use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, parse};
+use crate::{Options, Result};
 use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
+use typed_index_collections::TiVec;
 
-/// From here on, what is done once for all pieces is worth a thread.
-const MANY_PIECES: usize = 1 << 9;
+/// From here on, what is done once for all fragments is worth a thread.
+const MANY_FRAGMENTS: usize = 1 << 9;
 
 pub struct Survey {
     pub symbols: Symbols,
     pub callees: Callees,
-    /// For each piece, whether it has a name and an end, and so can be compared by itself.
-    pub stands_alone: Vec<bool>,
-    /// For each piece, whether its place among the others may be behaviour.
-    pub is_ordered: Vec<bool>,
-    /// The pieces that control or data runs on from, each with the piece that follows.
-    pub runs_into: FxHashMap<u32, u32>,
+    /// Whether each fragment has a name and an end, and so can be compared by itself.
+    pub stands_alone: TiVec<FragmentId, bool>,
+    /// Whether its place among the others may be behaviour.
+    pub is_ordered: TiVec<FragmentId, bool>,
+    /// The fragments that control or data runs on from, each with the one that follows.
+    pub runs_into: FxHashMap<FragmentId, FragmentId>,
     /// Only for a syntax in single-assignment form.
-    pub module: Option<Module>,
+    pub globals: Option<Globals>,
 }
 
-/// What each piece has told of itself.
+/// What each fragment has told of itself.
 #[derive(Default)]
-pub struct Findings {
-    census: Census,
-    summaries: Vec<(u32, Summary)>,
+pub struct SurveyBuilder {
+    symbols: SymbolsBuilder,
+    summaries: Vec<(FragmentId, Summary)>,
 }
 
-impl Findings {
-    pub fn gather<'r>(
-        dialect: &'r Dialect,
+impl SurveyBuilder {
+    pub fn gather(
+        dialect: &Dialect,
         options: &Options,
-        input: &Input,
-        pieces: impl Iterator<Item = (u32, impl Borrow<Piece> + Send)> + Send,
-        memories: &Memories<'r>,
+        workers: &Workers,
+        fragments: impl Iterator<Item = (FragmentId, impl Borrow<Fragment> + Send)> + Send,
     ) -> Result<Self> {
-        let depth = if dialect.convention.is_some() { Depth::Footprints } else { Depth::Names };
-        let mut findings = Findings::default();
-        batches::each_piece(
-            input,
-            pieces,
-            memories,
-            |memory, piece, text| {
-                let text = piece::rewritten(dialect, text);
-                let body = parse_with(
-                    Some(&mut memory.phrases),
-                    depth,
-                    dialect,
-                    options.keep,
-                    piece,
-                    &text,
-                );
+        let mut builder = SurveyBuilder::default();
+        workers.each(
+            fragments,
+            |forms, fragment, text| {
+                let text = rewritten(dialect, text);
+                let function = parse(dialect, options.keep, fragment, &text);
                 (
-                    piece.kind,
-                    mentions(dialect, piece, &body, options.demangle),
-                    summary(dialect, memory, piece, &body),
+                    fragment.kind,
+                    mentions(&function, fragment, options.demangle),
+                    summary(function, forms, fragment),
                 )
             },
-            |index, (kind, mentions, summary)| {
-                findings.census.add(index, kind, mentions);
-                findings.summaries.extend(summary.map(|summary| (index, summary)));
+            |id, (kind, mentions, summary)| {
+                builder.symbols.add(id, kind, mentions);
+                builder.summaries.extend(summary.map(|summary| (id, summary)));
                 Ok(())
             },
         )?;
-        Ok(findings)
+        Ok(builder)
     }
 
-    pub fn conclude(self, dialect: &Dialect, options: &Options, layout: &Layout) -> Survey {
-        let (Findings { census, summaries }, pieces) = (self, &layout.pieces);
-        let stands_alone = |piece: &Piece| {
-            !piece.name.is_empty() && (piece.kind != PieceKind::Data || piece.closed)
-        };
-        let stands_alone: Vec<bool> = pieces.iter().map(stands_alone).collect();
-        let falling =
+    pub fn finish(self, dialect: &Dialect, options: &Options, layout: &Layout) -> Survey {
+        let (SurveyBuilder { symbols, summaries }, fragments) = (self, &layout.fragments);
+        let stands_alone =
+            |one: &Fragment| !one.name.is_empty() && (one.kind != FragmentKind::Data || one.closed);
+        let functions =
             summaries.windows(2).filter(|two| two[0].1.runs_on).map(|two| (two[0].0, two[1].0));
-        let unbounded =
-            (0..).zip(pieces).filter(|(_, piece)| piece.runs_on).map(|(at, _)| (at, at + 1));
-        let runs_into: FxHashMap<u32, u32> = falling.chain(unbounded).collect();
+        let data = fragments.keys().filter(|&id| fragments[id].runs_on).map(|id| (id, id.plus(1)));
+        let runs_into: FxHashMap<FragmentId, FragmentId> = functions.chain(data).collect();
         let is_sequence = layout.has_reassigned_symbol();
-        let mut is_ordered: Vec<bool> = (0..pieces.len())
-            .map(|index| {
-                is_sequence
-                    || dialect.section_kind(layout.section_after(index)) == SectionKind::Table
-            })
-            .collect();
+        let is_in_table =
+            |id: FragmentId| dialect.section_kind(layout.section_after(id)) == SectionKind::Table;
+        let mut is_ordered: TiVec<FragmentId, bool> =
+            fragments.keys().map(|id| is_sequence || is_in_table(id)).collect();
         for (&from, &to) in &runs_into {
-            is_ordered[from as usize..=to as usize].fill(true);
+            IdRange::new(from, to.plus(1)).of_mut(&mut is_ordered).fill(true);
         }
-        let callees = move || {
-            let functions: Vec<(FunctionKey, bool, &Summary)> = summaries
-                .iter()
-                .map(|(index, summary)| (&pieces[*index as usize], summary))
-                .map(|(piece, summary)| (function_key(&piece.name), piece.declared, summary))
-                .collect();
-            let solve = |convention| Callees::solve(convention, &functions, layout);
+        let callees = || {
+            let definitions = summaries.iter().map(|(id, summary)| Definition {
+                key: function_key(&fragments[*id].name),
+                is_declared: fragments[*id].declared,
+                summary,
+            });
+            let solve =
+                |convention| Callees::solve(convention, &definitions.collect::<Vec<_>>(), layout);
             dialect.convention.as_ref().map(solve).unwrap_or_default()
         };
-        let symbols = || census.into_symbols(dialect, options, pieces);
-        let (callees, symbols) = both(pieces.len() > MANY_PIECES, callees, symbols);
-        Survey { symbols, callees, stands_alone, is_ordered, runs_into, module: None }
+        let (callees, symbols) = both(fragments.len() > MANY_FRAGMENTS, callees, || {
+            symbols.finish(dialect, options, fragments)
+        });
+        let stands_alone = fragments.iter().map(stands_alone).collect();
+        Survey { symbols, callees, stands_alone, is_ordered, runs_into, globals: None }
     }
 }
 
-fn summary<'r>(
-    dialect: &'r Dialect,
-    Memory { phrases, mnemonics, .. }: &mut Memory<'r>,
-    piece: &Piece,
-    body: &Body,
+/// `None` for data, and in a dialect whose calls spell their arguments.
+fn summary<'a>(
+    mut function: Function<'a>,
+    forms: &'a Forms,
+    fragment: &Fragment,
 ) -> Option<Summary> {
-    let convention = dialect.convention.as_ref().filter(|_| piece.kind == PieceKind::Function)?;
-    let mut code = effects::code(dialect, mnemonics, body, piece.closed);
-    code.teach(body, mnemonics, phrases);
-    let mut summary = if body.doubt.or(code.doubt).is_some() {
-        Summary::opaque(&code)
+    let convention =
+        function.dialect.convention.as_ref().filter(|_| fragment.kind == FragmentKind::Function)?;
+    lower(&mut function, forms, fragment.closed);
+    let mut summary = if function.fallback.is_some() {
+        Summary::opaque(&function)
     } else {
+        // Nothing is known of the other fragments yet, but the rules know the C library.
         let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
-        let graph = Graph::new(dialect, body, &mut code, &[], never_returns);
-        summarize(dialect, convention, &mut code, &graph, &piece.name)
+        let (cfg, _) = build_cfg(&mut function, |_| Reference::None, never_returns);
+        summarize(&mut function, &cfg, convention, &fragment.name)
     };
-    let labels = body.labels.iter().zip(&code.label_steps);
-    summary.entries = labels
-        .filter(|&(label, &step)| {
-            !label.local && step != NONE && body.slice(label.name) != &*piece.name
-        })
-        .map(|(label, &step)| (function_key(body.slice(label.name)), step == 0))
+    let others =
+        function.labels.iter().filter(|label| !label.is_local && *label.name != *fragment.name);
+    summary.entries = others
+        .filter_map(|label| Some((function_key(label.name), label.inst?.is_first())))
         .collect();
     Some(summary)
 }

@@ -1,8 +1,8 @@
-//! Joins the canonical pieces into one text.
+//! Joins the canonical fragments into one text.
 
-use super::{File, MARKER, Report};
-use crate::render::{Rendered, keep_lines};
-use crate::syntax::PieceKind;
+use super::{Detail, MARKER, Module, Report};
+use crate::print::{Printed, keep_lines};
+use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Result};
 use std::io::Write;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 const BUFFER_BYTES: usize = 1 << 16;
 
 struct Writer<'a, 'r> {
-    file: &'a File<'r>,
+    module: &'a Module<'r>,
     buffer: Vec<u8>,
     /// The directives that the output so far has left in effect.
     section: Vec<u8>,
@@ -20,40 +20,40 @@ struct Writer<'a, 'r> {
     marker: Option<String>,
 }
 
-pub fn write(file: &File, out: &mut dyn Write) -> Result<Report> {
-    write_observed(file, out, |_, _, _| {})
+pub fn write(module: &Module, out: &mut dyn Write) -> Result<Report> {
+    write_observed(module, out, |_, _, _| {})
 }
 
-/// Shows `observe` each piece, and whether its first line only repeats the section in effect.
+/// Shows `observe` each fragment, and whether its first line only repeats the section in effect.
 pub fn write_observed(
-    file: &File,
+    module: &Module,
     out: &mut dyn Write,
-    mut observe: impl FnMut(u32, &Rendered, bool),
+    mut observe: impl FnMut(FragmentId, &Printed, bool),
 ) -> Result<Report> {
-    let marker = format!("{}{MARKER}{}", file.dialect.syntax.comment_sign(), file.dialect.name);
+    let marker = format!("{}{MARKER}{}", module.dialect.syntax.comment_sign(), module.dialect.name);
     let mut writer = Writer {
-        file,
+        module,
         buffer: Vec::new(),
         section: Vec::new(),
         modes: &[],
         position: (1, false),
         marker: None,
     };
-    match file.options.keep_lines {
+    match module.options.keep_lines {
         true => writer.marker = Some(marker),
         false => writer.buffer = (marker + "\n").into_bytes(),
     }
-    let report = file.render(&file.chosen()?, false, |index, rendered| {
-        observe(index, &rendered, writer.repeats_section(&rendered));
-        writer.add(index as usize, &rendered);
+    let report = module.print(&module.chosen()?, Detail::Text, |id, printed| {
+        observe(id, &printed, writer.repeats_section(&printed));
+        writer.add(id, &printed);
         if writer.buffer.len() >= BUFFER_BYTES && writer.marker.is_none() {
             out.write_all(&writer.buffer).map_err(Error::Output)?;
             writer.buffer.clear();
         }
         Ok(())
     })?;
-    if file.options.keep_lines {
-        let missing = file.layout.lines.saturating_sub(writer.position.0) + 1;
+    if module.options.keep_lines {
+        let missing = module.layout.lines.saturating_sub(writer.position.0) + 1;
         writer.buffer.resize(writer.buffer.len() + missing as usize, b'\n');
         writer.place_marker();
     }
@@ -62,31 +62,31 @@ pub fn write_observed(
 }
 
 impl Writer<'_, '_> {
-    fn repeats_section(&self, rendered: &Rendered) -> bool {
-        rendered.starts_with_section && rendered.line(0) == self.section
+    fn repeats_section(&self, printed: &Printed) -> bool {
+        printed.starts_with_section && printed.line(0) == self.section
     }
 
-    fn add(&mut self, index: usize, rendered: &Rendered) {
-        if self.file.options.keep_lines {
-            keep_lines(rendered, &mut self.position, &mut self.buffer);
+    fn add(&mut self, id: FragmentId, printed: &Printed) {
+        if self.module.options.keep_lines {
+            keep_lines(printed, &mut self.position, &mut self.buffer);
             return self.place_marker();
         }
-        let piece = &self.file.layout.pieces[index];
-        if piece.kind == PieceKind::Function {
+        let fragment = &self.module.layout.fragments[id];
+        if fragment.kind == FragmentKind::Function {
             self.buffer.push(b'\n');
         }
-        // A piece that has moved must not take on the modes of its new neighbour.
-        for (group, mode) in piece.context.modes.iter().enumerate() {
+        // A fragment that has moved must not take on the modes of its new neighbour.
+        for (group, mode) in fragment.context.modes.iter().enumerate() {
             if !mode.is_empty() && self.modes.get(group) != Some(mode) {
                 self.buffer.extend([b"\t", &**mode, b"\n"].concat());
             }
         }
-        self.modes = self.file.layout.modes_after(index);
-        let is_repeated = self.repeats_section(rendered);
-        self.buffer.extend_from_slice(&rendered.text[rendered.line_start(is_repeated.into())..]);
-        if let Some(last) = rendered.last_section {
+        self.modes = self.module.layout.modes_after(id);
+        let is_repeated = self.repeats_section(printed);
+        self.buffer.extend_from_slice(&printed.text[printed.line_start(is_repeated.into())..]);
+        if let Some(last) = printed.last_section {
             self.section.clear();
-            self.section.extend_from_slice(&rendered.text[last.range()]);
+            self.section.extend_from_slice(&printed.text[last.range()]);
         }
     }
 

@@ -1,7 +1,7 @@
 //! The calling convention, and what is known of library functions.
 
 use super::Flaw;
-use super::lanes::Mask;
+use super::lanes::LaneSet;
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, RuleFile, Words};
 use rustc_hash::FxHashMap;
@@ -11,17 +11,17 @@ use std::num::NonZeroU64;
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct Callee {
     /// It may read these.
-    pub reads: Mask,
+    pub reads: LaneSet,
     /// It may read these, if they hold a constant.
-    pub counts: Mask,
+    pub counts: LaneSet,
     /// It may overwrite these.
-    pub clobbers: Mask,
+    pub clobbers: LaneSet,
     /// Of the clobbers, those that then hold a result.
-    pub results: Mask,
+    pub results: LaneSet,
     /// Results that may be just what the register held before.
-    pub passes: Mask,
+    pub passes: LaneSet,
     /// Callee-saved registers that it uses as operands or results, against the convention.
-    pub borrows: Mask,
+    pub borrows: LaneSet,
     pub noreturn: bool,
     pub opaque: bool,
 }
@@ -33,13 +33,13 @@ pub struct Convention {
     pub indirect: Callee,
     /// The integer and the floating-point arguments, in order.
     pub arguments: [Vec<RegisterId>; 2],
-    pub always: Mask,
-    pub saved: Mask,
-    pub variant_saved: Mask,
-    pub reserved: Mask,
-    pub linker: Mask,
-    pub link: Mask,
-    pub frame: Mask,
+    pub always: LaneSet,
+    pub saved: LaneSet,
+    pub variant_saved: LaneSet,
+    pub reserved: LaneSet,
+    pub linker: LaneSet,
+    pub link: LaneSet,
+    pub frame: LaneSet,
     pub stack: Vec<RegisterId>,
     library: FxHashMap<FunctionKey, u32>,
     signatures: Vec<Library>,
@@ -72,7 +72,7 @@ impl Convention {
     pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Option<Self>, Flaw> {
         let written = &file.convention;
         let Some(results) = &written.results else { return Ok(None) };
-        if registers.lane_count() > Mask::LANES {
+        if registers.lane_count() > LaneSet::LANES {
             return Err(Flaw::new("convention", "a convention covers at most 128 lanes"));
         }
         let list = |words: &Option<Words>| registers.list(words.as_deref().unwrap_or(""));
@@ -84,7 +84,7 @@ impl Convention {
                 | mask(&written.hidden)?
                 | always,
             counts: mask(&written.count)?,
-            clobbers: Mask::run(0, registers.lane_count() as u8) & !saved,
+            clobbers: LaneSet::run(0, registers.lane_count() as u8) & !saved,
             results: registers.mask(results)?,
             ..Callee::default()
         };
@@ -138,11 +138,11 @@ impl Convention {
             }
             let [integers, floats] = &self.arguments;
             let used = integers.iter().take(integer_count).chain(floats.iter().take(float_count));
-            callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].mask());
-            callee.counts = Mask::NONE;
+            callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].lane_set());
+            callee.counts = LaneSet::NONE;
         }
         if let Some(reads) = &signature.reads {
-            (callee.reads, callee.counts) = (registers.mask(reads)?, Mask::NONE);
+            (callee.reads, callee.counts) = (registers.mask(reads)?, LaneSet::NONE);
         }
         if let Some(writes) = &signature.writes {
             callee.results = registers.mask(writes)?;

@@ -47,10 +47,6 @@ pub struct Syntax {
     pub ignore_case: bool,
     pub destination_last: bool,
     pub register_sigil: String,
-    /// The sigil, if the letters of a register matter only to the register's meaning.
-    pub short_sigil: Option<u8>,
-    /// Statements are lines, and no sign tells one digit from another.
-    pub has_phrases: bool,
     pub register_suffixes: bool,
     pub any_suffix: bool,
     pub group_sign: String,
@@ -100,7 +96,6 @@ pub struct Labels {
 
 impl Labels {
     /// A local label that is no constant, and so has no name outside its function.
-    #[inline]
     pub fn is_code(&self, name: &[u8]) -> bool {
         self.local.matches(name) && !self.constants.matches(name)
     }
@@ -190,17 +185,10 @@ impl Dialect {
     }
 
     /// The register that `name` spells, with its sigil.
-    #[inline]
     pub fn register(&self, name: &[u8]) -> Option<RegisterId> {
         let sigil = self.syntax.register_sigil.as_bytes();
         let (start, bare) = name.split_at_checked(sigil.len())?;
         start.iter().eq(sigil).then(|| self.registers.find(bare))?
-    }
-
-    /// By its sigil and its length.
-    pub fn may_be_register(&self, name: &[u8]) -> bool {
-        let bare = name.strip_prefix(self.syntax.register_sigil.as_bytes());
-        bare.is_some_and(|bare| bare.len() <= self.registers.longest_name)
     }
 
     /// Compiles what a run would leave until it needs it.
@@ -233,8 +221,6 @@ impl Syntax {
             ignore_case: written.ignore_case.unwrap_or(false),
             destination_last: written.destination_last.unwrap_or(false),
             register_sigil: written.register_sigil.clone().unwrap_or_default(),
-            short_sigil: None,
-            has_phrases: false,
             register_suffixes: written.register_suffixes.unwrap_or(false),
             group_sign: written.group_sign.clone().unwrap_or_else(|| ", ".into()),
             any_suffix: written.any_suffix.unwrap_or(false),
@@ -252,19 +238,6 @@ impl Syntax {
             not_plain: ByteSet::default(),
         };
         syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
-        let signs = [&syntax.comments, &syntax.line_comments, &syntax.separators];
-        let marks = syntax.merging.iter().chain(&syntax.zeroing).chain(Some(&written.symbol_after));
-        syntax.has_phrases = !syntax.blocks
-            && !signs.into_iter().flatten().any(|sign| sign.contains(char::is_alphanumeric))
-            && !marks.into_iter().any(|mark| mark.contains(|c: char| c.is_ascii_digit()))
-            && (b'0'..=b'9').all(|digit| syntax.classes[usize::from(digit)] == byte::WORD);
-        let is_plain = |letter: u8| syntax.is(letter, byte::WORD_START);
-        if let [sigil @ b'%'] = *syntax.register_sigil.as_bytes()
-            && syntax.merging.is_empty()
-            && (b'a'..=b'z').all(is_plain)
-        {
-            syntax.short_sigil = Some(sigil);
-        }
         Ok(syntax)
     }
 
@@ -303,13 +276,11 @@ impl Syntax {
     }
 
     /// Where a register's name would end in `word`.
-    #[inline]
     pub fn suffix_start(&self, word: &[u8]) -> usize {
         let dot = self.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.'));
         dot.flatten().unwrap_or(word.len())
     }
 
-    #[inline]
     pub fn may_start_prefix(&self, first: u8) -> bool {
         Some(first) == self.guard
             || self.prefixes.may_start_with(first)

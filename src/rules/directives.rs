@@ -63,7 +63,11 @@ pub struct Directive {
 pub struct Directives {
     exact: FxHashMap<NameKey, Directive>,
     /// For the names that `exact` lacks.
-    families: Vec<(Globs, Optional)>,
+    families: Vec<(Globs, Directive)>,
+    /// For a directive that the rules do not name, and for statements of other kinds.
+    pub none: Directive,
+    /// For `name = value`.
+    pub assignment: Directive,
     ignore_case: bool,
     /// A word in a directive that declares a function, or starts one in a syntax of blocks.
     pub function_start: Vec<String>,
@@ -79,6 +83,7 @@ impl Directives {
             function_start: list(&written.function_start),
             inline_start: list(&written.inline_start),
             inline_end: list(&written.inline_end),
+            assignment: Directive { define: true, ..Directive::default() },
             ..Directives::default()
         };
         table.exact.reserve(200);
@@ -87,7 +92,11 @@ impl Directives {
             (&written.frames, Optional::Frames),
             (&written.banners, Optional::Banners),
         ];
-        table.families = optional.map(|(words, kind)| (Globs::new(words), kind)).into();
+        table.families = optional
+            .map(|(words, kind)| {
+                (Globs::new(words), Directive { optional: Some(kind), ..table.none })
+            })
+            .into();
         for (words, _) in optional {
             table.mark(words, |_| {});
         }
@@ -132,20 +141,20 @@ impl Directives {
 
     fn mark(&mut self, names: &str, change: impl Fn(&mut Directive)) {
         for name in names.split_ascii_whitespace().map(str::as_bytes) {
-            let mut directive = self.get(name);
+            let mut directive = *self.get(name);
             change(&mut directive);
             self.exact.insert(name_key(name), directive);
         }
     }
 
-    pub fn get(&self, name: &[u8]) -> Directive {
-        self.exact.get(&name_key(name)).copied().unwrap_or_else(|| {
+    pub fn get(&self, name: &[u8]) -> &Directive {
+        self.exact.get(&name_key(name)).unwrap_or_else(|| {
             if self.ignore_case && name.starts_with(b".") && name.iter().any(u8::is_ascii_uppercase)
             {
                 return self.get(&name.to_ascii_lowercase());
             }
             let family = self.families.iter().find(|(globs, _)| globs.matches(name));
-            Directive { optional: family.map(|&(_, kind)| kind), ..Directive::default() }
+            family.map_or(&self.none, |(_, directive)| directive)
         })
     }
 }

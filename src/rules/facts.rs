@@ -38,7 +38,7 @@ pub struct VectorWidth {
 
 /// All that a mnemonic says by itself.
 #[derive(Clone, Copy, Debug)]
-pub struct Opcode {
+pub struct OpcodeFacts {
     pub operation: Operation,
     pub is_store: bool,
     pub is_transfer: bool,
@@ -146,11 +146,11 @@ impl Tables {
     }
 
     /// A pattern may match the whole mnemonic, or the part before its first dot.
-    pub fn opcode(&self, mnemonic: &[u8]) -> Opcode {
+    pub fn opcode(&self, mnemonic: &[u8]) -> OpcodeFacts {
         let base = mnemonic.split(|&byte| byte == b'.').next().unwrap_or_default();
         let names = [mnemonic, base];
         let is = |globs: &Globs| names.iter().any(|name| globs.matches(name));
-        Opcode {
+        OpcodeFacts {
             operation: first(&self.operations, &names).unwrap_or(Operation::Other),
             is_store: is(&self.stores),
             is_transfer: is(&self.transfers),

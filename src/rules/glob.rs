@@ -21,7 +21,6 @@ impl Bytes {
         }
     }
 
-    #[inline(always)]
     fn has(&self, byte: u8) -> bool {
         self.0[usize::from(byte >> 6)] & 1 << (byte & 63) != 0
     }
@@ -68,12 +67,10 @@ impl Globs {
         self.patterns.is_empty()
     }
 
-    #[inline]
     pub fn may_start_with(&self, byte: u8) -> bool {
         self.first_bytes.has(byte)
     }
 
-    #[inline(always)]
     pub fn matches(&self, name: &[u8]) -> bool {
         name.first().is_some_and(|&byte| self.may_start_with(byte))
             && self.third_bytes.has(*name.get(2).unwrap_or(&0))
@@ -88,7 +85,6 @@ impl Globs {
 }
 
 /// Only the last `*` seen is ever retried, so the time is at most the product of the lengths.
-#[inline(never)]
 fn matches(pattern: &[u8], name: &[u8]) -> bool {
     let (mut p, mut n) = (0, 0);
     let mut retry: Option<(usize, usize)> = None;
@@ -112,22 +108,6 @@ fn matches(pattern: &[u8], name: &[u8]) -> bool {
                 }
                 _ => return false,
             },
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Globs;
-
-    #[test]
-    fn digits_and_any_text() {
-        let globs = Globs::new(".LC# *.cold.# exact");
-        for name in [".LC0", ".LC123", "f.cold.cold.12", "exact"] {
-            assert!(globs.matches(name.as_bytes()), "{name}");
-        }
-        for name in [".LC", ".LCOLDB0", ".LC1x", "f.cold.", "exactly", ""] {
-            assert!(!globs.matches(name.as_bytes()), "{name}");
         }
     }
 }

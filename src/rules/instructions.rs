@@ -1,14 +1,15 @@
-//! The instruction table: from a mnemonic to the forms that its operands can take.
+//! The instruction table: from a mnemonic to the signatures that its operands can take.
 
 use super::Flaw;
 use super::glob::Globs;
-use super::lanes::Mask;
+use super::lanes::LaneSet;
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
 const NAME_LISTS: usize = 16;
+const MAX_MNEMONIC_BYTES: usize = 256;
 
 /// What an instruction does with the registers of one operand, outside of brackets.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -23,7 +24,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub enum Shape {
+pub enum FieldKind {
     Any,
     Register,
     Memory,
@@ -36,28 +37,36 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub struct Operand {
+pub struct FieldRule {
     pub role: Role,
-    pub shape: Shape,
+    pub kind: FieldKind,
     /// How many registers each one that is spelled stands for.
     pub group: u8,
 }
 
 /// One way to give operands, destination first.
 #[derive(Debug)]
-pub struct Form {
-    pub operands: Vec<Operand>,
+pub struct Signature {
+    pub fields: Vec<FieldRule>,
     /// The role of any further operands.
     pub rest: Option<Role>,
 }
 
+impl Signature {
+    /// The role of the field at `position`, and how many registers each one in it stands for.
+    pub fn role(&self, position: usize) -> (Role, u8) {
+        let listed = self.fields.get(position).map(|field| (field.role, field.group));
+        listed.unwrap_or((self.rest.unwrap_or(Role::Read), 1))
+    }
+}
+
 #[derive(Debug)]
 pub struct Entry {
-    pub forms: Vec<Form>,
+    pub signatures: Vec<Signature>,
     /// Registers that the text does not spell: (register, read, written).
     pub implicit: Vec<(RegisterId, bool, bool)>,
-    pub passes: Mask,
-    pub clobbers: Mask,
+    pub passes: LaneSet,
+    pub clobbers: LaneSet,
     pub flow: Flow,
     traits: u16,
     stem: Option<String>,
@@ -95,9 +104,9 @@ impl Entry {
 /// A condition and its opposite differ in the lowest bit.
 pub type Condition = u8;
 
-/// One way to read a mnemonic.
-#[derive(Debug)]
-pub struct Reading<'r> {
+/// One way to read a mnemonic: an entry of the table, and what its suffixes add.
+#[derive(Clone, Debug)]
+pub struct Opcode<'r> {
     pub entry: &'r Entry,
     pub condition: Option<Condition>,
     pub sets_flags: bool,
@@ -106,7 +115,7 @@ pub struct Reading<'r> {
     idiom_stem: Option<Vec<u8>>,
 }
 
-impl Reading<'_> {
+impl Opcode<'_> {
     /// What the names of its results start with.
     pub fn stem(&self, is_idiom: bool) -> &[u8] {
         self.idiom_stem.as_ref().filter(|_| is_idiom).unwrap_or(&self.stem)
@@ -141,7 +150,7 @@ impl Instructions {
             let places = set.words.split_whitespace().zip(0..=u8::MAX);
             let words = places.flat_map(|(word, n)| word.split('/').map(move |w| (w.into(), n)));
             let mut words: Vec<(String, u8)> = words.collect();
-            // Reading a mnemonic would try each repetition in turn, in each of its sets.
+            // Opcode a mnemonic would try each repetition in turn, in each of its sets.
             let mut seen = FxHashSet::default();
             words.retain(|(word, _)| seen.insert(hash(word.as_bytes())));
             table.suffixes.push(SuffixSet { words, effect: set.effect });
@@ -163,19 +172,22 @@ impl Instructions {
     }
 
     /// Every reading of `mnemonic`, the one with the longest name first.
-    pub fn readings(&self, registers: &Registers, mnemonic: &[u8]) -> Vec<Reading<'_>> {
+    pub fn opcodes(&self, registers: &Registers, mnemonic: &[u8]) -> Vec<Opcode<'_>> {
+        if mnemonic.len() > MAX_MNEMONIC_BYTES {
+            return Vec::new();
+        }
         let dot = mnemonic.iter().skip(1).position(|&byte| byte == b'.');
         let (word, qualifiers) = mnemonic.split_at(dot.map_or(mnemonic.len(), |at| at + 1));
         let qualifiers: Vec<&[u8]> = qualifiers.split(|&byte| byte == b'.').skip(1).collect();
-        let mut readings = Vec::new();
+        let mut opcodes = Vec::new();
         for length in (1..=word.len().min(32)).rev() {
             let (name, suffixes) = word.split_at(length);
             for entry in self.named(registers, name) {
                 let sets_flags = entry.is(Trait::SetsFlags);
-                let mut reading =
-                    Reading { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
+                let mut opcode =
+                    Opcode { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
                 if entry.allows(&qualifiers)
-                    && self.read_suffixes(suffixes, &entry.suffixes, &mut reading)
+                    && self.read_suffixes(suffixes, &entry.suffixes, &mut opcode)
                 {
                     let written = match entry.stem.as_deref() {
                         None => name,
@@ -184,13 +196,13 @@ impl Instructions {
                         Some(stem) => stem.as_bytes(),
                     };
                     let mut stems = written.split(|&byte| byte == b'/').map(<[u8]>::to_vec);
-                    (reading.stem, reading.idiom_stem) =
+                    (opcode.stem, opcode.idiom_stem) =
                         (stems.next().unwrap_or_default(), stems.next());
-                    readings.push(reading);
+                    opcodes.push(opcode);
                 }
             }
         }
-        readings
+        opcodes
     }
 
     fn named<'s>(&'s self, registers: &Registers, name: &[u8]) -> impl Iterator<Item = &'s Entry> {
@@ -205,21 +217,21 @@ impl Instructions {
     }
 
     /// Whether `text` is at most one word from each of `sets`, in order.
-    fn read_suffixes(&self, text: &[u8], sets: &[usize], reading: &mut Reading) -> bool {
+    fn read_suffixes(&self, text: &[u8], sets: &[usize], opcode: &mut Opcode) -> bool {
         let Some((&first, later)) = sets.split_first() else { return text.is_empty() };
         let set = &self.suffixes[first];
         for (word, place) in &set.words {
             let Some(rest) = text.strip_prefix(word.as_bytes()) else { continue };
-            if self.read_suffixes(rest, later, reading) {
+            if self.read_suffixes(rest, later, opcode) {
                 match set.effect {
-                    Some(SuffixEffect::Conditional) => reading.condition = Some(*place),
-                    Some(SuffixEffect::SetsFlags) => reading.sets_flags = true,
+                    Some(SuffixEffect::Conditional) => opcode.condition = Some(*place),
+                    Some(SuffixEffect::SetsFlags) => opcode.sets_flags = true,
                     None => {}
                 }
                 return true;
             }
         }
-        self.read_suffixes(text, later, reading)
+        self.read_suffixes(text, later, opcode)
     }
 }
 
@@ -244,10 +256,10 @@ fn compile_entry(
         return Err(Flaw::new(&written.suffixes, "more than 4 suffix sets"));
     }
     Ok(Entry {
-        forms: written
+        signatures: written
             .operands
             .split('|')
-            .map(|form| compile_form(form, registers))
+            .map(|signature| compile_signature(signature, registers))
             .collect::<Result<_, _>>()?,
         implicit: read.chain(only_written).filter(|&(id, ..)| registers[id].lanes > 0).collect(),
         passes: registers.mask(&written.passes)?,
@@ -261,13 +273,13 @@ fn compile_entry(
     })
 }
 
-fn compile_form(text: &str, registers: &Registers) -> Result<Form, Flaw> {
-    let mut form = Form { operands: Vec::new(), rest: None };
+fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Flaw> {
+    let mut signature = Signature { fields: Vec::new(), rest: None };
     for word in text.split_whitespace() {
-        if form.rest.is_some() {
+        if signature.rest.is_some() {
             return Err(Flaw::new(text.trim(), "only the last operand can repeat"));
         }
-        let (role, shape) = word.split_once(':').unwrap_or((word, ""));
+        let (role, kind) = word.split_once(':').unwrap_or((word, ""));
         let repeats = role.ends_with("...");
         let group = match role.as_bytes() {
             [.., digit @ b'2'..=b'8'] => digit - b'0',
@@ -281,21 +293,21 @@ fn compile_form(text: &str, registers: &Registers) -> Result<Form, Flaw> {
             "k" => Role::Keep,
             _ => return Err(Flaw::new(word, "an operand's role is r, w, rw, x or k")),
         };
-        let shape = match shape {
-            "" => Shape::Any,
-            "reg" => Shape::Register,
-            "mem" => Shape::Memory,
-            "const" => Shape::Constant,
+        let kind = match kind {
+            "" => FieldKind::Any,
+            "reg" => FieldKind::Register,
+            "mem" => FieldKind::Memory,
+            "const" => FieldKind::Constant,
             text => match registers.classes.iter().position(|class| class == text) {
-                Some(class) => Shape::Class(class as u16),
-                None => Shape::Has(text.to_owned()),
+                Some(class) => FieldKind::Class(class as u16),
+                None => FieldKind::Has(text.to_owned()),
             },
         };
         if repeats {
-            form.rest = Some(role);
+            signature.rest = Some(role);
         } else {
-            form.operands.push(Operand { role, shape, group });
+            signature.fields.push(FieldRule { role, kind, group });
         }
     }
-    Ok(form)
+    Ok(signature)
 }

@@ -3,21 +3,34 @@
 //! A register name is a run of lanes, so aliases of any width are just runs that overlap.
 
 use super::Flaw;
-use super::lanes::Mask;
+use super::lanes::LaneSet;
 use super::schema::{RegisterClass, RuleFile};
-use crate::bytes::{Short, packed};
+use crate::bytes::packed;
+use crate::ids::{Id, ids};
 use rustc_hash::FxHashMap;
 
-pub type RegisterId = u16;
+ids!(u16:
+    /// One name of a register. `rax` and `eax` have two ids, and some of the same lanes.
+    RegisterId,
+);
+
+impl RegisterId {
+    /// No register has this one.
+    pub const UNUSED: Self = RegisterId(std::num::NonZero::<u16>::MAX);
+}
 
 const MAX_NAMES: usize = 4096;
 const MAX_NAME_BYTES: usize = 16;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Register {
     pub name: String,
-    /// What stands for this view in canonical names.
+    /// With the sigil.
+    pub spelling: String,
+    /// What stands for its width in canonical names, as `e` does in `%e_add`.
     pub prefix: String,
+    /// What those names start with: `%e_`.
+    pub opening: String,
     pub class: u16,
     pub packed: bool,
     pub lane: u32,
@@ -27,42 +40,55 @@ pub struct Register {
     pub written: u8,
     /// The following member of a range or a pair.
     pub next: RegisterId,
-    /// The first of the registers that differ from it in their lanes alone.
-    pub kin: RegisterId,
+    /// The first register of its view: of those that have its class and its width.
+    pub view: RegisterId,
 }
 
 impl Register {
-    pub fn mask(&self) -> Mask {
-        Mask::run(self.lane, self.lanes)
+    /// One that is never renamed, without its name.
+    fn fixed(id: RegisterId) -> Self {
+        let (name, spelling, prefix, opening) = Default::default();
+        Register {
+            name,
+            spelling,
+            prefix,
+            opening,
+            class: 0,
+            packed: false,
+            lane: 0,
+            lanes: 0,
+            written: 0,
+            next: id,
+            view: id,
+        }
+    }
+
+    pub fn lane_set(&self) -> LaneSet {
+        LaneSet::run(self.lane, self.lanes)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Registers {
     all: Vec<Register>,
-    /// These two repeat what `all` has, in few cache lines.
-    first_lane: Vec<u32>,
-    openings: Vec<[Short<16>; 2]>,
     sigil: String,
     by_name: FxHashMap<u128, RegisterId>,
     by_dwarf: FxHashMap<u32, RegisterId>,
     /// For each lane, the register that stands for it where the text names none.
     owners: Vec<RegisterId>,
     first_lanes: Vec<bool>,
-    /// Those that are not first, as far as a mask reaches.
-    later_lanes: Mask,
-    has_parts: bool,
+    /// The lanes at which no register starts.
+    later_lanes: LaneSet,
     ignore_case: bool,
     /// The name of each class.
     pub classes: Vec<String>,
-    pub longest_name: usize,
 }
 
 impl std::ops::Index<RegisterId> for Registers {
     type Output = Register;
 
     fn index(&self, id: RegisterId) -> &Register {
-        &self.all[usize::from(id)]
+        &self.all[id.index()]
     }
 }
 
@@ -76,14 +102,13 @@ impl Registers {
             registers.classes.push(name.clone());
         }
         for names in expand(&file.fixed)? {
-            let kin = registers.all.len() as RegisterId;
-            registers.add(&names, Register { kin, ..Register::default() })?;
+            let id = RegisterId::from(registers.all.len());
+            registers.add(&names, Register::fixed(id))?;
         }
         for (lane, owner) in (0..).zip(&registers.owners) {
             let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
             registers.first_lanes.push(is_first);
-            registers.has_parts |= !is_first;
-            registers.later_lanes |= Mask::run(lane, (!is_first).into());
+            registers.later_lanes |= LaneSet::run(lane, (!is_first).into());
         }
         Ok(registers)
     }
@@ -100,15 +125,15 @@ impl Registers {
             for (number, spellings) in names.iter().enumerate() {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {
-                    name: String::new(),
                     prefix: view.prefix.clone(),
+                    opening: ["%", &view.prefix, "_"].concat(),
                     class: index,
                     packed: class.packed,
                     lane,
                     lanes,
                     written: if view.clears { stride - view.first } else { lanes },
-                    next: (first_id + (number + 1) % names.len()) as RegisterId,
-                    kin: first_id as RegisterId,
+                    next: RegisterId::from(first_id + (number + 1) % names.len()),
+                    ..Register::fixed(first_id.into())
                 };
                 let end = (lane + u32::from(stride - view.first)) as usize;
                 let id = self.add(spellings, register)?;
@@ -117,7 +142,7 @@ impl Registers {
             if position == 0 {
                 for (id, number) in (first_id..self.all.len()).zip(expand(&class.dwarf)?) {
                     let number = number.parse().map_err(|_| Flaw::new(&number, "not a number"))?;
-                    self.by_dwarf.insert(number, id as RegisterId);
+                    self.by_dwarf.insert(number, id.into());
                 }
             }
         }
@@ -129,25 +154,19 @@ impl Registers {
         if self.all.len() >= MAX_NAMES {
             return Err(Flaw::new(spellings, format!("more than {MAX_NAMES} register names")));
         }
-        let id = self.all.len() as RegisterId;
+        let id = RegisterId::from(self.all.len());
         for spelling in spellings.split('/') {
             let key = self.key(spelling.as_bytes()).ok_or_else(|| {
                 Flaw::new(spelling, format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"))
             })?;
             self.by_name.insert(key, id);
-            self.longest_name = self.longest_name.max(spelling.len());
         }
         register.name = spellings.split('/').next().unwrap_or_default().to_owned();
-        let named = Short::joined(&[b"%", register.prefix.as_bytes(), b"_"]);
-        let pinned = Short::joined(&[self.sigil.as_bytes(), register.name.as_bytes()]);
-        let both = named.zip(pinned).filter(|_| !register.packed);
-        self.openings.push(both.map(Into::into).unwrap_or_default());
-        self.first_lane.push(register.lane);
+        register.spelling = [&*self.sigil, &register.name].concat();
         self.all.push(register);
         Ok(id)
     }
 
-    #[inline(always)]
     fn key(&self, name: &[u8]) -> Option<u128> {
         // Bit 6 without bit 5 marks the capitals, among a few signs.
         const BIT_6: u128 = u128::from_ne_bytes([0x40; MAX_NAME_BYTES]);
@@ -158,9 +177,15 @@ impl Registers {
         Some(u128::from_le_bytes(key.to_le_bytes().map(|byte| byte.to_ascii_lowercase())))
     }
 
-    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<RegisterId> {
         self.by_name.get(&self.key(name)?).copied()
+    }
+
+    /// Each register of the view of `first`, in order from that one on and around to it.
+    pub fn from(&self, first: RegisterId) -> impl Iterator<Item = RegisterId> + Clone + '_ {
+        std::iter::successors(Some(first), move |&id| {
+            Some(self[id].next).filter(|&next| next != first)
+        })
     }
 
     /// The register of the same width as `view` whose owner starts at `lane`, or, if they are
@@ -170,23 +195,7 @@ impl Registers {
             if self[id].packed { self[id].lane } else { self[self.owner(self[id].lane)].lane }
         };
         let wanted = if self[view].packed { lane } else { start(self.owner(lane)) };
-        let around = std::iter::successors(Some(view), |&id| {
-            Some(self[id].next).filter(|&next| next != view)
-        });
-        around.into_iter().find(|&id| start(id) == wanted)
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, id: RegisterId) -> u32 {
-        self.first_lane[usize::from(id)]
-    }
-
-    /// What the name of a value in this register starts with, which is all of a pinned one's.
-    /// `None` if that is too long, or if the register may be a part of a value.
-    #[inline(always)]
-    pub fn opening(&self, id: RegisterId, is_pinned: bool) -> Option<&Short<16>> {
-        let both = self.openings.get(usize::from(id))?;
-        Some(&both[usize::from(is_pinned)]).filter(|opening| !opening.is_empty())
+        self.from(view).find(|&id| start(id) == wanted)
     }
 
     pub fn by_dwarf(&self, number: u32) -> Option<RegisterId> {
@@ -202,32 +211,27 @@ impl Registers {
     }
 
     /// Cuts `mask` into runs that each lie in one register: (owner, first lane, lanes).
-    pub fn runs(&self, mask: Mask) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
+    pub fn runs(&self, mask: LaneSet) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
         let mut mask = mask.bits();
         std::iter::from_fn(move || {
             let lane = mask.trailing_zeros();
             let owner = *self.owners.get(lane as usize).filter(|_| mask != 0)?;
             let same_owner = self.owners[lane as usize..].iter().take_while(|&&o| o == owner);
             let lanes = (same_owner.count() as u32).min((mask >> lane).trailing_ones()) as u8;
-            mask &= !Mask::run(lane, lanes).bits();
+            mask &= !LaneSet::run(lane, lanes).bits();
             Some((owner, lane, lanes))
         })
     }
 
     /// `mask` grown to whole registers.
-    pub fn whole(&self, mask: Mask) -> Mask {
+    pub fn whole(&self, mask: LaneSet) -> LaneSet {
         let (mut mask, later) = (mask.bits(), self.later_lanes.bits());
         loop {
             let grown = mask | mask << 1 & later | (mask & later) >> 1;
             if std::mem::replace(&mut mask, grown) == grown {
-                return Mask::from_bits(mask);
+                return LaneSet::from_bits(mask);
             }
         }
-    }
-
-    /// Whether some register has several lanes of its own.
-    pub fn has_parts(&self) -> bool {
-        self.has_parts
     }
 
     /// For each lane, whether a register starts there.
@@ -242,8 +246,8 @@ impl Registers {
         expand(words)?.iter().map(find).collect()
     }
 
-    pub fn mask(&self, words: &str) -> Result<Mask, Flaw> {
-        Ok(self.list(words)?.iter().fold(Mask::NONE, |mask, &id| mask | self[id].mask()))
+    pub fn mask(&self, words: &str) -> Result<LaneSet, Flaw> {
+        Ok(self.list(words)?.iter().fold(LaneSet::NONE, |mask, &id| mask | self[id].lane_set()))
     }
 }
 

@@ -1,8 +1,9 @@
 //! Registers that the text declares, singly or as `name<count>`, in nested scopes.
 
-use super::body::{Token, TokenKind, VariableClass};
+use crate::ir::{Token, TokenKind, VirtualClass, VirtualId};
 use crate::rules::schema::Declared;
 use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
 
 pub const MAX_DEPTH: usize = 64;
 
@@ -22,9 +23,9 @@ pub struct Declarations<'t> {
     singles: FxHashMap<(&'t [u8], u32), Declaration>,
     runs: FxHashMap<(&'t [u8], u32), Declaration>,
     declared: u32,
-    in_use: FxHashMap<(u32, u32), u32>,
-    pub variables: Vec<u16>,
-    pub classes: Vec<VariableClass>,
+    in_use: FxHashMap<(u32, u32), VirtualId>,
+    pub virtuals: TiVec<VirtualId, u16>,
+    pub classes: Vec<VirtualClass>,
 }
 
 impl<'t> Declarations<'t> {
@@ -48,31 +49,24 @@ impl<'t> Declarations<'t> {
 
     /// Takes in a declaration: `glued` is what follows the directive in its own word.
     /// Says whether all of it was understood; if not, it declares nothing and must be kept.
-    pub fn declare(
-        &mut self,
-        rules: &Declared,
-        text: &'t [u8],
-        glued: &[u8],
-        rest: &[Token],
-    ) -> bool {
-        let spelling = |token: &Token| &text[token.span.range()];
+    pub fn declare(&mut self, rules: &Declared, glued: &[u8], rest: &[Token<'t>]) -> bool {
         let rest: Vec<Token> =
             rest.iter().filter(|t| t.kind != TokenKind::Comment).copied().collect();
-        let types = rest.iter().take_while(|token| spelling(token).starts_with(b".")).count();
+        let types = rest.iter().take_while(|token| token.text.starts_with(b".")).count();
         let mut type_name = glued.to_vec();
-        rest[..types].iter().for_each(|token| type_name.extend_from_slice(spelling(token)));
+        rest[..types].iter().for_each(|token| type_name.extend_from_slice(token.text));
 
         let mut names: Vec<(&[u8], Option<u32>)> = Vec::new();
         for item in rest[types..].split(|token| token.is(b',') || token.is(b';')) {
             names.push(match item {
                 [] => continue,
-                [name] if name.kind == TokenKind::Word => (spelling(name), None),
+                [name] if name.kind == TokenKind::Word => (name.text, None),
                 [name, open, count, close] if open.is(b'<') && close.is(b'>') => {
-                    let is_clear = !spelling(name).last().is_some_and(u8::is_ascii_digit);
-                    let Some(count) = number(spelling(count)).filter(|_| is_clear) else {
+                    let is_clear = !name.text.last().is_some_and(u8::is_ascii_digit);
+                    let Some(count) = number(count.text).filter(|_| is_clear) else {
                         return false;
                     };
-                    (spelling(name), Some(count))
+                    (name.text, Some(count))
                 }
                 _ => return false,
             });
@@ -100,12 +94,13 @@ impl<'t> Declarations<'t> {
         if is_taken || self.classes.len() > usize::from(u8::MAX) {
             return None;
         }
-        self.classes.push(VariableClass { type_name: type_name.to_owned(), prefix });
+        let opening = format!("%{prefix}_");
+        self.classes.push(VirtualClass { type_name: type_name.to_owned(), prefix, opening });
         Some(self.classes.len() as u16 - 1)
     }
 
-    /// The variable that `name` means here.
-    pub fn find(&mut self, name: &'t [u8]) -> Option<u32> {
+    /// The virtual register that `name` means here.
+    pub fn find(&mut self, name: &'t [u8]) -> Option<VirtualId> {
         if self.declared == 0 {
             return None;
         }
@@ -119,10 +114,12 @@ impl<'t> Declarations<'t> {
             });
             in_run.or_else(|| self.singles.get(&(name, scope)).zip(Some(0)))
         })?;
-        Some(*self.in_use.entry((declaration.id, index)).or_insert_with(|| {
-            self.variables.push(declaration.class);
-            self.variables.len() as u32 - 1
-        }))
+        Some(
+            *self
+                .in_use
+                .entry((declaration.id, index))
+                .or_insert_with(|| self.virtuals.push_and_get_key(declaration.class)),
+        )
     }
 }
 

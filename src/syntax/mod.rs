@@ -1,25 +1,17 @@
-//! From bytes to statements to functions.
+//! From bytes to the statements of a [`Function`](crate::ir::Function).
 //!
-//! `scan` finds statements, `split` cuts a file into pieces that can be worked on alone, and
-//! `parse` turns one piece into a [`Body`].
+//! `scan` finds where statements start and end. `split` uses that to cut a file into fragments that
+//! can be worked on alone, and `parse` to turn one fragment into statements and tokens.
 
-mod body;
 mod declared;
-mod label_table;
 mod lex;
 mod parse;
-mod phrases;
 mod resolve;
 mod scan;
 mod sections;
-mod spacing;
 mod split;
 pub mod ssa;
 
-pub use body::{
-    Body, Footprint, Kind, Label, NONE, Space, Span, Statement, Token, TokenKind, VariableClass,
-};
-pub use parse::{Depth, parse, parse_with};
-pub use phrases::Phrases;
+pub use parse::parse;
 pub use sections::{name as section_name, optional as optional_section};
-pub use split::{Layout, Piece, PieceKind, Split, Splitter};
+pub use split::{Fragment, FragmentId, FragmentKind, Layout, Splitter};

@@ -1,53 +1,54 @@
 //! Which branches may go different ways for the threads of a warp.
 //!
 //! The set of registers that may differ between threads flows forwards. When a branch turns out
-//! to read one, `control` says where its threads meet again with different pasts, and the
+//! to read one, `joins` says where its threads meet again with different pasts, and the
 //! registers written in those pasts join the set there. Any doubt counts as divergence.
 
-mod control;
-mod shape;
+mod cycles;
+mod joins;
 
-use super::function::{Function, Instruction};
-use crate::effects::{Access, Control};
-use crate::flow::Graph;
+use super::{Code, Instruction};
+use crate::ids::{Id, filled};
+use crate::ir::{
+    BlockId, Cfg, Control, Inst, InstId, Operand, Statement, StatementId, StatementKind, TokenId,
+};
 use crate::rules::schema::analysis::Dependence;
-use crate::syntax::{Kind, NONE, TokenKind};
-use control::{Parting, WORK_PER_BLOCK};
+use cycles::CycleInfo;
+use joins::{Reconvergence, WORK_PER_BLOCK};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
-use shape::Shape;
 use std::collections::BTreeSet;
+use typed_index_collections::TiVec;
 
-/// Bounds the memory for the sets, in words, and the time, in steps.
+/// Bounds the memory for the sets, in words.
 const MAX_WORDS: usize = 1 << 24;
+/// Bounds the time.
 const MAX_WORK: usize = 200_000_000;
 
 /// A conditional jump, call or exit, or a jump through a table.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 pub struct Branch {
     #[serde(skip)]
-    pub statement: u32,
+    pub statement: StatementId,
     /// In the input.
     pub line: u32,
     pub divergent: bool,
 }
 
-pub fn branches(function: &Function) -> Vec<Branch> {
-    let uniform = function.graph.and_then(|graph| Spread::new(function, graph)?.uniform_steps());
-    let branch = |(index, step): (usize, &crate::effects::Step)| {
-        let spelled = match step.control {
-            Control::Branch(_) | Control::Switch | Control::Indirect => step,
-            Control::Skip => &function.code.steps[index + 1],
+/// Without a graph, every branch counts as divergent.
+pub fn branches(code: &Code, cfg: Option<&Cfg>) -> Vec<Branch> {
+    let function = code.function;
+    let is_uniform = cfg.and_then(|cfg| Analysis::new(code, cfg)?.run());
+    let branch = |(id, inst): (InstId, &Inst)| {
+        let statement = match inst.control {
+            Control::Branch(_) | Control::Switch | Control::Indirect => inst.statement?,
+            Control::Skip => function.insts[id.plus(1)].statement?,
             _ => return None,
         };
-        Some(Branch {
-            statement: spelled.statement,
-            line: function.body.statements[spelled.statement as usize].line,
-            divergent: !uniform.as_ref().is_some_and(|uniform| uniform[index]),
-        })
+        let divergent = is_uniform.as_ref().is_none_or(|is_uniform| !is_uniform[id]);
+        Some(Branch { statement, line: function.statements[statement].line, divergent })
     };
-    let mut found: Vec<Branch> =
-        function.code.steps.iter().enumerate().filter_map(branch).collect();
+    let mut found: Vec<Branch> = function.insts.iter_enumerated().filter_map(branch).collect();
     // A jump through a table may be under a guard too.
     found.dedup_by(|later, first| {
         let is_same = later.statement == first.statement;
@@ -57,154 +58,158 @@ pub fn branches(function: &Function) -> Vec<Branch> {
     found
 }
 
-struct Spread<'a> {
-    function: &'a Function<'a>,
-    graph: &'a Graph,
+struct Analysis<'a> {
+    code: &'a Code<'a>,
+    cfg: &'a Cfg,
     /// Symbols that stand for something of each thread's own.
     private: FxHashSet<&'a [u8]>,
-    /// For each lane its bit, or `NONE` if no block reads it before writing it.
-    bit_of: Vec<u32>,
+    /// Each lane's bit in the sets. A lane that no block reads before writing it needs none.
+    bit_of: Vec<Option<u32>>,
+    /// The length of a set.
     words: usize,
-    /// For each block, the lanes that may differ as it starts.
+    /// For each block in turn, the set of lanes that may differ as it starts.
     at_start: Vec<u64>,
-    /// The same for every lane, within the block at hand.
+    /// Whether each lane may differ, within the block at hand.
     differs: Vec<bool>,
 }
 
-impl<'a> Spread<'a> {
-    fn new(function: &'a Function<'a>, graph: &'a Graph) -> Option<Self> {
-        let lanes =
-            function.dialect.registers.lane_count() as usize + function.body.variables.len();
-        let (mut bit_of, mut written_in, mut bits) = (vec![NONE; lanes], vec![NONE; lanes], 0);
-        for block in 0..graph.blocks.len() {
-            for step in &function.code.steps[graph.blocks[block].range()] {
-                let accesses = &function.code.accesses[step.accesses.range()];
-                for lane in accesses.iter().filter(|a| a.reads > 0).map(|a| a.lane as usize) {
-                    if written_in[lane] != block as u32 && bit_of[lane] == NONE {
-                        (bit_of[lane], bits) = (bits, bits + 1);
+impl<'a> Analysis<'a> {
+    fn new(code: &'a Code<'a>, cfg: &'a Cfg) -> Option<Self> {
+        let (function, lanes) = (code.function, code.function.lane_count());
+        let (mut bit_of, mut written_in, mut bits) = (vec![None; lanes], vec![None; lanes], 0);
+        for (id, block) in cfg.blocks.iter_enumerated() {
+            for operands in
+                block.insts.of(&function.insts).iter().map(|inst| function.operands_of(inst))
+            {
+                for lane in operands.iter().filter(|o| o.reads > 0).map(|o| o.lane as usize) {
+                    if written_in[lane] != Some(id) && bit_of[lane].is_none() {
+                        (bit_of[lane], bits) = (Some(bits), bits + 1);
                     }
                 }
-                for access in accesses.iter().filter(|access| access.writes > 0) {
-                    written_in[access.lane as usize] = block as u32;
+                for operand in operands.iter().filter(|operand| operand.writes > 0) {
+                    written_in[operand.lane as usize] = Some(id);
                 }
             }
         }
         let words = (bits as usize).div_ceil(64);
-        let size = words.checked_mul(graph.blocks.len()).filter(|&size| size <= MAX_WORDS)?;
-        let (private, differs) = (private_symbols(function), vec![false; lanes]);
-        Some(Spread { function, graph, private, bit_of, words, at_start: vec![0; size], differs })
+        let size = words.checked_mul(cfg.blocks.len()).filter(|&size| size <= MAX_WORDS)?;
+        let (private, differs) = (private_symbols(code), vec![false; lanes]);
+        Some(Analysis { code, cfg, private, bit_of, words, at_start: vec![0; size], differs })
     }
 
-    /// For each step, whether it ends a block with a choice that all threads make alike.
-    fn uniform_steps(mut self) -> Option<Vec<bool>> {
-        let (graph, mut budget) = (self.graph, MAX_WORK);
-        let shape = Shape::new(graph, MAX_WORK / WORK_PER_BLOCK)?;
-        let mut is_unruly = vec![false; graph.blocks.len()];
-        let mut is_divergent = vec![false; graph.blocks.len()];
-        let mut queue: BTreeSet<u32> = (0..shape.order.len() as u32).collect();
+    /// For each instruction, whether its block ends in a choice that all threads make alike.
+    fn run(mut self) -> Option<TiVec<InstId, bool>> {
+        let (cfg, mut budget) = (self.cfg, MAX_WORK);
+        let cycles = CycleInfo::new(cfg, MAX_WORK / WORK_PER_BLOCK)?;
+        // In these blocks, nothing says when the threads are together, so every result may differ.
+        let mut is_irreducible: TiVec<BlockId, bool> = filled(false, cfg.blocks.len());
+        let mut is_divergent = is_irreducible.clone();
+        let mut queue: BTreeSet<u32> = (0..cycles.order.len() as u32).collect();
         while let Some(rank) = queue.pop_first() {
-            let block = shape.order[rank as usize] as usize;
-            budget = budget
-                .checked_sub(WORK_PER_BLOCK * graph.blocks[block].range().len() + self.words)?;
-            let (at_end, diverges) = self.through(block, is_unruly[block]);
-            let mut changed = Vec::new();
-            for &next in graph.successors.get(block) {
-                changed.extend(self.add(next, &at_end).then_some(next));
-            }
+            let block = cycles.order[rank as usize];
+            budget =
+                budget.checked_sub(WORK_PER_BLOCK * cfg.blocks[block].insts.len() + self.words)?;
+            let (at_end, diverges) = self.transfer(block, is_irreducible[block]);
+            let successors = cfg.successors[block].iter().copied();
+            let mut changed: Vec<BlockId> =
+                successors.clone().filter(|&next| self.add(next, &at_end)).collect();
             if diverges && !std::mem::replace(&mut is_divergent[block], true) {
-                // A jump through a table makes its choice in the empty block that follows it.
-                let hubs = graph.successors.get(block).iter().copied();
-                let hubs = hubs.filter(|&next| graph.blocks[next as usize].range().is_empty());
-                for choice in hubs.chain([block as u32]) {
-                    let Parting { meetings, unruly, .. } =
-                        Parting::new(graph, &shape, choice, &mut budget)?;
-                    changed.extend(
-                        unruly
-                            .into_iter()
-                            .filter(|&at| !std::mem::replace(&mut is_unruly[at as usize], true)),
-                    );
-                    for meeting in meetings {
-                        let written = self.written_in(&meeting.past, &mut budget)?;
-                        changed.extend(
-                            meeting.places.into_iter().filter(|&at| self.add(at, &written)),
-                        );
+                // A jump through a table makes its choice in the dispatch block that follows it.
+                for choice in
+                    successors.filter(|&next| cfg.blocks[next].insts.is_empty()).chain([block])
+                {
+                    let Reconvergence { joins, irreducible, .. } =
+                        Reconvergence::new(cfg, &cycles, choice, &mut budget)?;
+                    let is_new = |&at: &BlockId| !std::mem::replace(&mut is_irreducible[at], true);
+                    changed.extend(irreducible.into_iter().filter(is_new));
+                    for join in joins {
+                        let written = self.written_in(&join.past, &mut budget)?;
+                        changed
+                            .extend(join.blocks.into_iter().filter(|&at| self.add(at, &written)));
                     }
                 }
             }
-            queue.extend(changed.into_iter().map(|block| shape.rank[block as usize]));
+            queue.extend(changed.into_iter().filter_map(|block| cycles.rank[block]));
         }
-        let mut uniform = vec![false; self.function.code.steps.len()];
-        for &block in shape.order.iter().filter(|&&block| !is_divergent[block as usize]) {
-            uniform[graph.blocks[block as usize].range()].fill(true);
+        let mut is_uniform: TiVec<InstId, bool> = filled(false, self.code.function.insts.len());
+        for &block in cycles.order.iter().filter(|&&block| !is_divergent[block]) {
+            cfg.blocks[block].insts.of_mut(&mut is_uniform).fill(true);
         }
-        Some(uniform)
+        Some(is_uniform)
     }
 
-    fn accesses(&self, block: usize) -> impl Iterator<Item = &'a Access> + use<'a> {
-        let code = self.function.code;
-        let steps = code.steps[self.graph.blocks[block].range()].iter();
-        steps.flat_map(|step| &code.accesses[step.accesses.range()])
+    fn operands(&self, block: BlockId) -> impl Iterator<Item = &'a Operand> + use<'a> {
+        let function = self.code.function;
+        self.cfg.blocks[block]
+            .insts
+            .of(&function.insts)
+            .iter()
+            .flat_map(|inst| function.operands_of(inst))
     }
 
-    /// The word and the mask of a lane that has a bit.
+    /// The word of a set that has a lane, and its mask in that word.
     fn bit(&self, lane: u32) -> Option<(usize, u64)> {
-        let bit = self.bit_of[lane as usize];
-        (bit != NONE).then(|| (bit as usize / 64, 1 << (bit % 64)))
+        self.bit_of[lane as usize].map(|bit| (bit as usize / 64, 1 << (bit % 64)))
     }
 
-    /// Says whether any of `lanes` is new.
-    fn add(&mut self, block: u32, lanes: &[u64]) -> bool {
-        let known = &mut self.at_start[block as usize * self.words..][..self.words];
+    /// Adds `lanes` to the set at the start of `block`, and says whether any is new.
+    fn add(&mut self, block: BlockId, lanes: &[u64]) -> bool {
+        let known = &mut self.at_start[block.index() * self.words..][..self.words];
         let is_new = known.iter().zip(lanes).any(|(known, lanes)| lanes & !known != 0);
         known.iter_mut().zip(lanes).for_each(|(known, lanes)| *known |= lanes);
         is_new
     }
 
-    fn written_in(&self, blocks: &[u32], budget: &mut usize) -> Option<Vec<u64>> {
+    fn written_in(&self, blocks: &[BlockId], budget: &mut usize) -> Option<Vec<u64>> {
         let mut lanes = vec![0; self.words];
-        for access in blocks.iter().flat_map(|&block| self.accesses(block as usize)) {
+        for operand in blocks.iter().flat_map(|&block| self.operands(block)) {
             *budget = budget.checked_sub(1)?;
-            if let Some((word, mask)) = self.bit(access.lane).filter(|_| access.writes > 0) {
+            if let Some((word, mask)) = self.bit(operand.lane).filter(|_| operand.writes > 0) {
                 lanes[word] |= mask;
             }
         }
         Some(lanes)
     }
 
-    /// The lanes that may differ as the block ends, and whether its last step reads one.
-    fn through(&mut self, block: usize, is_unruly: bool) -> (Vec<u64>, bool) {
-        let (function, steps) = (self.function, self.graph.blocks[block].range());
-        let mut lanes = self.at_start[block * self.words..][..self.words].to_vec();
-        for access in self.accesses(block) {
-            let differs = self.bit(access.lane).is_some_and(|(word, mask)| lanes[word] & mask != 0);
-            self.differs[access.lane as usize] = differs;
+    /// The lanes that may differ as the block ends, and whether its branch reads one.
+    fn transfer(&mut self, block: BlockId, is_irreducible: bool) -> (Vec<u64>, bool) {
+        let (function, insts) = (self.code.function, self.cfg.blocks[block].insts);
+        let mut lanes = self.at_start[block.index() * self.words..][..self.words].to_vec();
+        for operand in self.operands(block) {
+            let differs =
+                self.bit(operand.lane).is_some_and(|(word, mask)| lanes[word] & mask != 0);
+            self.differs[operand.lane as usize] = differs;
         }
-        let mut diverges = false;
-        for instruction in function.instructions[steps.clone()].iter().flatten() {
-            diverges = self.result_differs(instruction);
-            let differs = diverges || is_unruly;
-            let accesses = function.code.accesses[instruction.step.accesses.range()].iter();
-            for access in accesses.filter(|access| access.writes > 0) {
-                self.differs[access.lane as usize] = differs;
-                if let Some((word, mask)) = self.bit(access.lane) {
+        let mut last_differs = false;
+        for instruction in insts.of(&self.code.instructions).iter().flatten() {
+            last_differs = self.result_differs(instruction);
+            let differs = last_differs || is_irreducible;
+            for operand in
+                function.operands_of(instruction.inst).iter().filter(|operand| operand.writes > 0)
+            {
+                self.differs[operand.lane as usize] = differs;
+                if let Some((word, mask)) = self.bit(operand.lane) {
                     lanes[word] = if differs { lanes[word] | mask } else { lanes[word] & !mask };
                 }
             }
         }
-        match function.code.steps[steps.clone()].last().map(|step| step.control) {
-            Some(Control::Branch(_) | Control::Switch | Control::Indirect) => {}
-            Some(Control::Skip) => diverges = self.guard_differs(steps.end, &lanes),
-            _ => diverges = false,
-        }
+        let diverges = match insts.of(&function.insts).last().map(|last| last.control) {
+            Some(Control::Branch(_) | Control::Switch | Control::Indirect) => last_differs,
+            Some(Control::Skip) => self.guard_differs(insts.end, &lanes),
+            _ => false,
+        };
         (lanes, diverges)
     }
 
-    /// The guard belongs to the step after the block, so its lane has a bit.
-    fn guard_differs(&self, guarded: usize, lanes: &[u64]) -> bool {
-        let Some(instruction) = &self.function.instructions[guarded] else { return true };
-        let accesses = self.function.code.accesses[instruction.step.accesses.range()].iter();
-        let mut guards =
-            accesses.filter(|access| access.token < instruction.statement.head).peekable();
+    /// The guard of a `Skip` belongs to the instruction after its block, so its lane has a bit.
+    fn guard_differs(&self, guarded: InstId, lanes: &[u64]) -> bool {
+        let Some(Instruction { inst, statement, .. }) = &self.code.instructions[guarded] else {
+            return true;
+        };
+        let operands = self.code.function.operands_of(inst).iter();
+        let mut guards = operands
+            .filter(|operand| operand.token.is_some_and(|token| token < statement.head))
+            .peekable();
         guards.peek().is_none()
             || guards.any(|guard| {
                 self.bit(guard.lane).is_none_or(|(word, mask)| lanes[word] & mask != 0)
@@ -212,38 +217,34 @@ impl<'a> Spread<'a> {
     }
 
     fn result_differs(&self, instruction: &Instruction) -> bool {
-        let Function { body, code, tables, .. } = *self.function;
-        let statement = instruction.statement;
-        let counted = match (instruction.opcode.dependence, instruction.operands.last()) {
-            _ if instruction.reading.is_none() => return true,
+        let (Code { function, tables, .. }, statement) = (self.code, instruction.statement);
+        let inputs = match (instruction.facts.dependence, instruction.fields().next_back()) {
+            _ if instruction.inst.is_unknown() => return true,
             (Dependence::Divergent, _) => return true,
-            (Dependence::LastOperand, Some(last)) => last.tokens.range(),
-            _ => statement.operands(),
+            (Dependence::LastOperand, Some((_, last))) => last,
+            _ => statement.arguments(),
         };
-        let counts = |token: usize| token < statement.head as usize || counted.contains(&token);
+        let counts = |token: TokenId| token < statement.head || inputs.contains(token);
         let mut reads =
-            code.accesses[instruction.step.accesses.range()].iter().filter(|a| a.reads > 0);
+            function.operands_of(instruction.inst).iter().filter(|operand| operand.reads > 0);
         let mut words = statement
             .tokens
-            .range()
-            .filter(|&at| counts(at) && body.tokens[at].kind == TokenKind::Word);
+            .zip(&function.tokens)
+            .filter(|&(id, token)| counts(id) && token.is_word());
         reads.any(|read| {
-            (read.writes > 0 || counts(read.token as usize)) && self.differs[read.lane as usize]
-        }) || words.any(|at| {
-            let word = body.spelling(&body.tokens[at]);
-            tables.differs_by_thread(word) || self.private.contains(word)
+            (read.writes > 0 || read.token.is_some_and(counts)) && self.differs[read.lane as usize]
+        }) || words.any(|(_, word)| {
+            tables.differs_by_thread(word.text) || self.private.contains(word.text)
         })
     }
 }
 
 /// The parameters of a function that is no kernel, and what any function declares as private.
-fn private_symbols<'a>(function: &Function<'a>) -> FxHashSet<&'a [u8]> {
-    let Function { body, tables, .. } = *function;
-    let mut private = FxHashSet::default();
-    let directives = || body.statements.iter().filter(|s| s.kind == Kind::Directive);
-    let words = |statement: &crate::syntax::Statement| {
-        let tokens = body.tokens[statement.tokens.range()].iter();
-        tokens.filter(|token| token.kind == TokenKind::Word).map(|token| body.spelling(token))
+fn private_symbols<'a>(code: &Code<'a>) -> FxHashSet<&'a [u8]> {
+    let (Code { function, tables, .. }, mut private) = (code, FxHashSet::default());
+    let directives = || function.statements.iter().filter(|s| s.kind == StatementKind::Directive);
+    let words = |statement: &Statement| {
+        code.tokens(statement.tokens).iter().filter(|t| t.is_word()).map(|word| word.text)
     };
     let is_kernel = directives()
         .filter(|s| s.scope == 0)

@@ -1,4 +1,4 @@
-//! Follows the stack pointer through a function, to find its frame and what touches it.
+//! Follows the stack pointer through a function, to find its frame and the accesses to it.
 //!
 //! Addresses count from the stack pointer on entry, so locals have negative offsets. Each block
 //! starts with the registers whose contents all the ways into it agree on.
@@ -7,13 +7,14 @@ mod operand;
 mod state;
 mod walk;
 
-use super::Function;
-use crate::effects::Control;
-use crate::flow::Graph;
+use super::Code;
+use super::code::number;
+use crate::ids::{Id, IdRange, filled};
+use crate::ir::{BlockId, Cfg, InstId, StatementKind, TokenId};
 use crate::rules::registers::RegisterId;
-use crate::syntax::{Kind, Span, TokenKind};
 use state::{Known, State};
 use std::collections::BTreeSet;
+use typed_index_collections::TiVec;
 use walk::Walk;
 
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -32,14 +33,14 @@ impl Address {
 
 /// A load or a store through the stack pointer or the frame pointer.
 #[derive(Clone, Copy, Debug)]
-pub struct Touch {
-    pub step: u32,
+pub struct StackAccess {
+    pub inst: InstId,
     pub address: Address,
     pub bytes: u32,
     pub loads: bool,
     pub stores: bool,
     /// The tokens of its address, if that is only a base and a constant.
-    pub spelled: Option<Span>,
+    pub spelled: Option<IdRange<TokenId>>,
     /// Which register it moves, of an instruction that moves two.
     pub half: Option<usize>,
     pub is_from_stack_pointer: bool,
@@ -57,32 +58,32 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// In some code that uses the stack, its depth is not known.
     pub is_partial: bool,
-    pub touches: Vec<Touch>,
-    /// Addresses that go where we cannot follow them.
+    pub accesses: Vec<StackAccess>,
+    /// Addresses that escape: they go where the analysis cannot follow them.
     pub taken: Vec<Address>,
     pub saved: BTreeSet<RegisterId>,
     /// The constants that follow from the frame's size, by their tokens.
-    pub sizes: Vec<Span>,
-    /// The steps that only move the stack pointer or the frame pointer.
-    pub adjustments: Vec<u32>,
+    pub sizes: Vec<IdRange<TokenId>>,
+    /// The instructions that only move the stack pointer or the frame pointer.
+    pub adjustments: Vec<InstId>,
 }
 
 impl Frame {
-    pub fn new(function: &Function, graph: &Graph) -> Frame {
-        let mut walk = Walk::new(function);
-        let declared = declared_bytes(function, &mut walk.frame);
-        let entry = State::on_entry(function, Address::default().plus(-declared));
-        let (states, lost) = states_at_start(&mut Walk::new(function), graph, entry);
+    pub fn new(code: &Code, cfg: &Cfg) -> Frame {
+        let mut walk = Walk::new(code);
+        let declared = declared_bytes(code, &mut walk.frame);
+        let entry = State::on_entry(code, Address::default().plus(-declared));
+        let (states, lost) = states_at_start(&mut Walk::new(code), cfg, entry);
 
         // Only now are the states final, and what is found from them true.
         walk.frame.taken = lost;
-        for (steps, state) in graph.blocks.iter().zip(states) {
+        for (block, state) in cfg.blocks.iter().zip(states) {
             match state {
-                Some(mut state) => walk.block(*steps, &mut state),
-                None => walk.frame.is_partial |= steps.range().any(|step| walk.names_stack(step)),
+                Some(mut state) => walk.block(block.insts, &mut state),
+                None => walk.frame.is_partial |= block.insts.iter().any(|id| walk.names_stack(id)),
             }
         }
-        let return_address = function.dialect.facts.written.stack.return_address.unwrap_or(0);
+        let return_address = code.dialect.facts.written.stack.return_address.unwrap_or(0);
         let mut frame = walk.finish();
         frame.bytes = frame.bytes.max(declared.unsigned_abs()) + u64::from(return_address);
         frame
@@ -92,14 +93,15 @@ impl Frame {
 /// `None` for a block that is never reached. Also gives the addresses that were lost at joins.
 fn states_at_start(
     walk: &mut Walk,
-    graph: &Graph,
+    cfg: &Cfg,
     entry: State,
-) -> (Vec<Option<State>>, Vec<Address>) {
-    let mut states: Vec<Option<State>> = vec![None; graph.blocks.len()];
+) -> (TiVec<BlockId, Option<State>>, Vec<Address>) {
+    let mut states: TiVec<BlockId, Option<State>> = filled(None, cfg.blocks.len());
     let mut lost = Vec::new();
     // A call may never return, and what follows it may expect another depth. So those edges wait
-    // until no other is left, and the first depth to reach a block stands.
-    let mut edges = std::collections::BTreeMap::from([((false, 0, 0), entry)]);
+    // until no other is left, and the first depth to reach a block stands. The keys are (waits, to, from).
+    let first = BlockId::from(0);
+    let mut edges = std::collections::BTreeMap::from([((false, first, first), entry)]);
     while let Some(((_, block, _), arriving)) = edges.pop_first() {
         let mut state = match &mut states[block] {
             Some(known) if known.stack != arriving.stack => continue,
@@ -119,37 +121,39 @@ fn states_at_start(
             }
             empty => empty.insert(arriving).clone(),
         };
-        let steps = graph.blocks[block];
-        walk.block(steps, &mut state);
-        let last = walk.function.code.steps[steps.range()].last();
-        let waits = last.is_some_and(|step| matches!(step.control, Control::Call(_)));
-        for &next in graph.successors.get(block) {
-            edges.insert((waits, next as usize, block), state.clone());
+        let insts = cfg.blocks[block].insts;
+        walk.block(insts, &mut state);
+        let waits =
+            insts.of(&walk.code.function.insts).last().is_some_and(|last| last.control.is_call());
+        for &next in &cfg.successors[block] {
+            edges.insert((waits, next, block), state.clone());
         }
     }
     (states, lost)
 }
 
-/// The size of the arrays that a function declares as its frame.
-fn declared_bytes(function: &Function, frame: &mut Frame) -> i64 {
-    let (body, tables) = (function.body, function.tables);
+/// The size of the arrays that a function declares as its frame, as in `.local .align 8 .b8 depot[64]`.
+fn declared_bytes(code: &Code, frame: &mut Frame) -> i64 {
+    let (function, tables) = (code.function, code.tables);
     let mut total: i64 = 0;
-    for statement in &body.statements {
-        if statement.kind != Kind::Directive || !tables.locals.matches(body.head(statement)) {
+    for statement in &function.statements {
+        if statement.kind != StatementKind::Directive
+            || !tables.locals.matches(function.head(statement))
+        {
             continue;
         }
         let (mut bytes, mut alignment): (i64, i64) = (1, 1);
-        for at in statement.operands() {
-            let token = &body.tokens[at];
-            match function.number(token) {
-                Some(count) if body.tokens[at - 1].is(b'[') => {
+        for (id, token) in statement.arguments().zip(&function.tokens) {
+            match number(token) {
+                Some(count)
+                    if id.previous().is_some_and(|before| function.tokens[before].is(b'[')) =>
+                {
                     bytes = bytes.saturating_mul(count.max(0));
-                    frame.sizes.push(Span::new(at, at + 1));
+                    frame.sizes.push(IdRange::single(id));
                 }
                 Some(multiple) => alignment = multiple.max(1),
-                None if token.kind == TokenKind::Word && body.spelling(token)[0] == b'.' => {
-                    let width = tables.width(body.spelling(token)).unwrap_or(1);
-                    bytes = bytes.saturating_mul(width.into());
+                None if token.is_word() && token.text[0] == b'.' => {
+                    bytes = bytes.saturating_mul(tables.width(token.text).unwrap_or(1).into());
                 }
                 None => {}
             }

@@ -2,7 +2,7 @@
 
 use super::Address;
 use super::operand::STACK;
-use crate::analysis::function::Function;
+use crate::analysis::Code;
 use crate::rules::registers::RegisterId;
 use std::collections::BTreeSet;
 
@@ -25,11 +25,11 @@ pub struct State {
 }
 
 impl State {
-    pub fn on_entry(function: &Function, stack: Address) -> State {
-        let (dialect, mut ids) = (function.dialect, BTreeSet::new());
+    pub fn on_entry(code: &Code, stack: Address) -> State {
+        let (dialect, mut ids) = (code.dialect, BTreeSet::new());
         if let Some(convention) = &dialect.convention {
             ids.extend(dialect.registers.runs(convention.saved | convention.link).map(|run| run.0));
-            ids.extend(convention.stack.iter().filter(|&&id| function.is_frame_pointer(id)));
+            ids.extend(convention.stack.iter().filter(|&&id| code.is_frame_pointer(id)));
         }
         State { stack, registers: ids.into_iter().map(|id| (id, Known::Callers)).collect() }
     }

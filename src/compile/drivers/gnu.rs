@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::{Driver, Files, Recipe, Request, Source, Unit};
 use crate::compile::arguments::{Argument, Syntax, listed};
-use crate::compile::error::Result;
 use crate::compile::job::Job;
 use crate::compile::language::{Language, has_extension, needs_only_preprocessing};
 use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
+use crate::error::compile::Result;
 
 #[derive(PartialEq)]
 pub(in crate::compile) enum Gnu {

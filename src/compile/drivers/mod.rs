@@ -9,10 +9,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Argument, Syntax};
-use super::error::Result;
 use super::job::Job;
 use super::language::Language;
 use super::product::{LateArgument, Product, Stage};
+use crate::error::compile::Result;
 
 pub(super) use glslang::Glslang;
 pub(super) use gnu::Gnu;

@@ -5,11 +5,11 @@ use std::process::Stdio;
 
 use super::{Driver, Files, Recipe, Request, Source, Unit, gnu};
 use crate::compile::arguments::{Argument, Syntax};
-use crate::compile::error::{CompileError, Result, refused};
 use crate::compile::job::Job;
 use crate::compile::language::Language;
 use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
+use crate::error::compile::{CompileError, Result, refused};
 use crate::interrupt::{self, Terminal};
 
 pub(in crate::compile) struct Nvcc;

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::attribute::{self, Attribute};
-use super::error::{GitError, Result, at};
+use crate::error::git::{GitError, Result, at};
 use library::Library;
 
 /// The attributes that make a file in the work tree another text than its blob.

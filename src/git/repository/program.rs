@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::{Change, FileKind, ObjectId, Span, TrackedFile};
-use crate::git::error::{GitError, Result, at};
+use crate::error::git::{GitError, Result, at};
 use crate::git::process::{Git, fields, path_from};
 use crate::interrupt::Folder;
 

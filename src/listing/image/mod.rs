@@ -9,7 +9,7 @@ mod pointers;
 mod raw;
 
 use super::line::{quoted, symbol};
-use crate::listed::Bytes;
+use crate::input::listed::Bytes;
 use crate::rules::listing::Format;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectComdat, ObjectSection, ObjectSymbol};

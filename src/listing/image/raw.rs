@@ -1,7 +1,7 @@
 //! Digests of a file's bytes as they are, so that none goes uncompared for want of a decoder.
 
 use super::{Image, Role, Section};
-use crate::listed::Bytes;
+use crate::input::listed::Bytes;
 use object::read::elf::{ElfFile, FileHeader};
 use object::{BinaryFormat, Object, ObjectSection, ObjectSymbol};
 use std::hash::{Hash, Hasher};

@@ -11,14 +11,17 @@
 //! once, in a function, shares its name with its likes: each mention then means a node of its own.
 //! All other distinct nodes have `##` in their names, so the two cases cannot be confused.
 
-use super::module::{Annotation, Defined};
+use super::Fragments;
+use super::globals::{Annotation, Defined};
 use super::stems::{given_name, push_constant, push_mnemonic};
+use crate::ids::filled;
 use crate::naming::Symbols;
 use crate::naming::stem::{last_component, push_word};
 use crate::rules::pattern::substitute;
 use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token, key};
-use crate::syntax::{NONE, Piece, PieceKind};
+use crate::syntax::{FragmentId, FragmentKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::{TiSlice, TiVec};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A name may be made of its operands' names, and those of theirs.
@@ -29,12 +32,12 @@ const MAX_WORDS_BYTES: usize = 24;
 pub struct Definition {
     pub key: Key,
     pub text: Box<[u8]>,
-    pub piece: u32,
+    pub fragment: FragmentId,
 }
 
 /// A name before it is made unique.
 #[derive(Default)]
-struct Draft {
+struct Proposal {
     sigil: u8,
     mnemonic: Vec<u8>,
     name: Vec<u8>,
@@ -49,53 +52,53 @@ struct Draft {
 struct Namer<'a> {
     parser: Parser<'a>,
     symbols: &'a Symbols,
-    pieces: &'a [Piece],
+    fragments: &'a Fragments,
     definitions: &'a [Definition],
     annotations: &'a FxHashMap<Key, Vec<Annotation>>,
-    uses: &'a [Vec<(Key, u32)>],
+    uses: &'a TiSlice<FragmentId, Vec<(Key, u32)>>,
     index: FxHashMap<Key, usize>,
     /// How often each is mentioned by others, where a mention outside functions counts as many.
     mentions: Vec<u32>,
     is_reached: Vec<bool>,
-    drafts: Vec<Option<Draft>>,
-    /// The order in which they were drafted, operands first.
+    proposals: Vec<Option<Proposal>>,
+    /// The order in which they were proposed, operands first.
     order: Vec<usize>,
     /// How many distinct nodes have had each hash.
     likes: FxHashMap<u64, u64>,
 }
 
 /// For each definition its name and what to sort it by, unless nothing needs it.
-/// `uses` has what each piece mentions.
+/// `uses` has what each fragment mentions.
 pub fn name(
     parser: Parser,
     symbols: &Symbols,
-    pieces: &[Piece],
+    fragments: &Fragments,
     definitions: &[Definition],
     annotations: &FxHashMap<Key, Vec<Annotation>>,
-    uses: &[Vec<(Key, u32)>],
+    uses: &TiSlice<FragmentId, Vec<(Key, u32)>>,
 ) -> Vec<Option<(Defined, Vec<u8>)>> {
     let mut namer = Namer {
         parser,
         symbols,
-        pieces,
+        fragments,
         definitions,
         annotations,
         uses,
         index: definitions.iter().enumerate().map(|(index, d)| (d.key, index)).collect(),
         mentions: vec![0; definitions.len()],
         is_reached: vec![false; definitions.len()],
-        drafts: definitions.iter().map(|_| None).collect(),
+        proposals: definitions.iter().map(|_| None).collect(),
         order: Vec::new(),
         likes: FxHashMap::default(),
     };
-    let mut defines = vec![NONE; pieces.len()];
-    (0..).zip(definitions).for_each(|(index, d)| defines[d.piece as usize] = index);
+    let mut defines: TiVec<FragmentId, Option<usize>> = filled(None, fragments.len());
+    definitions.iter().enumerate().for_each(|(index, d)| defines[d.fragment] = Some(index));
     let mut as_written: FxHashSet<Key> = FxHashSet::default();
-    for ((piece, uses), &own) in pieces.iter().zip(uses).zip(&defines) {
+    for ((fragment, uses), &own) in fragments.iter().zip(uses).zip(&defines) {
         for &(key, count) in uses {
-            let weight = if piece.kind == PieceKind::Function { count } else { 2 };
+            let weight = if fragment.kind == FragmentKind::Function { count } else { 2 };
             match namer.index.get(&key) {
-                Some(&index) if index == own as usize => {}
+                Some(&index) if Some(index) == own => {}
                 Some(&index) => {
                     namer.mentions[index] = namer.mentions[index].saturating_add(weight)
                 }
@@ -108,8 +111,10 @@ pub fn name(
     let mut roots: Vec<usize> = (0..definitions.len()).filter(|&i| namer.is_root(i)).collect();
     roots.sort_by_cached_key(|&index| namer.remarks(index));
     roots.into_iter().for_each(|index| namer.reach(index, 0));
-    for ((piece, uses), _) in pieces.iter().zip(uses).zip(defines).filter(|(_, own)| *own == NONE) {
-        let user = key(0, symbols.canonical(&piece.name));
+    for ((fragment, uses), _) in
+        fragments.iter().zip(uses).zip(defines).filter(|(_, own)| own.is_none())
+    {
+        let user = key(0, symbols.canonical(&fragment.name));
         for (key, _) in uses {
             namer.index.get(key).copied().into_iter().for_each(|index| namer.reach(index, user));
         }
@@ -160,8 +165,8 @@ impl<'a> Namer<'a> {
         }
         let mut path: Vec<(usize, usize)> = vec![(start, 0)];
         while let Some((index, done)) = path.pop() {
-            let Some((key, _)) = self.uses[self.definitions[index].piece as usize].get(done) else {
-                self.drafts[index] = Some(self.draft(index, user));
+            let Some((key, _)) = self.uses[self.definitions[index].fragment].get(done) else {
+                self.proposals[index] = Some(self.proposal(index, user));
                 self.order.push(index);
                 continue;
             };
@@ -174,23 +179,23 @@ impl<'a> Namer<'a> {
         }
     }
 
-    fn drafted(&self, token: &Token) -> Option<&Draft> {
-        self.drafts[*self.index.get(&token.key).filter(|_| token.is_name())?].as_ref()
+    fn proposed(&self, token: &Token) -> Option<&Proposal> {
+        self.proposals[*self.index.get(&token.key).filter(|_| token.is_name())?].as_ref()
     }
 
-    fn draft(&mut self, index: usize, user: u64) -> Draft {
-        let (body, Some(statement)) = self.body(index) else { return Draft::default() };
+    fn proposal(&mut self, index: usize, user: u64) -> Proposal {
+        let (body, Some(statement)) = self.body(index) else { return Proposal::default() };
         let (ssa, own) = (self.parser.ssa, self.definitions[index].key);
-        let mut draft = Draft {
+        let mut proposal = Proposal {
             sigil: body.result(&statement).map_or(0, |name| name.sigil),
             mnemonic: body.head(&statement).to_vec(),
             is_distinct: ssa.distinct.matches(body.head(&statement)),
-            ..Draft::default()
+            ..Proposal::default()
         };
         let (mut text, mut is_in_cycle) = (Vec::new(), false);
-        for (at, token) in (0..).zip(&body.tokens) {
-            let (spelling, hash) = match (self.drafted(token), token.class) {
-                _ if at == statement.result => (token.text, 0),
+        for (at, token) in body.tokens.iter_enumerated() {
+            let (spelling, hash) = match (self.proposed(token), token.class) {
+                _ if Some(at) == statement.result => (token.text, 0),
                 (Some(operand), _) => (&*operand.name, operand.hash),
                 (None, Class::Symbol) => {
                     let name = self.symbols.canonical(token.text);
@@ -202,9 +207,11 @@ impl<'a> Namer<'a> {
                 }
                 _ => (token.text, key(token.sigil, token.text)),
             };
-            text.extend(body.statements[1..].iter().any(|s| s.tokens.start == at).then_some(b' '));
+            text.extend(
+                body.statements.raw[1..].iter().any(|s| s.tokens.start == at).then_some(b' '),
+            );
             token.write(spelling, &mut text);
-            draft.hash = xxh3_64_with_seed(&hash.to_le_bytes(), draft.hash);
+            proposal.hash = xxh3_64_with_seed(&hash.to_le_bytes(), proposal.hash);
         }
 
         let longest = self.definitions[index].text.len() + MAX_GROWTH_BYTES;
@@ -217,29 +224,29 @@ impl<'a> Namer<'a> {
         };
         let given = given_name(self.parser, self.annotations(index)).map(<[u8]>::to_vec);
         let is_function =
-            self.pieces[self.definitions[index].piece as usize].kind == PieceKind::Function;
+            self.fragments[self.definitions[index].fragment].kind == FragmentKind::Function;
         let is_exact = match given.or_else(by_pattern) {
             Some(mut name) => {
                 let wants_hash = name.pop_if(|last| *last == b'#').is_some();
-                draft.word = self.word_of(&body, &statement, &name);
-                draft.name = name;
+                proposal.word = self.word_of(&body, &statement, &name);
+                proposal.name = name;
                 !wants_hash
             }
-            None => self.describe(&body, &statement, &mut draft),
+            None => self.describe(&body, &statement, &mut proposal),
         };
-        draft.hash = xxh3_64_with_seed(&draft.name, draft.hash);
-        draft.is_shared =
-            draft.is_distinct && self.mentions[index] == 1 && !is_in_cycle && !is_function;
-        if draft.is_distinct && !draft.is_shared {
+        proposal.hash = xxh3_64_with_seed(&proposal.name, proposal.hash);
+        proposal.is_shared =
+            proposal.is_distinct && self.mentions[index] == 1 && !is_in_cycle && !is_function;
+        if proposal.is_distinct && !proposal.is_shared {
             // Counted for each function, so that a new one leaves the others' nodes alone.
-            let count = self.likes.entry(draft.hash ^ user).or_default();
+            let count = self.likes.entry(proposal.hash ^ user).or_default();
             *count += 1;
-            draft.hash = xxh3_64_with_seed(&count.to_le_bytes(), draft.hash ^ user);
+            proposal.hash = xxh3_64_with_seed(&count.to_le_bytes(), proposal.hash ^ user);
         }
-        if !is_exact || draft.is_distinct && !draft.is_shared {
-            draft.add_hash();
+        if !is_exact || proposal.is_distinct && !proposal.is_shared {
+            proposal.add_hash();
         }
-        draft
+        proposal
     }
 
     /// A constant goes by its value, and anything else by the end of its name.
@@ -263,17 +270,17 @@ impl<'a> Namer<'a> {
     }
 
     /// Names a definition by its first words, and tells whether they say it all.
-    fn describe(&self, body: &Body, statement: &Statement, draft: &mut Draft) -> bool {
+    fn describe(&self, body: &Body, statement: &Statement, proposal: &mut Proposal) -> bool {
         let ssa = self.parser.ssa;
         let operands = body.operands(statement);
         let mut is_exact = body.statements.len() == 1;
         let mut words: Vec<Vec<u8>> = vec![Vec::new()];
-        if !draft.is_distinct {
+        if !proposal.is_distinct {
             push_mnemonic(ssa, body.head(statement), &mut words[0]);
         }
         for token in operands {
             let mut word = Vec::new();
-            match (token.class, self.drafted(token)) {
+            match (token.class, self.proposed(token)) {
                 (_, Some(operand)) => word.clone_from(&operand.word),
                 (Class::Word, _) if !ssa.keywords.matches(token.text) => {
                     push_word(&mut word, token.text)
@@ -300,14 +307,14 @@ impl<'a> Namer<'a> {
             }
         }
         words.retain(|word| !word.is_empty());
-        draft.word = words.first().cloned().unwrap_or_else(|| b"node".to_vec());
-        draft.name.clone_from(&draft.word);
+        proposal.word = words.first().cloned().unwrap_or_else(|| b"node".to_vec());
+        proposal.name.clone_from(&proposal.word);
         for word in words.iter().skip(1) {
-            if draft.name.len() + word.len() >= MAX_WORDS_BYTES {
+            if proposal.name.len() + word.len() >= MAX_WORDS_BYTES {
                 return false;
             }
-            draft.name.push(b'_');
-            draft.name.extend_from_slice(word);
+            proposal.name.push(b'_');
+            proposal.name.extend_from_slice(word);
         }
         is_exact
     }
@@ -316,41 +323,42 @@ impl<'a> Namer<'a> {
     fn make_unique(mut self, mut taken: FxHashSet<Key>) -> Vec<Option<(Defined, Vec<u8>)>> {
         let mut first_hash: FxHashMap<Key, u64> = FxHashMap::default();
         let mut clashes: FxHashSet<Key> = FxHashSet::default();
-        for draft in self.drafts.iter().flatten() {
-            if *first_hash.entry(draft.key()).or_insert(draft.hash) != draft.hash {
-                clashes.insert(draft.key());
+        for proposal in self.proposals.iter().flatten() {
+            if *first_hash.entry(proposal.key()).or_insert(proposal.hash) != proposal.hash {
+                clashes.insert(proposal.key());
             }
         }
-        let mut named: Vec<Option<(Defined, Vec<u8>)>> = self.drafts.iter().map(|_| None).collect();
+        let mut named: Vec<Option<(Defined, Vec<u8>)>> =
+            self.proposals.iter().map(|_| None).collect();
         let mut counts: FxHashMap<Key, u32> = FxHashMap::default();
         // By their tokens, since equal hashes may stand for operands that are only alike.
         let mut shared: FxHashMap<Vec<Key>, Box<[u8]>> = FxHashMap::default();
         for index in std::mem::take(&mut self.order) {
-            let Some(mut draft) = self.drafts[index].take() else { continue };
-            if clashes.contains(&draft.key()) {
-                draft.add_hash();
+            let Some(mut proposal) = self.proposals[index].take() else { continue };
+            if clashes.contains(&proposal.key()) {
+                proposal.add_hash();
             }
             let mut unique = || {
-                let count = counts.entry(draft.key()).or_default();
+                let count = counts.entry(proposal.key()).or_default();
                 loop {
                     *count += 1;
-                    let mut name = draft.name.clone();
+                    let mut name = proposal.name.clone();
                     if *count > 1 {
-                        let mark = if draft.is_shared { "#" } else { "##" };
+                        let mark = if proposal.is_shared { "#" } else { "##" };
                         name.extend_from_slice(format!("{mark}{count}").as_bytes());
                     }
-                    if taken.insert(key(draft.sigil, &name)) {
+                    if taken.insert(key(proposal.sigil, &name)) {
                         return name.into_boxed_slice();
                     }
                 }
             };
-            let name = match draft.is_shared {
+            let name = match proposal.is_shared {
                 true => shared.entry(self.identity(index)).or_insert_with(unique).clone(),
                 false => unique(),
             };
-            let sort_key = [&[draft.sigil][..], &draft.mnemonic, b" ", &name].concat();
-            let is_type = self.parser.ssa.types.matches(&draft.mnemonic);
-            named[index] = Some((Defined { name, word: draft.word.into(), is_type }, sort_key));
+            let sort_key = [&[proposal.sigil][..], &proposal.mnemonic, b" ", &name].concat();
+            let is_type = self.parser.ssa.types.matches(&proposal.mnemonic);
+            named[index] = Some((Defined { name, word: proposal.word.into(), is_type }, sort_key));
         }
         named
     }
@@ -363,7 +371,7 @@ impl<'a> Namer<'a> {
     }
 }
 
-impl Draft {
+impl Proposal {
     fn key(&self) -> Key {
         key(self.sigil, &self.name)
     }

@@ -1,10 +1,12 @@
-//! What one piece tells the rest of the module.
+//! What one fragment tells the rest of the module.
 
 use super::locals::Scope;
+use crate::ids::Id;
+use crate::ir::StatementKind;
 use crate::naming::content::{Content, as_text};
 use crate::naming::mentions::{Mention, Mentions};
 use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token, unescaped};
-use crate::syntax::{Kind, Piece, PieceKind};
+use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -35,14 +37,14 @@ pub enum Role {
     Sorted(Box<[u8]>),
 }
 
-pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
+pub fn facts(mut parser: Parser, fragment: &Fragment, text: &[u8]) -> Facts {
     let ssa = parser.ssa;
-    let is_function = piece.kind == PieceKind::Function;
-    let mut body = parser.parse(text, piece.line, |_, _| {});
+    let is_function = fragment.kind == FragmentKind::Function;
+    let mut body = parser.parse(text, fragment.line, |_, _| {});
     if body.first().is_none() {
         // An annotation that gives a name is read even if it is not kept.
         parser.keep.debug = true;
-        let whole = parser.parse(text, piece.line, |_, _| {});
+        let whole = parser.parse(text, fragment.line, |_, _| {});
         if whole.first().is_some_and(|first| ssa.names.matches(whole.head(first))) {
             body = whole;
         }
@@ -51,18 +53,25 @@ pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
     let mut facts = Facts { role: role(parser, &body, first), ..Facts::default() };
     facts.symbols.statements = body.statements.len();
     // Only what the file is known to define can lose its counter, or be named from its content.
-    if !piece.name.is_empty() && piece.kind != PieceKind::Declaration && !is_quoted(parser, piece) {
+    if !fragment.name.is_empty()
+        && fragment.kind != FragmentKind::Declaration
+        && !is_quoted(parser, fragment)
+    {
         let says = |words| body.all(first).iter().any(|token| token.is_among(words));
         let is_private = says(&ssa.private);
         if !is_private && !ssa.internal.is_empty() && !says(&ssa.internal) {
-            facts.symbols.exported.push(piece.name.clone());
+            facts.symbols.exported.push(fragment.name.clone());
         }
         let content = (is_private && !is_function).then(|| content(body.operands(first)));
-        facts.symbols.symbols.push(Mention { name: piece.name.clone(), is_defined: true, content });
+        facts.symbols.symbols.push(Mention {
+            name: fragment.name.clone(),
+            is_defined: true,
+            content,
+        });
     }
 
     let scope = is_function.then(|| Scope::new(parser, &body));
-    let scope = scope.filter(|scope| scope.doubt.is_none());
+    let scope = scope.filter(|scope| scope.fallback.is_none());
     let mut seen: FxHashMap<Key, usize> = FxHashMap::default();
     let uses = body.statements.iter().flat_map(|statement| body.uses(statement));
     for (at, token) in uses {
@@ -75,7 +84,7 @@ pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
         let index = *seen.entry(token.key).or_insert(facts.uses.len());
         if index == facts.uses.len() {
             facts.uses.push((token.key, 0));
-            facts.add_first_use(&body.tokens[..=at as usize]);
+            facts.add_first_use(&body.tokens.raw[..=at.index()]);
         }
         facts.uses[index].1 += 1;
     }
@@ -86,12 +95,12 @@ pub fn facts(mut parser: Parser, piece: &Piece, text: &[u8]) -> Facts {
     facts
 }
 
-/// Whether a string may name the piece's symbol. Only assembly can name a constant, and it puts a
+/// Whether a string may name the fragment's symbol. Only assembly can name a constant, and it puts a
 /// prefix before it; without one, `@str` and `@0` would be named all the time.
-fn is_quoted(parser: Parser, piece: &Piece) -> bool {
-    let is_constant = parser.dialect.labels.constants.matches(&piece.name);
+fn is_quoted(parser: Parser, fragment: &Fragment) -> bool {
+    let is_constant = parser.dialect.labels.constants.matches(&fragment.name);
     let prefixes = parser.ssa.symbol_prefixes.iter().map(String::as_str);
-    parser.outline.quoted.may_name(&piece.name, prefixes.chain((!is_constant).then_some("")))
+    parser.outline.quoted.may_name(&fragment.name, prefixes.chain((!is_constant).then_some("")))
 }
 
 impl Facts {
@@ -113,7 +122,7 @@ impl Facts {
 fn role(parser: Parser, body: &Body, first: &Statement) -> Role {
     let target = body.operands(first).iter().find(|token| token.class == Class::Value);
     match (body.result(first), target) {
-        _ if first.kind == Kind::Label => Role::Other,
+        _ if first.kind == StatementKind::Label => Role::Other,
         (Some(name), _) if name.class != Class::Symbol => {
             Role::Defines(name.key, spell(body, first))
         }

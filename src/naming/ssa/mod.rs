@@ -5,10 +5,13 @@
 
 mod definitions;
 mod facts;
+mod globals;
 mod locals;
-mod module;
 mod stems;
 
 pub use facts::facts;
-pub use locals::{Local, Locals, Sort};
-pub use module::{Gatherer, Module};
+pub use globals::{Globals, GlobalsBuilder};
+pub use locals::{Local, LocalKind, Locals};
+
+type Fragments =
+    typed_index_collections::TiSlice<crate::syntax::FragmentId, crate::syntax::Fragment>;

@@ -1,11 +1,13 @@
 //! Stems for the values and blocks of a function, as the rules' `instructions` spell them.
 
-use super::locals::{Locals, Sort};
-use super::module::Annotation;
-use crate::naming::stem::{MAX_STEM_BYTES, Stems, last_component, push_number, push_word};
+use super::globals::Annotation;
+use super::locals::{LocalId, LocalKind, Locals};
+use crate::ids::{Id, IdRange, filled};
+use crate::ir::{StatementKind, TokenId};
+use crate::naming::stem::{MAX_STEM_BYTES, Name, finish, last_component, push_number, push_word};
 use crate::rules::ssa::{Part, Ssa};
 use crate::syntax::ssa::{Body, Class, Parser, Statement, Token};
-use crate::syntax::{Kind, NONE};
+use typed_index_collections::TiVec;
 
 const MAX_CONSTANTS: usize = 3;
 const MAX_DIGITS: usize = 10;
@@ -16,9 +18,9 @@ pub struct Describer<'a> {
     body: &'a Body<'a>,
     locals: &'a Locals<'a>,
     /// For each local, its stem so far.
-    stems: Vec<Vec<u8>>,
+    stems: TiVec<LocalId, Vec<u8>>,
     /// Whether it waits for a store to say what it holds.
-    is_open: Vec<bool>,
+    is_open: TiVec<LocalId, bool>,
 }
 
 impl<'a> Describer<'a> {
@@ -28,32 +30,38 @@ impl<'a> Describer<'a> {
             parser,
             body,
             locals,
-            stems: vec![Vec::new(); count],
-            is_open: vec![false; count],
+            stems: filled(Vec::new(), count),
+            is_open: filled(false, count),
         }
     }
 
-    /// The interned stem of each local.
-    pub fn stems(mut self, stems: &mut Stems) -> Vec<u32> {
+    /// The stem of each local, with its hash.
+    pub fn stems(mut self) -> TiVec<LocalId, (Name, u64)> {
         let all = &self.locals.scope.locals;
         for (local, stem) in all.iter().zip(&mut self.stems) {
-            match local.sort {
-                Sort::Parameter(position) => *stem = format!("arg{position}").into(),
-                Sort::Entry => *stem = ENTRY.into(),
+            match local.kind {
+                LocalKind::Parameter(position) => *stem = format!("arg{position}").into(),
+                LocalKind::Entry => *stem = ENTRY.into(),
                 _ => {}
             }
         }
-        let is_code =
-            |s: &&Statement| s.kind == Kind::Instruction && !s.is_optional && !s.is_annotation;
+        let is_code = |s: &&Statement| {
+            s.kind == StatementKind::Instruction && !s.is_optional && !s.is_annotation
+        };
         self.body.statements.iter().filter(is_code).for_each(|statement| self.statement(statement));
 
         // A block that no branch has named goes by what it starts with.
-        for (id, local) in all.iter().enumerate().filter(|(_, local)| local.sort == Sort::Block) {
-            let later = &self.body.statements[local.statement as usize..];
+        for (id, local) in all.iter_enumerated().filter(|(_, local)| local.kind == LocalKind::Block)
+        {
+            let later = &self.body.statements.raw[local.statement.index()..];
             if let Some(first) =
                 later.iter().take(64).find(is_code).filter(|_| self.stems[id].is_empty())
             {
-                let mut stem = self.stem_of(first.result).unwrap_or_default().to_vec();
+                let mut stem = first
+                    .result
+                    .and_then(|result| self.stem_of(result))
+                    .unwrap_or_default()
+                    .to_vec();
                 if stem.is_empty() {
                     push_mnemonic(self.parser.ssa, self.body.head(first), &mut stem);
                 }
@@ -61,37 +69,37 @@ impl<'a> Describer<'a> {
             }
         }
         let prefix = self.parser.dialect.labels.prefix.as_bytes();
-        let intern = |(local, mut stem): (&super::locals::Local, Vec<u8>)| {
-            if stem == ENTRY && local.sort == Sort::Block {
+        let complete = |(local, mut stem): (&super::locals::Local, Vec<u8>)| {
+            if stem == ENTRY && local.kind == LocalKind::Block {
                 stem.push(b'b');
             }
-            if matches!(local.sort, Sort::Entry | Sort::Block) {
+            if matches!(local.kind, LocalKind::Entry | LocalKind::Block) {
                 stem.splice(0..0, prefix.iter().copied());
             } else if stem.starts_with(prefix) || prefix.starts_with(&stem) {
                 stem.insert(0, b'v');
             }
             stem.truncate(MAX_STEM_BYTES);
             stem.truncate(stem.iter().rposition(|&byte| byte != b'_').map_or(0, |last| last + 1));
-            stems.intern(&mut stem)
+            finish(&mut stem)
         };
-        all.iter().zip(self.stems).map(intern).collect()
+        all.iter().zip(self.stems).map(complete).collect()
     }
 
-    fn local(&self, token: u32) -> Option<usize> {
-        self.locals.of_token.get(token as usize).filter(|&&id| id != NONE).map(|&id| id as usize)
+    fn local(&self, token: TokenId) -> Option<LocalId> {
+        self.locals.of_token[token]
     }
 
-    fn stem_of(&self, token: u32) -> Option<&[u8]> {
+    fn stem_of(&self, token: TokenId) -> Option<&[u8]> {
         let id = self.local(token)?;
         let is_value =
-            matches!(self.locals.scope.locals[id].sort, Sort::Value | Sort::Parameter(_));
+            matches!(self.locals.scope.locals[id].kind, LocalKind::Value | LocalKind::Parameter(_));
         is_value.then(|| &*self.stems[id])
     }
 
     fn statement(&mut self, statement: &Statement) {
         let instruction = self.parser.ssa.instruction(self.body.head(statement));
-        if let Some(id) = self.local(statement.result) {
-            let mut stem = self.locals.module.given_word(self.parser, self.body, statement);
+        if let Some(id) = statement.result.and_then(|result| self.local(result)) {
+            let mut stem = self.locals.globals.given_word(self.parser, self.body, statement);
             if stem.is_empty() {
                 instruction.stem.iter().for_each(|part| self.push_part(part, statement, &mut stem));
                 self.is_open[id] = instruction.stem.contains(&Part::Stored);
@@ -121,15 +129,16 @@ impl<'a> Describer<'a> {
     }
 
     fn branch(&mut self, statement: &Statement, roles: &[String]) {
-        let is_block = |&(_, id): &(u32, usize)| self.locals.scope.locals[id].sort == Sort::Block;
+        let is_block =
+            |&(_, id): &(TokenId, LocalId)| self.locals.scope.locals[id].kind == LocalKind::Block;
         let used = self.body.uses(statement).filter_map(|(at, _)| Some((at, self.local(at)?)));
-        let targets: Vec<(u32, usize)> = used.filter(is_block).collect();
+        let targets: Vec<(TokenId, LocalId)> = used.filter(is_block).collect();
         if targets.len() < roles.len() {
             return;
         }
         let mut from = statement.head;
         for (position, &(at, id)) in targets.iter().enumerate() {
-            let before = &self.body.tokens[from as usize..at as usize];
+            let before = IdRange::new(from, at).of(&self.body.tokens);
             from = at;
             if self.stems[id].is_empty() {
                 let mut stem = Vec::new();
@@ -145,11 +154,12 @@ impl<'a> Describer<'a> {
 
     fn push_part(&self, part: &Part, statement: &Statement, stem: &mut Vec<u8>) {
         let (ssa, operands) = (self.parser.ssa, self.body.operands(statement));
-        let mut indexed = (statement.head + 1..).zip(operands);
+        let mut indexed = (statement.head.index() + 1..).map(TokenId::from).zip(operands);
         let is_word =
             |token: &Token| token.class == Class::Word && !ssa.keywords.matches(token.text);
-        let source =
-            |(at, token): (u32, &'a Token)| self.stem_of(at).or_else(|| self.word(token, false));
+        let source = |(at, token): (TokenId, &'a Token)| {
+            self.stem_of(at).or_else(|| self.word(token, false))
+        };
         let word = match part {
             Part::Text(text) => Some(text.as_bytes()),
             Part::Mnemonic => return push_mnemonic(ssa, self.body.head(statement), stem),
@@ -202,14 +212,14 @@ impl<'a> Describer<'a> {
     fn word(&self, token: &'a Token, is_type: bool) -> Option<&'a [u8]> {
         match token.class {
             Class::Symbol if !is_type => match self.locals.symbols.get(token.text) {
-                Some(renamed) => Some(renamed.word.as_slice()),
+                Some(renamed) => Some(&renamed.word[..]),
                 None => {
                     let name = token.text.strip_prefix(b"\"").unwrap_or(token.text);
                     Some(last_component(without_prefix(self.parser.ssa, name)))
                 }
             },
             Class::Value => {
-                let defined = self.locals.module.names.get(&token.key)?;
+                let defined = self.locals.globals.names.get(&token.key)?;
                 (defined.is_type == is_type).then_some(&*defined.word)
             }
             _ => None,

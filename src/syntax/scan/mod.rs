@@ -66,8 +66,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Moves to the next line, and gives its start, if nothing more is on this one.
-    #[inline(always)]
-    pub fn fresh_line(&mut self) -> Option<usize> {
+    fn fresh_line(&mut self) -> Option<usize> {
         if self.text.get(self.at) == Some(&b'\n') {
             (self.at, self.line) = (self.at + 1, self.line + 1);
             self.fresh_line = Some(self.at);
@@ -75,14 +74,6 @@ impl<'t> Scanner<'t> {
         self.fresh_line.filter(|&start| start == self.at)
     }
 
-    /// Goes on after `count` more lines, the last of which has its newline at `end`.
-    #[inline(always)]
-    pub fn pass_lines(&mut self, count: u32, end: usize) {
-        (self.at, self.line) = (end, self.line + count - 1);
-        self.fresh_line = None;
-    }
-
-    #[inline(always)]
     fn skip_blanks(&self, mut at: usize) -> usize {
         while let length @ 1.. = blank_length(self.syntax, self.text, at) {
             at += length;
@@ -90,7 +81,6 @@ impl<'t> Scanner<'t> {
         at
     }
 
-    #[inline(always)]
     fn trim_end(&self, start: usize, mut end: usize) -> usize {
         loop {
             match &self.text[start..end] {
@@ -107,7 +97,6 @@ impl<'t> Scanner<'t> {
     }
 
     /// The end of a block comment that starts at `at`. One that never ends is no comment.
-    #[inline(never)]
     fn block_comment(&mut self, at: usize) -> Option<usize> {
         if !self.text[at..].starts_with(b"/*") || self.ran_out {
             return None;
@@ -122,7 +111,6 @@ impl<'t> Scanner<'t> {
     }
 
     /// A demangled name can hold anything, so only its place gives it away.
-    #[inline(never)]
     fn whole_line_label(&self, start: usize) -> Option<usize> {
         let line = &self.text[start..line_end(self.text, start)];
         let is_comment = |at: usize| {
@@ -220,13 +208,11 @@ impl<'t> Scanner<'t> {
             && !matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'='])
     }
 
-    #[inline(always)]
     fn next_special(&self, from: usize) -> Option<usize> {
         self.syntax.specials.find(self.text, from)
     }
 
     /// The kind, the end of the first word, and where scanning goes on.
-    #[inline(always)]
     fn classify(&mut self, start: usize, fresh_line: Option<usize>) -> (RawKind, usize, usize) {
         let (text, syntax) = (self.text, self.syntax);
         let first = text[start];
@@ -268,8 +254,8 @@ impl<'t> Scanner<'t> {
         (kind, word_end, self.end_of_line_statement(start, word_end))
     }
 
-    #[inline(never)]
-    fn any_statement(&mut self) -> Option<Raw> {
+    /// The next statement, whatever it looks like.
+    pub(crate) fn any_statement(&mut self) -> Option<Raw> {
         loop {
             self.at = self.skip_blanks(self.at);
             let first = *self.text.get(self.at)?;
@@ -300,7 +286,6 @@ impl<'t> Scanner<'t> {
 impl Iterator for Scanner<'_> {
     type Item = Raw;
 
-    #[inline(always)]
     fn next(&mut self) -> Option<Raw> {
         self.fresh_line()
             .and_then(|line| self.plain_statement(line))

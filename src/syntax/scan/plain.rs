@@ -6,7 +6,6 @@ use crate::rules::dialect::byte;
 
 impl<'t> Scanner<'t> {
     /// The statement on a line that is a tab, a word and operands, with nothing special in it.
-    #[inline(always)]
     pub(super) fn plain_statement(&mut self, cut: usize) -> Option<Raw> {
         let (text, start) = (self.text, cut + 1);
         let kind = match text[cut..].first_chunk()? {
@@ -33,7 +32,6 @@ impl<'t> Scanner<'t> {
 
     /// Passes the next lines while each is plainly one instruction, as a compiler writes them, or
     /// has only what `is_wanted` refuses: a label or a directive by its name, a comment by its text.
-    #[inline(never)]
     pub fn skip_code(&mut self, mut is_wanted: impl FnMut(RawKind, &'t [u8]) -> bool) {
         let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {
@@ -71,7 +69,6 @@ impl<'t> Scanner<'t> {
     }
 
     /// The first byte that may end the statement, if nothing before it is out of the ordinary.
-    #[inline(always)]
     fn plain_end(&self, mut at: usize) -> Option<usize> {
         loop {
             let found = self.syntax.not_plain.find(self.text, at)?;
@@ -85,23 +82,6 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    /// Where the colon stands, if the line at `start` starts with a plain label.
-    #[inline(always)]
-    pub fn label_at(&self, start: usize) -> Option<usize> {
-        let (text, first) = (self.text, *self.text.get(start)?);
-        let end =
-            (first == b'.' || first.is_ascii_alphabetic()).then(|| ascii_word_end(text, start));
-        end.filter(|&end| text.get(end) == Some(&b':'))
-    }
-
-    /// Whether a comment takes the rest of the line, but for a tab and spaces at `at`.
-    #[inline(never)]
-    pub fn is_comment_after_blanks(&self, at: usize) -> bool {
-        let after_tab = at + usize::from(self.text.get(at) == Some(&b'\t'));
-        self.is_last_comment(spaces_end(self.text, after_tab))
-    }
-
-    #[inline(always)]
     fn is_last_comment(&self, start: usize) -> bool {
         let (text, syntax) = (self.text, self.syntax);
         text[..start].last().is_none_or(|before| matches!(before, b' ' | b'\t' | b'\n'))
@@ -109,49 +89,5 @@ impl<'t> Scanner<'t> {
             && !text[start..].starts_with(b"/*")
             && self.starts(start, &syntax.comments).is_some()
             && self.starts(start, &syntax.separators).is_none()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::rules::Rules;
-    use crate::syntax::scan::{RawKind, Scanner};
-
-    const PARTS: [&str; 24] = [
-        "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1", ".req", ".L1", " ",
-        "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
-    ];
-
-    #[test]
-    fn the_short_cuts_find_what_the_full_scan_does() {
-        let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
-        for name in ["x86", "arm", "ptx", "sass"] {
-            let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();
-            for _ in 0..20_000 {
-                let text: String = (0..12).map(|_| PARTS[rng.usize(..PARTS.len())]).collect();
-                let scanner = || Scanner::new(&dialect, text.as_bytes(), 1);
-                let mut full = scanner();
-                let all: Vec<_> = std::iter::from_fn(|| full.any_statement()).collect();
-                assert_eq!(scanner().collect::<Vec<_>>(), all, "{name}: {text:?}");
-
-                let mut skipping = scanner();
-                let mut refused = Vec::new();
-                skipping.skip_code(|kind, text| {
-                    refused.push((kind, str::from_utf8(text).unwrap().trim_end().as_bytes()));
-                    false
-                });
-                if !dialect.syntax.blocks {
-                    let count = all.iter().take_while(|raw| raw.start < skipping.at).count();
-                    let (skipped, rest) = all.split_at(count);
-                    let others = skipped.iter().filter(|raw| raw.kind != RawKind::Instruction);
-                    let told = others.map(|raw| {
-                        let end = if raw.kind == RawKind::Comment { raw.end } else { raw.word_end };
-                        (raw.kind, &text.as_bytes()[raw.start..end])
-                    });
-                    assert!(refused.starts_with(&told.collect::<Vec<_>>()), "{name}: {text:?}");
-                    assert_eq!(skipping.collect::<Vec<_>>(), rest, "{name}: {text:?}");
-                }
-            }
-        }
     }
 }

@@ -10,7 +10,6 @@ pub fn has_prefix(text: &[u8], prefix: &[u8]) -> bool {
     text.len() >= prefix.len() && text.iter().zip(prefix).all(|(a, b)| a == b)
 }
 
-#[inline(always)]
 pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     match text.get(at) {
         Some(&value) if syntax.is(value, byte::SPACE) => 1,
@@ -19,7 +18,6 @@ pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     }
 }
 
-#[inline(always)]
 pub fn word_end(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     match ascii_word_end(text, at) {
         end if text.get(end).is_none_or(u8::is_ascii) => end,
@@ -27,7 +25,6 @@ pub fn word_end(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     }
 }
 
-#[cold]
 fn wide_word_end(syntax: &Syntax, text: &[u8], mut at: usize) -> usize {
     while let Some(&value) = text.get(at) {
         if !syntax.is(value, byte::WORD) || value == 0xC2 && text[at..].starts_with(NO_BREAK_SPACE)

@@ -1,6 +1,7 @@
 //! Splitting a syntax of blocks, where braces enclose each function.
 
-use super::{CUT_OFF, Cutter, PieceKind};
+use super::{Builder, FragmentKind};
+use crate::ir::Fallback;
 use crate::rules::dialect::{Syntax, byte};
 use crate::syntax::scan::{Raw, RawKind, word_end};
 use crate::syntax::sections;
@@ -8,45 +9,45 @@ use crate::syntax::sections;
 #[derive(Default)]
 pub struct State {
     depth: u32,
-    /// The next statement at the top belongs to the same piece.
+    /// The next statement at the top belongs to the same fragment.
     continues: bool,
 }
 
 impl State {
-    pub fn step(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
-        if cutter.last().kind == PieceKind::Dropped && !is_data(cutter, raw, text) {
+    pub fn step(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
+        if builder.last().kind == FragmentKind::Dropped && !is_data(builder, raw, text) {
             // A section that lacks its closing brace must not take the rest of the file with it.
             self.depth = 0;
         }
         match raw.kind {
             RawKind::Comment => {}
             RawKind::Open => {
-                let last = cutter.last();
-                if self.depth == 0 && last.kind == PieceKind::Declaration && self.continues {
-                    (last.kind, last.declared) = (PieceKind::Function, true);
+                let last = builder.last();
+                if self.depth == 0 && last.kind == FragmentKind::Declaration && self.continues {
+                    (last.kind, last.declared) = (FragmentKind::Function, true);
                 }
                 self.depth += 1;
             }
             RawKind::Close => {
                 self.depth = self.depth.saturating_sub(1);
-                if self.depth == 0 && cutter.last().doubt.is_none() {
-                    cutter.last().closed = true;
+                if self.depth == 0 && builder.last().fallback.is_none() {
+                    builder.last().closed = true;
                     self.continues = false;
                 }
             }
-            _ if self.depth == 0 => self.at_top(cutter, raw, text),
-            _ => cutter.cut_if_long(raw),
+            _ if self.depth == 0 => self.at_top(builder, raw, text),
+            _ => builder.cut_if_long(raw),
         }
     }
 
-    pub fn end_of_file(&self, cutter: &mut Cutter) {
-        if self.depth > 0 && cutter.last().kind == PieceKind::Function {
-            cutter.last().doubt.get_or_insert(CUT_OFF);
+    pub fn end_of_file(&self, builder: &mut Builder) {
+        if self.depth > 0 && builder.last().kind == FragmentKind::Function {
+            builder.last().fallback.get_or_insert(Fallback::CutOff);
         }
     }
 
-    fn at_top(&mut self, cutter: &mut Cutter, raw: &Raw, text: &[u8]) {
-        let (dialect, statement) = (cutter.dialect, &text[raw.start..raw.end]);
+    fn at_top(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
+        let (dialect, statement) = (builder.dialect, &text[raw.start..raw.end]);
         let directive = dialect.directives.get(&text[raw.start..raw.word_end]);
         let is_function = |word: &[u8]| dialect.directives.get(word).function_start;
         let mut words = outer_words(&dialect.syntax, statement);
@@ -55,35 +56,39 @@ impl State {
             starts_function |= is_function(word);
             word[0] != b'.' && !word[0].is_ascii_digit()
         });
-        let (mark, name) = (cutter.mark(raw), name.unwrap_or_default());
+        let (mark, name) = (builder.mark(raw), name.unwrap_or_default());
         if raw.kind != RawKind::Directive {
-            if cutter.last().doubt.is_none() {
-                cutter.cut(mark, PieceKind::Function, b"");
-                cutter.last().doubt = Some("it lies outside any function");
+            if builder.last().fallback.is_none() {
+                builder.cut(mark, FragmentKind::Function, b"");
+                builder.last().fallback = Some(Fallback::OutsideFunction);
             }
             self.continues = true;
         } else if starts_function {
-            cutter.cut(mark, PieceKind::Declaration, name);
+            builder.cut(mark, FragmentKind::Declaration, name);
             self.continues = !statement.ends_with(b";");
         } else if directive.section.is_some() {
             let optional = sections::optional(dialect, sections::name(statement));
-            let is_dropped = optional.is_some_and(|optional| !cutter.keep.has(optional));
-            cutter.cut(mark, if is_dropped { PieceKind::Dropped } else { PieceKind::Other }, b"");
+            let is_dropped = optional.is_some_and(|optional| !builder.keep.has(optional));
+            builder.cut(
+                mark,
+                if is_dropped { FragmentKind::Dropped } else { FragmentKind::Other },
+                b"",
+            );
             self.continues = false;
         } else if directive.define {
-            cutter.cut(mark, PieceKind::Data, name);
-            cutter.last().closed = true;
+            builder.cut(mark, FragmentKind::Data, name);
+            builder.last().closed = true;
             self.continues = false;
         } else if !self.continues {
-            cutter.cut(mark, PieceKind::Other, b"");
+            builder.cut(mark, FragmentKind::Other, b"");
             self.continues = true;
         }
     }
 }
 
 /// Whether the statement can stand between the braces of a section.
-fn is_data(cutter: &Cutter, raw: &Raw, text: &[u8]) -> bool {
-    let directive = || cutter.dialect.directives.get(&text[raw.start..raw.word_end]);
+fn is_data(builder: &Builder, raw: &Raw, text: &[u8]) -> bool {
+    let directive = || builder.dialect.directives.get(&text[raw.start..raw.word_end]);
     match raw.kind {
         RawKind::Instruction => false,
         RawKind::Directive => matches!(directive(), d if !d.define && !d.function_start),

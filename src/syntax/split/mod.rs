@@ -1,6 +1,6 @@
-//! Cuts a file into pieces that can be worked on alone: functions, data objects, and the rest.
+//! Cuts a file into fragments that can be worked on alone: functions, data objects, and the rest.
 //!
-//! The pieces cover the file, in order. A function's piece has the directives that lead up to its
+//! The fragments cover the file, in order. A function's fragment has the directives that lead up to its
 //! label, and the cold part and the tables that follow it.
 
 mod blocks;
@@ -12,6 +12,8 @@ mod ssa;
 use super::scan::Raw;
 use super::ssa::Outline;
 use crate::Input;
+use crate::ids::{Id, IdRange, ids};
+use crate::ir::{Fallback, Refusal};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::convention::FunctionKey;
@@ -19,15 +21,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use splitter::Splitter;
 use std::ops::Range;
 use std::sync::Arc;
+use typed_index_collections::TiVec;
 
 const WINDOW_BYTES: u64 = 1 << 16;
 /// Text outside functions is cut at this size, to bound the memory.
 const DATA_PIECE_BYTES: u64 = 1 << 18;
 pub const MAX_STATEMENT_BYTES: u64 = 1 << 26;
-const CUT_OFF: &str = "it does not end, so the file may be cut off";
+
+ids!(u32: FragmentId);
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub enum PieceKind {
+pub enum FragmentKind {
     Function,
     /// A function's header without a body.
     Declaration,
@@ -47,10 +51,10 @@ pub struct Context {
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub struct Fragment {
     pub range: Range<u64>,
     pub line: u32,
-    pub kind: PieceKind,
+    pub kind: FragmentKind,
     /// Empty if it has none.
     pub name: Box<[u8]>,
     pub context: Arc<Context>,
@@ -58,13 +62,13 @@ pub struct Piece {
     pub declared: bool,
     /// The text says where the function or object ends, so it does not run on into what follows.
     pub closed: bool,
-    /// It is data whose end is not marked, and the next piece follows it directly.
+    /// It is data whose end is not marked, and the next fragment follows it directly.
     pub runs_on: bool,
     /// Why its registers and labels must stay as written.
-    pub doubt: Option<&'static str>,
+    pub fallback: Option<Fallback>,
 }
 
-impl Piece {
+impl Fragment {
     pub fn section(&self) -> &[u8] {
         super::sections::name(&self.context.section)
     }
@@ -72,7 +76,7 @@ impl Piece {
 
 #[derive(Default)]
 pub struct Layout {
-    pub pieces: Vec<Piece>,
+    pub fragments: TiVec<FragmentId, Fragment>,
     /// Functions that another file may replace.
     pub weak: FxHashSet<FunctionKey>,
     /// Functions that keep more registers than usual.
@@ -89,15 +93,18 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The modes at the end of a piece, which are those that its code is read in.
-    pub fn modes_after(&self, piece: usize) -> &[Arc<[u8]>] {
-        &self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context).modes
+    /// What is in effect at the end of a fragment. The directives at its start may have set that.
+    fn context_after(&self, id: FragmentId) -> &Context {
+        self.fragments.get(id.plus(1)).map_or(&self.last_context, |next| &next.context)
     }
 
-    /// The section in effect at the end of a piece. The directives at its start may have chosen it.
-    pub fn section_after(&self, piece: usize) -> &[u8] {
-        let context = self.pieces.get(piece + 1).map_or(&self.last_context, |next| &next.context);
-        super::sections::name(&context.section)
+    /// The modes that a fragment's code is read in.
+    pub fn modes_after(&self, id: FragmentId) -> &[Arc<[u8]>] {
+        &self.context_after(id).modes
+    }
+
+    pub fn section_after(&self, id: FragmentId) -> &[u8] {
+        super::sections::name(&self.context_after(id).section)
     }
 
     /// `directive` with the flags that its section was first given.
@@ -106,21 +113,25 @@ impl Layout {
         first.filter(|first| first.starts_with(directive)).map_or(directive, |first| first)
     }
 
-    /// Each of the pieces `chosen`, with its index.
-    pub fn some<'a>(&'a self, chosen: &'a [u32]) -> impl Iterator<Item = (u32, &'a Piece)> {
-        chosen.iter().map(|&index| (index, &self.pieces[index as usize]))
+    /// Each of the fragments `chosen`, with its id.
+    pub fn some<'a>(
+        &'a self,
+        chosen: &'a [FragmentId],
+    ) -> impl Iterator<Item = (FragmentId, &'a Fragment)> {
+        chosen.iter().map(|&id| (id, &self.fragments[id]))
     }
 
-    /// From a piece's first line to the first of the next.
-    pub fn lines_of(&self, piece: u32) -> Range<u32> {
-        let start = self.pieces[piece as usize].line;
-        start..self.pieces.get(piece as usize + 1).map_or(u32::MAX, |next| next.line.max(start))
+    /// From a fragment's first line to the first of the next.
+    pub fn lines_of(&self, id: FragmentId) -> Range<u32> {
+        let start = self.fragments[id].line;
+        start..self.fragments.get(id.plus(1)).map_or(u32::MAX, |next| next.line.max(start))
     }
 
-    /// The pieces that have any of `lines`.
-    pub fn in_lines(&self, lines: &Range<u32>) -> Range<u32> {
-        let before = |end: u32| self.pieces.partition_point(|piece| piece.line < end) as u32;
-        before(lines.start + 1).saturating_sub(1)..before(lines.end)
+    /// The fragments that have any of `lines`.
+    pub fn in_lines(&self, lines: &Range<u32>) -> IdRange<FragmentId> {
+        let before = |end: u32| self.fragments.partition_point(|fragment| fragment.line < end);
+        let after_first = before(lines.start + 1);
+        IdRange::new(after_first.previous().unwrap_or(after_first), before(lines.end))
     }
 
     /// Whether some symbol is given two values, so that each use means the one above it.
@@ -128,25 +139,18 @@ impl Layout {
         self.aliases.values().any(Option::is_none)
     }
 
-    pub fn kept(&self) -> Vec<u32> {
-        let kept = (0..).zip(&self.pieces).filter(|(_, piece)| piece.kind != PieceKind::Dropped);
-        kept.map(|(index, _)| index).collect()
+    pub fn kept(&self) -> Vec<FragmentId> {
+        self.fragments
+            .keys()
+            .filter(|&id| self.fragments[id].kind != FragmentKind::Dropped)
+            .collect()
     }
 }
 
-pub enum Split {
-    Pieces(Box<Layout>),
-    /// The file must pass through as it is, for this reason.
-    Refused(String),
-}
+/// The fragments of a file, or the reason why it must pass through as it is.
+pub type Split = Result<Layout, Refusal>;
 
-impl Split {
-    fn too_long(line: u32) -> Self {
-        Split::Refused(format!("line {line} is longer than {} MiB", MAX_STATEMENT_BYTES >> 20))
-    }
-}
-
-/// A place where a piece may start.
+/// A place where a fragment may start.
 #[derive(Clone)]
 struct Mark {
     offset: u64,
@@ -155,7 +159,7 @@ struct Mark {
 }
 
 /// What the kinds of syntax share.
-struct Cutter<'d> {
+struct Builder<'d> {
     dialect: &'d Dialect,
     keep: Keep,
     layout: Layout,
@@ -163,15 +167,15 @@ struct Cutter<'d> {
     /// The offset of the scanner's window in the file.
     base: u64,
     in_inline_assembly: bool,
-    /// Inline assembly may use macros, but the file around it is still a compiler's.
-    source_sign: Option<String>,
+    /// The first sign, outside inline assembly, that the text is no compiler's output.
+    source_sign: Option<Refusal>,
     /// The text is made from a listing, where any word may be a symbol.
     is_listed: bool,
 }
 
-impl<'d> Cutter<'d> {
+impl<'d> Builder<'d> {
     fn new(dialect: &'d Dialect, keep: Keep, input: &Input) -> Self {
-        let mut cutter = Cutter {
+        let mut builder = Builder {
             dialect,
             keep,
             layout: Layout::default(),
@@ -181,23 +185,27 @@ impl<'d> Cutter<'d> {
             source_sign: None,
             is_listed: input.listed.dialect.is_some(),
         };
-        cutter.cut(Mark { offset: 0, line: 1, context: Arc::default() }, PieceKind::Other, b"");
-        cutter
+        builder.cut(Mark { offset: 0, line: 1, context: Arc::default() }, FragmentKind::Other, b"");
+        builder
     }
 
     fn mark(&self, raw: &Raw) -> Mark {
         Mark { offset: self.base + raw.cut as u64, line: raw.line, context: self.context.clone() }
     }
 
-    fn last(&mut self) -> &mut Piece {
-        self.layout.pieces.last_mut().expect("the first piece is made before any step")
+    fn last_id(&self) -> FragmentId {
+        FragmentId::from(self.layout.fragments.len() - 1)
     }
 
-    fn cut(&mut self, mark: Mark, kind: PieceKind, name: &[u8]) {
-        if let Some(last) = self.layout.pieces.last_mut() {
+    fn last(&mut self) -> &mut Fragment {
+        self.layout.fragments.last_mut().expect("the first fragment is made before any statement")
+    }
+
+    fn cut(&mut self, mark: Mark, kind: FragmentKind, name: &[u8]) {
+        if let Some(last) = self.layout.fragments.last_mut() {
             last.range.end = mark.offset;
         }
-        self.layout.pieces.push(Piece {
+        self.layout.fragments.push(Fragment {
             range: mark.offset..mark.offset,
             line: mark.line,
             kind,
@@ -206,31 +214,31 @@ impl<'d> Cutter<'d> {
             declared: false,
             closed: false,
             runs_on: false,
-            doubt: None,
+            fallback: None,
         });
     }
 
     fn cut_if_long(&mut self, raw: &Raw) {
         let offset = self.base + raw.cut as u64;
         let last = self.last();
-        if matches!(last.kind, PieceKind::Data | PieceKind::Other)
+        if matches!(last.kind, FragmentKind::Data | FragmentKind::Other)
             && offset - last.range.start > DATA_PIECE_BYTES
         {
             // Its parts make sense only in their order, so none of them has a name.
-            (last.kind, last.runs_on) = (PieceKind::Other, true);
+            (last.kind, last.runs_on) = (FragmentKind::Other, true);
             last.name = Box::default();
-            self.cut(self.mark(raw), PieceKind::Other, b"");
+            self.cut(self.mark(raw), FragmentKind::Other, b"");
         }
     }
 
-    /// Whether the statement goes with a dropped section. If not, it ends that section's piece.
+    /// Whether the statement goes with a dropped section. If not, it ends that section's fragment.
     fn drops(&mut self, raw: &Raw, text: &[u8]) -> bool {
-        if self.last().kind != PieceKind::Dropped {
+        if self.last().kind != FragmentKind::Dropped {
             return false;
         }
         let is_content = super::sections::is_content(self.dialect, raw, text);
         if !is_content {
-            self.cut(self.mark(raw), PieceKind::Other, b"");
+            self.cut(self.mark(raw), FragmentKind::Other, b"");
         }
         is_content
     }

@@ -1,7 +1,8 @@
 //! Signs that a text is no compiler's output in the dialect: macros, a preprocessor, or the
 //! keywords of another assembler. What such a text means cannot be read off its instructions.
 
-use super::Cutter;
+use super::Builder;
+use crate::ir::{Fallback, Refusal};
 use crate::rules::Dialect;
 use crate::syntax::scan::{Raw, RawKind, word_end};
 
@@ -17,9 +18,8 @@ pub fn may_be_sign(dialect: &Dialect, comment: &[u8]) -> bool {
         || signs.any(|sign| sign.as_bytes().last() == last && comment.ends_with(sign.as_bytes()))
 }
 
-impl Cutter<'_> {
+impl Builder<'_> {
     /// Looks for the signs that do not stand where a directive does.
-    #[inline(always)]
     pub(super) fn note_source(&mut self, raw: &Raw, text: &[u8]) {
         let directives = &self.dialect.directives;
         let statement = &text[raw.start..raw.end];
@@ -52,7 +52,6 @@ impl Cutter<'_> {
     }
 
     /// Compilers indent their instructions and write them in lower case, which spares the search.
-    #[inline(always)]
     fn note_keywords(&mut self, raw: &Raw, text: &[u8]) {
         let (first, rest) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
         let is_indented = raw.cut < raw.start;
@@ -87,14 +86,15 @@ impl Cutter<'_> {
 
     pub(super) fn found_source(&mut self, raw: &Raw, word: &[u8]) {
         if self.in_inline_assembly {
-            self.last().doubt = Some("its inline assembly uses macros");
+            self.last().fallback = Some(Fallback::InlineMacros);
         } else if self.source_sign.is_none() && !self.is_listed {
-            let kind = match word {
-                [b'.' | b'#', ..] | [.., b'('] => "hand-written source",
-                _ => "the syntax of another assembler",
-            };
-            let word = String::from_utf8_lossy(word.strip_suffix(b"(").unwrap_or(word));
-            self.source_sign = Some(format!("{kind} ({word} on line {})", raw.line));
+            let is_source = matches!(word, [b'.' | b'#', ..] | [.., b'(']);
+            let word =
+                String::from_utf8_lossy(word.strip_suffix(b"(").unwrap_or(word)).into_owned();
+            self.source_sign = Some(match is_source {
+                true => Refusal::HandWritten { word, line: raw.line },
+                false => Refusal::OtherAssembler { word, line: raw.line },
+            });
         }
     }
 }

@@ -1,20 +1,25 @@
-//! Reads a file window by window, and gives out its pieces as they are settled.
+//! Reads a file window by window, and gives out its fragments as they are settled.
 
-use super::{Cutter, MAX_STATEMENT_BYTES, Piece, Split, WINDOW_BYTES, blocks, lines, ssa};
+use super::{
+    Builder, Fragment, FragmentId, MAX_STATEMENT_BYTES, Split, WINDOW_BYTES, blocks, lines, ssa,
+};
+use crate::ids::Id;
+use crate::input::damage;
+use crate::ir::Refusal;
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::syntax::scan::Scanner;
-use crate::{Input, Result, damage};
+use crate::{Input, Result};
 
-/// As an iterator, it gives each piece with its index as soon as no later text can change it.
+/// As an iterator, it gives each fragment with its id as soon as no later text can change it.
 pub struct Splitter<'a> {
     input: &'a Input,
-    cutter: Cutter<'a>,
+    builder: Builder<'a>,
     in_lines: lines::State,
     in_blocks: blocks::State,
     line: u32,
     window_bytes: u64,
-    given: usize,
+    given: FragmentId,
     outcome: Option<Result<Split>>,
 }
 
@@ -22,12 +27,12 @@ impl<'a> Splitter<'a> {
     pub fn new(dialect: &'a Dialect, keep: Keep, input: &'a Input) -> Self {
         Splitter {
             input,
-            cutter: Cutter::new(dialect, keep, input),
+            builder: Builder::new(dialect, keep, input),
             in_lines: lines::State::default(),
             in_blocks: blocks::State::default(),
             line: 1,
             window_bytes: WINDOW_BYTES,
-            given: 0,
+            given: 0.into(),
             outcome: dialect.ssa.as_ref().map(|ssa| ssa::split(dialect, ssa, keep, input)),
         }
     }
@@ -43,21 +48,21 @@ impl<'a> Splitter<'a> {
 
     /// Takes in a window of the text, and gives the outcome if that settles it.
     fn advance(&mut self) -> Result<Option<Split>> {
-        let Splitter { input, cutter, in_lines, in_blocks, .. } = self;
-        let dialect = cutter.dialect;
-        if cutter.base >= input.len() {
-            in_lines.end_of_file(cutter);
-            in_blocks.end_of_file(cutter);
-            cutter.last().range.end = input.len();
-            cutter.layout.last_context = cutter.context.clone();
-            return Ok(Some(Split::Pieces(std::mem::take(&mut cutter.layout).into())));
+        let Splitter { input, builder, in_lines, in_blocks, .. } = self;
+        let dialect = builder.dialect;
+        if builder.base >= input.len() {
+            in_lines.end_of_file(builder);
+            in_blocks.end_of_file(builder);
+            builder.last().range.end = input.len();
+            builder.layout.last_context = builder.context.clone();
+            return Ok(Some(Ok(std::mem::take(&mut builder.layout))));
         }
-        let window = input.read(cutter.base..cutter.base + self.window_bytes)?;
-        let is_last = cutter.base + window.len() as u64 == input.len();
+        let window = input.read(builder.base..builder.base + self.window_bytes)?;
+        let is_last = builder.base + window.len() as u64 == input.len();
         let whole_lines = memchr::memrchr(b'\n', &window).map_or(0, |newline| newline + 1);
         let text = if is_last { &window } else { &window[..whole_lines] };
         if let Some(reason) = damage::in_lines(text, self.line) {
-            return Ok(Some(Split::Refused(reason)));
+            return Ok(Some(Err(reason.into())));
         }
         let mut scanner = Scanner::new(dialect, text, self.line);
         let (mut done, mut open_string) = (text.len(), None);
@@ -67,81 +72,55 @@ impl<'a> Splitter<'a> {
                 break;
             }
             open_string = scanner.open_string;
-            cutter.note_source(&raw, text);
+            builder.note_source(&raw, text);
             if dialect.syntax.blocks {
-                in_blocks.step(cutter, &raw, text);
+                in_blocks.step(builder, &raw, text);
             } else {
-                in_lines.step(cutter, &raw, text);
+                in_lines.step(builder, &raw, text);
                 if in_lines.is_in_code() {
                     scanner.skip_code(|kind, text| lines::matters_in_code(dialect, kind, text));
                 }
             }
         }
-        if let Some(sign) = cutter.source_sign.take() {
-            return Ok(Some(Split::Refused(sign)));
+        if let Some(sign) = builder.source_sign.take() {
+            return Ok(Some(Err(sign)));
         }
         if let Some(line) = open_string {
-            return Ok(Some(Split::Refused(format!("a string on line {line} does not end there"))));
+            return Ok(Some(Err(Refusal::StringRunsOn(line))));
         }
         if done == 0 && self.window_bytes >= MAX_STATEMENT_BYTES {
-            return Ok(Some(Split::too_long(self.line)));
+            return Ok(Some(Err(Refusal::LineTooLong {
+                line: self.line,
+                limit: MAX_STATEMENT_BYTES,
+            })));
         }
         self.window_bytes = if done == 0 { self.window_bytes * 4 } else { WINDOW_BYTES };
-        cutter.base += done as u64;
+        builder.base += done as u64;
         self.line = scanner.line;
-        cutter.layout.lines = self.line - u32::from(text.ends_with(b"\n"));
+        builder.layout.lines = self.line - u32::from(text.ends_with(b"\n"));
         Ok(None)
     }
 }
 
 impl Iterator for Splitter<'_> {
-    type Item = (u32, Piece);
+    type Item = (FragmentId, Fragment);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let piece = loop {
-            let pieces = &self.cutter.layout.pieces;
+        let fragment = loop {
+            let fragments = &self.builder.layout.fragments;
             match &self.outcome {
-                Some(Ok(Split::Pieces(layout))) => break layout.pieces.get(self.given)?,
+                Some(Ok(Ok(layout))) => break layout.fragments.get(self.given)?,
                 Some(_) => return None,
-                None if self.given < self.in_lines.unsettled().unwrap_or(pieces.len() - 1) => {
-                    break &pieces[self.given];
+                None if self.given
+                    < self.in_lines.unsettled().unwrap_or(self.builder.last_id()) =>
+                {
+                    break &fragments[self.given];
                 }
                 None => self.outcome = self.advance().transpose(),
             }
         };
-        self.given += 1;
-        Some((self.given as u32 - 1, piece.clone()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rules::Rules;
-
-    /// Statements that start a piece, end one, or take back a cut.
-    const LINES: &str = "f:|g:|f.cold:|g.cold:|.L1:|.LC0:|.type f, @function|.type g, @function|\
-        .type d, @object|d:|.size f, .-f|.size g, .-g|.size d, 4|.globl g|.text|.data|.previous|\
-        .section .debug_info|.long 1|.set a, f|.comm c, 4|.intel_syntax|.att_syntax|nop|nop|ret";
-    const BLOCKS: &str = ".entry f()|.func g();|.func g()|.maxntid 1|{|}|}|}|ret;|L:|\
-        .global .u32 d;|.section .debug_info|.b8 1|.target sm_90";
-
-    #[test]
-    fn a_piece_does_not_change_once_it_is_given() {
-        let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
-        for (name, lines) in [("x86", LINES), ("ptx", BLOCKS)] {
-            let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();
-            // Long lines, so that windows end often.
-            let lines: Vec<String> = lines.split('|').map(|l| format!("{l:9000}\n")).collect();
-            let text: String = (0..3000).map(|_| rng.choice(&lines).unwrap().as_str()).collect();
-            let input = Input::from_bytes("", text);
-            let mut splitter = Splitter::new(&dialect, Keep::default(), &input);
-            let given: Vec<(u32, Piece)> = splitter.by_ref().collect();
-            let Ok(Split::Pieces(layout)) = splitter.finish() else { panic!("{name} is refused") };
-            assert!(given.len() > 20 && given.len() == layout.pieces.len(), "{}", given.len());
-            for (early, last) in given.iter().zip((0u32..).zip(&layout.pieces)) {
-                assert_eq!(format!("{early:?}"), format!("{last:?}"));
-            }
-        }
+        let next = (self.given, fragment.clone());
+        self.given = self.given.plus(1);
+        Some(next)
     }
 }

@@ -1,24 +1,26 @@
-//! Splitting a syntax in single-assignment form. Outside functions each statement is a piece, so
+//! Splitting a syntax in single-assignment form. Reference functions each statement is a fragment, so
 //! that definitions can be sorted and dropped one by one.
 
-use super::{Cutter, MAX_STATEMENT_BYTES, Mark, PieceKind, Split, WINDOW_BYTES};
+use super::{Builder, FragmentKind, MAX_STATEMENT_BYTES, Mark, Split, WINDOW_BYTES};
+use crate::input::damage;
+use crate::ir::Refusal;
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::ssa::Ssa;
 use crate::syntax::ssa::{Body, Class, Outline, Parser, statement_end};
-use crate::{Input, Result, damage};
+use crate::{Input, Result};
 
 struct State<'d> {
-    cutter: Cutter<'d>,
+    builder: Builder<'d>,
     parser: Parser<'d>,
     is_in_function: bool,
-    /// The last piece has only comments, which a function takes for its own.
+    /// The last fragment has only comments, which a function takes for its own.
     has_comments: bool,
 }
 
 pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<Split> {
     let mut state = State {
-        cutter: Cutter::new(dialect, keep, input),
+        builder: Builder::new(dialect, keep, input),
         parser: Parser { dialect, ssa, keep, outline: &Outline::default() },
         is_in_function: false,
         has_comments: false,
@@ -28,36 +30,36 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
         let text = input.read(base..base + window_bytes)?;
         let is_last = base + text.len() as u64 == input.len();
         if let Some(reason) = damage::in_lines(&text, line) {
-            return Ok(Split::Refused(reason));
+            return Ok(Err(reason.into()));
         }
         let mut at = 0;
         while at < text.len() {
             let (end, lines) = match statement_end(ssa, &text, at) {
                 Some((end, lines)) if end < text.len() || is_last => (end, lines),
                 None if is_last => {
-                    return Ok(Split::Refused(format!("a string on line {line} does not end")));
+                    return Ok(Err(Refusal::StringNeverEnds(line)));
                 }
                 _ => break,
             };
             if let Some(fault) = state.step(text[at..end].trim_ascii(), base + at as u64, line) {
-                return Ok(Split::Refused(format!("line {line} {fault}")));
+                return Ok(Err(fault));
             }
             (at, line) = (end, line + lines);
         }
         if at == 0 && window_bytes >= MAX_STATEMENT_BYTES {
-            return Ok(Split::too_long(line));
+            return Ok(Err(Refusal::LineTooLong { line, limit: MAX_STATEMENT_BYTES }));
         }
         window_bytes = if at == 0 { window_bytes * 4 } else { WINDOW_BYTES };
         base += at as u64;
-        state.cutter.layout.lines = line - u32::from(text.ends_with(b"\n"));
+        state.builder.layout.lines = line - u32::from(text.ends_with(b"\n"));
     }
-    state.cutter.last().range.end = input.len();
-    Ok(Split::Pieces(state.cutter.layout.into()))
+    state.builder.last().range.end = input.len();
+    Ok(Ok(state.builder.layout))
 }
 
 impl State<'_> {
     /// Gives what is wrong with the line, if the file cannot be read for it.
-    fn step(&mut self, text: &[u8], offset: u64, line: u32) -> Option<&'static str> {
+    fn step(&mut self, text: &[u8], offset: u64, line: u32) -> Option<Refusal> {
         let Parser { dialect, ssa, keep, .. } = self.parser;
         let first = *text.first()?;
         if self.is_in_function {
@@ -66,10 +68,10 @@ impl State<'_> {
             self.note_strings(text);
             return None;
         }
-        let mark = Mark { offset, line, context: self.cutter.context.clone() };
+        let mark = Mark { offset, line, context: self.builder.context.clone() };
         if first == ssa.comment {
             if self.parser.keeps_comment(text) && !std::mem::replace(&mut self.has_comments, true) {
-                self.cutter.cut(mark, PieceKind::Other, b"");
+                self.builder.cut(mark, FragmentKind::Other, b"");
             }
             return None;
         }
@@ -88,39 +90,40 @@ impl State<'_> {
         // An annotation may give a name, even if it is not kept.
         let is_dropped = optional.is_some_and(|kind| !keep.has(kind)) && !ssa.names.matches(head);
         let kind = match result {
-            _ if is_dropped => PieceKind::Dropped,
-            _ if dialect.directives.get(head).function_start => PieceKind::Function,
-            Some(name) if ssa.symbol_sigils.first() == Some(&name.sigil) => PieceKind::Data,
-            _ if ssa.declarations.matches(head) => PieceKind::Declaration,
-            _ => PieceKind::Other,
+            _ if is_dropped => FragmentKind::Dropped,
+            _ if dialect.directives.get(head).function_start => FragmentKind::Function,
+            Some(name) if ssa.symbol_sigils.first() == Some(&name.sigil) => FragmentKind::Data,
+            _ if ssa.declarations.matches(head) => FragmentKind::Declaration,
+            _ => FragmentKind::Other,
         };
         let subject = body.subject(&statement);
-        let name = subject.filter(|name| name.class == Class::Symbol && kind != PieceKind::Other);
+        let name =
+            subject.filter(|name| name.class == Class::Symbol && kind != FragmentKind::Other);
         let name = name.filter(|_| !is_dropped).map_or(&b""[..], |name| name.text);
-        let Outline { defined, dropped, .. } = &mut self.cutter.layout.outline;
+        let Outline { defined, dropped, .. } = &mut self.builder.layout.outline;
         let names = if is_dropped { dropped } else { defined };
         names.extend(result.map(|name| name.key));
         let takes_comments =
-            keep.comments && matches!(kind, PieceKind::Function | PieceKind::Declaration);
+            keep.comments && matches!(kind, FragmentKind::Function | FragmentKind::Declaration);
         if std::mem::take(&mut self.has_comments) && takes_comments {
-            let last = self.cutter.last();
+            let last = self.builder.last();
             (last.kind, last.name) = (kind, name.into());
-        } else if !is_dropped || self.cutter.last().kind != PieceKind::Dropped {
-            self.cutter.cut(mark, kind, name);
+        } else if !is_dropped || self.builder.last().kind != FragmentKind::Dropped {
+            self.builder.cut(mark, kind, name);
         }
-        let is_placed =
-            kind == PieceKind::Data && body.tokens.iter().any(|token| token.is_among(&ssa.placed));
-        let last = self.cutter.last();
+        let is_placed = kind == FragmentKind::Data
+            && body.tokens.iter().any(|token| token.is_among(&ssa.placed));
+        let last = self.builder.last();
         (last.declared, last.closed) = (true, !is_placed);
         let ends_at_once =
             body.tokens.last().is_some_and(|last| dialect.directives.get(last.text).function_end);
-        self.is_in_function = kind == PieceKind::Function && !ends_at_once;
+        self.is_in_function = kind == FragmentKind::Function && !ends_at_once;
         None
     }
 
     fn note_strings(&mut self, statement: &[u8]) {
         if !self.parser.ssa.symbol_sigils.is_empty() {
-            self.cutter.layout.outline.quoted.add(self.parser.ssa, statement);
+            self.builder.layout.outline.quoted.add(self.parser.ssa, statement);
         }
     }
 }

@@ -3,8 +3,9 @@
 
 use super::strings::string_end;
 use super::{Body, Class, Statement, Token};
+use crate::ids::Id;
+use crate::ir::{Refusal, StatementKind};
 use crate::rules::ssa::Ssa;
-use crate::syntax::Kind;
 
 /// Where the statement at `at` ends, past its newline, and how many newlines it has. A string may
 /// run over several lines; `None` if one does not end.
@@ -39,27 +40,27 @@ pub fn is_one_record(ssa: &Ssa, line: &[u8]) -> bool {
 
 impl Body<'_> {
     /// Why the line of `statement`, which stands outside functions, cannot be taken by itself.
-    pub fn fault_outside(&self, ssa: &Ssa, statement: &Statement) -> Option<&'static str> {
+    pub fn fault_outside(&self, ssa: &Ssa, statement: &Statement) -> Option<Refusal> {
         if ssa.statements.is_empty() {
             return None;
         }
         let tokens = self.all(statement);
         let is_value = self.result(statement).is_some_and(|name| name.class == Class::Value);
-        if self.statements[0].kind == Kind::Label
+        if self.statements.raw[0].kind == StatementKind::Label
             || is_value && !ssa.outer_results.matches(self.head(statement))
         {
-            Some("is code outside any function")
+            Some(Refusal::CodeOutsideFunction(statement.line))
         } else if own_equals(tokens).is_none() && !starts_statement(ssa, &tokens[0]) {
-            Some("does not start a statement")
+            Some(Refusal::NoStatement(statement.line))
         } else {
-            self.runs_on(ssa, statement).then_some("has more than one statement")
+            self.runs_on(ssa, statement).then_some(Refusal::SeveralStatements(statement.line))
         }
     }
 
     /// Whether another statement follows on the line of `statement`.
     pub fn runs_on(&self, ssa: &Ssa, statement: &Statement) -> bool {
         let tokens = self.all(statement);
-        let head = (statement.head - statement.tokens.start) as usize;
+        let head = statement.head.index() - statement.tokens.start.index();
         let head = own_equals(tokens).map_or(head, |at| head.max(at + 1));
         let mut depth: u32 = 0;
         let starts_another = |pair: &[Token]| {

@@ -5,7 +5,8 @@
 mod lines;
 mod strings;
 
-use super::{Kind, NONE, Span};
+use crate::ids::{Id, IdRange};
+use crate::ir::{StatementId, StatementKind, TokenId};
 use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::glob::Globs;
@@ -14,6 +15,7 @@ pub use lines::statement_end;
 use rustc_hash::FxHashSet;
 pub use strings::unescaped;
 use strings::{QuotedWords, string_end};
+use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Stands for a name together with its sigil.
@@ -80,13 +82,13 @@ pub fn block_key(function: &[u8], block: Key) -> Key {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Statement {
-    pub kind: Kind,
+    pub kind: StatementKind,
     pub line: u32,
-    pub tokens: Span,
-    /// The token of the name that it defines, or `NONE`.
-    pub result: u32,
+    pub tokens: IdRange<TokenId>,
+    /// The name that it defines.
+    pub result: Option<TokenId>,
     /// The token of its mnemonic; past the end if it has none.
-    pub head: u32,
+    pub head: TokenId,
     pub is_optional: bool,
     /// It was written elsewhere, about the result of the statement before.
     pub is_annotation: bool,
@@ -94,39 +96,41 @@ pub struct Statement {
 
 #[derive(Default)]
 pub struct Body<'t> {
-    pub statements: Vec<Statement>,
-    pub tokens: Vec<Token<'t>>,
+    pub statements: TiVec<StatementId, Statement>,
+    pub tokens: TiVec<TokenId, Token<'t>>,
 }
 
 impl<'t> Body<'t> {
     pub fn all(&self, statement: &Statement) -> &[Token<'t>] {
-        &self.tokens[statement.tokens.range()]
+        statement.tokens.of(&self.tokens)
     }
 
     pub fn result(&self, statement: &Statement) -> Option<&Token<'t>> {
-        self.tokens.get(statement.result as usize)
+        Some(&self.tokens[statement.result?])
     }
 
     pub fn head(&self, statement: &Statement) -> &'t [u8] {
         let has_head = statement.head < statement.tokens.end;
-        if has_head { self.tokens[statement.head as usize].text } else { b"" }
+        if has_head { self.tokens[statement.head].text } else { b"" }
     }
 
     pub fn operands(&self, statement: &Statement) -> &[Token<'t>] {
         let end = statement.tokens.end;
-        &self.tokens[(statement.head + 1).min(end) as usize..end as usize]
+        IdRange::new(statement.head.plus(1).min(end), end).of(&self.tokens)
     }
 
-    /// The names that `statement` uses, with the indices of their tokens.
-    pub fn uses(&self, statement: &Statement) -> impl Iterator<Item = (u32, &Token<'t>)> {
+    /// The names that `statement` uses, with their ids.
+    pub fn uses(&self, statement: &Statement) -> impl Iterator<Item = (TokenId, &Token<'t>)> {
         let result = statement.result;
-        let tokens = (statement.tokens.start..).zip(self.all(statement));
-        tokens.filter(move |(at, token)| *at != result && token.is_name())
+        statement
+            .tokens
+            .zip(&self.tokens)
+            .filter(move |(at, token)| Some(*at) != result && token.is_name())
     }
 
     /// The first statement that is no comment.
     pub fn first(&self) -> Option<&Statement> {
-        self.statements.iter().find(|statement| statement.kind != Kind::Comment)
+        self.statements.iter().find(|statement| statement.kind != StatementKind::Comment)
     }
 
     /// The name that a function's header or a declaration introduces.
@@ -192,27 +196,28 @@ impl Parser<'_> {
         is_optional: bool,
     ) -> Option<Statement> {
         let mut start = body.tokens.len();
-        self.lex(text, &mut body.tokens);
-        let statement = |kind, tokens: Span, result: usize, head: usize| Statement {
-            kind,
-            line,
-            tokens,
-            result: result as u32,
-            head: head as u32,
-            is_optional,
-            is_annotation: false,
-        };
-        if let [name, colon, rest @ ..] = &mut body.tokens[start..]
+        self.lex(text, body.tokens.as_mut());
+        let statement =
+            |kind, tokens: std::ops::Range<usize>, result: Option<usize>, head: usize| Statement {
+                kind,
+                line,
+                tokens: IdRange::new(tokens.start.into(), tokens.end.into()),
+                result: result.map(TokenId::from),
+                head: head.into(),
+                is_optional,
+                is_annotation: false,
+            };
+        if let [name, colon, rest @ ..] = &mut body.tokens.raw[start..]
             && matches!(name.class, Class::Word | Class::Number | Class::String)
             && colon.is(b':')
         {
             name.text = unquoted(name.text);
             (name.class, name.key) = (Class::Value, key(self.ssa.value_sigil, name.text));
             let end = start + 2 + usize::from(matches!(rest, [t] if t.class == Class::Comment));
-            body.statements.push(statement(Kind::Label, Span::new(start, end), start, end));
+            body.statements.push(statement(StatementKind::Label, start..end, Some(start), end));
             start = end;
         }
-        let tokens = &body.tokens[start..];
+        let tokens = &body.tokens.raw[start..];
         // A keyword may stand before the result.
         let equals = tokens.iter().take(3).position(|token| token.is(b'='));
         let equals = equals.filter(|&at| at > 0 && tokens[at - 1].is_name());
@@ -221,12 +226,14 @@ impl Parser<'_> {
             head += 1;
         }
         let kind = match tokens.get(head) {
-            _ if tokens.first()?.class == Class::Comment => Kind::Comment,
-            Some(head) if self.ssa.blocks.matches(head.text) && equals.is_some() => Kind::Label,
-            _ => Kind::Instruction,
+            _ if tokens.first()?.class == Class::Comment => StatementKind::Comment,
+            Some(head) if self.ssa.blocks.matches(head.text) && equals.is_some() => {
+                StatementKind::Label
+            }
+            _ => StatementKind::Instruction,
         };
-        let result = equals.map_or(NONE as usize, |at| start + at - 1);
-        let added = statement(kind, Span::new(start, body.tokens.len()), result, start + head);
+        let result = equals.map(|at| start + at - 1);
+        let added = statement(kind, start..body.tokens.len(), result, start + head);
         body.statements.push(added);
         Some(added)
     }

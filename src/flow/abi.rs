@@ -1,0 +1,361 @@
+//! Spells out what calls and returns do to the registers.
+//!
+//! A call to an unknown function may read six argument registers, and mostly reads two. If all six
+//! counted as read, every scratch value left in one would be tied to its register, and renaming
+//! would achieve little. If none did, a changed argument would be hidden.
+//!
+//! So two sets flow backwards. `live` holds the lanes that some instruction really reads, and only
+//! it joins writes into values. `exposed` holds those that a call or a return may read. A write into
+//! one of those keeps its canonical name and gets a note, so the doubt costs one line:
+//!
+//! ```text
+//! movl 8(%rdi), %ecx       movl 8(%rdi), %e_ld8  {in ecx}
+//! movl %ecx, (%rsi)        movl %e_ld8, (%rsi)
+//! jmp  g                   jmp  g
+//! ```
+
+use super::callees::Callees;
+use super::fixpoint::{backwards, forwards, update};
+use crate::ids::{Id, IdRange, filled, ids};
+use crate::ir::{BlockId, Cfg, Control, Function, Inst, InstId, Operand, OperandId, OperandKind};
+use crate::rules::convention::{Callee, Convention};
+use crate::rules::lanes::LaneSet;
+use crate::rules::registers::Registers;
+use typed_index_collections::{TiSlice, TiVec};
+
+ids!(u32: TransferId);
+
+/// The calls of functions in the file that overwrite a possible argument of a later call, in order,
+/// each with those lanes.
+pub type Overwrites = Vec<(InstId, LaneSet)>;
+
+/// What the code after some point needs of the registers.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+struct Needs {
+    live: LaneSet,
+    exposed: LaneSet,
+    /// Exposed only if it holds a constant, as `al` is before a call with variable arguments.
+    counted: LaneSet,
+    /// Nothing overwrites these on some path out of the function.
+    reach_exit: LaneSet,
+}
+
+impl Needs {
+    fn join(self, other: Needs) -> Needs {
+        Needs {
+            live: self.live | other.live,
+            exposed: self.exposed | other.exposed,
+            counted: self.counted | other.counted,
+            reach_exit: self.reach_exit | other.reach_exit,
+        }
+    }
+
+    /// The needs before `inst`, if these are the ones after its own writes.
+    fn before(self, inst: &Inst) -> Needs {
+        Needs {
+            live: self.live & !inst.writes | inst.reads,
+            exposed: self.exposed & !inst.writes | inst.passes,
+            counted: self.counted & !inst.writes,
+            reach_exit: self.reach_exit & !inst.writes,
+        }
+    }
+}
+
+/// An instruction that hands the registers to other code: a call, a return, a trap, or an unknown
+/// instruction, which is treated as a call of code that follows no convention.
+#[derive(Clone, Copy)]
+struct Transfer {
+    inst: InstId,
+    callee: Callee,
+    leaves_function: bool,
+    /// The callee is in this file, and its own text shows which registers it writes.
+    is_closed: bool,
+}
+
+struct Analysis<'a> {
+    registers: &'a Registers,
+    convention: &'a Convention,
+    transfers: TiVec<TransferId, Transfer>,
+    transfer_of: TiVec<InstId, Option<TransferId>>,
+    /// The registers that the function reads or writes at all.
+    mentioned: LaneSet,
+    /// The callee-saved registers that it writes, and so must restore.
+    restored: LaneSet,
+    /// The registers whose liveness is tracked across blocks. Tracking the rest would only add rounds.
+    tracked: LaneSet,
+    /// What the caller may look at after a return.
+    results: LaneSet,
+}
+
+/// Adds the operands that the convention implies, and marks the writes that are exposed.
+pub fn apply_convention(
+    function: &mut Function,
+    cfg: &Cfg,
+    convention: &Convention,
+    callees: &Callees,
+    results: LaneSet,
+) -> Overwrites {
+    let Function { dialect, insts, operands, .. } = function;
+    let analysis = Analysis::new(&dialect.registers, convention, insts, callees, results);
+    let mut at_start: TiVec<BlockId, Needs> = filled(Needs::default(), cfg.blocks.len());
+    let mut after_transfer: TiVec<TransferId, Needs> =
+        filled(Needs::default(), analysis.transfers.len());
+    // Needs only grow, so the marks of a block's last visit stand.
+    backwards(cfg, |block| {
+        let at_end = cfg.successors[block]
+            .iter()
+            .fold(Needs::default(), |all, &next| all.join(at_start[next]));
+        let mut needs =
+            walk_back(insts, cfg.blocks[block].insts, at_end, |id, inst, mut after, otherwise| {
+                if let Some(transfer) = analysis.transfer_of[id] {
+                    after_transfer[transfer] = after;
+                    after = analysis.before_transfer(&analysis.transfers[transfer], inst, after);
+                }
+                analysis.mark_writes(inst, operands, after, otherwise);
+                after.before(inst)
+            });
+        needs.live &= analysis.tracked;
+        update(&mut at_start[block], needs)
+    });
+
+    let mut overwrites = Overwrites::new();
+    let scratch = convention.linker | convention.link;
+    for (transfer, after) in analysis.transfers.iter().zip(&after_transfer).rev() {
+        let Transfer { inst, callee, is_closed, .. } = *transfer;
+        insts[inst].abi_operands = analysis.add_operands(transfer, after.live, operands);
+        let lost = (after.exposed & callee.clobbers & !(callee.results | scratch)).when(is_closed);
+        overwrites.extend((!lost.is_empty()).then_some((inst, lost)));
+    }
+    overwrites.reverse();
+    analysis.forget_undefined(insts, cfg, &mut overwrites);
+    overwrites
+}
+
+/// Goes backwards through a block, and gives the needs at its start. `before` gives those before an
+/// instruction, from the needs after it and the lanes that are live if it does not run.
+///
+/// Within a run of conditional instructions, this follows the condition and its opposite apart. So
+/// `moveq r0, #1; movne r0, #0` counts as one whole write.
+fn walk_back(
+    insts: &TiSlice<InstId, Inst>,
+    block: IdRange<InstId>,
+    mut needs: Needs,
+    mut before: impl FnMut(InstId, &Inst, Needs, LaneSet) -> Needs,
+) -> Needs {
+    let mut backwards = block.zip(insts).rev().peekable();
+    while let Some((id, inst)) = backwards.next() {
+        let Some(condition) = inst.condition else {
+            needs = before(id, inst, needs, LaneSet::NONE);
+            continue;
+        };
+        let is_in_run = |(_, earlier): &(InstId, &Inst)| {
+            earlier.condition.is_some_and(|other| other >> 1 == condition >> 1)
+                && earlier.form.opcode.as_ref().is_none_or(|opcode| !opcode.sets_flags)
+        };
+        let mut by_truth = [needs; 2];
+        for (id, inst) in
+            [(id, inst)].into_iter().chain(std::iter::from_fn(|| backwards.next_if(is_in_run)))
+        {
+            let truth = usize::from(inst.condition.unwrap_or(0) & 1);
+            by_truth[truth] = before(id, inst, by_truth[truth], by_truth[1 - truth].live);
+        }
+        needs = by_truth[0].join(by_truth[1]);
+    }
+    needs
+}
+
+impl Transfer {
+    /// `recent` has the lanes that were written since the last jump or call.
+    fn at(
+        id: InstId,
+        inst: &Inst,
+        convention: &Convention,
+        callees: &Callees,
+        recent: LaneSet,
+    ) -> Option<Self> {
+        let nothing = Callee::default();
+        let mut transfer =
+            Transfer { inst: id, callee: nothing, leaves_function: false, is_closed: false };
+        match inst.control {
+            _ if inst.is_unknown() => transfer.callee = nothing.opaque(),
+            Control::Escape => transfer.callee = nothing.opaque(),
+            Control::Call(target) => {
+                (transfer.callee, transfer.is_closed) = callees.get(convention, target)
+            }
+            Control::TailCall(target) => {
+                (transfer.callee, transfer.is_closed) = callees.get(convention, target);
+                transfer.callee.opaque |= !callees.is_trusted(target);
+                transfer.leaves_function = true;
+            }
+            // It may be a tail call, a return or a switch.
+            Control::Indirect => {
+                let Callee { reads, counts, .. } = convention.indirect;
+                (transfer.callee, transfer.leaves_function) =
+                    (Callee { reads, counts, ..nothing }, true);
+            }
+            Control::Return => transfer.leaves_function = true,
+            // What a callee-saved register has held since an earlier block is not meant for a handler.
+            _ if inst.is_trap => transfer.callee.reads = !convention.saved | recent,
+            _ if !inst.form.clobbers.is_empty() => transfer.callee.clobbers = inst.form.clobbers,
+            _ => return None,
+        }
+        Some(transfer)
+    }
+}
+
+impl<'a> Analysis<'a> {
+    fn new(
+        registers: &'a Registers,
+        convention: &'a Convention,
+        insts: &TiSlice<InstId, Inst>,
+        callees: &Callees,
+        results: LaneSet,
+    ) -> Self {
+        let (mut transfers, mut transfer_of) =
+            (TiVec::with_capacity(insts.len() / 8 + 4), filled(None, insts.len()));
+        let [mut read, mut written, mut tracked, mut recent] = [LaneSet::NONE; 4];
+        for (id, inst) in insts.iter_enumerated() {
+            (read, written) = (read | inst.reads, written | inst.writes);
+            recent = (recent | inst.writes).when(matches!(inst.control, Control::Next));
+            tracked |= inst.writes.when(inst.condition.is_some());
+            if let Some(transfer) = Transfer::at(id, inst, convention, callees, recent) {
+                let Callee { results, clobbers, passes, borrows, .. } = transfer.callee;
+                written |= results & convention.saved;
+                tracked |= results | clobbers | passes | borrows;
+                transfer_of[id] = Some(transfers.push_and_get_key(transfer));
+            }
+        }
+        let mentioned = registers.whole(read | written);
+        let restored = registers.whole(written) & convention.saved;
+        Analysis {
+            registers,
+            convention,
+            transfers,
+            transfer_of,
+            mentioned,
+            restored,
+            tracked,
+            results,
+        }
+    }
+
+    /// The needs between an instruction's own writes and the transfer of control that follows them.
+    fn before_transfer(&self, transfer: &Transfer, inst: &Inst, mut after: Needs) -> Needs {
+        let callee = &transfer.callee;
+        // An indirect jump may also stay in the function, so what is needed there is kept.
+        if transfer.leaves_function {
+            after.exposed |= self.results;
+            after.reach_exit = LaneSet::ALL;
+        }
+        let mut needs = Needs {
+            // A clobbered register that is read after all must have survived, so it stays live.
+            live: after.live & !callee.results | callee.borrows & self.mentioned,
+            exposed: after.exposed & !callee.clobbers
+                | callee.reads
+                | callee.passes & (after.live | after.exposed),
+            counted: after.counted & !callee.clobbers | callee.counts,
+            reach_exit: after.reach_exit & !callee.clobbers,
+        };
+        if transfer.leaves_function || inst.control.is_call() {
+            needs.exposed |= self.convention.reserved;
+        }
+        if transfer.leaves_function {
+            needs.live |= self.restored;
+            needs.exposed |= self.convention.link.when(inst.control != Control::Return);
+        }
+        if callee.opaque {
+            needs.live = self.mentioned;
+        }
+        needs
+    }
+
+    /// `otherwise` has the lanes that are live if the instruction does not run. A conditional write
+    /// to one of those leaves the old value there, and so counts as a read too.
+    fn mark_writes(
+        &self,
+        inst: &Inst,
+        operands: &mut TiSlice<OperandId, Operand>,
+        after: Needs,
+        otherwise: LaneSet,
+    ) {
+        if !inst.writes.meets(after.exposed | after.counted | after.reach_exit | otherwise) {
+            return;
+        }
+        let counts = self.convention.unknown.counts.when(inst.reads.is_empty());
+        let exposed = after.exposed | after.counted & counts;
+        for operand in
+            inst.operands.of_mut(operands).iter_mut().filter(|operand| operand.writes > 0)
+        {
+            let written = operand.lanes_written();
+            operand.is_exposed = written.meets(exposed);
+            operand.reaches_exit = written.meets(after.reach_exit);
+            if written.meets(otherwise) {
+                operand.reads = operand.reads.max(operand.writes);
+            }
+        }
+    }
+
+    /// Adds the operands that a transfer implies, if `live` holds after it.
+    fn add_operands(
+        &self,
+        transfer: &Transfer,
+        live: LaneSet,
+        operands: &mut TiVec<OperandId, Operand>,
+    ) -> IdRange<OperandId> {
+        let (first, callee) = (operands.next_key(), &transfer.callee);
+        let mut add = |lanes: LaneSet, reads: bool, writes: bool, kind: OperandKind| {
+            for (register, lane, count) in self.registers.runs(lanes) {
+                let [reads, writes] = [reads, writes].map(|does| if does { count } else { 0 });
+                operands
+                    .push(Operand { kind, ..Operand::new(Some(register), lane, reads, writes) });
+            }
+        };
+        if callee.opaque {
+            add(self.mentioned, true, true, OperandKind::Pinned);
+        } else {
+            add(callee.borrows & self.mentioned, true, true, OperandKind::Pinned);
+            if transfer.leaves_function {
+                add(self.restored, true, false, OperandKind::Restore);
+            } else {
+                add(live & callee.results, false, true, OperandKind::Plain);
+                add(live & callee.clobbers & !callee.results, true, true, OperandKind::Plain);
+            }
+        }
+        IdRange::new(first, operands.next_key())
+    }
+
+    /// Takes out of `overwrites` the registers that hold nothing on any path: those are no arguments.
+    fn forget_undefined(
+        &self,
+        insts: &TiSlice<InstId, Inst>,
+        cfg: &Cfg,
+        overwrites: &mut Overwrites,
+    ) {
+        if overwrites.is_empty() {
+            return;
+        }
+        let mut at_end: TiVec<BlockId, LaneSet> = filled(LaneSet::NONE, cfg.blocks.len());
+        let mut before: TiVec<TransferId, LaneSet> = filled(LaneSet::NONE, self.transfers.len());
+        forwards(cfg, |block| {
+            let start =
+                LaneSet::ALL.when(block.is_first() || cfg.blocks[block].has_unknown_predecessor);
+            let mut defined =
+                cfg.predecessors[block].iter().fold(start, |all, &from| all | at_end[from]);
+            for (id, inst) in cfg.blocks[block].insts.zip(insts) {
+                if let Some(transfer) = self.transfer_of[id] {
+                    let callee = &self.transfers[transfer].callee;
+                    before[transfer] = defined;
+                    defined = defined & !callee.clobbers
+                        | callee.results
+                        | LaneSet::ALL.when(callee.opaque);
+                }
+                defined |= inst.writes;
+            }
+            update(&mut at_end[block], defined)
+        });
+        overwrites.retain_mut(|(inst, lanes)| {
+            *lanes &= self.transfer_of[*inst].map_or(LaneSet::NONE, |transfer| before[transfer]);
+            !lanes.is_empty()
+        });
+    }
+}

@@ -1,0 +1,64 @@
+//! The registers that a value could not be moved to, although no other value is live in them.
+//!
+//! A diff shows a value in the register of its counterpart. That misleads if a call on the way
+//! would overwrite it there, or if a call or a return would take it for an argument or a result.
+
+use super::fixpoint::{backwards, update};
+use super::{Callees, ValueId, Values};
+use crate::ids::{Id, IdRange, filled};
+use crate::ir::{BlockId, Cfg, Control, Function, Inst, InstId, Span};
+use crate::rules::convention::{Callee, Convention};
+use crate::rules::lanes::LaneSet;
+use typed_index_collections::TiVec;
+
+pub fn barred_lanes(
+    function: &Function,
+    cfg: &Cfg,
+    values: &Values,
+    convention: &Convention,
+    callees: &Callees,
+) -> TiVec<ValueId, LaneSet> {
+    let mut at_start: TiVec<BlockId, LaneSet> = filled(LaneSet::NONE, cfg.blocks.len());
+    let mut exposed_after: TiVec<InstId, LaneSet> = filled(LaneSet::NONE, function.insts.len());
+    backwards(cfg, |block| {
+        let mut exposed =
+            cfg.successors[block].iter().fold(LaneSet::NONE, |all, &next| all | at_start[next]);
+        for (id, inst) in cfg.blocks[block].insts.zip(&function.insts).rev() {
+            let Callee { reads, clobbers, .. } = transfer(convention, callees, inst);
+            exposed_after[id] = exposed;
+            exposed = (exposed & !clobbers | reads) & !inst.writes | inst.passes;
+        }
+        update(&mut at_start[block], exposed)
+    });
+
+    // What a note shows in a register takes that register, whatever it is called.
+    let overwritten = |inst: &Inst| {
+        let operands = inst.all_operands().map(|id| &function.operands[id]);
+        let noted = operands.filter(|operand| operand.is_exposed || operand.token.is_none());
+        noted.fold(transfer(convention, callees, inst).clobbers, |all, operand| {
+            all | operand.lanes_written()
+        })
+    };
+    let overwritten: TiVec<InstId, LaneSet> = function.insts.iter().map(overwritten).collect();
+    let barred_in = |segment: &Span| {
+        let ((first, is_written), (end, _)) =
+            (InstId::at_point(segment.start), InstId::at_point(segment.end));
+        let crossed = IdRange::new(first.plus(is_written.into()), end).of(&overwritten);
+        let exposed = if is_written { exposed_after[first] } else { LaneSet::NONE };
+        crossed.iter().fold(exposed, |all, &lanes| all | lanes)
+    };
+    let of_value = |id: ValueId| {
+        values.segments[id].iter().fold(LaneSet::NONE, |all, one| all | barred_in(one))
+    };
+    values.all.keys().map(of_value).collect()
+}
+
+/// What `inst` may read and overwrite beyond its operands.
+fn transfer(convention: &Convention, callees: &Callees, inst: &Inst) -> Callee {
+    match inst.control {
+        Control::Call(target) | Control::TailCall(target) => callees.get(convention, target).0,
+        Control::Return => Callee { reads: convention.unknown.results, ..Callee::default() },
+        Control::Indirect => Callee { reads: convention.indirect.reads, ..Callee::default() },
+        _ => Callee { clobbers: inst.form.clobbers, ..Callee::default() },
+    }
+}

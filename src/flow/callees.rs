@@ -1,0 +1,222 @@
+//! What a call of each function in a file does to the registers.
+//!
+//! Compilers use what they know of a local callee: gcc keeps a value in `rcx` across the call of a
+//! function that never writes `rcx`, and LLVM passes arguments in registers of its own choice. So the
+//! convention alone would be wrong in both directions. This module joins the summaries over the call
+//! graph: first what each function writes, then what it reads, then where its callers find results.
+
+use super::fixpoint::fixpoint;
+use super::summary::{Incoming, Summary};
+use crate::ids::{Id, filled, ids};
+use crate::ir::Target;
+use crate::lists::Lists;
+use crate::rules::convention::{Callee, Convention, FunctionKey};
+use crate::rules::lanes::LaneSet;
+use crate::syntax::Layout;
+use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::{TiSlice, TiVec};
+
+ids!(u32: FunctionId);
+
+pub struct Definition<'s> {
+    pub key: FunctionKey,
+    /// The text says that it is a function, and no mere label.
+    pub is_declared: bool,
+    pub summary: &'s Summary,
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    callee: Callee,
+    /// Neither it nor anything that it calls is outside the file.
+    is_closed: bool,
+    /// Registers in which callers find a result that the convention does not provide for.
+    extra_results: LaneSet,
+    /// A calling convention holds on entry to it.
+    is_trusted: bool,
+    /// Another file may replace it with one that does all that the convention allows.
+    is_weak: bool,
+}
+
+#[derive(Default)]
+pub struct Callees {
+    index: FxHashMap<FunctionKey, FunctionId>,
+    known: TiVec<FunctionId, Known>,
+    /// Symbols in the middle of a function.
+    inner: FxHashSet<FunctionKey>,
+}
+
+impl Callees {
+    /// `functions` are in the order of the file.
+    pub fn solve(convention: &Convention, functions: &[Definition], layout: &Layout) -> Self {
+        let functions: &TiSlice<FunctionId, Definition> = TiSlice::from_ref(functions);
+        let mut callees = Callees::index(convention, functions, layout);
+        let calls = functions.iter_enumerated().flat_map(|(caller, function)| {
+            let targets =
+                function.summary.sites.iter().filter_map(|site| callees.find(site.target));
+            targets.map(move |callee| (caller, callee))
+        });
+        let calls: Vec<(FunctionId, FunctionId)> = calls.collect();
+        let callers =
+            Lists::new(functions.len(), calls.iter().map(|&(caller, callee)| (callee, caller)));
+        let called = Lists::new(functions.len(), calls.iter().copied());
+
+        fixpoint(functions.keys(), &callers, |id| {
+            !callees.known[id].callee.opaque
+                && callees.join_writes(convention, id, functions[id].summary)
+        });
+        fixpoint(functions.keys(), &callers, |id| {
+            !callees.known[id].callee.opaque
+                && callees.join_reads(convention, id, functions[id].summary)
+        });
+        fixpoint(functions.keys(), &called, |id| callees.spread_results(id, functions[id].summary));
+        callees.settle_trust(functions);
+        callees
+    }
+
+    /// Enters each function under all its names, as one that does nothing yet.
+    fn index(
+        convention: &Convention,
+        functions: &TiSlice<FunctionId, Definition>,
+        layout: &Layout,
+    ) -> Self {
+        let mut callees = Callees::default();
+        callees.index.reserve(functions.len());
+        callees.known.reserve_exact(functions.len());
+        for (id, &Definition { key, is_declared, summary }) in functions.iter_enumerated() {
+            let is_duplicate = callees.index.insert(key, id).is_some();
+            let (is_opaque, is_weak) =
+                (summary.is_opaque || is_duplicate, layout.weak.contains(&key));
+            let start = Callee { noreturn: !summary.returns && !is_weak, ..Callee::default() };
+            callees.known.push(Known {
+                callee: if is_opaque { convention.unknown.opaque() } else { start },
+                is_closed: !is_opaque && !is_weak,
+                extra_results: LaneSet::NONE,
+                is_trusted: is_declared,
+                is_weak,
+            });
+        }
+        for (id, function) in functions.iter_enumerated() {
+            for &(key, is_at_start) in &function.summary.entries {
+                if !is_at_start {
+                    callees.inner.insert(key);
+                } else if !layout.weak.contains(&key) {
+                    callees.index.entry(key).or_insert(id);
+                }
+            }
+        }
+        // gcc calls a function by an alias where it relies on which registers that one writes.
+        let strong = layout.aliases.iter().filter(|(alias, _)| !layout.weak.contains(alias));
+        let resolved =
+            strong.filter_map(|(&alias, &key)| Some((alias, *callees.index.get(&key?)?)));
+        for (alias, id) in resolved.collect::<Vec<_>>() {
+            callees.index.entry(alias).or_insert(id);
+        }
+        callees
+    }
+
+    fn find(&self, target: Target) -> Option<FunctionId> {
+        let Target::Symbol(key) = target else { return None };
+        self.index.get(&key).copied()
+    }
+
+    /// What calling `target` does, and whether all that it runs is in this file.
+    pub fn get(&self, convention: &Convention, target: Target) -> (Callee, bool) {
+        let key = match target {
+            Target::Symbol(key) if !self.inner.contains(&key) => key,
+            Target::Indirect => return (convention.indirect, false),
+            _ => return (convention.unknown.opaque(), false),
+        };
+        match (convention.library(key), self.find(target)) {
+            (Some(library), local) if library.private || local.is_none() => (library.callee, false),
+            (_, Some(id)) => (self.known[id].callee, self.known[id].is_closed),
+            _ => (convention.unknown, false),
+        }
+    }
+
+    /// Whether a convention holds on entry to `target`, which may be a mere label otherwise.
+    pub fn is_trusted(&self, target: Target) -> bool {
+        self.find(target).is_none_or(|id| self.known[id].is_trusted)
+    }
+
+    pub fn extra_results(&self, target: Target) -> LaneSet {
+        self.find(target).map_or(LaneSet::NONE, |id| self.known[id].extra_results)
+    }
+
+    fn join_writes(&mut self, convention: &Convention, id: FunctionId, summary: &Summary) -> bool {
+        let is_weak = self.known[id].is_weak;
+        let mut writes = summary.writes | convention.linker | convention.link;
+        writes |= convention.unknown.clobbers.when(is_weak);
+        let mut is_closed = !is_weak;
+        for site in &summary.sites {
+            let (callee, is_site_closed) = self.get(convention, site.target);
+            writes |= callee.clobbers;
+            is_closed &= is_site_closed;
+        }
+        let known = &mut self.known[id];
+        let before = (known.callee.clobbers, known.is_closed);
+        known.is_closed = is_closed;
+        known.callee.clobbers = writes & convention.unknown.clobbers;
+        known.callee.results = known.callee.clobbers & convention.unknown.results;
+        before != (known.callee.clobbers, is_closed)
+    }
+
+    fn join_reads(&mut self, convention: &Convention, id: FunctionId, summary: &Summary) -> bool {
+        // An argument survives only the calls that do not overwrite it.
+        let spared = summary.sites.iter().fold(LaneSet::NONE, |spared, site| {
+            spared | !self.get(convention, site.target).0.clobbers
+        });
+        let surviving = |incoming: Incoming| incoming.certain | incoming.unless_clobbered & spared;
+        let least = if self.known[id].is_weak { convention.unknown } else { Callee::default() };
+        let mut reads = surviving(summary.reads) & !convention.saved | least.reads;
+        reads |= summary.misuse.read | convention.always;
+        let (mut counts, mut passes) = (least.counts, surviving(summary.returned));
+        let mut borrows = summary.misuse.borrowed;
+        for site in &summary.sites {
+            let (callee, _) = self.get(convention, site.target);
+            let callee_reads = if callee.opaque { LaneSet::ALL } else { callee.reads };
+            reads |= surviving(site.incoming) & (callee_reads | callee.passes.when(site.is_call));
+            borrows |= site.incoming.unless_clobbered
+                & (callee.borrows | convention.saved.when(callee.opaque));
+            counts |= site.incoming.certain & callee.counts;
+            passes |= surviving(site.incoming) & callee.passes;
+        }
+        let callee = &mut self.known[id].callee;
+        let (before, counter) = (*callee, convention.unknown.counts);
+        callee.reads = reads & !convention.link & !counter;
+        (callee.counts, callee.passes) = (counts | reads & counter, passes & callee.results);
+        callee.borrows = borrows;
+        before != *callee
+    }
+
+    fn spread_results(&mut self, id: FunctionId, summary: &Summary) -> bool {
+        let (own, mut has_changed) = (self.known[id].extra_results, false);
+        for site in &summary.sites {
+            let Some(callee) = self.find(site.target) else { continue };
+            let known = &mut self.known[callee];
+            let extra = (site.wanted | own) & known.callee.clobbers.when(!known.callee.noreturn);
+            has_changed |= extra.meets(!known.extra_results);
+            known.extra_results |= extra;
+        }
+        has_changed
+    }
+
+    /// A label that is not declared a function is taken for one if it is called, or if nothing
+    /// jumps to it or runs into it.
+    fn settle_trust(&mut self, functions: &TiSlice<FunctionId, Definition>) {
+        let mut is_called: TiVec<FunctionId, bool> = filled(false, functions.len());
+        let mut is_entered: TiVec<FunctionId, bool> = filled(false, functions.len() + 1);
+        for (id, function) in functions.iter_enumerated() {
+            is_entered[id.plus(1)] |= function.summary.runs_on;
+            for site in &function.summary.sites {
+                if let Some(callee) = self.find(site.target) {
+                    is_called[callee] |= site.is_call;
+                    is_entered[callee] |= site.is_jump;
+                }
+            }
+        }
+        for (id, known) in self.known.iter_mut_enumerated() {
+            known.is_trusted |= is_called[id] || !is_entered[id];
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The layer of the IR that is analysed: instructions and their register operands.
+
+use super::{Form, InstId, LabelId, OperandId, StatementId, TokenId};
+use crate::ids::{Id, IdRange};
+use crate::rules::convention::FunctionKey;
+use crate::rules::instructions::Condition;
+use crate::rules::lanes::LaneSet;
+use crate::rules::registers::RegisterId;
+
+/// One use of a register by an instruction: a read, a write, or both.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    /// The register's first lane.
+    pub lane: u32,
+    /// How many lanes it reads, from that one on.
+    pub reads: u8,
+    /// How many it writes. `movl` to `%eax` writes more than `%eax` has.
+    pub writes: u8,
+    /// `None` for a virtual register.
+    pub register: Option<RegisterId>,
+    /// `None` if the text does not spell it. The registers of a group share one token.
+    pub token: Option<TokenId>,
+    pub kind: OperandKind,
+    /// Other code may find its value in this very register, as an argument or a result.
+    pub is_exposed: bool,
+    /// What it writes may still be in the register when the function leaves.
+    pub reaches_exit: bool,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum OperandKind {
+    Plain,
+    /// The value must keep its register.
+    Pinned,
+    /// A source whose value does not matter, as in `xor %eax, %eax`. It takes the result's name.
+    Undef,
+    /// A callee-saved register as the function leaves, which must hold the caller's value.
+    Restore,
+}
+
+impl Operand {
+    /// A plain operand that the text does not spell.
+    pub fn new(register: Option<RegisterId>, lane: u32, reads: u8, writes: u8) -> Self {
+        let (token, kind) = (None, OperandKind::Plain);
+        Operand {
+            lane,
+            reads,
+            writes,
+            register,
+            token,
+            kind,
+            is_exposed: false,
+            reaches_exit: false,
+        }
+    }
+
+    pub fn lanes_read(&self) -> LaneSet {
+        LaneSet::run(self.lane, self.reads)
+    }
+
+    pub fn lanes_written(&self) -> LaneSet {
+        LaneSet::run(self.lane, self.writes)
+    }
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Target {
+    Indirect,
+    /// A place that is no function's start, so that no convention holds there.
+    Inside,
+    Symbol(FunctionKey),
+}
+
+/// Where control goes after an instruction. All but `Next` and `Call` end a block.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Control {
+    Next,
+    Call(Target),
+    Jump(LabelId),
+    /// To the label or to the next instruction.
+    Branch(LabelId),
+    /// To the next instruction or past it. Lowering puts one before a conditional call or exit.
+    Skip,
+    /// An indirect jump within the function.
+    Switch,
+    /// An indirect jump that may be a switch or a tail call.
+    Indirect,
+    TailCall(Target),
+    Return,
+    /// Control never gets here, or never goes on.
+    Stop,
+    /// To code that cannot be seen from here, and that follows no convention.
+    Escape,
+}
+
+impl Control {
+    pub fn falls_through(self) -> bool {
+        matches!(self, Control::Next | Control::Branch(_) | Control::Skip | Control::Call(_))
+    }
+
+    pub fn is_call(self) -> bool {
+        matches!(self, Control::Call(_))
+    }
+
+    /// The label of a direct jump or branch.
+    pub fn label(self) -> Option<LabelId> {
+        if let Control::Jump(label) | Control::Branch(label) = self { Some(label) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst<'a> {
+    /// `None` for a `Skip`, or for the end of the code, which stand for no text.
+    pub statement: Option<StatementId>,
+    pub form: &'a Form<'a>,
+    pub operands: IdRange<OperandId>,
+    /// Further operands, which `flow::abi` adds to calls and returns.
+    pub abi_operands: IdRange<OperandId>,
+    pub control: Control,
+    /// It runs only under this condition, as in an ARM `it` block. `None` for one that transfers
+    /// control, whose `control` says so.
+    pub condition: Option<Condition>,
+    /// Its result does not depend on its sources, which are all one register.
+    pub is_idiom: bool,
+    /// A handler may read registers here.
+    pub is_trap: bool,
+    /// The lanes of `operands`. These sets are empty in a dialect without a calling convention.
+    pub reads: LaneSet,
+    pub writes: LaneSet,
+    /// Lanes that it hands on without a name, such as the arguments of a system call.
+    pub passes: LaneSet,
+}
+
+impl<'a> Inst<'a> {
+    /// One that stands for no text.
+    pub fn synthetic(control: Control) -> Self {
+        static EMPTY: Form = Form::EMPTY;
+        Inst {
+            statement: None,
+            form: &EMPTY,
+            operands: IdRange::default(),
+            abi_operands: IdRange::default(),
+            control,
+            condition: None,
+            is_idiom: false,
+            is_trap: false,
+            reads: LaneSet::NONE,
+            writes: LaneSet::NONE,
+            passes: LaneSet::NONE,
+        }
+    }
+
+    /// Whether the rules do not describe it.
+    pub fn is_unknown(&self) -> bool {
+        self.form.opcode.is_none() && self.statement.is_some()
+    }
+
+    /// Whether it only marks the end of some code.
+    pub fn is_end_mark(&self) -> bool {
+        self.statement.is_none() && self.control != Control::Skip
+    }
+
+    /// Compilers put nothing after a call or a trap if they know that it does not come back.
+    pub fn may_not_return(&self) -> bool {
+        self.control.is_call() || self.is_trap
+    }
+
+    pub fn all_operands(&self) -> impl Iterator<Item = OperandId> + Clone + use<> {
+        self.operands.iter().chain(self.abi_operands.iter())
+    }
+}
+
+/// Live ranges are made of program points. An instruction reads at one, and writes at the next.
+impl InstId {
+    pub fn read_point(self) -> u32 {
+        2 * self.index() as u32
+    }
+
+    pub fn write_point(self) -> u32 {
+        self.read_point() + 1
+    }
+
+    /// The instruction that has a program point, and whether it writes there.
+    pub fn at_point(point: u32) -> (InstId, bool) {
+        (InstId::from(point as usize / 2), point % 2 == 1)
+    }
+}

@@ -1,0 +1,308 @@
+//! Builds the forms of one shape from the rules' table of instructions.
+//!
+//! To take a write for a read and a write is safe: it joins two values into one, which only costs
+//! noise. The reverse hides changes. So a destination counts as read whenever any of it may survive:
+//! under a guard, under a mask, or in one element of a vector.
+
+use super::fields::{self, Nesting};
+use super::stack::stack_use;
+use crate::ir::{Field, Form, OperandKind, OperandSource, OperandTemplate, TokenKind};
+use crate::rules::Dialect;
+use crate::rules::instructions::{FieldKind, Opcode, Role, Signature};
+use crate::rules::registers::RegisterId;
+use crate::rules::schema::Trait;
+use std::ops::Range;
+
+/// All that a form may depend on. `forms` explains it.
+pub struct Shape<'t> {
+    pub mnemonic: &'t [u8],
+    pub kinds: Vec<TokenKind>,
+    /// The index of the mnemonic among `kinds`.
+    pub head: usize,
+}
+
+/// A question about an instruction that its shape cannot answer. A range stands for a field.
+#[derive(Clone)]
+pub enum Predicate<'r> {
+    /// The field is this number, or has this word or register.
+    Has(Range<usize>, &'r str),
+    Lacks(Range<usize>, &'r str),
+    /// The instruction has this text, as SVE's `/m`.
+    Marked(&'r str),
+}
+
+/// A form, for the instructions of which all its predicates hold.
+pub struct Case<'r> {
+    pub predicates: Vec<Predicate<'r>>,
+    pub form: Form<'r>,
+}
+
+/// The cases of `shape`, of which the first that applies counts. The last has no predicates.
+pub fn describe<'r>(dialect: &'r Dialect, shape: &Shape, opcodes: &[Opcode<'r>]) -> Vec<Case<'r>> {
+    let (fields, mut cases) = (fields::split(&dialect.syntax, shape), Vec::new());
+    for opcode in opcodes {
+        for signature in &opcode.entry.signatures {
+            let Some(predicates) = fit(dialect, shape, signature, &fields) else { continue };
+            for (merges_from, merging) in merges(dialect, shape, signature, &fields) {
+                let form =
+                    Builder::new(dialect, shape, &fields).known(opcode, signature, merges_from);
+                let predicates: Vec<Predicate> =
+                    predicates.iter().cloned().chain(merging).collect();
+                let is_last = predicates.is_empty();
+                cases.push(Case { predicates, form });
+                if is_last {
+                    return cases;
+                }
+            }
+        }
+    }
+    cases.push(Case {
+        predicates: Vec::new(),
+        form: Builder::new(dialect, shape, &fields).unknown(),
+    });
+    cases
+}
+
+pub fn is_number(text: &str) -> bool {
+    text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+}
+
+/// What must hold for `signature` to describe an instruction of this shape. `None` if it never does.
+fn fit<'r>(
+    dialect: &Dialect,
+    shape: &Shape,
+    signature: &'r Signature,
+    fields: &[Field],
+) -> Option<Vec<Predicate<'r>>> {
+    let (registers, wanted) = (&dialect.registers, signature.fields.len());
+    if fields.len() < wanted || fields.len() > wanted && signature.rest.is_none() {
+        return None;
+    }
+    let mut predicates = Vec::new();
+    for (rule, field) in signature.fields.iter().zip(fields) {
+        let kinds = &shape.kinds[field.tokens.clone()];
+        let fits = match &rule.kind {
+            FieldKind::Any => true,
+            FieldKind::Register => field.is_register(),
+            FieldKind::Memory => field.is_memory(),
+            FieldKind::Constant => !field.is_register() && !field.has_bracket,
+            FieldKind::Class(class) => {
+                matches!(kinds, [TokenKind::Register(id), ..] if registers[*id].class == *class)
+            }
+            FieldKind::Has(text) => {
+                predicates.push(Predicate::Has(field.tokens.clone(), text));
+                is_number(text) || kinds.iter().any(|&kind| may_spell(dialect, kind, text))
+            }
+        };
+        fits.then_some(())?;
+    }
+    Some(predicates)
+}
+
+/// Whether a token of this kind can be the word or the register `text`.
+fn may_spell(dialect: &Dialect, kind: TokenKind, text: &str) -> bool {
+    let registers = &dialect.registers;
+    match kind {
+        TokenKind::Register(view) => registers.from(view).any(|id| registers[id].name == text),
+        TokenKind::Fixed(id) => registers[id].name == text,
+        TokenKind::Punct(sign) => text.as_bytes() == [sign],
+        TokenKind::Number => false,
+        _ => true,
+    }
+}
+
+/// The ways in which the destinations may keep some of their old value. Each is the first field that
+/// does so, and the predicate under which. The last has no predicate.
+fn merges<'r>(
+    dialect: &'r Dialect,
+    shape: &Shape,
+    signature: &Signature,
+    fields: &[Field],
+) -> Vec<(usize, Option<Predicate<'r>>)> {
+    let syntax = &dialect.syntax;
+    let may_have = |mark: &&String| {
+        let sign = mark.as_bytes()[0];
+        !matches!(sign, b'/' | b'!' | b'|' | b'^' | b'~')
+            || shape.kinds.contains(&TokenKind::Punct(sign))
+    };
+    let marks = syntax.merging.iter().filter(may_have);
+    let mut ways: Vec<_> = marks.map(|mark| (0, Some(Predicate::Marked(mark)))).collect();
+    for (position, field) in fields.iter().enumerate() {
+        match &syntax.zeroing {
+            _ if signature.role(position).0 != Role::Write => {}
+            Some(word) if field.has_mask && !field.has_bracket => {
+                ways.push((position, Some(Predicate::Lacks(field.tokens.clone(), word))));
+            }
+            _ if field.has_mask || field.has_bracket => {
+                ways.push((position, None));
+                return ways;
+            }
+            _ => {}
+        }
+    }
+    ways.push((fields.len(), None));
+    ways
+}
+
+struct Builder<'s, 'r> {
+    dialect: &'r Dialect,
+    shape: &'s Shape<'s>,
+    form: Form<'r>,
+}
+
+impl<'s, 'r> Builder<'s, 'r> {
+    /// Starts with the reads of the guard.
+    fn new(dialect: &'r Dialect, shape: &'s Shape, fields: &[Field]) -> Self {
+        let is_guarded =
+            dialect.syntax.guard.is_some_and(|sign| shape.kinds[0] == TokenKind::Punct(sign));
+        let form = Form { fields: fields.to_vec(), is_guarded, ..Form::EMPTY };
+        let mut builder = Builder { dialect, shape, form };
+        (0..shape.head).for_each(|offset| builder.add_token(offset, 0, Role::Read));
+        builder
+    }
+
+    /// An unknown instruction may read and write all that it names, and all of that keeps its name.
+    fn unknown(mut self) -> Form<'r> {
+        let guards = self.form.operands.len();
+        for offset in self.shape.head + 1..self.shape.kinds.len() {
+            self.add_token(offset, 0, Role::ReadWrite);
+        }
+        if self.dialect.registers.lane_count() > 0 {
+            self.form.operands[guards..]
+                .iter_mut()
+                .for_each(|operand| operand.kind = OperandKind::Pinned);
+        }
+        self.form
+    }
+
+    fn known(mut self, opcode: &Opcode<'r>, signature: &Signature, merges_from: usize) -> Form<'r> {
+        let (entry, guards) = (opcode.entry, self.form.operands.len());
+        (self.form.opcode, self.form.clobbers) = (Some(opcode.clone()), entry.clobbers);
+        let mut merges = self.form.is_guarded;
+        for position in 0..self.form.fields.len() {
+            let (role, group) = signature.role(position);
+            self.form.fields[position].role = role;
+            merges |= role == Role::Write && position >= merges_from;
+            let first = self.form.operands.len();
+            match role {
+                Role::Target => {}
+                Role::Keep => self.add_passed(position),
+                Role::Write if merges => self.add_field(position, Role::ReadWrite, group),
+                role => self.add_field(position, role, group),
+            }
+            if entry.is(Trait::Ordered) && self.form.operands.len() > first + 1 {
+                self.form.ordered.push(first..self.form.operands.len());
+            }
+        }
+        self.form.may_be_idiom = entry.is(Trait::Idiom) && !merges && self.has_equal_views(guards);
+        for &(id, reads, writes) in &entry.implicit {
+            let role = match (reads || self.form.is_guarded, writes) {
+                (true, true) => Role::ReadWrite,
+                (true, false) => Role::Read,
+                (false, _) => Role::Write,
+            };
+            self.add(OperandSource::Implicit(id), Some(id), role);
+        }
+        self.form.stack = stack_use(self.dialect, self.shape, &self.form);
+        self.form
+    }
+
+    /// Adds the operands of the field at `position`. Each register in it stands for `group`.
+    fn add_field(&mut self, position: usize, role: Role, group: u8) {
+        let (syntax, kinds) = (&self.dialect.syntax, &self.shape.kinds);
+        let field = self.form.fields[position].clone();
+        // `[x0, 8]!` and `[x0], 8` move their base.
+        let mut writes_back = syntax.writeback
+            && (kinds[field.tokens.clone()].last() == Some(&TokenKind::Punct(b'!'))
+                || field.is_memory() && position + 1 < self.form.fields.len());
+        let mut nesting = Nesting::default();
+        for offset in field.tokens {
+            nesting.advance(kinds[offset], syntax);
+            let (members, is_element) = match kinds[offset] {
+                TokenKind::Register(_) => (group, false),
+                TokenKind::Virtual(_) => (1, kinds.get(offset + 1) == Some(&TokenKind::Suffix)),
+                TokenKind::Fixed(_) | TokenKind::Ambiguous(_) => (1, false),
+                _ => continue,
+            };
+            let role = match role {
+                _ if std::mem::take(&mut writes_back) => Role::ReadWrite,
+                _ if nesting.is_in_mask && self.form.is(Trait::ConsumesMask) => Role::ReadWrite,
+                _ if nesting.is_in_mask || nesting.is_in_brackets() => Role::Read,
+                Role::Write if is_element => Role::ReadWrite,
+                role => role,
+            };
+            (0..members).for_each(|member| self.add_token(offset, member, role));
+        }
+    }
+
+    /// Adds a field whose machine registers are handed on, and stay as written.
+    fn add_passed(&mut self, position: usize) {
+        for offset in self.form.fields[position].tokens.clone() {
+            self.add_token(offset, 0, Role::Read);
+            if let (TokenKind::Register(_) | TokenKind::Ambiguous(_), Some(operand)) =
+                (self.shape.kinds[offset], self.form.operands.last_mut())
+            {
+                (operand.passes, operand.reads, operand.kind) =
+                    (operand.reads, 0, OperandKind::Pinned);
+            }
+        }
+    }
+
+    /// Adds the token at `offset`, if it is a register that can be renamed.
+    fn add_token(&mut self, offset: usize, member: u8, role: Role) {
+        let source = OperandSource::Token { offset: offset as u32, member };
+        match self.shape.kinds[offset] {
+            TokenKind::Register(view) => _ = self.add(source, Some(view), role),
+            TokenKind::Ambiguous(view) => {
+                self.add(source, Some(view), Role::Read).kind = OperandKind::Pinned
+            }
+            TokenKind::Virtual(_) => _ = self.add(source, None, role),
+            _ => {}
+        }
+    }
+
+    /// `view` is a register of the right width, or `None` for a virtual one.
+    fn add(
+        &mut self,
+        source: OperandSource,
+        view: Option<RegisterId>,
+        role: Role,
+    ) -> &mut OperandTemplate {
+        let keeps_upper = self.form.opcode.is_none() || self.form.is(Trait::KeepsUpper);
+        let (read, written) = view.map_or((1, 1), |view| {
+            let register = &self.dialect.registers[view];
+            (register.lanes, if keeps_upper { register.lanes } else { register.written })
+        });
+        let reads = if role == Role::Write { 0 } else { read };
+        let writes = if matches!(role, Role::Write | Role::ReadWrite) { written } else { 0 };
+        let index = self.form.operands.len();
+        self.form.operands.push(OperandTemplate {
+            source,
+            reads,
+            writes,
+            passes: 0,
+            kind: OperandKind::Plain,
+        });
+        &mut self.form.operands[index]
+    }
+
+    /// Whether the operands from `first` on have a result and several sources, all of one width. The
+    /// sources of an idiom take the result's name, which must then say how wide they are.
+    fn has_equal_views(&self, first: usize) -> bool {
+        let operands = &self.form.operands[first..];
+        let view = |operand: &OperandTemplate| match operand.source {
+            OperandSource::Token { offset, .. } => match self.shape.kinds[offset as usize] {
+                TokenKind::Register(id) | TokenKind::Ambiguous(id) => {
+                    Some(&self.dialect.registers[id].prefix)
+                }
+                _ => None,
+            },
+            OperandSource::Implicit(_) => None,
+        };
+        let sources = || operands.iter().filter(|operand| operand.reads > 0);
+        let result = operands.iter().find(|operand| operand.writes > 0);
+        result.is_some_and(|result| sources().all(|source| view(source) == view(result)))
+            && sources().count() >= 2
+            && self.form.fields.iter().all(|field| !field.has_bracket && !field.has_mask)
+    }
+}

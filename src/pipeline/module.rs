@@ -1,0 +1,158 @@
+//! A text that has been split and surveyed, so that each of its fragments can be worked on alone.
+
+use super::survey::{Survey, SurveyBuilder};
+use super::workers::Workers;
+use super::{Detail, Report, is_canonical, optional, ssa};
+use crate::input::damage;
+use crate::ir::Refusal;
+use crate::print::Printed;
+use crate::rules::Dialect;
+use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, Splitter};
+use crate::{Error, Input, Options, Result, detect};
+
+const MAX_FUNCTION_BYTES: u64 = 1 << 26;
+/// A longer text is not taken to be blank.
+const MAX_BLANK_BYTES: u64 = 1 << 12;
+
+pub(crate) struct Module<'a> {
+    pub dialect: &'a Dialect,
+    pub options: &'a Options,
+    pub input: &'a Input,
+    pub layout: Layout,
+    pub survey: Survey,
+    pub(super) workers: Workers<'a>,
+}
+
+pub(crate) enum Opened<'a> {
+    Module(Box<Module<'a>>),
+    /// The report gives the reason, unless the text is blank or canonical already.
+    AsWritten(Report),
+}
+
+impl<'a> Module<'a> {
+    pub fn open(
+        dialect: Option<&'a Dialect>,
+        options: &'a Options,
+        input: &'a Input,
+    ) -> Result<Opened<'a>> {
+        let is_blank =
+            input.len() < MAX_BLANK_BYTES && input.read(0..input.len())?.trim_ascii().is_empty();
+        if is_blank || is_canonical(input)? {
+            return Ok(Opened::AsWritten(Report::default()));
+        }
+        let module = match dialect {
+            _ if detect::is_binary(input)? => Err(Refusal::Binary),
+            None => Err(damage::find(input)?.map_or(Refusal::NoDialect, Refusal::from)),
+            Some(dialect) => match damage::at_start(input)? {
+                Some(damage) => Err(damage.into()),
+                None => Module::read(dialect, options, input)?,
+            },
+        };
+        Ok(match module {
+            Ok(module) => Opened::Module(Box::new(module)),
+            Err(refusal) => Opened::AsWritten(Report::passed_through(&refusal)),
+        })
+    }
+
+    fn read(
+        dialect: &'a Dialect,
+        options: &'a Options,
+        input: &'a Input,
+    ) -> Result<std::result::Result<Self, Refusal>> {
+        check_options(dialect, options, input)?;
+        let is_kept = |fragment: &Fragment| fragment.kind != FragmentKind::Dropped;
+        let is_too_long =
+            |fragment: &Fragment| fragment.range.end - fragment.range.start > MAX_FUNCTION_BYTES;
+        let (mut splitter, workers) =
+            (Splitter::new(dialect, options.keep, input), Workers::new(dialect, input));
+        // The survey follows close behind the splitter, unless the fragments are yet to be changed.
+        let mut early = None;
+        if dialect.ssa.is_none() && !options.lossy.panic_locations {
+            let fragments = splitter
+                .by_ref()
+                .filter(|(_, fragment)| is_kept(fragment) && !is_too_long(fragment));
+            early = Some(SurveyBuilder::gather(dialect, options, &workers, fragments)?);
+        }
+        let mut layout = match splitter.finish()? {
+            Ok(layout) => layout,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if let Some(long) =
+            layout.fragments.iter().find(|fragment| is_kept(fragment) && is_too_long(fragment))
+        {
+            return Ok(Err(Refusal::FunctionTooLong {
+                line: long.line,
+                limit: MAX_FUNCTION_BYTES,
+            }));
+        }
+        let locations = match options.lossy.panic_locations {
+            true => optional::drop_panic_locations(dialect, &workers, &mut layout)?,
+            false => Vec::new(),
+        };
+        let survey = match (&dialect.ssa, early) {
+            (Some(rules), _) => ssa::survey((dialect, rules), options, &workers, &mut layout)?,
+            (None, Some(builder)) => Ok(builder.finish(dialect, options, &layout)),
+            (None, None) => {
+                let builder =
+                    SurveyBuilder::gather(dialect, options, &workers, layout.some(&layout.kept()))?;
+                Ok(builder.finish(dialect, options, &layout))
+            }
+        };
+        Ok(survey.map(|mut survey| {
+            locations
+                .iter()
+                .for_each(|[label, file]| survey.symbols.add_location(dialect, label, file));
+            Module { dialect, options, input, layout, survey, workers }
+        }))
+    }
+
+    /// Makes the fragments `chosen` canonical, and hands each to `take` in that order.
+    pub fn print(
+        &self,
+        chosen: &[FragmentId],
+        detail: Detail,
+        mut take: impl FnMut(FragmentId, Printed) -> Result<()>,
+    ) -> Result<Report> {
+        let mut report = Report {
+            dialect: Some(self.dialect.name.clone()),
+            listing_warning: Some(self.input.listed.warnings.join("; "))
+                .filter(|all| !all.is_empty()),
+            ..Report::default()
+        };
+        self.workers.each(
+            self.layout.some(chosen),
+            |forms, fragment, text| match self
+                .dialect
+                .ssa
+                .as_ref()
+                .zip(self.survey.globals.as_ref())
+            {
+                Some(both) => ssa::canonical(self, both, fragment, text, detail),
+                None => self.canonical(forms, fragment, text, detail),
+            },
+            |id, (printed, findings)| {
+                report.add(&self.layout.fragments[id], findings);
+                take(id, printed)
+            },
+        )?;
+        Ok(report)
+    }
+
+    pub fn canonical_name(&self, id: FragmentId) -> &[u8] {
+        self.survey.symbols.canonical(&self.layout.fragments[id].name)
+    }
+}
+
+fn check_options(dialect: &Dialect, options: &Options, input: &Input) -> Result<()> {
+    let name = &dialect.name;
+    if options.assemblable && dialect.declared.is_none() {
+        return Err(Error::Usage(format!(
+            "--assemblable needs declared registers, which {name} lacks"
+        )));
+    }
+    if options.annotate_divergence && !dialect.facts.has_threads() {
+        let cause = "--annotate divergence needs a dialect with threads, such as ptx";
+        return Err(Error::Usage(format!("{}: {cause}, not {name}", input.name())));
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The passes that run only if an option asks for them.
+
+use super::Module;
+use super::report::{Findings, Report};
+use super::rewrite::rewritten;
+use super::workers::Workers;
+use crate::analysis::{self, Code, Constant, Cost, Frame, Spills, stack_slots};
+use crate::flow::Values;
+use crate::ids::filled;
+use crate::ir::{Cfg, Edit, Function, StatementId};
+use crate::lower::lower;
+use crate::naming::{OwnSymbols, Words, frame_edits};
+use crate::print::Mark;
+use crate::rules::Dialect;
+use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, parse};
+use crate::{Keep, Options, Result};
+use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
+
+/// A panic location is a few lines, so longer data need not be read.
+const MAX_CONSTANT_BYTES: u64 = 1 << 13;
+
+impl Module<'_> {
+    /// Hands `take` what `work` makes of each function in `chosen`, lowered as the input has it.
+    pub fn each_function<T: Send>(
+        &self,
+        chosen: &[FragmentId],
+        work: impl Fn(&Function, Option<&Cfg>) -> T + Sync,
+        mut take: impl FnMut(FragmentId, T),
+    ) -> Result<Report> {
+        let mut report = Report { dialect: Some(self.dialect.name.clone()), ..Report::default() };
+        self.workers.each(
+            self.layout.some(chosen),
+            |forms, fragment, text| {
+                let text = rewritten(self.dialect, text);
+                let mut function = parse(self.dialect, Keep::default(), fragment, &text);
+                lower(&mut function, forms, fragment.closed);
+                let cfg = self.cfg(&mut function);
+                (work(&function, cfg.as_ref().ok()), Findings::new(&function, cfg.err()))
+            },
+            |id, (result, findings)| {
+                take(id, result);
+                report.add(&self.layout.fragments[id], findings);
+                Ok(())
+            },
+        )?;
+        Ok(report)
+    }
+
+    /// The cost of each function in `chosen`.
+    pub fn costs(&self, chosen: &[FragmentId]) -> Result<(Vec<Cost>, Report)> {
+        let mut costs = Vec::with_capacity(chosen.len());
+        let report = self.each_function(chosen, analysis::cost, |_, cost| costs.push(cost))?;
+        Ok((costs, report))
+    }
+}
+
+/// For `--stack-slots`: the edits that name the slots of the frame, and what is needed to fold its
+/// spills. The analyses leave their marks on `function`, so it must be lowered again afterwards.
+pub fn name_stack_slots(
+    module: &Module,
+    fragment: &Fragment,
+    function: &mut Function,
+) -> Option<(Vec<Edit>, Option<Spills>)> {
+    let lossy = module.options.lossy;
+    let is_wanted = (lossy.stack_slots || lossy.spills) && module.dialect.facts.has_stack();
+    if !is_wanted || fragment.kind != FragmentKind::Function {
+        return None;
+    }
+    Some(slot_edits(module, fragment, function).unwrap_or_default())
+}
+
+/// `None` if the function or its frame is not understood.
+fn slot_edits(
+    module: &Module,
+    fragment: &Fragment,
+    function: &mut Function,
+) -> Option<(Vec<Edit>, Option<Spills>)> {
+    let cfg = module.cfg(function).ok()?;
+    let (values, _) = module.values(fragment, function, &cfg).ok()?;
+    let (code, own) = (Code::new(function), OwnSymbols::new(function, fragment));
+    let frame = Frame::new(&code, &cfg);
+    let slots = stack_slots(&code, &cfg, &frame)?;
+    let words = Words { function, symbols: &module.survey.symbols, own: &own };
+    let edits = frame_edits(words, &code, &values, &frame, &slots);
+    Some((edits, module.options.lossy.spills.then(|| Spills::new(&code, &frame, slots))))
+}
+
+/// Folds the spills, and says what becomes of each statement. Empty if nothing was asked for.
+pub fn marks(
+    options: &Options,
+    function: &Function,
+    cfg: Option<&Cfg>,
+    spills: Option<(Spills, &mut Values)>,
+) -> TiVec<StatementId, Mark> {
+    if spills.is_none() && !options.annotate_divergence {
+        return TiVec::new();
+    }
+    let mut marks: TiVec<StatementId, Mark> = filled(Mark::Plain, function.statements.len());
+    let hidden = spills.into_iter().flat_map(|(spills, values)| spills.fold(function, values));
+    for statement in hidden.filter_map(|inst| function.insts[inst].statement) {
+        marks[statement] = Mark::Hidden;
+    }
+    if options.annotate_divergence {
+        for branch in analysis::branches(&Code::new(function), cfg) {
+            marks[branch.statement] =
+                Mark::Remark(if branch.divergent { "divergent" } else { "uniform" });
+        }
+    }
+    marks
+}
+
+/// Drops the fragments that are panic locations, and gives each one's label with its file's name.
+pub fn drop_panic_locations(
+    dialect: &Dialect,
+    workers: &Workers,
+    layout: &mut Layout,
+) -> Result<Vec<[Box<[u8]>; 2]>> {
+    let is_small = |(_, fragment): &(FragmentId, &Fragment)| {
+        fragment.kind == FragmentKind::Data
+            && fragment.range.end - fragment.range.start <= MAX_CONSTANT_BYTES
+    };
+    let (mut files, mut records) = (FxHashMap::default(), Vec::new());
+    workers.each(
+        layout.fragments.iter_enumerated().filter(is_small),
+        |_, fragment, text| analysis::constant(&parse(dialect, Keep::default(), fragment, text)),
+        |id, constant| {
+            match constant {
+                Some(Constant::File(name, length)) => {
+                    files.insert(layout.fragments[id].name.clone(), (name, length));
+                }
+                Some(Constant::Location { file, length }) => records.push((id, file, length)),
+                None => {}
+            }
+            Ok(())
+        },
+    )?;
+    let drop = |(id, file, length): (FragmentId, Box<[u8]>, u64)| {
+        let (name, _) = files.get(&file).filter(|found| found.1 == length)?;
+        let fragment = &mut layout.fragments[id];
+        fragment.kind = FragmentKind::Dropped;
+        Some([fragment.name.clone(), name.clone()])
+    };
+    Ok(records.into_iter().filter_map(drop).collect())
+}

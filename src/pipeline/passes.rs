@@ -1,0 +1,119 @@
+//! The passes over one fragment, from its text to its canonical text.
+
+use super::report::Findings;
+use super::rewrite::{apply_rewrites, rewritten};
+use super::{Module, optional};
+use crate::flow::{
+    Overwrites, Reference, Values, apply_convention, build_cfg, find_values, misuse,
+};
+use crate::ir::{Cfg, Fallback, Function, Label, Target};
+use crate::lower::{Forms, lower};
+use crate::naming::{OwnSymbols, Words, label_names, value_names};
+use crate::print::{Named, Printed, Registers, entities, explain, print};
+use crate::rules::convention::function_key;
+use crate::rules::lanes::LaneSet;
+use crate::syntax::{Fragment, parse};
+
+/// What a caller needs beside the text.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub enum Detail {
+    Text,
+    /// The places of the names, and what each stands for.
+    Entities,
+}
+
+impl Module<'_> {
+    /// The driver. A pass that gives a `Fallback` leaves the registers as written, and the rest go on.
+    pub(super) fn canonical(
+        &self,
+        forms: &Forms,
+        fragment: &Fragment,
+        source: &[u8],
+        detail: Detail,
+    ) -> (Printed, Findings) {
+        let Module { dialect, options, layout, survey, .. } = self;
+        let mut text = rewritten(dialect, source);
+        if options.lossy.alignment {
+            text = apply_rewrites(&dialect.facts.alignment, text);
+        }
+        let mut function = parse(dialect, options.keep, fragment, &text);
+        lower(&mut function, forms, fragment.closed);
+        let (edits, spills) = optional::name_stack_slots(self, fragment, &mut function).unzip();
+        if let Some(edits) = &edits {
+            function.apply(edits);
+            lower(&mut function, forms, fragment.closed);
+        }
+        let cfg = self.cfg(&mut function);
+        let mut values = cfg
+            .as_ref()
+            .map_err(|&why| why)
+            .and_then(|cfg| self.values(fragment, &mut function, cfg));
+        let findings = Findings::new(&function, values.as_ref().err().copied());
+        let spills = spills.flatten().zip(values.as_mut().ok().map(|(values, _)| values));
+        let marks = optional::marks(options, &function, cfg.as_ref().ok(), spills);
+
+        let own = if options.assemblable {
+            OwnSymbols::default()
+        } else {
+            OwnSymbols::new(&function, fragment)
+        };
+        let words = Words { function: &function, symbols: &survey.symbols, own: &own };
+        let registers = values.ok().map(|(values, overwrites)| Registers {
+            names: value_names(words, &values, options.assemblable),
+            values,
+            overwrites,
+        });
+        let labels = label_names(words, options.assemblable);
+
+        let named = Named { options, layout, fragment, words, registers, labels, marks };
+        let mut printed = print(&named, detail == Detail::Entities);
+        if detail == Detail::Entities {
+            printed.entities = entities(&named, cfg.as_ref().ok(), &survey.callees);
+        }
+        if options.explain {
+            explain(&mut printed, source, fragment.line, dialect.syntax.comment_sign());
+        }
+        (printed, findings)
+    }
+
+    /// The graph of a lowered function, in the light of the rest of the file.
+    pub fn cfg(&self, function: &mut Function) -> Result<Cfg, Fallback> {
+        let Module { dialect, survey, .. } = self;
+        if let Some(why) =
+            function.fallback.or(function.insts.is_empty().then_some(Fallback::NoCode))
+        {
+            return Err(why);
+        }
+        let reference = |label: &Label| {
+            survey.symbols.get(label.name).map_or(Reference::None, |symbol| symbol.reference)
+        };
+        let never_returns = |target: Target| {
+            dialect
+                .convention
+                .as_ref()
+                .is_some_and(|convention| survey.callees.get(convention, target).0.noreturn)
+        };
+        let (cfg, gap) = build_cfg(function, reference, never_returns);
+        gap.map_or(Ok(cfg), Err)
+    }
+
+    /// Adds to `function` what the calling convention implies, and then finds its values.
+    pub(super) fn values(
+        &self,
+        fragment: &Fragment,
+        function: &mut Function,
+        cfg: &Cfg,
+    ) -> Result<(Values, Overwrites), Fallback> {
+        let (mut overwrites, mut fixed) = (Overwrites::new(), LaneSet::NONE);
+        if let Some(convention) = &self.dialect.convention {
+            let (callees, key) = (&self.survey.callees, function_key(&fragment.name));
+            let results = convention.unknown.results | callees.extra_results(Target::Symbol(key));
+            overwrites = apply_convention(function, cfg, convention, callees, results);
+            let is_trusted = !fragment.name.is_empty() && callees.is_trusted(Target::Symbol(key));
+            fixed = misuse(function, cfg, convention, &fragment.name).borrowed
+                | convention.saved.when(!is_trusted)
+                | convention.variant_saved.when(self.layout.variants.contains(&key));
+        }
+        Ok((find_values(function, cfg, fixed, self.options.abi)?, overwrites))
+    }
+}

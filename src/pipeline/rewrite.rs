@@ -1,0 +1,48 @@
+//! Applies the rules' `drop` and `rewrite` patterns. They work on text, before it is parsed.
+
+use crate::rules::Dialect;
+use crate::rules::pattern::{Pattern, substitute};
+use std::borrow::Cow;
+
+/// A rewrite is left out of a fragment that it would grow beyond this factor and the spare bytes.
+const MAX_GROWTH: usize = 4;
+const SPARE_BYTES: usize = 1 << 16;
+
+/// Every line keeps its number.
+pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
+    apply_rewrites(&dialect.rewrites, Cow::Borrowed(text))
+}
+
+pub fn apply_rewrites<'t>(
+    rewrites: &[(Pattern, Option<String>)],
+    mut text: Cow<'t, [u8]>,
+) -> Cow<'t, [u8]> {
+    let limit = MAX_GROWTH * text.len() + SPARE_BYTES;
+    'patterns: for (pattern, replacement) in rewrites {
+        if pattern.hints(&text).next().is_none() {
+            continue;
+        }
+        let mut new = Vec::with_capacity(text.len());
+        for whole in text.split_inclusive(|&byte| byte == b'\n') {
+            let (line, mut done) = (whole.trim_ascii_end(), 0);
+            while let Some(groups) = pattern.find(line, done) {
+                let Some((found, replacement)) = groups[0].clone().zip(replacement.as_ref()) else {
+                    done = line.len();
+                    break;
+                };
+                new.extend_from_slice(&line[done..found.start]);
+                substitute(replacement.as_bytes(), line, &groups, &mut new);
+                if new.len() > limit {
+                    continue 'patterns;
+                }
+                done = found.end;
+                if found.is_empty() {
+                    break;
+                }
+            }
+            new.extend_from_slice(&whole[done..]);
+        }
+        text = Cow::Owned(new);
+    }
+    text
+}

@@ -1,0 +1,77 @@
+//! Reads the fragments of a file in batches, and works on them in parallel.
+
+use crate::lower::Forms;
+use crate::parallel::in_order;
+use crate::rules::Dialect;
+use crate::syntax::{Fragment, FragmentId};
+use crate::{Input, Result};
+use std::borrow::Borrow;
+use std::sync::{Mutex, PoisonError};
+
+const BATCH_BYTES: u64 = 1 << 15;
+/// Below this, starting a thread costs more than it saves.
+const PARALLEL_BYTES: u64 = 1 << 16;
+
+pub struct Workers<'r> {
+    dialect: &'r Dialect,
+    input: &'r Input,
+    /// The tables of forms that no thread is using. A later pass finds those of the one before.
+    idle: Mutex<Vec<Forms<'r>>>,
+}
+
+impl<'r> Workers<'r> {
+    pub fn new(dialect: &'r Dialect, input: &'r Input) -> Self {
+        Workers { dialect, input, idle: Mutex::default() }
+    }
+
+    /// Runs `work` on the text of each fragment, and hands the results to `take` in order.
+    pub fn each<F: Borrow<Fragment> + Send, T: Send>(
+        &self,
+        fragments: impl Iterator<Item = (FragmentId, F)> + Send,
+        work: impl Fn(&Forms<'r>, &Fragment, &[u8]) -> T + Sync,
+        mut take: impl FnMut(FragmentId, T) -> Result<()>,
+    ) -> Result<()> {
+        let most =
+            if self.input.len() > PARALLEL_BYTES { fragments.size_hint().1 } else { Some(1) };
+        let mut fragments = fragments.peekable();
+        // A batch is a run of neighbours, which is read in one call.
+        let batches = std::iter::from_fn(move || {
+            let first = fragments.next()?;
+            let (mut range, mut batch) = (first.1.borrow().range.clone(), vec![first]);
+            while range.end - range.start < BATCH_BYTES
+                && let Some(next) =
+                    fragments.next_if(|(_, next)| next.borrow().range.start == range.end)
+            {
+                range.end = next.1.borrow().range.end;
+                batch.push(next);
+            }
+            Some((range, batch))
+        });
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        in_order(
+            batches,
+            most.unwrap_or(usize::MAX),
+            |(range, batch)| -> Result<Vec<(FragmentId, T)>> {
+                let (text, offset) =
+                    (self.input.read(range.clone())?, |at: u64| (at - range.start) as usize);
+                let mut forms = idle().pop().unwrap_or_else(|| Forms::new(self.dialect));
+                let one = |(id, fragment): &(FragmentId, F)| {
+                    let fragment: &Fragment = fragment.borrow();
+                    (
+                        *id,
+                        work(
+                            &forms,
+                            fragment,
+                            &text[offset(fragment.range.start)..offset(fragment.range.end)],
+                        ),
+                    )
+                };
+                let results = batch.iter().map(one).collect();
+                forms.trim();
+                idle().push(forms);
+                Ok(results)
+            },
+            |results| results?.into_iter().try_for_each(|(id, result)| take(id, result)),
+        )
+    }
+}

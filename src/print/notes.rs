@@ -1,0 +1,59 @@
+//! The note in braces that ends a statement, for what its own text does not spell.
+//!
+//! ```text
+//! movl    8(%rdi), %e_ld8  {in esi}       a call or a return may find the result there
+//! cltq  {%r_ld8 in rax}                   an operand that the instruction does not name
+//! call    helper  {writes rcx}            that register no longer holds what it did
+//! ```
+
+use super::{Printer, Registers};
+use crate::Abi;
+use crate::ir::{InstId, OperandKind};
+
+impl Printer<'_> {
+    pub(super) fn note(&mut self, id: InstId, registers: &Registers) {
+        let (function, abi) = (self.function, self.named.options.abi);
+        let (inst, machine) = (&function.insts[id], &function.dialect.registers);
+        if abi == Abi::None {
+            return;
+        }
+        let start = self.out.text.len();
+        let open_item = |text: &mut Vec<u8>| {
+            text.extend_from_slice(if text.len() == start { b"  {" } else { b", " })
+        };
+        for group in [inst.operands, inst.abi_operands] {
+            for (id, operand) in group.zip(&function.operands) {
+                let is_implied = operand.token.is_none() && operand.kind != OperandKind::Restore;
+                let is_shown = is_implied || operand.is_exposed && abi == Abi::Careful;
+                let Some(register) =
+                    operand.register.filter(|_| is_shown && !registers.values.of(id).is_pinned)
+                else {
+                    continue;
+                };
+                open_item(&mut self.out.text);
+                // The only result of an instruction need not be named.
+                let results =
+                    function.operands_of(inst).iter().filter(|operand| operand.writes > 0);
+                if is_implied || operand.writes == 0 || results.count() > 1 {
+                    self.operand(registers, id);
+                    self.push(b" ");
+                }
+                self.push(b"in ");
+                self.push(machine[register].name.as_bytes());
+            }
+        }
+        if abi == Abi::Careful
+            && let Ok(found) = registers.overwrites.binary_search_by_key(&id, |&(inst, _)| inst)
+        {
+            open_item(&mut self.out.text);
+            self.push(b"writes");
+            for (register, ..) in machine.runs(machine.whole(registers.overwrites[found].1)) {
+                self.push(b" ");
+                self.push(machine[register].name.as_bytes());
+            }
+        }
+        if self.out.text.len() > start {
+            self.push(b"}");
+        }
+    }
+}

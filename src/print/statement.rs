@@ -1,0 +1,235 @@
+//! Writes one statement: its tokens under their new names, evenly spaced.
+
+use super::spacing::Spacing;
+use super::{EntityId, Mark, Mention, Printer, Registers};
+use crate::flow::{Value, ValueId};
+use crate::ids::Id;
+use crate::ir::{
+    LabelId, OperandId, Space, Span, Statement, StatementId, StatementKind, Token, TokenId,
+    TokenKind,
+};
+use crate::naming::LabelName;
+use crate::rules::directives::Optional;
+use crate::rules::registers::RegisterId;
+
+/// Arguments start in this column after the mnemonic, if it is short enough.
+const MNEMONIC_WIDTH: usize = 8;
+/// Follows a label's name in a branch upwards, if the name may be used again.
+const UPWARDS: &[u8] = b".up";
+/// What a callee-saved register holds on entry is among the first so many values.
+const MAX_SAVED_VALUES: usize = 256;
+
+impl<'a> Printer<'a> {
+    pub(super) fn statement(&mut self, id: StatementId, statement: &Statement) {
+        let (function, syntax) = (self.function, &self.function.dialect.syntax);
+        let is_outer =
+            syntax.blocks && statement.scope <= u32::from(function.source(statement) == b"{");
+        let is_trailing =
+            statement.kind == StatementKind::Comment && self.source_line == statement.line;
+        if is_trailing && self.out.lines.pop().is_some() {
+            self.out.text.pop();
+            self.push(b" ");
+        } else if statement.kind != StatementKind::Label && !is_outer {
+            self.push(b"\t");
+        }
+        self.source_line = statement.line;
+        let is_known = statement.inst.is_some_and(|inst| !function.insts[inst].is_unknown());
+        let first_argument = statement.head.plus(1);
+        let (start, mut line_start) = (self.out.text.len(), statement.source.start as usize);
+        let mut spacing = Spacing::new(syntax.memory_bracket == b'(');
+        for (at, token) in statement.tokens.zip(&function.tokens) {
+            match spacing.before(token) {
+                Space::Newline => self.continue_line(statement, token, is_outer, &mut line_start),
+                _ if at == first_argument
+                    && statement.kind == StatementKind::Instruction
+                    && !token.is(b';') =>
+                {
+                    self.out
+                        .text
+                        .resize((start + MNEMONIC_WIDTH).max(self.out.text.len() + 1), b' ');
+                }
+                Space::Blank => self.out.text.push(b' '),
+                Space::None => {}
+            }
+            match token.kind {
+                TokenKind::Punct(sign) => self.out.text.push(sign),
+                TokenKind::Word if at < first_argument && !statement.directive.define => {
+                    self.push_folded(token.text, is_known);
+                }
+                TokenKind::Word => self.push(self.named.words.canonical(token.text)),
+                TokenKind::Label(label) => self.label(label, token, id),
+                TokenKind::Comment => self.comment(token),
+                _ if statement.optional == Some(Optional::Frames) => {
+                    self.frame_argument(statement, at)
+                }
+                TokenKind::Register(_) | TokenKind::Virtual(_) => self.register_token(at, token),
+                TokenKind::Fixed(register) => self.register(register),
+                TokenKind::Suffix => self.push_folded(token.text, true),
+                TokenKind::Number | TokenKind::String | TokenKind::Ambiguous(_) => {
+                    self.push(token.text)
+                }
+            }
+        }
+        if statement.kind == StatementKind::Label {
+            self.push(b":");
+        }
+        let note = self.out.text.len();
+        if let (Some(inst), Some(registers)) = (statement.inst, &self.named.registers) {
+            self.note(inst, registers);
+        }
+        if let Some(Mark::Remark(remark)) = self.named.marks.get(id) {
+            self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
+        }
+        self.end_line(statement.kind, note);
+    }
+
+    /// Writes a keyword, in lower case if it `is_known` and the assembler ignores case.
+    fn push_folded(&mut self, word: &[u8], is_known: bool) {
+        let folds = is_known && self.function.dialect.syntax.ignore_case;
+        self.out
+            .text
+            .extend(word.iter().map(|&byte| if folds { byte.to_ascii_lowercase() } else { byte }));
+    }
+
+    /// Starts the line on which `token` stands. `line_start` is an offset on the line before.
+    fn continue_line(
+        &mut self,
+        statement: &Statement,
+        token: &Token,
+        is_outer: bool,
+        line_start: &mut usize,
+    ) {
+        self.end_line(statement.kind, self.out.text.len());
+        let offset = self.function.offset(token).unwrap_or(*line_start);
+        let between = self.function.text.get(std::mem::replace(line_start, offset)..offset);
+        self.source_line += memchr::memchr_iter(b'\n', between.unwrap_or_default()).count() as u32;
+        let is_closing = token.is(b')') || token.is(b';') || token.is(b'(');
+        self.push(&b"\t\t"[..usize::from(!is_outer) + usize::from(!(is_outer && is_closing))]);
+    }
+
+    fn comment(&mut self, token: &Token) {
+        for (position, line) in token.text.split(|&byte| byte == b'\n').enumerate() {
+            if position > 0 {
+                self.end_line(StatementKind::Comment, self.out.text.len());
+                self.source_line += 1;
+            }
+            self.push(line.trim_ascii_end());
+        }
+    }
+
+    fn label(&mut self, label: LabelId, token: &Token<'a>, user: StatementId) {
+        let LabelName::Canonical { name, is_reused } = &self.named.labels[label] else {
+            return self.push(self.named.words.canonical(token.text));
+        };
+        let start = self.out.text.len();
+        self.push(self.function.dialect.labels.prefix.as_bytes());
+        self.push(name);
+        if *is_reused && user > self.function.labels[label].statement {
+            self.push(UPWARDS);
+        }
+        // Among the entities, the labels follow the values.
+        let values = self.named.registers.as_ref().map_or(0, |registers| registers.names.len());
+        self.mention(start, EntityId::from(values + label.index()), None, None);
+    }
+
+    fn mention(
+        &mut self,
+        start: usize,
+        entity: EntityId,
+        view: Option<RegisterId>,
+        lane_offset: Option<u32>,
+    ) {
+        if self.with_mentions {
+            let span = Span::new(start, self.out.text.len());
+            self.out.mentions.push(Mention { span, entity, view, lane_offset });
+        }
+    }
+
+    fn register_token(&mut self, at: TokenId, token: &Token) {
+        let (function, first) = (self.function, self.operand_of.get(at).copied().flatten());
+        match (first, &self.named.registers, token.register()) {
+            (Some(mut id), Some(registers), _) => {
+                self.operand(registers, id);
+                // The token may stand for a group, whose members are all shown.
+                while function.operands.get(id.plus(1)).is_some_and(|next| next.token == Some(at)) {
+                    id = id.plus(1);
+                    self.push(function.dialect.syntax.group_sign.as_bytes());
+                    self.operand(registers, id);
+                }
+            }
+            (_, _, Some(register)) if token.text.is_empty() => self.register(register),
+            _ => self.push(token.text),
+        }
+    }
+
+    fn register(&mut self, id: RegisterId) {
+        self.push(self.function.dialect.registers[id].spelling.as_bytes());
+    }
+
+    /// The value of an operand, in that operand's width.
+    pub(super) fn operand(&mut self, registers: &Registers, id: OperandId) {
+        let (function, value) = (self.function, registers.values.of_operand[id]);
+        let operand = &function.operands[id];
+        match operand.register {
+            Some(view) => self.value_in(registers, value, view, operand.lane),
+            None if registers.names[value].is_empty() => {
+                self.push(function.register_name(operand).as_bytes())
+            }
+            None => {
+                let (start, class) = (self.out.text.len(), function.class_of_lane(operand.lane));
+                self.push(function.classes[usize::from(class)].opening.as_bytes());
+                self.push(&registers.names[value]);
+                self.mention(start, EntityId::from(value.index()), None, None);
+            }
+        }
+    }
+
+    /// The part of a value that starts at `lane` and is as wide as `view`.
+    fn value_in(&mut self, registers: &Registers, value: ValueId, view: RegisterId, lane: u32) {
+        let (name, register) = (&registers.names[value], &self.function.dialect.registers[view]);
+        if name.is_empty() {
+            return self.register(view);
+        }
+        let start = self.out.text.len();
+        self.push(register.opening.as_bytes());
+        self.push(name);
+        // ARM's `s2` and `s3` are the halves of `d1`, and become `%s_name.0` and `%s_name.1`.
+        let lanes = || registers.values.all[value].lanes;
+        let is_part = register.packed && lanes().range().len() > register.lanes.into();
+        let lane_offset = is_part.then(|| lane - lanes().start);
+        if let Some(offset) = lane_offset {
+            self.push(b".");
+            self.push(itoa::Buffer::new().format(offset / u32::from(register.lanes)).as_bytes());
+        }
+        self.mention(start, EntityId::from(value.index()), Some(view), lane_offset);
+    }
+
+    /// A frame description speaks of what a register held on entry, perhaps by its DWARF number.
+    fn frame_argument(&mut self, statement: &Statement, at: TokenId) {
+        let (token, machine) = (&self.function.tokens[at], &self.function.dialect.registers);
+        let register = match token.kind {
+            TokenKind::Register(id) => Some(id),
+            TokenKind::Number
+                if statement.directive.frame_register && at == statement.head.plus(1) =>
+            {
+                str::from_utf8(token.text)
+                    .ok()
+                    .and_then(|number| machine.by_dwarf(number.parse().ok()?))
+            }
+            _ => None,
+        };
+        let Some(register) = register else { return self.push(token.text) };
+        let lane = machine[register].lane;
+        let holds_it = |(_, value): &(ValueId, &Value)| {
+            value.is_saved && value.lanes.range().contains(&(lane as usize))
+        };
+        if let Some(registers) = &self.named.registers
+            && let Some((value, _)) =
+                registers.values.all.iter_enumerated().take(MAX_SAVED_VALUES).find(holds_it)
+        {
+            self.value_in(registers, value, register, lane);
+        } else {
+            self.register(register);
+        }
+    }
+}

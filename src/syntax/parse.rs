@@ -1,0 +1,212 @@
+//! Turns the text of one fragment into statements, leaving out what is not kept.
+
+use super::declared::{Declarations, MAX_DEPTH};
+use super::lex::{Lexer, Words};
+use super::scan::{Raw, RawKind, Scanner};
+use super::sections::{self, Tracker};
+use super::{Fragment, resolve};
+use crate::ids::{Id, IdRange};
+use crate::ir::{
+    Fallback, Function, Label, Space, Span, Statement, StatementKind, TokenId, TokenKind,
+};
+use crate::options::Keep;
+use crate::rules::Dialect;
+use crate::rules::directives::{Directive, Optional, SectionKind};
+use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
+
+/// What a statement inherits from its section.
+#[derive(Clone, Copy)]
+struct Section {
+    number: u32,
+    optional: Option<Optional>,
+    is_exception_table: bool,
+    kind: SectionKind,
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    keep: Keep,
+    function: Function<'a>,
+    sections: Tracker<Section>,
+    known_sections: FxHashMap<&'a [u8], Section>,
+    /// Windows puts exception tables after a directive, and not into a section of their own.
+    is_in_handler_data: bool,
+}
+
+/// Gives a function with statements, tokens and labels. `lower` adds its instructions.
+pub fn parse<'a>(
+    dialect: &'a Dialect,
+    keep: Keep,
+    fragment: &'a Fragment,
+    text: &'a [u8],
+) -> Function<'a> {
+    let mut known_sections = FxHashMap::default();
+    let mut parser = Parser {
+        lexer: Lexer {
+            dialect,
+            text,
+            tokens: TiVec::with_capacity(text.len() / 3 + 8),
+            declarations: Declarations::default(),
+            keep_comments: keep.comments,
+            has_unread_ranges: false,
+        },
+        keep,
+        function: Function {
+            statements: TiVec::with_capacity(text.len() / 14 + 2),
+            labels: TiVec::with_capacity(text.len() / 80 + 1),
+            fallback: fragment.fallback,
+            ..Function::new(dialect, text)
+        },
+        sections: Tracker::new(section(dialect, &mut known_sections, fragment.section())),
+        known_sections,
+        is_in_handler_data: false,
+    };
+    Scanner::new(dialect, text, fragment.line).for_each(|raw| parser.statement(raw));
+
+    let Parser {
+        lexer: Lexer { tokens, declarations, has_unread_ranges, .. }, mut function, ..
+    } = parser;
+    (function.tokens, function.virtuals, function.classes) =
+        (tokens, declarations.virtuals, declarations.classes);
+    let unresolved = resolve::labels(&mut function, &declarations.parents).err();
+    function.fallback =
+        has_unread_ranges.then_some(Fallback::TooManyRanges).or(function.fallback).or(unresolved);
+    function
+}
+
+fn section<'a>(
+    dialect: &Dialect,
+    known: &mut FxHashMap<&'a [u8], Section>,
+    name: &'a [u8],
+) -> Section {
+    let number = known.len() as u32;
+    *known.entry(name).or_insert_with(|| Section {
+        number,
+        optional: sections::optional(dialect, name),
+        is_exception_table: dialect.exception_sections.matches(name),
+        kind: dialect.section_kind(name),
+    })
+}
+
+impl<'a> Parser<'a> {
+    /// The directive, and any type that is glued to a register declaration, as in `.reg.b32`.
+    fn directive(&self, word: &'a [u8]) -> (&'a Directive, &'a [u8]) {
+        let dialect = self.lexer.dialect;
+        if let Some(declared) = &dialect.declared
+            && let Some(glued @ [b'.', ..]) = word.strip_prefix(declared.directive.as_bytes())
+        {
+            return (dialect.directives.get(declared.directive.as_bytes()), glued);
+        }
+        (dialect.directives.get(word), b"")
+    }
+
+    fn statement(&mut self, raw: Raw) {
+        let Lexer { dialect, text, .. } = self.lexer;
+        let (directive, glued) = match raw.kind {
+            RawKind::Comment if !self.keep.comments => return,
+            RawKind::Directive => self.directive(&text[raw.start..raw.word_end]),
+            RawKind::Assignment => (&dialect.directives.assignment, &b""[..]),
+            _ => (&dialect.directives.none, &b""[..]),
+        };
+        if let Some(change) = directive.section {
+            let name = sections::name(&text[raw.start..raw.end]);
+            let named = section(dialect, &mut self.known_sections, name);
+            self.sections.apply(change, || named);
+        }
+        self.is_in_handler_data &= directive.section.is_none() && !directive.function_end;
+        self.is_in_handler_data |= directive.handler_data;
+
+        let section = self.sections.current;
+        let is_content = |_: &Optional| sections::is_content(dialect, &raw, text);
+        let mut optional = directive.optional.or_else(|| section.optional.filter(is_content));
+        if optional.is_some_and(|kind| kind != Optional::Counts && !self.keep.has(kind)) {
+            return;
+        }
+        let first = self.lexer.tokens.next_key();
+        let (kind, head) = self.lex(&raw, directive);
+        let tokens = IdRange::new(first, self.lexer.tokens.next_key());
+        if let Some(rules) = &dialect.declared
+            && optional == Some(Optional::Counts)
+            && !self.lexer.declarations.declare(rules, glued, &tokens.of(&self.lexer.tokens)[1..])
+        {
+            optional = None;
+            self.function.fallback.get_or_insert(Fallback::BadDeclaration);
+        }
+        let statement = Statement {
+            kind,
+            directive,
+            optional,
+            is_in_exception_table: section.is_exception_table || self.is_in_handler_data,
+            section_kind: section.kind,
+            section: section.number,
+            scope: self.lexer.declarations.scope(),
+            line: raw.line,
+            source: Span::new(raw.start, raw.end),
+            tokens,
+            head,
+            inst: None,
+            has_labels: false,
+        };
+        self.define_label(&statement);
+        self.function.statements.push(statement);
+    }
+
+    /// Adds the tokens of a statement, and gives its kind and its head.
+    fn lex(&mut self, raw: &Raw, directive: &Directive) -> (StatementKind, TokenId) {
+        let lexer = &mut self.lexer;
+        let head = lexer.tokens.next_key();
+        let kind = match raw.kind {
+            RawKind::Instruction => {
+                return (StatementKind::Instruction, lexer.instruction(raw.start, raw.end));
+            }
+            RawKind::Comment => {
+                lexer.push(TokenKind::Comment, Space::None, raw.start, raw.end);
+                return (StatementKind::Comment, head);
+            }
+            RawKind::Open => {
+                lexer.declarations.open_scope();
+                if lexer.declarations.depth() > MAX_DEPTH {
+                    self.function.fallback = Some(Fallback::TooManyScopes);
+                }
+                StatementKind::Brace
+            }
+            RawKind::Close => {
+                lexer.declarations.close_scope();
+                StatementKind::Brace
+            }
+            RawKind::Label => StatementKind::Label,
+            RawKind::Directive | RawKind::Assignment => StatementKind::Directive,
+        };
+        lexer.push(TokenKind::Word, Space::None, raw.start, raw.word_end);
+        if kind == StatementKind::Directive {
+            let words = match directive.optional {
+                Some(Optional::Frames) => Words::Registers,
+                _ if directive.string => Words::Strings,
+                _ => Words::Symbols,
+            };
+            lexer.arguments(raw.word_end, raw.end, words);
+        }
+        (kind, head)
+    }
+
+    /// A label is defined by standing before a colon, or by a directive that gives it a value.
+    fn define_label(&mut self, statement: &Statement) {
+        let dialect = self.lexer.dialect;
+        let has_colon = statement.kind == StatementKind::Label;
+        if !has_colon && (!statement.directive.define || dialect.syntax.blocks) {
+            return;
+        }
+        let name = match &self.lexer.tokens.raw[statement.head.index()..] {
+            [name, ..] if has_colon => name.text,
+            [name, sign, ..] if sign.is(b'=') => name.text,
+            [_, name, ..] if name.is_word() => name.text,
+            _ => return,
+        };
+        let is_local = statement.scope > 0 || dialect.labels.is_local(name);
+        if is_local || has_colon {
+            let statement = self.function.statements.next_key();
+            self.function.labels.push(Label { name, statement, inst: None, is_local });
+        }
+    }
+}

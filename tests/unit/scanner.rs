@@ -1,0 +1,40 @@
+use crate::rules::Rules;
+use crate::syntax::scan::{RawKind, Scanner};
+
+const PARTS: [&str; 24] = [
+    "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1", ".req", ".L1", " ",
+    "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
+];
+
+#[test]
+fn the_short_cuts_find_what_the_full_scan_does() {
+    let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
+    for name in ["x86", "arm", "ptx", "sass"] {
+        let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();
+        for _ in 0..20_000 {
+            let text: String = (0..12).map(|_| PARTS[rng.usize(..PARTS.len())]).collect();
+            let scanner = || Scanner::new(&dialect, text.as_bytes(), 1);
+            let mut full = scanner();
+            let all: Vec<_> = std::iter::from_fn(|| full.any_statement()).collect();
+            assert_eq!(scanner().collect::<Vec<_>>(), all, "{name}: {text:?}");
+
+            let mut skipping = scanner();
+            let mut refused = Vec::new();
+            skipping.skip_code(|kind, text| {
+                refused.push((kind, str::from_utf8(text).unwrap().trim_end().as_bytes()));
+                false
+            });
+            if !dialect.syntax.blocks {
+                let count = all.iter().take_while(|raw| raw.start < skipping.at).count();
+                let (skipped, rest) = all.split_at(count);
+                let others = skipped.iter().filter(|raw| raw.kind != RawKind::Instruction);
+                let told = others.map(|raw| {
+                    let end = if raw.kind == RawKind::Comment { raw.end } else { raw.word_end };
+                    (raw.kind, &text.as_bytes()[raw.start..end])
+                });
+                assert!(refused.starts_with(&told.collect::<Vec<_>>()), "{name}: {text:?}");
+                assert_eq!(skipping.collect::<Vec<_>>(), rest, "{name}: {text:?}");
+            }
+        }
+    }
+}
