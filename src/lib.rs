@@ -14,6 +14,9 @@
 //! # Ok::<(), asmcanon::Error>(())
 //! ```
 //!
+//! [`compare`] compares two inputs, and [`parse`](mod@parse) gives the functions, blocks and
+//! instructions of one.
+//!
 //! The spelling of canonical names may improve between releases.
 
 #![deny(missing_docs)]
@@ -40,6 +43,7 @@ mod naming;
 mod options;
 mod output;
 mod parallel;
+pub mod parse;
 mod pipeline;
 mod print;
 mod rules;
@@ -53,8 +57,9 @@ pub mod fuzzing;
 mod unit;
 
 pub use compare::{Comparison, Only, Part, PartKind, Verdict, compare};
-pub use error::{CompileError, Error, GitError, Result};
+pub use error::{BinaryError, CompileError, Error, GitError, Result};
 pub use input::Input;
 pub use options::{Abi, Keep, Lossy, Options};
+pub use parse::parse;
 pub use pipeline::{Report, canonicalize};
 pub use rules::Rules;

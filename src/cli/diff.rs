@@ -61,7 +61,7 @@ pub fn run(Arguments { old, new, presentation, filter, mut sources }: Arguments)
         // This is what two compilers that failed leave in their pipes.
         if inputs.iter().all(|input| input.len() == 0) {
             let [old, new] = inputs.each_ref().map(Input::name);
-            return Err(Error::Usage(format!("nothing to compare: {old} and {new} are empty")));
+            return Err(Error::NothingToCompare(format!("{old} and {new} are empty")));
         }
         presenter.add(Ok(compare(inputs)?))?;
     }

@@ -88,10 +88,7 @@ pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Pat
         inputs.iter().filter_map(|path| named(&path.as_ref())).collect();
     match outputs.iter().find(|output| real(output).is_some_and(|output| inputs.contains(&output)))
     {
-        Some(output) => Err(Error::Usage(format!(
-            "{}: is an input, and inputs are never modified",
-            output.as_ref().display()
-        ))),
+        Some(output) => Err(Error::refused(output.as_ref(), "is an input, and inputs are never modified")),
         None => Ok(()),
     }
 }
@@ -130,10 +127,7 @@ impl Filter {
         refuse_overwriting(&sources, &targets)?;
         let mut distinct = std::collections::HashSet::new();
         if let Some(target) = targets.iter().find(|target| !distinct.insert(*target)) {
-            return Err(Error::Usage(format!(
-                "{}: two inputs would both be written there",
-                target.display()
-            )));
+            return Err(Error::refused(target, "two inputs would both be written there"));
         }
         let mirror_one = |(source, target): (&PathBuf, &PathBuf)| {
             let folder = target.parent().unwrap_or(out_dir);

@@ -115,7 +115,7 @@ pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -
         let list = some_of(&review.passed_over, how.filter.verbose);
         let message = format!("not compared, being neither assembly nor machine code: {list}");
         if review.compared.is_empty() && review.opted_out.is_empty() {
-            presenter.add(Err(Error::Usage(message)))?;
+            presenter.add(Err(Error::NotCompared(message)))?;
         } else {
             presenter.note(message);
         }

@@ -62,7 +62,7 @@ impl SourceOptions {
     ) -> Result<Status> {
         if let Some(folder) = operands.iter().find(|operand| operand.is_dir()) {
             let reason = "folders of sources cannot be compared; name two files";
-            return Err(Error::Usage(format!("{}: {reason}", folder.display())));
+            return Err(Error::refused(folder, reason));
         }
         let outcome = builds::compare(self.sides(operands)?, &Runner::new(verbose), compare)?;
         let mut presenter = Presenter::new(presentation, verbose, outcome.comparisons.len() > 1);
@@ -71,7 +71,7 @@ impl SourceOptions {
         }
         outcome.notes.iter().for_each(|note| presenter.note(note));
         for objection in outcome.objections {
-            presenter.add(Err(Error::Usage(objection)))?;
+            presenter.add(Err(Error::NotCompared(objection)))?;
         }
         presenter.finish()
     }

@@ -4,8 +4,8 @@ use super::options::{RuleFiles, open};
 use super::{Status, complain, tell_report};
 use crate::analysis::Cost;
 use crate::pipeline::{Module, Opened, assembler_text, printable};
-use crate::syntax::{FragmentId, FragmentKind};
-use crate::{Error, Options, Result, Rules, detect};
+use crate::syntax::FragmentId;
+use crate::{Error, Options, Result, Rules, detect, ir};
 use clap::Args;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -40,6 +40,9 @@ pub struct Arguments {
     /// Name the dialect, unknown instructions, and functions that are not understood
     #[arg(short, long)]
     verbose: bool,
+    /// Write each function's IR to standard error, for work on asmcanon itself
+    #[arg(long, hide = true)]
+    dump_ir: bool,
 }
 
 #[derive(Serialize)]
@@ -67,15 +70,15 @@ struct Function {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let rules = arguments.rules.load()?;
     let options = Options {
-        dialect: arguments.dialect,
-        functions: arguments.functions,
+        dialect: arguments.dialect.clone(),
+        functions: arguments.functions.clone(),
         demangle: arguments.demangle,
         ..Options::default()
     };
     let mut document = Document { version: SCHEMA_VERSION, files: Vec::new(), errors: Vec::new() };
     let (mut out, mut status) = (BufWriter::new(io::stdout().lock()), Status::Fine);
     for path in &arguments.paths {
-        match measure(&rules, &options, path, arguments.verbose) {
+        match measure(&rules, &options, path, &arguments) {
             Ok(measured) if arguments.json => document.files.push(measured),
             Ok(measured) => {
                 if arguments.paths.len() > 1 {
@@ -100,7 +103,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(status)
 }
 
-fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Result<Measured> {
+fn measure(rules: &Rules, options: &Options, path: &Path, arguments: &Arguments) -> Result<Measured> {
     let input = open(path)?;
     let (decoded, name) = (assembler_text(rules, options, &input)?, input.name().to_owned());
     let text = decoded.as_ref().unwrap_or(&input);
@@ -108,9 +111,8 @@ fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Resu
     let module = match Module::open(dialect.as_ref(), options, text)? {
         Opened::Module(module) if module.dialect.ssa.is_some() => {
             let dialect = &module.dialect.name;
-            return Err(Error::Usage(format!(
-                "{name}: cannot be measured: {dialect} has no registers or frames"
-            )));
+            let reason = format!("cannot be measured: {dialect} has no registers or frames");
+return Err(Error::NotUnderstood { name, reason });
         }
         Opened::Module(module) => module,
         Opened::AsWritten(_) if text.len() == 0 => {
@@ -120,14 +122,18 @@ fn measure(rules: &Rules, options: &Options, path: &Path, verbose: bool) -> Resu
             let reason = report
                 .passed_through
                 .unwrap_or("it is blank or canonical; give the compiler's own output".into());
-            return Err(Error::Usage(format!("{name}: cannot be measured: {reason}")));
+            return Err(Error::NotUnderstood { name, reason: format!("cannot be measured: {reason}") });
         }
     };
     let fragments = &module.layout.fragments;
-    let mut chosen = module.chosen()?;
-    chosen.retain(|&index| fragments[index].kind == FragmentKind::Function);
+    let chosen = module.chosen_functions()?;
+    if arguments.dump_ir {
+        module.each_function(&chosen, ir::dump, |id, dump| {
+            eprint!("{}:\n{dump}", printable(&fragments[id].name));
+        })?;
+    }
     let (costs, report) = module.costs(&chosen)?;
-    tell_report(&name, &report, verbose);
+    tell_report(&name, &report, arguments.verbose);
     let function = |(&index, cost): (&FragmentId, Cost)| {
         let fragment = &fragments[index];
         let name = if options.demangle { module.canonical_name(index) } else { &fragment.name };

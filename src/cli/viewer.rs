@@ -89,7 +89,7 @@ impl Viewer {
         // A viewer that follows diff(1) says 1 for differences.
         match status.code() {
             Some(0 | 1) => Ok(()),
-            _ => Err(Error::Usage(format!("{} ended with {status}", self.program))),
+            _ => Err(Error::Viewer { program: self.program.clone(), status }),
         }
     }
 }

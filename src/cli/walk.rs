@@ -25,7 +25,7 @@ pub fn list(root: &Path, is_skipped: impl Fn(&DirEntry) -> bool) -> Listing {
             Ok(_) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(root).to_owned();
-                let link_loop = Error::Usage(error.to_string());
+                let link_loop = Error::NotCompared(error.to_string());
                 let error = error.into_io_error().map_or(link_loop, Error::file(path.display()));
                 listing.failures.push((inside(&path), error));
             }

@@ -15,10 +15,10 @@ const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", "<", ">", ">>", "
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Line {
-    pub(super) directory: Option<PathBuf>,
-    pub(super) environment: Vec<(String, String)>,
-    pub(super) program: Option<String>,
-    pub(super) arguments: Vec<String>,
+    pub directory: Option<PathBuf>,
+    pub environment: Vec<(String, String)>,
+    pub program: Option<String>,
+    pub arguments: Vec<String>,
 }
 
 impl Line {

@@ -15,7 +15,7 @@ mod mirror;
 mod names;
 mod product;
 mod recognise;
-mod response;
+pub(crate) mod response;
 mod run;
 
 pub(crate) use database::Database;

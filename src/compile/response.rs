@@ -79,7 +79,7 @@ impl Expansion<'_> {
 }
 
 /// Splits as gcc does. Unlike a shell it knows no comments, and a backslash escapes in any quotes.
-fn split(text: &str) -> Vec<String> {
+pub(crate) fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;

@@ -18,6 +18,18 @@ pub enum GitError {
     UnknownRevision(String),
     #[error("this needs a work tree, and the repository has none here")]
     NoWorkTree,
+    #[error("not in a git repository; --global acts on all of yours")]
+    NoRepository,
+    #[error("there is no home folder")]
+    NoHome,
+    #[error("{}: unmerged", .0.display())]
+    Unmerged(PathBuf),
+    #[error(
+        "git runs the hooks in {}, and other repositories may too; set core.hooksPath here to a \
+         folder inside this clone, or pass --shared-hooks",
+        .0.display()
+    )]
+    SharedHooks(PathBuf),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
 }

@@ -1,11 +1,15 @@
 //! The one error type of the library.
 
+mod binary;
 pub(crate) mod compile;
 pub(crate) mod git;
 
+pub use binary::BinaryError;
 pub use compile::CompileError;
 pub use git::GitError;
 use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 
 /// The result of anything in this library that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -35,6 +39,36 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A binary file could not be disassembled.
+    #[error("{name}: {cause}")]
+    Binary {
+        /// The input's name.
+        name: String,
+        /// What stood in the way.
+        cause: BinaryError,
+    },
+    /// The sides are empty or missing, so "the same" would prove nothing.
+    #[error("nothing to compare: {0}")]
+    NothingToCompare(String),
+    /// Something that was asked about could not be compared.
+    #[error("{0}")]
+    NotCompared(String),
+    /// To go on with a file or a folder would lose data or give a wrong result.
+    #[error("{}: {reason}", path.display())]
+    Refused {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The program that was to show a diff failed.
+    #[error("{program} ended with {status}")]
+    Viewer {
+        /// Its name.
+        program: String,
+        /// How it ended.
+        status: ExitStatus,
+    },
     /// A source could not be compiled.
     #[error(transparent)]
     Compile(#[from] CompileError),
@@ -44,7 +78,8 @@ pub enum Error {
     /// The options ask for something that cannot be done.
     #[error("{0}")]
     Usage(String),
-    /// Under [`Options::strict`](crate::Options::strict), something was not understood.
+    /// Something was not understood, where it cannot be left as written: under
+    /// [`Options::strict`](crate::Options::strict), or when it is to be measured or parsed.
     #[error("{name}: {reason}")]
     NotUnderstood {
         /// The input's name.
@@ -58,6 +93,10 @@ impl Error {
     /// For `map_err`: blames an I/O error on the file `name`.
     pub(crate) fn file(name: impl std::fmt::Display) -> impl FnOnce(io::Error) -> Self {
         move |source| Error::File { name: name.to_string(), source }
+    }
+
+    pub(crate) fn refused(path: &Path, reason: impl Into<String>) -> Self {
+        Error::Refused { path: path.to_owned(), reason: reason.into() }
     }
 
     /// Whether the reader of the output went away, which is no failure of a filter.

@@ -54,8 +54,8 @@ impl Range<'_> {
         let mut changes = repository.changes(span, pathspecs)?;
         if changes.is_empty() && !pathspecs.is_empty() && !repository.has_match(span, pathspecs)? {
             let list = pathspecs.join(" ".as_ref());
-            let reason = format!("nothing to compare: no tracked file matches {}", list.display());
-            return Err(Error::Usage(reason));
+            let reason = format!("no tracked file matches {}", list.display());
+            return Err(Error::NothingToCompare(reason));
         }
         let unreadable = self.unreadable_folders(repository)?;
         changes
@@ -89,7 +89,7 @@ pub(crate) fn sides(
     prefixes: [&str; 2],
 ) -> Result<[Input; 2]> {
     if change.is_unmerged() {
-        return Err(Error::Usage(format!("{}: unmerged", change.path.display())));
+        return Err(crate::GitError::Unmerged(change.path.clone()).into());
     }
     let side = |file: &Option<TrackedFile>, prefix: &str| -> Result<Input> {
         let path = file.as_ref().map_or(&change.path, |file| &file.path);

@@ -1,7 +1,7 @@
-//! The IR as text, for people who work on the passes.
+//! The IR as text, for people who work on the passes. `asmcanon stat --dump-ir FILE` prints it.
 
-use super::{BlockId, Cfg, Function, Inst, Operand, Terminator};
-use crate::ids::Id;
+use super::{BlockId, Cfg, Function, Inst, Operand, Terminator, TokenId, TokenKind};
+use crate::ids::{Id, IdRange};
 use std::fmt::Write;
 
 /// Each instruction with its line, and with the registers that it defines and uses. An implicit
@@ -35,9 +35,7 @@ pub fn dump(function: &Function, cfg: Option<&Cfg>) -> String {
 
 fn dump_inst(function: &Function, inst: &Inst, out: &mut String) {
     let Some(statement) = function.statement_of(inst) else { return };
-    let source = String::from_utf8_lossy(function.source(statement));
-    let source = source.split_whitespace().collect::<Vec<&str>>().join(" ");
-    let mut line = format!("{:5}  {source:40}", statement.line);
+    let mut line = format!("{:5}  {:32}", statement.line, function.spelling(statement.tokens));
     let lists: [(&str, fn(&Operand) -> u8); 2] = [("def", |o| o.writes), ("use", |o| o.reads)];
     for (title, lanes) in lists {
         let operands = function.operands_of(inst).iter().filter(|operand| lanes(operand) > 0);
@@ -53,13 +51,25 @@ fn dump_inst(function: &Function, inst: &Inst, out: &mut String) {
 }
 
 impl Function<'_> {
-    /// A machine register without its sigil, or a virtual one as the text spells it.
+    /// A register as the text spells it, or else by its name without a sigil.
     pub fn register_name(&self, operand: &Operand) -> String {
-        match (operand.register, operand.token) {
-            (Some(register), _) => self.dialect.registers[register].name.clone(),
-            (None, token) => {
-                String::from_utf8_lossy(token.map_or(b"", |token| self.tokens[token].text)).into()
-            }
+        let token = operand.token.map(|id| &self.tokens[id]).filter(|token| {
+            // The registers of a group share the token of the first.
+            !token.text.is_empty() && token.register().is_none_or(|id| Some(id) == operand.register)
+        });
+        match (token, operand.register) {
+            (None, Some(register)) => self.dialect.registers[register].name.clone(),
+            _ => String::from_utf8_lossy(token.map_or(b"", |token| token.text)).into(),
         }
+    }
+
+    /// The text from the first of `tokens` to the last, with each run of white space as one blank.
+    pub fn spelling(&self, tokens: IdRange<TokenId>) -> String {
+        let tokens = tokens.of(&self.tokens).iter().filter(|token| token.kind != TokenKind::Comment);
+        let mut spans = tokens.filter_map(|token| Some((self.offset(token)?, token.text.len())));
+        let Some(first) = spans.next() else { return String::new() };
+        let end = spans.chain([first]).map(|(start, length)| start + length).max().unwrap_or(0);
+        let text = String::from_utf8_lossy(&self.text[first.0..end]);
+        text.split_whitespace().collect::<Vec<&str>>().join(" ")
     }
 }

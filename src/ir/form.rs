@@ -20,6 +20,8 @@ pub struct Form<'r> {
     /// Destination first, whatever the syntax.
     pub fields: Vec<Field>,
     pub operands: Vec<OperandTemplate>,
+    /// The tokens that name a register which is never renamed, each with what is done to it.
+    pub fixed: Vec<(usize, Role)>,
     /// Ranges of `operands` that are register lists. The processor takes those in the order of their
     /// numbers, so a list that is written in another order keeps its registers.
     pub ordered: Vec<Range<usize>>,
@@ -38,7 +40,7 @@ pub struct Field {
     pub tokens: Range<usize>,
     /// What the instruction does with the registers in it, outside brackets.
     pub role: Role,
-    /// Reference brackets and masks, it has a register that can be renamed.
+    /// Outside brackets and masks, it has a register that can be renamed.
     pub has_register: bool,
     /// The same for a register that cannot.
     pub has_fixed: bool,
@@ -84,6 +86,7 @@ impl Form<'_> {
         opcode: None,
         fields: Vec::new(),
         operands: Vec::new(),
+        fixed: Vec::new(),
         ordered: Vec::new(),
         may_be_idiom: false,
         is_guarded: false,

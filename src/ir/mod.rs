@@ -7,13 +7,14 @@
 //! back into the text. A [`Cfg`] groups the instructions into blocks.
 //!
 //! ```text
-//! f:  movl  8(%rdi), %ecx         block0:
-//!     testl %ecx, %ecx                movl 8(%rdi), %ecx    def ecx  use rdi
-//!     jne   g                         testl %ecx, %ecx      use ecx ecx
-//!     ret                             branch block2, else block1
+//! block0:
+//!     2  movl 8(%rdi), %ecx                def %ecx  use %rdi
+//!     3  testl %ecx, %ecx                  use %ecx %ecx
+//!     4  je .L2
+//!        -> branch block2 block1
 //! ```
 //!
-//! `asmcanon::parse` prints such a dump for any input.
+//! `asmcanon stat --dump-ir FILE` prints such a dump.
 
 mod cfg;
 mod dump;

@@ -30,7 +30,7 @@ mod write;
 use crate::rules::Rules;
 use crate::rules::listing::Format;
 use crate::rules::schema::{Detect, Merge, RuleFile};
-use crate::{Error, Input, Options, Result};
+use crate::{BinaryError, Error, Input, Options, Result};
 use image::{Image, Member, Role};
 use line::Line;
 use memchr::memmem;
@@ -61,13 +61,13 @@ pub(crate) fn from_binary(
         return Ok(None);
     };
     let no_listing =
-        || Error::Usage(format!("{}: what {program} printed is no listing", input.name()));
+        || BinaryError::NoListing { program: program.clone() }.of(input.name());
     let format = recognise(rules, options, &listing)?.ok_or_else(no_listing)?;
     let (mut images, mut others): (Vec<Image>, Vec<String>) = Default::default();
     for file in files {
         let members = image::read(&format, &file);
         for member in members
-            .map_err(|cause| Error::Usage(format!("{}: it is damaged: {cause}", input.name())))?
+            .map_err(|cause| BinaryError::Damaged(cause.to_string()).of(input.name()))?
         {
             match member {
                 Member::Image(image) => images.push(*image),

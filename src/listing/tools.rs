@@ -3,7 +3,7 @@
 use super::image;
 use crate::interrupt::{self, Folder, Terminal};
 use crate::rules::glob::Globs;
-use crate::{Error, Input, Options, Result};
+use crate::{BinaryError, Error, Input, Options, Result};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -60,8 +60,7 @@ pub struct Dump {
 pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
     let head = input.read(0..super::HEAD_BYTES)?;
     if head.starts_with(&object::archive::THIN_MAGIC) {
-        let cause = "a thin archive holds only the names of its members; give those files";
-        return Err(Error::Usage(format!("{}: {cause}", input.name())));
+        return Err(BinaryError::ThinArchive.of(input.name()));
     }
     let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok();
     if !is_binary && !head.starts_with(&object::archive::MAGIC) {
@@ -110,9 +109,7 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
             }
         }
         if files.is_empty() {
-            let cause =
-                "it holds no machine code for a device; compare the output of cuobjdump -ptx";
-            return Err(Error::Usage(format!("{}: {cause}", input.name())));
+            return Err(BinaryError::NoDeviceCode.of(input.name()));
         }
     }
     printed.rewind().map_err(blame())?;
@@ -182,14 +179,8 @@ impl Run<'_> {
         }
         let cause = refusal
             .unwrap_or_else(|| format!("{} is not installed", programs[0].to_string_lossy()));
-        let or_name = tool
-            .variable
-            .as_ref()
-            .map_or(String::new(), |name| format!(", or name a disassembler in {name}"));
-        Err(Error::Usage(format!(
-            "{}: cannot disassemble it: {cause}; install {}{or_name}",
-            self.name, tool.package
-        )))
+        let (package, variable) = (tool.package.clone(), tool.variable.clone());
+Err(BinaryError::NoDisassembler { cause, package, variable }.of(self.name))
     }
 
     fn output(

@@ -15,7 +15,7 @@ use super::trailer::{Raw, Trailer};
 use super::{call_sites, data, fold, tables};
 use crate::input::listed::Encoding;
 use crate::rules::listing::Format;
-use crate::{Error, Input, Result};
+use crate::{BinaryError, Error, Input, Result};
 use rustc_hash::FxHashSet;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
@@ -32,10 +32,8 @@ pub fn all(
 ) -> Result<()> {
     let files = units.iter().filter(|unit| unit.name.is_some()).count();
     if !images.is_empty() && images.len() != files {
-        let (name, count) = (listing.name(), images.len());
-        return Err(Error::Usage(format!(
-            "{name}: it holds {count} object files, but {files} were disassembled"
-        )));
+        let (held, listed) = (images.len(), files);
+return Err(BinaryError::MembersMissing { held, listed }.of(listing.name()));
     }
     let (mut images, mut taken, mut lacks_relocations) = (images.iter(), Taken::default(), false);
     let (mut layouts, mut unresolved): (Vec<u64>, Vec<u32>) = Default::default();
@@ -44,7 +42,7 @@ pub fn all(
         image.iter().for_each(|image| prefer_symbols(format, &mut unit, image));
         let places = Places::new(format, &unit, image, &mut taken);
         let handlers = handlers::read(&places)
-            .map_err(|cause| Error::Usage(format!("{}: cannot read {cause}", listing.name())))?;
+            .map_err(|cause| BinaryError::Table(cause.to_string()).of(listing.name()))?;
         let code = unit.functions.iter().map(|_| Vec::new()).collect();
         let mut writer = Writer {
             places,

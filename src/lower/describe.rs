@@ -248,7 +248,7 @@ impl<'s, 'r> Builder<'s, 'r> {
         }
     }
 
-    /// Adds the token at `offset`, if it is a register that can be renamed.
+    /// Adds the token at `offset`, if it is a register.
     fn add_token(&mut self, offset: usize, member: u8, role: Role) {
         let source = OperandSource::Token { offset: offset as u32, member };
         match self.shape.kinds[offset] {
@@ -257,6 +257,7 @@ impl<'s, 'r> Builder<'s, 'r> {
                 self.add(source, Some(view), Role::Read).kind = OperandKind::Pinned
             }
             TokenKind::Virtual(_) => _ = self.add(source, None, role),
+            TokenKind::Fixed(_) => self.form.fixed.push((offset, role)),
             _ => {}
         }
     }

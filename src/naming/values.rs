@@ -23,7 +23,7 @@ use crate::ir::{Function, Inst, OperandId, Span, Token, TokenKind};
 use crate::rules::lanes::LaneSet;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 /// Only what a callee-saved register holds on entry has this stem.
 const SAVED: &[u8] = b"saved";
@@ -82,6 +82,9 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
             slots.allot(group, |turn| -> &[Span] { &values.segments[turn.value] }, assign);
         }
     }
+    if cfg!(debug_assertions) {
+        namer.verify(&names);
+    }
     names
 }
 
@@ -91,6 +94,24 @@ impl<'a> Namer<'a> {
         match operand.register {
             Some(id) => self.function.dialect.registers[id].class,
             None => VIRTUAL_CLASS | self.function.class_of_lane(operand.lane),
+        }
+    }
+
+    /// Panics if two values of one class have one name while both are live.
+    fn verify(&self, names: &TiSlice<ValueId, Name>) {
+        let named = self.values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned);
+        let mut spans: Vec<(u16, &[u8], u32, u32, ValueId)> = Vec::new();
+        for (id, value) in named {
+            let live = self.values.segments[id].iter().filter(|span| span.start < span.end);
+            spans.extend(live.map(|span| (self.class(value), &*names[id], span.start, span.end, id)));
+        }
+        spans.sort_unstable();
+        for namesakes in spans.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (mut holder, mut until) = (None, 0);
+            for &(_, name, start, end, id) in namesakes {
+                assert!(start >= until || holder == Some(id), "two hold {}", name.escape_ascii());
+                (holder, until) = (Some(id), until.max(end));
+            }
         }
     }
 

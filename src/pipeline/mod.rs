@@ -14,6 +14,7 @@ mod rewrite;
 mod select;
 mod ssa;
 mod survey;
+mod visit;
 mod workers;
 mod write;
 

@@ -113,12 +113,7 @@ impl<'a> Module<'a> {
         detail: Detail,
         mut take: impl FnMut(FragmentId, Printed) -> Result<()>,
     ) -> Result<Report> {
-        let mut report = Report {
-            dialect: Some(self.dialect.name.clone()),
-            listing_warning: Some(self.input.listed.warnings.join("; "))
-                .filter(|all| !all.is_empty()),
-            ..Report::default()
-        };
+        let mut report = self.report();
         self.workers.each(
             self.layout.some(chosen),
             |forms, fragment, text| match self
@@ -136,6 +131,16 @@ impl<'a> Module<'a> {
             },
         )?;
         Ok(report)
+    }
+
+    /// The report before any fragment has been looked at.
+    pub(super) fn report(&self) -> Report {
+        let warnings = self.input.listed.warnings.join("; ");
+        Report {
+            dialect: Some(self.dialect.name.clone()),
+            listing_warning: (!warnings.is_empty()).then_some(warnings),
+            ..Report::default()
+        }
     }
 
     pub fn canonical_name(&self, id: FragmentId) -> &[u8] {

@@ -1,14 +1,11 @@
 //! The passes that run only if an option asks for them.
 
 use super::Module;
-use super::report::{Findings, Report};
-use super::rewrite::rewritten;
 use super::workers::Workers;
-use crate::analysis::{self, Code, Constant, Cost, Frame, Spills, stack_slots};
+use crate::analysis::{self, Code, Constant, Frame, Spills, stack_slots};
 use crate::flow::Values;
 use crate::ids::filled;
 use crate::ir::{Cfg, Edit, Function, StatementId};
-use crate::lower::lower;
 use crate::naming::{OwnSymbols, Words, frame_edits};
 use crate::print::Mark;
 use crate::rules::Dialect;
@@ -19,41 +16,6 @@ use typed_index_collections::TiVec;
 
 /// A panic location is a few lines, so longer data need not be read.
 const MAX_CONSTANT_BYTES: u64 = 1 << 13;
-
-impl Module<'_> {
-    /// Hands `take` what `work` makes of each function in `chosen`, lowered as the input has it.
-    pub fn each_function<T: Send>(
-        &self,
-        chosen: &[FragmentId],
-        work: impl Fn(&Function, Option<&Cfg>) -> T + Sync,
-        mut take: impl FnMut(FragmentId, T),
-    ) -> Result<Report> {
-        let mut report = Report { dialect: Some(self.dialect.name.clone()), ..Report::default() };
-        self.workers.each(
-            self.layout.some(chosen),
-            |forms, fragment, text| {
-                let text = rewritten(self.dialect, text);
-                let mut function = parse(self.dialect, Keep::default(), fragment, &text);
-                lower(&mut function, forms, fragment.closed);
-                let cfg = self.cfg(&mut function);
-                (work(&function, cfg.as_ref().ok()), Findings::new(&function, cfg.err()))
-            },
-            |id, (result, findings)| {
-                take(id, result);
-                report.add(&self.layout.fragments[id], findings);
-                Ok(())
-            },
-        )?;
-        Ok(report)
-    }
-
-    /// The cost of each function in `chosen`.
-    pub fn costs(&self, chosen: &[FragmentId]) -> Result<(Vec<Cost>, Report)> {
-        let mut costs = Vec::with_capacity(chosen.len());
-        let report = self.each_function(chosen, analysis::cost, |_, cost| costs.push(cost))?;
-        Ok((costs, report))
-    }
-}
 
 /// For `--stack-slots`: the edits that name the slots of the frame, and what is needed to fold its
 /// spills. The analyses leave their marks on `function`, so it must be lowered again afterwards.

@@ -75,6 +75,13 @@ impl Module<'_> {
         Ok(chosen)
     }
 
+    /// The functions among `chosen`.
+    pub fn chosen_functions(&self) -> Result<Vec<FragmentId>> {
+        let mut chosen = self.chosen()?;
+        chosen.retain(|&id| self.layout.fragments[id].kind == FragmentKind::Function);
+        Ok(chosen)
+    }
+
     pub fn kept(&self) -> Vec<FragmentId> {
         self.layout.kept()
     }

@@ -7,7 +7,7 @@ mod declared;
 mod lex;
 mod parse;
 mod resolve;
-mod scan;
+pub mod scan;
 mod sections;
 mod split;
 pub mod ssa;

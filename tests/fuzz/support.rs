@@ -1,9 +1,10 @@
 //! What the targets in tests/fuzz need beyond the public interface. It compiles each dialect
 //! once, which a run would otherwise spend most of its time on.
 
-use crate::pipeline::{File, Opened, write_observed};
+use crate::pipeline::{Module, Opened, write_observed};
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{FragmentKind, Kind, Split, Splitter, parse};
+use crate::ir::StatementKind;
+use crate::syntax::{FragmentKind, Splitter, parse};
 use crate::{Input, Keep, Options, detect};
 use std::sync::LazyLock;
 
@@ -23,10 +24,10 @@ pub fn choose(data: &[u8]) -> Option<(usize, &[u8])> {
 /// `None` if the text passes through.
 pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u8>> {
     let (input, mut out) = (Input::from_bytes("", text), Vec::new());
-    let Opened::File(file) = File::open(Some(&DIALECTS[dialect]), options, &input).ok()? else {
+    let Opened::Module(module) = Module::open(Some(&DIALECTS[dialect]), options, &input).ok()? else {
         return None;
     };
-    write_observed(&file, &mut out, |_, _, _| {}).ok().map(|_| out)
+    write_observed(&module, &mut out, |_, _, _| {}).ok().map(|_| out)
 }
 
 /// Each statement as the text has it, and as its tokens spell it. Left out are those with a
@@ -34,7 +35,7 @@ pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u
 pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     let keep = Keep { comments: true, debug: true, frames: true, banners: true, counts: true };
     let (dialect, mut all) = (&DIALECTS[dialect], Vec::new());
-    let Ok(Split::Fragments(layout)) =
+    let Ok(Ok(layout)) =
         Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish()
     else {
         return all;
@@ -43,15 +44,14 @@ pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     for fragment in &layout.fragments {
         assert!(fragment.range.start == done && fragment.kind != FragmentKind::Dropped);
         done = fragment.range.end;
-        let body =
-            parse(dialect, keep, fragment, &text[fragment.range.start as usize..done as usize]);
-        for statement in &body.statements {
-            let tokens = &body.tokens[statement.tokens.range()];
-            let mut spelled: Vec<u8> =
-                tokens.iter().flat_map(|t| body.spelling(t)).copied().collect();
-            spelled.extend((statement.kind == Kind::Label).then_some(b':'));
-            if tokens.iter().all(|token| token.span.end > 0) {
-                all.push((body.slice(statement.source).to_vec(), spelled));
+        let source = &text[fragment.range.start as usize..done as usize];
+        let function = parse(dialect, keep, fragment, source);
+        for statement in &function.statements {
+            let tokens = statement.tokens.of(&function.tokens);
+            let mut spelled: Vec<u8> = tokens.iter().flat_map(|token| token.text).copied().collect();
+            spelled.extend((statement.kind == StatementKind::Label).then_some(b':'));
+            if tokens.iter().all(|token| function.offset(token).is_some()) {
+                all.push((function.source(statement).to_vec(), spelled));
             }
         }
     }

@@ -1,5 +1,7 @@
+use crate::git::hooks::generated::without_comments;
+
 fn kept(line: &str) -> String {
-    super::without_comments(line.as_bytes()).map(String::from_utf8_lossy).collect()
+    without_comments(line.as_bytes()).map(String::from_utf8_lossy).collect()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use super::Globs;
+use crate::rules::glob::Globs;
 
 #[test]
 fn digits_and_any_text() {

@@ -1,1 +1,13 @@
+//! Tests of the library's private parts. They are built into the library by `cargo test --lib`.
 
+mod authority;
+mod bytes;
+mod command_lines;
+mod generated;
+mod globs;
+mod lanes;
+mod layers;
+mod parallel;
+mod scanner;
+mod splitter;
+mod textconv;

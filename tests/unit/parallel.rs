@@ -1,4 +1,4 @@
-use super::{both, in_order};
+use crate::parallel::{both, in_order};
 use crate::Error;
 use std::hint::black_box;
 

@@ -7,7 +7,7 @@ const PARTS: [&str; 24] = [
 ];
 
 #[test]
-fn the_short_cuts_find_what_the_full_scan_does() {
+fn plain_lines_are_found_as_the_full_scan_finds_them() {
     let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
     for name in ["x86", "arm", "ptx", "sass"] {
         let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();

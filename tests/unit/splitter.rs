@@ -1,4 +1,5 @@
-use super::*;
+use crate::syntax::{Fragment, FragmentId, Splitter};
+use crate::{Input, Keep};
 use crate::rules::Rules;
 
 /// Statements that start a fragment, end one, or take back a cut.
@@ -18,10 +19,10 @@ fn a_fragment_does_not_change_once_it_is_given() {
         let text: String = (0..3000).map(|_| rng.choice(&lines).unwrap().as_str()).collect();
         let input = Input::from_bytes("", text);
         let mut splitter = Splitter::new(&dialect, Keep::default(), &input);
-        let given: Vec<(u32, Fragment)> = splitter.by_ref().collect();
-        let Ok(Split::Fragments(layout)) = splitter.finish() else { panic!("{name} is refused") };
+        let given: Vec<(FragmentId, Fragment)> = splitter.by_ref().collect();
+        let Ok(Ok(layout)) = splitter.finish() else { panic!("{name} is refused") };
         assert!(given.len() > 20 && given.len() == layout.fragments.len(), "{}", given.len());
-        for (early, last) in given.iter().zip((0u32..).zip(&layout.fragments)) {
+        for (early, last) in given.iter().zip(layout.fragments.iter_enumerated()) {
             assert_eq!(format!("{early:?}"), format!("{last:?}"));
         }
     }

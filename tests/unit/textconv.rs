@@ -1,4 +1,4 @@
-use super::*;
+use crate::git::textconv::{Raw, guarded};
 
 #[test]
 fn a_panic_discards_what_was_written() {

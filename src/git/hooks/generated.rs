@@ -21,7 +21,7 @@ pub(super) fn is_compiler_output(text: &[u8]) -> bool {
 
 /// The lines of `text` that are not empty once the comments that follow a compiler's choice of
 /// names are cut off.
-pub(super) fn without_comments(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn without_comments(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let cut = lines(text)
         .map(<[u8]>::trim_ascii)
         .map(|line| COMMENT.find(line).map_or(line, |comment| &line[..comment.start()]));

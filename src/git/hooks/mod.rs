@@ -1,6 +1,6 @@
 //! The checks that run before a commit. They read the index, and never write to it or to assembly.
 
-mod generated;
+pub(crate) mod generated;
 pub(crate) mod noise;
 pub(crate) mod snapshot;
 pub(crate) mod summary;

@@ -68,12 +68,12 @@ impl Target {
         match self {
             Target::Clone => Ok(config::git_path("info/attributes")?),
             Target::User => config::global_attributes()?
-                .ok_or_else(|| Error::Usage("there is no home folder".to_owned())),
+                .ok_or(GitError::NoHome.into()),
             Target::Team => {
                 let path = Repository::from_env()?.work_tree()?.join(".gitattributes");
                 if path.is_symlink() {
                     let reason = "git does not follow a symbolic link here";
-                    return Err(Error::Usage(format!("{}: {reason}", path.display())));
+                    return Err(Error::refused(&path, reason));
                 }
                 Ok(path)
             }
@@ -91,7 +91,7 @@ impl Target {
             Error::Git(GitError::Failed { message, .. })
                 if message.starts_with("not a git repository") =>
             {
-                Error::Usage("not in a git repository; --global acts on all of yours".to_owned())
+                GitError::NoRepository.into()
             }
             error => error,
         })
@@ -104,11 +104,7 @@ pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
     let attributes = target.locate()?;
     let folder = (!hooks.is_empty()).then(HooksFolder::in_effect).transpose()?;
     if let Some(folder) = folder.as_ref().filter(|folder| folder.is_shared && !shared_hooks) {
-        return Err(Error::Usage(format!(
-            "git runs the hooks in {}, and other repositories may too; set core.hooksPath here to \
-             a folder inside this clone, or pass --shared-hooks",
-            folder.path.display()
-        )));
+        return Err(GitError::SharedHooks(folder.path.clone()).into());
     }
     let program = settings::shell_word(log);
     settings::install(target.scope(), &program, force, log)?;

@@ -131,7 +131,7 @@ fn connect(folder: &Path, log: &mut Log) -> Result<()> {
     if old != own_pre_commit().as_bytes() && fs::symlink_metadata(&path).is_ok() {
         if fs::symlink_metadata(&renamed).is_ok() {
             let reason = format!("pre-commit would be renamed to {RENAMED}, which exists");
-            return Err(Error::Usage(format!("{}: {reason}", folder.display())));
+            return Err(Error::refused(folder, reason));
         }
         fs::rename(&path, &renamed).map_err(Error::file(path.display()))?;
         log.change(format!("renamed {} to {RENAMED}, where it runs as before", path.display()));

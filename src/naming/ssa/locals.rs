@@ -113,6 +113,10 @@ impl<'t> Scope<'t> {
         self.locals.push(Local { kind, statement, spelling: token.text });
     }
 
+    pub fn kind(&self, key: Key) -> Option<LocalKind> {
+        self.index.get(&key).map(|&id| self.locals[id].kind)
+    }
+
     pub fn defines(&self, key: Key) -> bool {
         self.index.contains_key(&key)
     }

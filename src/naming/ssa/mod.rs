@@ -11,7 +11,7 @@ mod stems;
 
 pub use facts::facts;
 pub use globals::{Globals, GlobalsBuilder};
-pub use locals::{Local, LocalKind, Locals};
+pub use locals::{Local, LocalKind, Locals, Scope};
 
 type Fragments =
     typed_index_collections::TiSlice<crate::syntax::FragmentId, crate::syntax::Fragment>;

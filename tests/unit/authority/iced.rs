@@ -105,7 +105,7 @@ fn examine(audit: &mut Audit, formatter: &mut dyn Formatter) {
         let mut text = String::new();
         formatter.format(instruction, &mut text);
         if let Some(decoded) = audit.decode(&text) {
-            audit.judge(&text, &decoded.step, &claim(audit, instruction));
+            audit.judge(&text, &decoded, &claim(audit, instruction));
         }
     }
 }

@@ -6,13 +6,14 @@
 mod iced;
 mod llvm;
 mod llvm_tools;
-#[path = "../../../tests/support/tools.rs"]
+#[path = "../../support/tools.rs"]
 mod tools;
 
-use super::{Control, Mnemonics, Step};
+use crate::ir::{Control, TokenKind};
+use crate::lower::{Forms, lower};
 use crate::rules::lanes::LaneSet;
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{NONE, Split, Splitter, TokenKind, parse};
+use crate::syntax::{Splitter, parse};
 use crate::{Input, Keep};
 use std::collections::BTreeSet;
 
@@ -26,14 +27,19 @@ struct Claim {
 
 /// What the rules say of it.
 struct Decoded {
-    step: Step,
+    reads: LaneSet,
+    /// The lanes whose values it ends, and those that it may overwrite besides.
+    writes: LaneSet,
+    clobbers: LaneSet,
+    control: Control,
+    is_trap: bool,
     /// Each register that the text names.
     named: Vec<LaneSet>,
 }
 
 struct Audit<'d> {
     dialect: &'d Dialect,
-    mnemonics: Mnemonics<'d>,
+    forms: Forms<'d>,
     checked: usize,
     unknown: BTreeSet<String>,
     faults: Vec<String>,
@@ -46,8 +52,8 @@ fn dialect(name: &str, variants: &[&str]) -> Dialect {
 
 impl<'d> Audit<'d> {
     fn new(dialect: &'d Dialect) -> Self {
-        let (mnemonics, unknown) = (Mnemonics::default(), BTreeSet::new());
-        Audit { dialect, mnemonics, checked: 0, unknown, faults: Vec::new() }
+        let (forms, unknown) = (Forms::new(dialect), BTreeSet::new());
+        Audit { dialect, forms, checked: 0, unknown, faults: Vec::new() }
     }
 
     /// No lanes for a register that is never renamed.
@@ -60,40 +66,45 @@ impl<'d> Audit<'d> {
     fn decode(&mut self, text: &str) -> Option<Decoded> {
         let (dialect, line) = (self.dialect, format!("\t{text}\n"));
         let input = Input::from_bytes("", line.as_str());
-        let Split::Fragments(layout) =
-            Splitter::new(dialect, Keep::default(), &input).finish().unwrap()
-        else {
-            return None;
-        };
-        let body = parse(dialect, Keep::default(), &layout.fragments[0], line.as_bytes());
-        let code = super::code(dialect, &mut self.mnemonics, &body, true);
-        let step = *code.steps.iter().find(|step| step.statement != NONE)?;
-        if step.is_unknown() {
-            self.unknown.insert(String::from_utf8_lossy(body.head(&body.statements[0])).into());
+        let layout = Splitter::new(dialect, Keep::default(), &input).finish().unwrap().ok()?;
+        let mut function = parse(dialect, Keep::default(), layout.fragments.first()?, line.as_bytes());
+        lower(&mut function, &self.forms, true);
+        let inst = function.insts.iter().find(|inst| inst.statement.is_some())?;
+        if inst.is_unknown() {
+            let mnemonic = function.head(function.statement_of(inst)?);
+            self.unknown.insert(String::from_utf8_lossy(mnemonic).into());
             return None;
         }
-        let registers = body.tokens.iter().filter(|token| token.kind == TokenKind::Register);
-        let named = registers.map(|token| dialect.registers[token.value as u16].lane_set()).collect();
-        Some(Decoded { step, named })
+        let named = function.tokens.iter().filter_map(|token| match token.kind {
+            TokenKind::Register(id) => Some(dialect.registers[id].lane_set()),
+            _ => None,
+        });
+        Some(Decoded {
+            reads: inst.reads | inst.passes,
+            writes: inst.writes,
+            clobbers: inst.form.clobbers,
+            control: inst.control,
+            is_trap: inst.is_trap,
+            named: named.collect(),
+        })
     }
 
-    fn judge(&mut self, text: &str, step: &Step, claim: &Claim) {
+    fn judge(&mut self, text: &str, decoded: &Decoded, claim: &Claim) {
         self.checked += 1;
         // What a call writes follows from the convention.
-        let is_call = matches!(step.control, Control::Call(_));
-        let writes = if is_call { LaneSet::ALL } else { step.writes | step.clobbers };
-        let reads = step.reads | step.passes;
+        let is_call = matches!(decoded.control, Control::Call(_));
+        let writes = if is_call { LaneSet::ALL } else { decoded.writes | decoded.clobbers };
         for (fault, lanes) in [
-            ("lacks a read of", claim.reads & !reads),
+            ("lacks a read of", claim.reads & !decoded.reads),
             ("lacks a write of", claim.writes & !writes),
-            ("wrongly ends", step.writes & !reads & !claim.writes),
+            ("wrongly ends", decoded.writes & !decoded.reads & !claim.writes),
         ] {
             for (register, ..) in self.dialect.registers.runs(lanes) {
                 let register = &self.dialect.registers[register].name;
                 self.faults.push(format!("{text}: {fault} {register}"));
             }
         }
-        if claim.jumps && step.control == Control::Next && !step.is_trap {
+        if claim.jumps && decoded.control == Control::Next && !decoded.is_trap {
             self.faults.push(format!("{text}: lacks a jump"));
         }
     }
