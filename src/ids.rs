@@ -21,7 +21,7 @@ pub trait Id: Copy + Ord + From<usize> + Into<usize> {
     }
 }
 
-/// Defines id types. Each stores its index plus one, so that an `Option` of it takes no more room,
+/// Defines id types. Each stores its index with the top bit set, so that an `Option` of it takes no more room,
 /// and is packed, so that it fits beside an enum's tag.
 macro_rules! ids {
     ($integer:ty: $($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -32,13 +32,15 @@ macro_rules! ids {
 
         impl From<usize> for $name {
             fn from(index: usize) -> Self {
-                Self(std::num::NonZero::<$integer>::MIN.saturating_add(index as $integer))
+                const TOP: std::num::NonZero<$integer> =
+                    std::num::NonZero::new(!(<$integer>::MAX >> 1)).unwrap();
+                Self(TOP | index as $integer)
             }
         }
 
         impl From<$name> for usize {
             fn from(id: $name) -> usize {
-                { id.0 }.get() as usize - 1
+                ({ id.0 }.get() & <$integer>::MAX >> 1) as usize
             }
         }
 

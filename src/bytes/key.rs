@@ -4,20 +4,25 @@ use super::CHUNK;
 use std::hash::{Hash, Hasher};
 
 /// Up to 16 bytes as a number, the first one lowest.
+#[inline(always)]
 pub fn packed(word: &[u8]) -> Option<u128> {
-    fn ends<const N: usize>(word: &[u8]) -> Option<u128> {
-        let number = |part: &[u8; N]| {
-            let mut bytes = [0; 8];
-            bytes[..N].copy_from_slice(part);
-            u128::from(u64::from_le_bytes(bytes))
-        };
-        Some(number(word.first_chunk()?) | number(word.last_chunk()?) << (8 * (word.len() - N)))
-    }
-    match word.len() {
-        0..2 => ends::<1>(word),
-        2..=4 => ends::<2>(word),
-        5..=8 => ends::<4>(word),
-        9..=CHUNK => ends::<8>(word),
+    // Each arm reads both ends of the word, which may overlap.
+    let length = word.len();
+    match length {
+        1..4 => {
+            let byte = |at: usize| u32::from(word[at]) << (8 * at);
+            Some((byte(0) | byte(length / 2) | byte(length - 1)).into())
+        }
+        4..=8 => {
+            let [first, last] =
+                [word.first_chunk()?, word.last_chunk()?].map(|&end| u32::from_le_bytes(end));
+            Some((u64::from(first) | u64::from(last) << (8 * (length - 4))).into())
+        }
+        9..=CHUNK => {
+            let [first, last] =
+                [word.first_chunk()?, word.last_chunk()?].map(|&end| u64::from_le_bytes(end));
+            Some(u128::from(first) | u128::from(last >> (8 * (CHUNK - length))) << 64)
+        }
         _ => None,
     }
 }
@@ -35,8 +40,19 @@ impl Hash for NameKey {
     }
 }
 
+#[inline(always)]
 pub fn name_key(name: &[u8]) -> NameKey {
     let exact = packed(name).filter(|_| name.last() != Some(&0));
-    let number = exact.unwrap_or_else(|| xxhash_rust::xxh3::xxh3_128(name));
-    NameKey([number as u64, (number >> 64) as u64])
+    NameKey::from(exact.unwrap_or_else(|| long_key(name)))
+}
+
+#[inline(never)]
+fn long_key(name: &[u8]) -> u128 {
+    xxhash_rust::xxh3::xxh3_128(name)
+}
+
+impl From<u128> for NameKey {
+    fn from(number: u128) -> Self {
+        NameKey([number as u64, (number >> 64) as u64])
+    }
 }

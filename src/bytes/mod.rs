@@ -6,20 +6,32 @@
 mod key;
 
 pub use key::{NameKey, name_key, packed};
-use wide::u8x16;
+use wide::bytemuck::cast;
+use wide::{i8x16, u8x16};
 
 const CHUNK: usize = 16;
 
-/// The first byte from `at` on whose lane `stops` sets, or else the end.
-fn find(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
-    loop {
-        let rest = text.get(at..).unwrap_or_default();
-        let chunk = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+/// The first byte from `at` on whose lane `stops` sets, or else the end. Most searches end in their
+/// first chunk, and are then shorter than a call.
+#[inline(always)]
+fn find(text: &[u8], at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
+    let chunk = text.get(at..at + CHUNK).and_then(<[u8]>::first_chunk);
+    match chunk.map_or(0, |&chunk| stops(u8x16::new(chunk)).to_bitmask()) {
+        0 => find_far(text, at, stops),
+        found => at + found.trailing_zeros() as usize,
+    }
+}
+
+#[inline(never)]
+fn find_far(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
+    let (chunks, rest) = text.get(at..).unwrap_or_default().as_chunks::<CHUNK>();
+    for &chunk in chunks {
         match stops(u8x16::new(chunk)).to_bitmask() {
-            0 if rest.len() > CHUNK => at += CHUNK,
-            found => return at + (found.trailing_zeros() as usize).min(rest.len()),
+            0 => at += CHUNK,
+            found => return at + found.trailing_zeros() as usize,
         }
     }
+    at + (stops(u8x16::new(padded(rest))).to_bitmask().trailing_zeros() as usize).min(rest.len())
 }
 
 fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
@@ -28,13 +40,14 @@ fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
     chunk
 }
 
+/// Moves the range to the bottom of the signed bytes, where one comparison tests it.
 fn within(chunk: u8x16, first: u8, last: u8) -> u8x16 {
-    (chunk - u8x16::splat(first))
-        .saturating_sub(u8x16::splat(last - first))
-        .simd_eq(u8x16::splat(0))
+    let moved: i8x16 = cast(chunk + u8x16::splat(0x80 - first));
+    cast(moved.simd_lt(i8x16::splat(i8::MIN + (last - first + 1) as i8)))
 }
 
 /// The end of the run of ASCII letters, digits, `_`, `.` and `$` that starts at `at`.
+#[inline(always)]
 pub fn ascii_word_end(text: &[u8], at: usize) -> usize {
     find(text, at, |chunk| {
         let is = |value: u8| chunk.simd_eq(u8x16::splat(value));
@@ -53,19 +66,27 @@ pub fn line_end(text: &[u8], at: usize) -> usize {
 }
 
 /// A few bytes to search for. Up to `USUAL` take the same time.
-#[derive(Default)]
-pub struct ByteSet<const USUAL: usize>(Vec<[u8x16; USUAL]>);
+pub struct ByteSet<const USUAL: usize> {
+    first: [u8x16; USUAL],
+    others: Vec<u8x16>,
+}
 
 impl<const USUAL: usize> ByteSet<USUAL> {
+    /// A set always has the newline.
     pub fn new(members: &[u8]) -> Self {
-        let group = |few: &[u8]| std::array::from_fn(|index| u8x16::splat(few[index % few.len()]));
-        ByteSet(members.chunks(USUAL).map(group).collect())
+        let mut members =
+            members.iter().filter(|&&byte| byte != b'\n').map(|&byte| u8x16::splat(byte));
+        let first = std::array::from_fn(|place| {
+            (place > 0).then(|| members.next()).flatten().unwrap_or(u8x16::splat(b'\n'))
+        });
+        ByteSet { first, others: members.collect() }
     }
 
+    #[inline(always)]
     pub fn find(&self, text: &[u8], at: usize) -> Option<usize> {
         let found = find(text, at, |chunk| {
             let or = |found: u8x16, &member: &u8x16| found | chunk.simd_eq(member);
-            self.0.iter().fold(u8x16::splat(0), |found, group| group.iter().fold(found, or))
+            self.others.iter().fold(self.first.iter().fold(u8x16::splat(0), or), or)
         });
         (found < text.len()).then_some(found)
     }

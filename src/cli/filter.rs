@@ -88,7 +88,9 @@ pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Pat
         inputs.iter().filter_map(|path| named(&path.as_ref())).collect();
     match outputs.iter().find(|output| real(output).is_some_and(|output| inputs.contains(&output)))
     {
-        Some(output) => Err(Error::refused(output.as_ref(), "is an input, and inputs are never modified")),
+        Some(output) => {
+            Err(Error::refused(output.as_ref(), "is an input, and inputs are never modified"))
+        }
         None => Ok(()),
     }
 }

@@ -103,7 +103,12 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(status)
 }
 
-fn measure(rules: &Rules, options: &Options, path: &Path, arguments: &Arguments) -> Result<Measured> {
+fn measure(
+    rules: &Rules,
+    options: &Options,
+    path: &Path,
+    arguments: &Arguments,
+) -> Result<Measured> {
     let input = open(path)?;
     let (decoded, name) = (assembler_text(rules, options, &input)?, input.name().to_owned());
     let text = decoded.as_ref().unwrap_or(&input);
@@ -112,7 +117,7 @@ fn measure(rules: &Rules, options: &Options, path: &Path, arguments: &Arguments)
         Opened::Module(module) if module.dialect.ssa.is_some() => {
             let dialect = &module.dialect.name;
             let reason = format!("cannot be measured: {dialect} has no registers or frames");
-return Err(Error::NotUnderstood { name, reason });
+            return Err(Error::NotUnderstood { name, reason });
         }
         Opened::Module(module) => module,
         Opened::AsWritten(_) if text.len() == 0 => {
@@ -122,7 +127,10 @@ return Err(Error::NotUnderstood { name, reason });
             let reason = report
                 .passed_through
                 .unwrap_or("it is blank or canonical; give the compiler's own output".into());
-            return Err(Error::NotUnderstood { name, reason: format!("cannot be measured: {reason}") });
+            return Err(Error::NotUnderstood {
+                name,
+                reason: format!("cannot be measured: {reason}"),
+            });
         }
     };
     let fragments = &module.layout.fragments;

@@ -53,8 +53,7 @@ fn files_of(roots: [&Path; 2], presenter: &mut Presenter) -> Result<Vec<(PathBuf
     }
     if found.is_empty() && unread.is_empty() {
         let [old, new] = roots.map(Path::display);
-        presenter
-            .add(Err(Error::NothingToCompare(format!("no file in {old} or {new}"))))?;
+        presenter.add(Err(Error::NothingToCompare(format!("no file in {old} or {new}"))))?;
     }
     found.retain(|file, exists| {
         !unread.iter().any(|(side, path)| !exists[*side] && file.starts_with(path))

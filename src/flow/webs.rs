@@ -102,14 +102,12 @@ impl Webs {
     }
 
     fn root(&mut self, mut node: WebId) -> WebId {
-        loop {
-            let above = self.parents[self.parents[node]];
-            self.parents[node] = above;
-            if self.parents[above] == above {
-                return above;
-            }
-            node = above;
+        let parents = self.parents.as_mut_slice();
+        while parents[node] != node {
+            parents[node] = parents[parents[node]];
+            node = parents[node];
         }
+        node
     }
 
     fn join(&mut self, a: WebId, b: WebId) {
@@ -141,38 +139,44 @@ impl Webs {
             let (block_start, first_of_block) =
                 (block.insts.start.read_point(), occurrences.all.next_key());
             for (inst_id, inst) in block.insts.zip(insts) {
-                let written_at = inst_id.write_point();
-                // What the convention implies happens after the instruction's own work.
-                for group in [inst.operands, inst.abi_operands] {
+                let mut visit = |group: IdRange<OperandId>| {
                     for (id, operand) in group.zip(operands) {
                         for lane in leaders.among(operand.lane, operand.reads) {
-                            match occurrences.latest[lane as usize]
-                                .filter(|&latest| latest >= first_of_block)
+                            let latest = occurrences.latest[lane as usize];
+                            if let Some(latest) = latest.filter(|&latest| latest >= first_of_block)
                             {
-                                Some(latest) => {
-                                    let before = self.extend_segment(
-                                        occurrences.all[latest].segment,
-                                        written_at,
-                                    );
-                                    self.join(before, node(id));
-                                }
-                                None => {
-                                    let segment = self.start_segment(id, block_start, written_at);
-                                    occurrences.add(lane, block_id, segment, true);
-                                }
+                                let before = self.extend_segment(
+                                    occurrences.all[latest].segment,
+                                    inst_id.write_point(),
+                                );
+                                self.join(before, node(id));
+                            } else {
+                                let segment =
+                                    self.start_segment(id, block_start, inst_id.write_point());
+                                occurrences.add(lane, block_id, segment, true);
                             }
                             if operand.kind == OperandKind::Restore {
                                 self.join(self.entry_node(lane), node(id));
                             }
                         }
                     }
-                    for (id, operand) in
-                        group.zip(operands).filter(|(_, operand)| operand.writes > 0)
-                    {
-                        let segment = self.start_segment(id, written_at, written_at + 1);
-                        for lane in leaders.among(operand.lane, operand.writes) {
-                            occurrences.add(lane, block_id, segment, false);
+                    for (id, operand) in group.zip(operands) {
+                        if operand.writes > 0 {
+                            let segment = self.start_segment(
+                                id,
+                                inst_id.write_point(),
+                                inst_id.write_point() + 1,
+                            );
+                            for lane in leaders.among(operand.lane, operand.writes) {
+                                occurrences.add(lane, block_id, segment, false);
+                            }
                         }
+                    }
+                };
+                // What the convention implies happens after the instruction's own work.
+                for group in [inst.operands, inst.abi_operands] {
+                    if !group.is_empty() {
+                        visit(group);
                     }
                 }
                 if inst.is_idiom {

@@ -65,7 +65,8 @@ impl Function<'_> {
 
     /// The text from the first of `tokens` to the last, with each run of white space as one blank.
     pub fn spelling(&self, tokens: IdRange<TokenId>) -> String {
-        let tokens = tokens.of(&self.tokens).iter().filter(|token| token.kind != TokenKind::Comment);
+        let tokens =
+            tokens.of(&self.tokens).iter().filter(|token| token.kind != TokenKind::Comment);
         let mut spans = tokens.filter_map(|token| Some((self.offset(token)?, token.text.len())));
         let Some(first) = spans.next() else { return String::new() };
         let end = spans.chain([first]).map(|(start, length)| start + length).max().unwrap_or(0);

@@ -43,7 +43,7 @@ pub enum TokenKind {
 }
 
 /// The white space before a token in the input.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Space {
     None,
     Blank,
@@ -60,7 +60,7 @@ pub struct Token<'a> {
 
 impl Token<'_> {
     pub fn is(&self, sign: u8) -> bool {
-        self.punct() == Some(sign)
+        matches!(self.kind, TokenKind::Punct(own) if own == sign)
     }
 
     pub fn punct(&self) -> Option<u8> {

@@ -60,14 +60,13 @@ pub(crate) fn from_binary(
     else {
         return Ok(None);
     };
-    let no_listing =
-        || BinaryError::NoListing { program: program.clone() }.of(input.name());
+    let no_listing = || BinaryError::NoListing { program: program.clone() }.of(input.name());
     let format = recognise(rules, options, &listing)?.ok_or_else(no_listing)?;
     let (mut images, mut others): (Vec<Image>, Vec<String>) = Default::default();
     for file in files {
         let members = image::read(&format, &file);
-        for member in members
-            .map_err(|cause| BinaryError::Damaged(cause.to_string()).of(input.name()))?
+        for member in
+            members.map_err(|cause| BinaryError::Damaged(cause.to_string()).of(input.name()))?
         {
             match member {
                 Member::Image(image) => images.push(*image),

@@ -180,7 +180,7 @@ impl Run<'_> {
         let cause = refusal
             .unwrap_or_else(|| format!("{} is not installed", programs[0].to_string_lossy()));
         let (package, variable) = (tool.package.clone(), tool.variable.clone());
-Err(BinaryError::NoDisassembler { cause, package, variable }.of(self.name))
+        Err(BinaryError::NoDisassembler { cause, package, variable }.of(self.name))
     }
 
     fn output(

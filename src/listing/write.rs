@@ -33,7 +33,7 @@ pub fn all(
     let files = units.iter().filter(|unit| unit.name.is_some()).count();
     if !images.is_empty() && images.len() != files {
         let (held, listed) = (images.len(), files);
-return Err(BinaryError::MembersMissing { held, listed }.of(listing.name()));
+        return Err(BinaryError::MembersMissing { held, listed }.of(listing.name()));
     }
     let (mut images, mut taken, mut lacks_relocations) = (images.iter(), Taken::default(), false);
     let (mut layouts, mut unresolved): (Vec<u64>, Vec<u32>) = Default::default();

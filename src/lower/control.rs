@@ -2,9 +2,9 @@
 
 use super::Lowering;
 use crate::ids::IdRange;
-use crate::ir::{Control, Fallback, Inst, LabelId, Statement, Target, Token, TokenKind};
+use crate::ir::{Control, Fallback, Form, Inst, LabelId, Statement, Target, Token, TokenKind};
 use crate::rules::convention::function_key;
-use crate::rules::instructions::Role;
+use crate::rules::instructions::{Opcode, Role};
 use crate::rules::schema::Flow;
 
 /// Where a jump or a call goes, as far as its text says.
@@ -18,24 +18,24 @@ enum Destination {
 }
 
 impl Lowering<'_, '_, '_> {
-    /// Completes `inst`, which the rules say may not go on to the next one. If it is conditional and
-    /// no branch, this pushes the `Skip` that must stand before it.
+    /// The control of an instruction that the rules say may not go on to the next one. If it is
+    /// conditional and no branch, this pushes the `Skip` that must stand before it.
+    #[inline(never)]
     pub(super) fn transfer(
         &mut self,
-        inst: &mut Inst,
+        form: &Form,
         statement: &Statement,
-        flow: Flow,
-        has_condition: bool,
-    ) {
-        let is_conditional = flow == Flow::Branch || inst.form.is_guarded || has_condition;
+        opcode: &Opcode,
+    ) -> Control {
+        let flow = opcode.entry.flow;
+        let is_conditional = flow == Flow::Branch || form.is_guarded || opcode.condition.is_some();
         let mut own_callee = None;
-        inst.is_trap = flow == Flow::Trap;
-        inst.control = match flow {
+        let control = match flow {
             Flow::Next | Flow::Trap => Control::Next,
             Flow::Return => Control::Return,
             Flow::Stop => Control::Stop,
             Flow::Switch => Control::Switch,
-            Flow::Call => Control::Call(match self.destination(inst, statement) {
+            Flow::Call => Control::Call(match self.destination(form, statement) {
                 Destination::Label(label) => {
                     own_callee = Some(label);
                     Target::Symbol(function_key(self.function.labels[label].name))
@@ -43,7 +43,7 @@ impl Lowering<'_, '_, '_> {
                 Destination::Function(target) => target,
                 Destination::Elsewhere | Destination::Computed => Target::Inside,
             }),
-            Flow::Jump | Flow::Branch => match self.destination(inst, statement) {
+            Flow::Jump | Flow::Branch => match self.destination(form, statement) {
                 Destination::Label(label) if is_conditional => Control::Branch(label),
                 Destination::Label(label) => Control::Jump(label),
                 Destination::Function(Target::Indirect) => Control::Indirect,
@@ -56,7 +56,7 @@ impl Lowering<'_, '_, '_> {
             },
         };
         let leaves = matches!(
-            inst.control,
+            control,
             Control::Call(_)
                 | Control::TailCall(_)
                 | Control::Indirect
@@ -66,13 +66,15 @@ impl Lowering<'_, '_, '_> {
         if leaves && self.lacks_convention() {
             self.fallback = Some(Fallback::NoConvention);
         }
-        if is_conditional && !matches!(inst.control, Control::Branch(_)) {
+        if is_conditional && !matches!(control, Control::Branch(_)) {
             self.insts.push(Inst::synthetic(Control::Skip));
         }
         self.local_calls.extend(own_callee.map(|label| (self.insts.next_key(), label)));
+        control
     }
 
     /// An unknown instruction may go to any code label that it names.
+    #[cold]
     pub(super) fn unknown_control(&mut self, statement: &Statement) -> Control {
         let (function, mut control) = (self.function, Control::Next);
         for label in function.arguments(statement).iter().filter_map(Token::label) {
@@ -95,8 +97,8 @@ impl Lowering<'_, '_, '_> {
         dialect.convention.is_none() && dialect.registers.lane_count() > 0
     }
 
-    fn destination(&self, inst: &Inst, statement: &Statement) -> Destination {
-        let fields = inst.form.fields.iter().filter(|field| field.role == Role::Target);
+    fn destination(&self, form: &Form, statement: &Statement) -> Destination {
+        let fields = form.fields.iter().filter(|field| field.role == Role::Target);
         // A demangled name can have commas, and then takes several fields.
         let tokens = fields.map(|field| field.tokens_in(statement));
         match tokens.reduce(|a, b| IdRange::new(a.start.min(b.start), a.end.max(b.end))) {

@@ -3,73 +3,89 @@
 use super::Lowering;
 use crate::ids::{Id, IdRange};
 use crate::ir::{Control, Inst, Operand, OperandKind, OperandSource, OperandTemplate};
-use crate::ir::{Statement, StatementId, TokenKind};
+use crate::ir::{Statement, StatementId, Token, TokenId, TokenKind};
 use crate::rules::lanes::LaneSet;
+use crate::rules::registers::Registers;
 use crate::rules::schema::Flow;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn decode(&mut self, id: StatementId, statement: &Statement) {
         let form = self.forms.find(self.function, statement, &mut self.key);
-        let mut inst = Inst { statement: Some(id), form, ..Inst::synthetic(Control::Next) };
-        let first = self.operands.next_key();
-        for template in &form.operands {
-            let operand = self.operand(statement, template);
+        let (first, tokens) =
+            (self.operands.next_key(), statement.tokens.of(&self.function.tokens));
+        let registers = &self.function.dialect.registers;
+        let [mut reads, mut writes, mut passes] = [LaneSet::NONE; 3];
+        self.operands.raw.extend(form.operands.iter().map(|template| {
+            let operand = operand(registers, statement.tokens.start, tokens, template);
+            (reads, writes) = (reads | operand.lanes_read(), writes | operand.lanes_written());
             if template.passes > 0 {
-                inst.passes |= LaneSet::run(operand.lane, template.passes);
+                passes |= LaneSet::run(operand.lane, template.passes);
             }
-            self.operands.push(operand);
-        }
-        inst.operands = IdRange::new(first, self.operands.next_key());
-
-        let operands = inst.operands.of_mut(&mut self.operands);
+            operand
+        }));
+        let range = IdRange::new(first, self.operands.next_key());
+        let operands = range.of_mut(&mut self.operands);
         for list in &form.ordered {
             let list = &mut operands[list.clone()];
             if !list.is_sorted_by(|a, b| a.lane < b.lane) {
                 list.iter_mut().for_each(|operand| operand.kind = OperandKind::Pinned);
             }
         }
-        inst.is_idiom = form.may_be_idiom && drop_equal_sources(operands, statement);
-        if self.function.dialect.convention.is_some() {
-            for operand in operands {
-                inst.reads |= operand.lanes_read();
-                inst.writes |= operand.lanes_written();
-            }
+        let is_idiom = form.may_be_idiom && drop_equal_sources(operands, statement);
+        if is_idiom {
+            reads = operands.iter().fold(LaneSet::NONE, |all, operand| all | operand.lanes_read());
         }
+        if self.function.dialect.convention.is_none() {
+            (reads, writes) = (LaneSet::NONE, LaneSet::NONE);
+        }
+        let mut inst = Inst {
+            statement: Some(id),
+            form,
+            operands: range,
+            is_idiom,
+            reads,
+            writes,
+            passes: passes
+                | form.opcode.as_ref().map_or(LaneSet::NONE, |opcode| opcode.entry.passes),
+            ..Inst::synthetic(Control::Next)
+        };
         match &form.opcode {
+            Some(opcode) if opcode.entry.flow == Flow::Next => inst.condition = opcode.condition,
             Some(opcode) => {
-                inst.passes |= opcode.entry.passes;
-                match opcode.entry.flow {
-                    Flow::Next => inst.condition = opcode.condition,
-                    flow => self.transfer(&mut inst, statement, flow, opcode.condition.is_some()),
-                }
+                (inst.control, inst.is_trap) =
+                    (self.transfer(form, statement, opcode), opcode.entry.flow == Flow::Trap);
             }
             None => inst.control = self.unknown_control(statement),
         }
         self.insts.push(inst);
     }
+}
 
-    fn operand(&self, statement: &Statement, template: &OperandTemplate) -> Operand {
-        let registers = &self.function.dialect.registers;
-        let (token, kind, member) = match template.source {
-            OperandSource::Implicit(id) => (None, TokenKind::Register(id), 0),
-            OperandSource::Token { offset, member } => {
-                let token = statement.tokens.start.plus(offset as usize);
-                (Some(token), self.function.tokens[token].kind, member)
-            }
-        };
-        let (register, lane) = match kind {
-            TokenKind::Register(first) | TokenKind::Ambiguous(first) => {
-                let id = (0..member).fold(first, |id, _| registers[id].next);
-                (Some(id), registers[id].lane)
-            }
-            TokenKind::Virtual(id) => (None, registers.lane_count() + id.index() as u32),
-            _ => unreachable!("a form has operands only where its shape has registers"),
-        };
-        Operand {
-            token,
-            kind: template.kind,
-            ..Operand::new(register, lane, template.reads, template.writes)
+/// Fills in `template` from the tokens of a statement, which start at `first`.
+fn operand(
+    registers: &Registers,
+    first: TokenId,
+    tokens: &[Token],
+    template: &OperandTemplate,
+) -> Operand {
+    let (token, kind, member) = match template.source {
+        OperandSource::Implicit(id) => (None, TokenKind::Register(id), 0),
+        OperandSource::Token { offset, member } => {
+            (Some(first.plus(offset as usize)), tokens[offset as usize].kind, member)
         }
+    };
+    let (register, lane) = match kind {
+        TokenKind::Register(first) | TokenKind::Ambiguous(first) => {
+            let id = (0..member).fold(first, |id, _| registers[id].next);
+            (Some(id), registers[id].lane)
+        }
+        TokenKind::Virtual(id) => (None, registers.lane_count() + id.index() as u32),
+        _ => unreachable!("a form has operands only where its shape has registers"),
+    };
+    Operand {
+        token,
+        kind: template.kind,
+        ..Operand::new(register, lane, template.reads, template.writes)
     }
 }
 

@@ -8,6 +8,7 @@
 //! several forms, each under a `Predicate` that is tested on every instruction.
 
 use super::describe::{Case, Predicate, Shape, describe};
+use crate::bytes::{NameKey, name_key};
 use crate::ids::Id;
 use crate::ir::{Form, Function, Statement, Token, TokenKind};
 use crate::rules::Dialect;
@@ -17,56 +18,61 @@ use elsa::FrozenMap;
 use rustc_hash::FxBuildHasher;
 use std::cell::Cell;
 
-/// The table starts afresh when its keys take more than this, which bounds its memory.
-const MAX_KEY_BYTES: usize = 1 << 17;
+/// The table starts afresh when its shapes have more tokens than this, which bounds its memory.
+const MAX_TOKENS: usize = 1 << 15;
 
 /// Holds for one dialect. Each thread has its own.
 pub struct Forms<'r> {
     dialect: &'r Dialect,
-    cases: FrozenMap<Box<[u8]>, Vec<Case<'r>>, FxBuildHasher>,
+    cases: FrozenMap<Key, Vec<Case<'r>>, FxBuildHasher>,
     /// The ways to read each mnemonic, which many shapes share.
     opcodes: FrozenMap<Box<[u8]>, Vec<Opcode<'r>>, FxBuildHasher>,
-    key_bytes: Cell<usize>,
+    token_count: Cell<usize>,
 }
 
 impl<'r> Forms<'r> {
     pub fn new(dialect: &'r Dialect) -> Self {
-        let (cases, opcodes, key_bytes) = Default::default();
-        Forms { dialect, cases, opcodes, key_bytes }
+        let (cases, opcodes, token_count) = Default::default();
+        Forms { dialect, cases, opcodes, token_count }
     }
 
     /// Forgets all forms if there are many. No function that has one can be alive then.
     pub fn trim(&mut self) {
-        if self.key_bytes.get() > MAX_KEY_BYTES {
+        if self.token_count.get() > MAX_TOKENS {
             *self = Forms::new(self.dialect);
         }
     }
 
-    /// The form of `statement`. `key` is room to work in.
+    /// The form of `statement`. `room` is for its key.
+    #[inline(always)]
     pub(super) fn find(
         &self,
         function: &Function,
         statement: &Statement,
-        key: &mut Vec<u8>,
+        room: &mut Vec<u8>,
     ) -> &Form<'r> {
-        let (dialect, mnemonic) = (self.dialect, function.head(statement));
-        let tokens = statement.tokens.of(&function.tokens);
+        let (dialect, tokens) = (self.dialect, statement.tokens.of(&function.tokens));
         let head = statement.head.index() - statement.tokens.start.index();
-        let kinds = || tokens.iter().map(|token| generalise(dialect, token.kind));
-        key.clear();
-        key.extend([head, tokens.len()].map(|count| (count as u32).to_le_bytes()).as_flattened());
-        kinds().for_each(|kind| key.extend(code(kind).to_le_bytes()));
-        key.extend_from_slice(mnemonic);
-
-        let cases = self.cases.get(&key[..]).unwrap_or_else(|| {
-            self.key_bytes.set(self.key_bytes.get() + key.len());
-            let shape = Shape { mnemonic, kinds: kinds().collect(), head };
-            self.cases.insert(key[..].into(), describe(dialect, &shape, self.opcodes(mnemonic)))
-        });
+        let key = Key::new(dialect, tokens, head, room);
+        let cases = self.cases.get(&key).unwrap_or_else(|| self.add(key, tokens, head));
         let applies = |case: &&Case| {
             case.predicates.iter().all(|predicate| holds(function, statement, predicate))
         };
-        &cases.iter().find(applies).expect("the last case has no predicate").form
+        match cases {
+            [only] => &only.form,
+            _ => &cases.iter().find(applies).expect("the last case has no predicate").form,
+        }
+    }
+
+    #[cold]
+    fn add(&self, key: Key, tokens: &[Token], head: usize) -> &[Case<'r>] {
+        let (dialect, mnemonic) = (self.dialect, tokens[head].text);
+        self.token_count.set(self.token_count.get() + tokens.len());
+        let kinds = tokens.iter().map(|token| generalise(dialect, token.kind)).collect();
+        self.cases.insert(
+            key,
+            describe(dialect, &Shape { mnemonic, kinds, head }, self.opcodes(mnemonic)),
+        )
     }
 
     fn opcodes(&self, mnemonic: &[u8]) -> &[Opcode<'r>] {
@@ -90,12 +96,39 @@ fn generalise(dialect: &Dialect, kind: TokenKind) -> TokenKind {
     }
 }
 
-/// A distinct number for each kind that `generalise` gives. A register's id takes 12 bits.
-fn code(kind: TokenKind) -> u16 {
+/// Stands for a shape. Each part is exact if it is short, and else a hash of 128 bits.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+struct Key {
+    mnemonic: NameKey,
+    kinds: NameKey,
+}
+
+impl Key {
+    #[inline(always)]
+    fn new(dialect: &Dialect, tokens: &[Token], head: usize, room: &mut Vec<u8>) -> Self {
+        let code = |token: &Token| code(dialect, token.kind);
+        let arguments = &tokens[head + 1..];
+        let kinds = if head == 0 && arguments.len() <= 8 {
+            NameKey::from(
+                arguments.iter().fold(0, |key: u128, token| key << 16 | u128::from(code(token))),
+            )
+        } else {
+            room.clear();
+            room.extend(head.to_le_bytes());
+            room.extend(tokens.iter().flat_map(|token| code(token).to_le_bytes()));
+            NameKey::from(xxhash_rust::xxh3::xxh3_128(room))
+        };
+        Key { mnemonic: name_key(tokens[head].text), kinds }
+    }
+}
+
+/// A distinct number above zero for each kind that `generalise` gives. A register's id takes 12 bits.
+#[inline(always)]
+fn code(dialect: &Dialect, kind: TokenKind) -> u16 {
     let (tag, payload) = match kind {
-        TokenKind::Register(id) => (0, id.index()),
+        TokenKind::Register(id) => (9, dialect.registers[id].view.index()),
         TokenKind::Fixed(id) => (1, id.index()),
-        TokenKind::Ambiguous(id) => (2, id.index()),
+        TokenKind::Ambiguous(id) => (2, dialect.registers[id].view.index()),
         TokenKind::Punct(sign) => (3, sign.into()),
         TokenKind::Virtual(_) => (4, 0),
         TokenKind::Number => (5, 0),

@@ -103,7 +103,9 @@ impl<'a> Namer<'a> {
         let mut spans: Vec<(u16, &[u8], u32, u32, ValueId)> = Vec::new();
         for (id, value) in named {
             let live = self.values.segments[id].iter().filter(|span| span.start < span.end);
-            spans.extend(live.map(|span| (self.class(value), &*names[id], span.start, span.end, id)));
+            spans.extend(
+                live.map(|span| (self.class(value), &*names[id], span.start, span.end, id)),
+            );
         }
         spans.sort_unstable();
         for namesakes in spans.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {

@@ -50,7 +50,10 @@ fn instruction(function: &ir::Function, inst: &Inst, statement: &Statement) -> I
         line: statement.line,
         text: function.spelling(statement.tokens),
         mnemonic: string(function.head(statement)),
-        operands: fields.iter().map(|field| function.spelling(field.tokens_in(statement))).collect(),
+        operands: fields
+            .iter()
+            .map(|field| function.spelling(field.tokens_in(statement)))
+            .collect(),
         reads: registers(|operand| operand.reads > 0 || operand.writes == 0, &[Role::Write]),
         writes: registers(|operand| operand.writes > 0, &[Role::Read]),
         is_known: !inst.is_unknown(),

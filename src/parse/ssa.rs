@@ -29,7 +29,11 @@ pub fn function(parser: Parser, body: &Body, scope: &Scope) -> Function {
         successors.dedup();
         Block {
             labels: block.label.iter().map(|label| spelling([*label])).collect(),
-            instructions: block.instructions.iter().map(|one| instruction(parser, body, scope, one)).collect(),
+            instructions: block
+                .instructions
+                .iter()
+                .map(|one| instruction(parser, body, scope, one))
+                .collect(),
             successors,
         }
     };

@@ -48,7 +48,8 @@ impl Module<'_> {
         mut take: impl FnMut(FragmentId, T),
     ) -> Result<Report> {
         let (dialect, outline) = (self.dialect, &self.layout.outline);
-        let (parser, mut report) = (Parser { dialect, ssa, keep: Keep::default(), outline }, self.report());
+        let (parser, mut report) =
+            (Parser { dialect, ssa, keep: Keep::default(), outline }, self.report());
         self.workers.each(
             self.layout.some(chosen),
             |_, fragment, text| {
@@ -57,7 +58,8 @@ impl Module<'_> {
                 let scope = Scope::new(parser, &body);
                 let is_instruction = |one: &&Statement| one.kind == StatementKind::Instruction;
                 let instructions = body.statements.iter().filter(is_instruction).count() as u64;
-                let findings = Findings { instructions, unknown: Vec::new(), fallback: scope.fallback };
+                let findings =
+                    Findings { instructions, unknown: Vec::new(), fallback: scope.fallback };
                 (work(parser, &body, &scope), findings)
             },
             |id, (result, findings)| {
@@ -76,4 +78,3 @@ impl Module<'_> {
         Ok((costs, report))
     }
 }
-

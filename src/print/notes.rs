@@ -8,7 +8,7 @@
 
 use super::{Printer, Registers};
 use crate::Abi;
-use crate::ir::{InstId, OperandKind};
+use crate::ir::{InstId, Operand, OperandKind};
 
 impl Printer<'_> {
     pub(super) fn note(&mut self, id: InstId, registers: &Registers) {
@@ -21,20 +21,22 @@ impl Printer<'_> {
         let open_item = |text: &mut Vec<u8>| {
             text.extend_from_slice(if text.len() == start { b"  {" } else { b", " })
         };
+        let is_implied =
+            |operand: &Operand| operand.token.is_none() && operand.kind != OperandKind::Restore;
+        let is_shown =
+            |operand: &Operand| is_implied(operand) || operand.is_exposed && abi == Abi::Careful;
         for group in [inst.operands, inst.abi_operands] {
+            if group.is_empty() || !group.of(&function.operands).iter().any(is_shown) {
+                continue;
+            }
             for (id, operand) in group.zip(&function.operands) {
-                let is_implied = operand.token.is_none() && operand.kind != OperandKind::Restore;
-                let is_shown = is_implied || operand.is_exposed && abi == Abi::Careful;
-                let Some(register) =
-                    operand.register.filter(|_| is_shown && !registers.values.of(id).is_pinned)
-                else {
-                    continue;
-                };
+                let is_named = is_shown(operand) && !registers.values.of(id).is_pinned;
+                let Some(register) = operand.register.filter(|_| is_named) else { continue };
                 open_item(&mut self.out.text);
                 // The only result of an instruction need not be named.
                 let results =
                     function.operands_of(inst).iter().filter(|operand| operand.writes > 0);
-                if is_implied || operand.writes == 0 || results.count() > 1 {
+                if is_implied(operand) || operand.writes == 0 || results.count() > 1 {
                     self.operand(registers, id);
                     self.push(b" ");
                 }

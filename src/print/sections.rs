@@ -49,12 +49,14 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn flush_section(&mut self) {
         if let Some((source, line)) = self.pending_section.take() {
             self.section_line(source, line);
         }
     }
 
+    #[inline(never)]
     fn section_line(&mut self, source: &[u8], line: u32) {
         let start = self.out.text.len();
         self.push(b"\t");

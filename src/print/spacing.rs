@@ -9,6 +9,19 @@ const OPENS: u8 = 2;
 const COMMA: u8 = 4;
 const PARENTHESIS: u8 = 8;
 
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    classes[b',' as usize] = CLOSES | COMMA;
+    classes[b';' as usize] = CLOSES;
+    classes[b'[' as usize] = OPENS;
+    classes[b']' as usize] = CLOSES;
+    classes[b'{' as usize] = OPENS;
+    classes[b'}' as usize] = CLOSES;
+    classes[b'(' as usize] = OPENS | PARENTHESIS;
+    classes[b')' as usize] = CLOSES | PARENTHESIS;
+    classes
+};
+
 /// The spacing of one statement, token by token.
 pub struct Spacing {
     /// Parentheses hold addresses, in which no blank follows a comma: `8(%rdi,%rax)`.
@@ -25,14 +38,7 @@ impl Spacing {
 
     /// What to write before `token`, which is the next one.
     pub fn before(&mut self, token: &Token) -> Space {
-        let class = match token.punct() {
-            Some(b',') => CLOSES | COMMA,
-            Some(b';' | b']' | b'}') => CLOSES,
-            Some(b'[' | b'{') => OPENS,
-            Some(b'(') => OPENS | PARENTHESIS,
-            Some(b')') => CLOSES | PARENTHESIS,
-            _ => 0,
-        };
+        let class = token.punct().map_or(0, |sign| CLASSES[usize::from(sign)]);
         let previous = std::mem::replace(&mut self.previous, class);
         let tight = if self.parentheses > 0 { OPENS | COMMA } else { OPENS };
         let is_forbidden = previous & tight | class & CLOSES != 0;

@@ -44,9 +44,9 @@ impl<'a> Printer<'a> {
                     && statement.kind == StatementKind::Instruction
                     && !token.is(b';') =>
                 {
-                    self.out
-                        .text
-                        .resize((start + MNEMONIC_WIDTH).max(self.out.text.len() + 1), b' ');
+                    let column = (start + MNEMONIC_WIDTH).max(self.out.text.len() + 1);
+                    self.push(&[b' '; MNEMONIC_WIDTH]);
+                    self.out.text.truncate(column);
                 }
                 Space::Blank => self.out.text.push(b' '),
                 Space::None => {}
@@ -85,13 +85,18 @@ impl<'a> Printer<'a> {
 
     /// Writes a keyword, in lower case if it `is_known` and the assembler ignores case.
     fn push_folded(&mut self, word: &[u8], is_known: bool) {
-        let folds = is_known && self.function.dialect.syntax.ignore_case;
-        self.out
-            .text
-            .extend(word.iter().map(|&byte| if folds { byte.to_ascii_lowercase() } else { byte }));
+        let start = self.out.text.len();
+        self.push(word);
+        if word.iter().any(u8::is_ascii_uppercase)
+            && is_known
+            && self.function.dialect.syntax.ignore_case
+        {
+            self.out.text[start..].make_ascii_lowercase();
+        }
     }
 
     /// Starts the line on which `token` stands. `line_start` is an offset on the line before.
+    #[cold]
     fn continue_line(
         &mut self,
         statement: &Statement,
@@ -107,6 +112,7 @@ impl<'a> Printer<'a> {
         self.push(&b"\t\t"[..usize::from(!is_outer) + usize::from(!(is_outer && is_closing))]);
     }
 
+    #[cold]
     fn comment(&mut self, token: &Token) {
         for (position, line) in token.text.split(|&byte| byte == b'\n').enumerate() {
             if position > 0 {
@@ -117,6 +123,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline(never)]
     fn label(&mut self, label: LabelId, token: &Token<'a>, user: StatementId) {
         let LabelName::Canonical { name, is_reused } = &self.named.labels[label] else {
             return self.push(self.named.words.canonical(token.text));
@@ -167,6 +174,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The value of an operand, in that operand's width.
+    #[inline(always)]
     pub(super) fn operand(&mut self, registers: &Registers, id: OperandId) {
         let (function, value) = (self.function, registers.values.of_operand[id]);
         let operand = &function.operands[id];
@@ -185,6 +193,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The part of a value that starts at `lane` and is as wide as `view`.
+    #[inline(always)]
     fn value_in(&mut self, registers: &Registers, value: ValueId, view: RegisterId, lane: u32) {
         let (name, register) = (&registers.names[value], &self.function.dialect.registers[view]);
         if name.is_empty() {
@@ -205,6 +214,7 @@ impl<'a> Printer<'a> {
     }
 
     /// A frame description speaks of what a register held on entry, perhaps by its DWARF number.
+    #[cold]
     fn frame_argument(&mut self, statement: &Statement, at: TokenId) {
         let (token, machine) = (&self.function.tokens[at], &self.function.dialect.registers);
         let register = match token.kind {

@@ -185,10 +185,14 @@ impl Dialect {
     }
 
     /// The register that `name` spells, with its sigil.
+    #[inline(always)]
     pub fn register(&self, name: &[u8]) -> Option<RegisterId> {
-        let sigil = self.syntax.register_sigil.as_bytes();
-        let (start, bare) = name.split_at_checked(sigil.len())?;
-        start.iter().eq(sigil).then(|| self.registers.find(bare))?
+        let bare = match *self.syntax.register_sigil.as_bytes() {
+            [] => name,
+            [sign] => name.strip_prefix(&[sign])?,
+            ref sigil => name.strip_prefix(sigil)?,
+        };
+        self.registers.find(bare)
     }
 
     /// Compiles what a run would leave until it needs it.
@@ -234,8 +238,8 @@ impl Syntax {
             merging: list(&written.merging),
             zeroing: written.zeroing.clone(),
             classes: [0; 256],
-            specials: ByteSet::default(),
-            not_plain: ByteSet::default(),
+            specials: ByteSet::new(b""),
+            not_plain: ByteSet::new(b""),
         };
         syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
         Ok(syntax)

@@ -71,12 +71,14 @@ impl Globs {
         self.first_bytes.has(byte)
     }
 
+    #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
         name.first().is_some_and(|&byte| self.may_start_with(byte))
             && self.third_bytes.has(*name.get(2).unwrap_or(&0))
             && self.any_matches(name)
     }
 
+    #[inline(never)]
     fn any_matches(&self, name: &[u8]) -> bool {
         let start = start(name);
         let mut likely = self.patterns.iter().filter(|glob| start & glob.known == glob.start);

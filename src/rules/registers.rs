@@ -168,16 +168,19 @@ impl Registers {
     }
 
     fn key(&self, name: &[u8]) -> Option<u128> {
-        // Bit 6 without bit 5 marks the capitals, among a few signs.
-        const BIT_6: u128 = u128::from_ne_bytes([0x40; MAX_NAME_BYTES]);
-        let key = packed(name)?;
-        if !self.ignore_case || key & !(key << 1) & BIT_6 == 0 {
-            return Some(key);
-        }
-        Some(u128::from_le_bytes(key.to_le_bytes().map(|byte| byte.to_ascii_lowercase())))
+        let lower = |key: u128| {
+            u128::from_le_bytes(key.to_le_bytes().map(|byte| byte.to_ascii_lowercase()))
+        };
+        packed(name).map(|key| if self.ignore_case { lower(key) } else { key })
     }
 
+    #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<RegisterId> {
+        self.by_name.get(&packed(name)?).copied().or_else(|| self.find_in_any_case(name))
+    }
+
+    #[inline(never)]
+    fn find_in_any_case(&self, name: &[u8]) -> Option<RegisterId> {
         self.by_name.get(&self.key(name)?).copied()
     }
 

@@ -1,11 +1,14 @@
 //! Cuts one statement into tokens, and recognises the registers among them.
 
 use super::declared::Declarations;
-use super::scan::{blank_length, character_end, comment_starts, string_end, word_end};
+use super::scan::{
+    NO_BREAK_SPACE, Raw, blank_length, character_end, comment_starts, string_end, word_end,
+};
 use crate::ir::{Space, Token, TokenId, TokenKind};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::registers::RegisterId;
+use std::ops::Range;
 use typed_index_collections::TiVec;
 
 /// No register file has a longer range than this.
@@ -33,14 +36,35 @@ pub enum Words {
 }
 
 impl Lexer<'_> {
+    #[inline(always)]
     pub fn push(&mut self, kind: TokenKind, space: Space, start: usize, end: usize) {
         self.tokens.push(Token { text: &self.text[start..end], kind, space });
     }
 
     /// Lexes an instruction with its guards and prefixes, and gives its mnemonic.
-    pub fn instruction(&mut self, start: usize, end: usize) -> TokenId {
-        let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
-        let (mut at, mut space) = (start, Space::None);
+    #[inline(always)]
+    pub fn instruction(&mut self, raw: &Raw) -> TokenId {
+        let (mut start, mut head_end, mut space) =
+            (raw.start, raw.word_end.min(raw.end), Space::None);
+        let first = self.text[start];
+        if self.dialect.syntax.may_start_prefix(first) || first == b'"' {
+            (start, space) = self.prefixes(start, raw.end);
+            head_end = self.word_end(start + 1, raw.end);
+        }
+        // A mnemonic's qualifiers may hold a double colon.
+        while self.text[head_end..raw.end].starts_with(b"::") {
+            head_end = self.word_end(head_end + 2, raw.end);
+        }
+        let head = self.tokens.next_key();
+        self.push(TokenKind::Word, space, start, head_end);
+        self.arguments(head_end, raw.end, Words::Registers);
+        head
+    }
+
+    /// Lexes any guards and prefixes. Gives the start of the mnemonic, and the space before it.
+    #[inline(never)]
+    fn prefixes(&mut self, mut at: usize, end: usize) -> (usize, Space) {
+        let (syntax, text, mut space) = (&self.dialect.syntax, &self.text[..end], Space::None);
         while syntax.may_start_prefix(text[at]) {
             let blank =
                 (at..end).find(|&at| blank_length(syntax, self.text, at) > 0).unwrap_or(end);
@@ -57,18 +81,11 @@ impl Lexer<'_> {
             }
             (at, space) = (next, Space::Blank);
         }
-        // A mnemonic's qualifiers may hold a double colon.
-        let mut head_end = self.word_end(at + 1, end);
-        while text[head_end..].starts_with(b"::") {
-            head_end = self.word_end(head_end + 2, end);
-        }
-        let head = self.tokens.next_key();
-        self.push(TokenKind::Word, space, at, head_end);
-        self.arguments(head_end, end, Words::Registers);
-        head
+        (at, space)
     }
 
     /// The search runs on the whole text, since it is faster where 16 more bytes follow.
+    #[inline(always)]
     fn word_end(&self, at: usize, end: usize) -> usize {
         word_end(&self.dialect.syntax, self.text, at).min(end)
     }
@@ -78,51 +95,70 @@ impl Lexer<'_> {
         let (mut space, mut no_comment_closes) = (Space::None, false);
         while let Some(&first) = text.get(at) {
             let start = at;
-            let kind = if !syntax.is(first, !byte::IMMEDIATE) {
-                at += 1;
-                TokenKind::Punct(first)
-            } else if let length @ 1.. = blank_length(syntax, text, at) {
-                at += length;
-                space = if space == Space::None { Space::Blank } else { space };
-                continue;
-            } else if syntax.is(first, byte::WORD_START) {
+            if syntax.is(first, byte::WORD_START) && first != NO_BREAK_SPACE[0] {
                 at = self.word_end(at + 1, end);
-                if words == Words::Registers && self.register(space, start, at) {
-                    space = Space::None;
-                    continue;
-                }
-                TokenKind::Word
+                self.word(words, space, start, at);
+            } else if !syntax.is(first, !byte::IMMEDIATE) {
+                at += 1;
+                self.tokens.push(Token {
+                    text: &text[start..at],
+                    kind: TokenKind::Punct(first),
+                    space,
+                });
+            } else if syntax.is(first, byte::SPACE) {
+                (at, space) = (at + 1, space.max(Space::Blank));
+                continue;
             } else if first.is_ascii_digit() {
                 at = self.word_end(at, end);
-                TokenKind::Number
-            } else if first == b'\n' {
-                (at, space) = (at + 1, Space::Newline);
-                continue;
-            } else if syntax.is(first, byte::SPECIAL)
-                && let Some(comment_end) = self.comment_end(text, at, &mut no_comment_closes)
-            {
-                at = comment_end;
-                if !self.keep_comments {
-                    let has_newline = space == Space::Newline || text[start..at].contains(&b'\n');
-                    space = if has_newline { Space::Newline } else { Space::Blank };
-                    continue;
-                }
-                TokenKind::Comment
+                self.push(TokenKind::Number, space, start, at);
             } else {
-                let kind;
-                (kind, at) = match first {
-                    b'"' if words == Words::Strings => {
-                        (TokenKind::String, string_end(syntax, text, at))
-                    }
-                    b'"' => (TokenKind::Word, string_end(syntax, text, at)),
-                    b'\'' => (TokenKind::String, character_end(text, at)),
-                    _ => (TokenKind::Punct(first), at + 1),
-                };
-                kind
-            };
-            self.push(kind, space, start, at);
+                (at, space) = self.other(words, space, start..end, &mut no_comment_closes);
+                continue;
+            }
             space = Space::None;
         }
+    }
+
+    /// Lexes the string, comment or rare sign that starts `rest`. Gives its end and the space after it.
+    #[inline(never)]
+    fn other(
+        &mut self,
+        words: Words,
+        space: Space,
+        rest: Range<usize>,
+        no_comment_closes: &mut bool,
+    ) -> (usize, Space) {
+        let (syntax, text, at) = (&self.dialect.syntax, &self.text[..rest.end], rest.start);
+        let first = text[at];
+        let (kind, end) = if let length @ 1.. = blank_length(syntax, text, at) {
+            return (at + length, space.max(Space::Blank));
+        } else if syntax.is(first, byte::WORD_START) {
+            let end = self.word_end(at + 1, rest.end);
+            self.word(words, space, at, end);
+            return (end, Space::None);
+        } else if first == b'\n' {
+            return (at + 1, Space::Newline);
+        } else if syntax.is(first, byte::SPECIAL)
+            && let Some(end) = self.comment_end(text, at, no_comment_closes)
+        {
+            if !self.keep_comments {
+                let own =
+                    if text[at..end].contains(&b'\n') { Space::Newline } else { Space::Blank };
+                return (end, space.max(own));
+            }
+            (TokenKind::Comment, end)
+        } else {
+            match first {
+                b'"' if words == Words::Strings => {
+                    (TokenKind::String, string_end(syntax, text, at))
+                }
+                b'"' => (TokenKind::Word, string_end(syntax, text, at)),
+                b'\'' => (TokenKind::String, character_end(text, at)),
+                _ => (TokenKind::Punct(first), at + 1),
+            }
+        };
+        self.push(kind, space, at, end);
+        (end, Space::None)
     }
 
     /// The end of the comment at `at`, if one starts there. Once a `/*` is found not to close,
@@ -140,48 +176,56 @@ impl Lexer<'_> {
             .then(|| at + line().trim_ascii_end().len())
     }
 
-    /// Pushes the word as a register with its suffix, and says whether it is one.
-    fn register(&mut self, space: Space, start: usize, end: usize) -> bool {
-        let (syntax, registers) = (&self.dialect.syntax, &self.dialect.registers);
-        let word = &self.text[start..end];
-        let name = &word[..syntax.suffix_start(word)];
-        let name_end = start + name.len();
-        if let Some(id) = self.declarations.find(name) {
-            self.push(TokenKind::Virtual(id), space, start, name_end);
-        } else {
-            let Some(id) = self.dialect.register(name) else { return false };
-            // `s1.0` is a numbered static and `s1.part.0` a clone, not register `s1` with a suffix.
-            if name_end < end
-                && !syntax.any_suffix
-                && (word.len() > name.len() + 4 || word.last().is_some_and(u8::is_ascii_digit))
-            {
-                return false;
-            }
-            if registers[id].lanes == 0 {
-                self.push(TokenKind::Fixed(id), space, start, name_end);
+    /// Pushes a word, or else the register that it names and that one's suffix.
+    #[inline(always)]
+    fn word(&mut self, words: Words, mut space: Space, start: usize, end: usize) {
+        let (syntax, word) = (&self.dialect.syntax, &self.text[start..end]);
+        if words != Words::Registers {
+            return self.tokens.push(Token { text: word, kind: TokenKind::Word, space });
+        }
+        let (name, suffix) = word.split_at(syntax.suffix_start(word));
+        // `s1.0` is a numbered static and `s1.part.0` a clone, not register `s1` with a suffix.
+        let is_suffix =
+            || syntax.any_suffix || suffix.len() <= 4 && !suffix[suffix.len() - 1].is_ascii_digit();
+        let kind = if let Some(id) = self.declarations.find(name) {
+            TokenKind::Virtual(id)
+        } else if let Some(id) =
+            self.dialect.register(name).filter(|_| suffix.is_empty() || is_suffix())
+        {
+            if self.dialect.registers[id].lanes == 0 {
+                TokenKind::Fixed(id)
             } else if syntax.register_sigil.is_empty() && self.looks_like_symbol(end) {
-                self.push(TokenKind::Ambiguous(id), space, start, end);
-                return true;
+                return self.push(TokenKind::Ambiguous(id), space, start, end);
             } else {
-                let space = if self.spell_out_range(id) { Space::Blank } else { space };
-                self.push(TokenKind::Register(id), space, start, name_end);
+                if self.tokens.last().is_some_and(|last| last.is(b'-')) && self.spell_out_range(id)
+                {
+                    space = Space::Blank;
+                }
+                TokenKind::Register(id)
             }
+        } else {
+            return self.tokens.push(Token { text: word, kind: TokenKind::Word, space });
+        };
+        self.tokens.push(Token { text: name, kind, space });
+        if !suffix.is_empty() {
+            self.tokens.push(Token { text: suffix, kind: TokenKind::Suffix, space: Space::None });
         }
-        if name_end < end {
-            self.push(TokenKind::Suffix, Space::None, name_end, end);
-        }
-        true
     }
 
     /// Whether the word that ends at `end` stands where a symbol would, as in `:lo12:x1` or `x1@PLT`.
+    #[inline(always)]
     fn looks_like_symbol(&self, end: usize) -> bool {
         let syntax = &self.dialect.syntax;
-        let mut before = self.tokens.iter().rev().take(3);
-        let after_operator = before
-            .find(|token| !matches!(token.punct(), Some(b'(' | b'+')))
-            .filter(|token| !matches!(token.kind, TokenKind::Register(_) | TokenKind::Punct(b',')))
-            .is_some_and(|token| syntax.symbol_after.matches(token.text));
-        after_operator
+        let after_operator = || {
+            let mut before = self.tokens.iter().rev().take(3);
+            before
+                .find(|token| !matches!(token.punct(), Some(b'(' | b'+')))
+                .filter(|token| {
+                    !matches!(token.kind, TokenKind::Register(_) | TokenKind::Punct(b','))
+                })
+                .is_some_and(|token| syntax.symbol_after.matches(token.text))
+        };
+        !self.tokens.last().is_some_and(|last| last.is(b',')) && after_operator()
             || match self.text.get(end) {
                 Some(b'@' | b'(') => true,
                 Some(b'[') => !syntax.register_suffixes,
@@ -191,6 +235,7 @@ impl Lexer<'_> {
 
     /// Turns the `{a -` just lexed into `{a, b, c,`, so that each member can have its own name.
     /// `last` is the register that ends the range. Says whether there was one.
+    #[cold]
     fn spell_out_range(&mut self, last: RegisterId) -> bool {
         let [earlier @ .., Token { kind: TokenKind::Punct(b'-'), .. }] = &self.tokens.raw[..]
         else {

@@ -62,7 +62,9 @@ pub fn parse<'a>(
         known_sections,
         is_in_handler_data: false,
     };
-    Scanner::new(dialect, text, fragment.line).for_each(|raw| parser.statement(raw));
+    for raw in Scanner::new(dialect, text, fragment.line) {
+        parser.statement(raw);
+    }
 
     let Parser {
         lexer: Lexer { tokens, declarations, has_unread_ranges, .. }, mut function, ..
@@ -148,7 +150,9 @@ impl<'a> Parser<'a> {
             inst: None,
             has_labels: false,
         };
-        self.define_label(&statement);
+        if kind != StatementKind::Instruction {
+            self.define_label(kind, directive, head);
+        }
         self.function.statements.push(statement);
     }
 
@@ -158,7 +162,7 @@ impl<'a> Parser<'a> {
         let head = lexer.tokens.next_key();
         let kind = match raw.kind {
             RawKind::Instruction => {
-                return (StatementKind::Instruction, lexer.instruction(raw.start, raw.end));
+                return (StatementKind::Instruction, lexer.instruction(raw));
             }
             RawKind::Comment => {
                 lexer.push(TokenKind::Comment, Space::None, raw.start, raw.end);
@@ -191,19 +195,19 @@ impl<'a> Parser<'a> {
     }
 
     /// A label is defined by standing before a colon, or by a directive that gives it a value.
-    fn define_label(&mut self, statement: &Statement) {
+    fn define_label(&mut self, kind: StatementKind, directive: &Directive, head: TokenId) {
         let dialect = self.lexer.dialect;
-        let has_colon = statement.kind == StatementKind::Label;
-        if !has_colon && (!statement.directive.define || dialect.syntax.blocks) {
+        let has_colon = kind == StatementKind::Label;
+        if !has_colon && (!directive.define || dialect.syntax.blocks) {
             return;
         }
-        let name = match &self.lexer.tokens.raw[statement.head.index()..] {
+        let name = match &self.lexer.tokens.raw[head.index()..] {
             [name, ..] if has_colon => name.text,
             [name, sign, ..] if sign.is(b'=') => name.text,
             [_, name, ..] if name.is_word() => name.text,
             _ => return,
         };
-        let is_local = statement.scope > 0 || dialect.labels.is_local(name);
+        let is_local = self.lexer.declarations.scope() > 0 || dialect.labels.is_local(name);
         if is_local || has_colon {
             let statement = self.function.statements.next_key();
             self.function.labels.push(Label { name, statement, inst: None, is_local });

@@ -1,8 +1,9 @@
 //! Ties each mention of a label to its definition in the same function.
 
 use super::declared::MAX_DEPTH;
+use crate::bytes::{NameKey, name_key};
 use crate::ids::IdRange;
-use crate::ir::{Fallback, Function, LabelId, StatementKind, TokenKind};
+use crate::ir::{Fallback, Function, LabelId, StatementKind, Token, TokenKind};
 use rustc_hash::FxHashMap;
 
 /// Turns those words into `TokenKind::Label`. `parents` gives the scope around each scope from 1 on.
@@ -12,7 +13,7 @@ pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> 
     if labels.is_empty() {
         return Ok(());
     }
-    let mut named: FxHashMap<(&[u8], u32), LabelId> = FxHashMap::default();
+    let mut named: FxHashMap<(NameKey, u32), LabelId> = FxHashMap::default();
     named.reserve(labels.len());
     // A label such as `1:` may be defined many times.
     let mut numeric: FxHashMap<&[u8], Vec<LabelId>> = FxHashMap::default();
@@ -21,7 +22,7 @@ pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> 
         let statement = &statements[label.statement];
         if dialect.labels.numeric && label.is_local && label.name[0].is_ascii_digit() {
             numeric.entry(label.name).or_default().push(id);
-        } else if named.insert((label.name, statement.scope), id).is_some() {
+        } else if named.insert((name_key(label.name), statement.scope), id).is_some() {
             result = Err(Fallback::LabelDefinedTwice);
         }
         if statement.kind == StatementKind::Label {
@@ -29,12 +30,19 @@ pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> 
         }
     }
 
+    let may_be_label = |token: &Token| {
+        token.is_word() || !numeric.is_empty() && matches!(token.kind, TokenKind::Number)
+    };
     for (position, statement) in statements.iter_mut_enumerated() {
         let by_name = |name: &[u8]| {
-            let outwards = std::iter::successors(Some(statement.scope), |scope| {
-                Some(parents[scope.checked_sub(1)? as usize])
-            });
-            outwards.take(MAX_DEPTH + 1).find_map(|scope| named.get(&(name, scope)).copied())
+            let (key, mut scope) = (name_key(name), statement.scope);
+            for _ in 0..=MAX_DEPTH {
+                if let Some(&label) = named.get(&(key, scope)) {
+                    return Some(label);
+                }
+                scope = parents[scope.checked_sub(1)? as usize];
+            }
+            None
         };
         // `1f` means the next `1:`, and `1b` the last one.
         let by_number = |text: &[u8]| {
@@ -53,12 +61,8 @@ pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> 
             false => statement.arguments(),
         };
         let mut has_labels = false;
-        for token in names.of_mut(tokens) {
-            let found = match token.kind {
-                TokenKind::Word => by_name(token.text),
-                TokenKind::Number if !numeric.is_empty() => by_number(token.text),
-                _ => None,
-            };
+        for token in names.of_mut(tokens).iter_mut().filter(|token| may_be_label(token)) {
+            let found = if token.is_word() { by_name(token.text) } else { by_number(token.text) };
             if let Some(label) = found {
                 (token.kind, has_labels) = (TokenKind::Label(label), true);
             }

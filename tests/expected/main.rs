@@ -11,7 +11,8 @@ use support::{Scratch, project_file};
 /// All that a run prints, with its exit status.
 fn transcript(scratch: &Scratch, arguments: &[&str]) -> String {
     let output = scratch.asmcanon().args(arguments).output().unwrap();
-    let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let [out, error] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     format!("$ asmcanon {}\n{error}{out}[{}]\n\n", arguments.join(" "), output.status)
 }
 

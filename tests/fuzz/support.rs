@@ -1,9 +1,9 @@
 //! What the targets in tests/fuzz need beyond the public interface. It compiles each dialect
 //! once, which a run would otherwise spend most of its time on.
 
+use crate::ir::StatementKind;
 use crate::pipeline::{Module, Opened, write_observed};
 use crate::rules::{Dialect, Rules};
-use crate::ir::StatementKind;
 use crate::syntax::{FragmentKind, Splitter, parse};
 use crate::{Input, Keep, Options, detect};
 use std::sync::LazyLock;
@@ -24,7 +24,8 @@ pub fn choose(data: &[u8]) -> Option<(usize, &[u8])> {
 /// `None` if the text passes through.
 pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u8>> {
     let (input, mut out) = (Input::from_bytes("", text), Vec::new());
-    let Opened::Module(module) = Module::open(Some(&DIALECTS[dialect]), options, &input).ok()? else {
+    let Opened::Module(module) = Module::open(Some(&DIALECTS[dialect]), options, &input).ok()?
+    else {
         return None;
     };
     write_observed(&module, &mut out, |_, _, _| {}).ok().map(|_| out)
@@ -35,9 +36,7 @@ pub fn canonical(dialect: usize, options: &Options, text: &[u8]) -> Option<Vec<u
 pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     let keep = Keep { comments: true, debug: true, frames: true, banners: true, counts: true };
     let (dialect, mut all) = (&DIALECTS[dialect], Vec::new());
-    let Ok(Ok(layout)) =
-        Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish()
-    else {
+    let Ok(Ok(layout)) = Splitter::new(dialect, keep, &Input::from_bytes("", text)).finish() else {
         return all;
     };
     let mut done = 0;
@@ -48,7 +47,8 @@ pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
         let function = parse(dialect, keep, fragment, source);
         for statement in &function.statements {
             let tokens = statement.tokens.of(&function.tokens);
-            let mut spelled: Vec<u8> = tokens.iter().flat_map(|token| token.text).copied().collect();
+            let mut spelled: Vec<u8> =
+                tokens.iter().flat_map(|token| token.text).copied().collect();
             spelled.extend((statement.kind == StatementKind::Label).then_some(b':'));
             if tokens.iter().all(|token| function.offset(token).is_some()) {
                 all.push((function.source(statement).to_vec(), spelled));

@@ -18,7 +18,12 @@ fn parse(dialect: &str, text: &str) -> File {
 fn outline(file: &File) -> String {
     let instruction = |one: &Instruction| {
         let (writes, reads) = (one.writes.join(" "), one.reads.join(" "));
-        format!("{} {}({}): {writes} <- {reads}\n", one.line, one.mnemonic, one.operands.join(" | "))
+        format!(
+            "{} {}({}): {writes} <- {reads}\n",
+            one.line,
+            one.mnemonic,
+            one.operands.join(" | ")
+        )
     };
     let blocks = file.functions[0].blocks.iter().map(|block| {
         let instructions: String = block.instructions.iter().map(instruction).collect();
@@ -29,7 +34,8 @@ fn outline(file: &File) -> String {
 
 #[test]
 fn x86_lists_implied_registers_and_the_stack_pointer() {
-    let text = "f:\n subq $8, %rsp\n.L1:\n mulq 8(%rdi,%rcx)\n jne .L1\n addb %al, %bl # sum\n ret\n";
+    let text =
+        "f:\n subq $8, %rsp\n.L1:\n mulq 8(%rdi,%rcx)\n jne .L1\n addb %al, %bl # sum\n ret\n";
     expect![[r#"
         ["f"] to [1]
         2 subq($8 | %rsp): %rsp <- %rsp
@@ -40,7 +46,8 @@ fn x86_lists_implied_registers_and_the_stack_pointer() {
         6 addb(%al | %bl): %bl <- %bl %al
         7 ret():  <-
         [] to []
-    "#]].assert_eq(&outline(&parse("x86", text)));
+    "#]]
+    .assert_eq(&outline(&parse("x86", text)));
 }
 
 #[test]
@@ -52,7 +59,8 @@ fn arm_spells_out_ranges_and_moved_bases() {
         3 ldr(r4 | [r0] | #4): r4 r0 <- r0
         4 pop({r4-r6, pc}): r4 r5 r6 pc <-
         [] to []
-    "#]].assert_eq(&outline(&parse("arm", text)));
+    "#]]
+    .assert_eq(&outline(&parse("arm", text)));
 }
 
 #[test]
@@ -67,7 +75,8 @@ fn ptx_has_guards_vectors_and_calls_over_several_lines() {
         6 call.uni((%r1) | g | (%r2, %r3)): %r1 <- %r2 %r3
         9 ret():  <-
         [] to []
-    "#]].assert_eq(&outline(&file));
+    "#]]
+    .assert_eq(&outline(&file));
     let load = &file.functions[0].blocks[0].instructions[1];
     assert_eq!(load.text, "@!%p ld.global.v2.u32 {%r2, %r3}, [%r1+8];");
 }
@@ -86,7 +95,8 @@ fn an_llvm_switch_is_one_instruction_and_a_phi_is_no_branch() {
         ["b"] to []
         9 phi(i32 [ 0, %1 ] | [ %x, %a ]): %y <- %x
         10 ret(i32 %y):  <- %y
-    "#]].assert_eq(&outline(&parse("llvm", text)));
+    "#]]
+    .assert_eq(&outline(&parse("llvm", text)));
 }
 
 #[test]
@@ -101,7 +111,8 @@ fn spirv_has_its_parameters_in_the_entry() {
         7 OpBranch(%end):  <-
         ["%end"] to []
         9 OpReturnValue(%sum):  <- %sum
-    "#]].assert_eq(&outline(&parse("spirv", text)));
+    "#]]
+    .assert_eq(&outline(&parse("spirv", text)));
 }
 
 #[test]
@@ -121,6 +132,7 @@ fn what_is_not_understood_says_so() {
 fn functions_can_be_chosen() {
     let mut options = Options::default();
     options.functions = vec!["g".to_owned()];
-    let file = try_parse("f:\n movl %edi, %eax\n ret\ng:\n movl %esi, %eax\n ret\n", &options).unwrap();
+    let file =
+        try_parse("f:\n movl %edi, %eax\n ret\ng:\n movl %esi, %eax\n ret\n", &options).unwrap();
     assert_eq!(file.functions.iter().map(|one| one.name.as_str()).collect::<Vec<_>>(), ["g"]);
 }

@@ -18,7 +18,7 @@ proptest! {
         for at in 0..=text.len() {
             let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
             prop_assert_eq!(ascii_word_end(&text, at), at + text[at..].iter().take_while(is_word).count());
-            let member = (at..text.len()).find(|&at| members.contains(&text[at]));
+            let member = (at..text.len()).find(|&at| text[at] == b'\n' || members.contains(&text[at]));
             prop_assert_eq!(ByteSet::<6>::new(&members).find(&text, at), member);
         }
     }

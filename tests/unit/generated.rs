@@ -26,8 +26,7 @@ fn generated_comments_go() {
 
 #[test]
 fn a_persons_comments_stay() {
-    for line in ["# %bb.1: the hot path", "nop # kill: the flags", "# xmm0 = the sum", "# a, b"]
-    {
+    for line in ["# %bb.1: the hot path", "nop # kill: the flags", "# xmm0 = the sum", "# a, b"] {
         assert_eq!(kept(line), line);
     }
 }

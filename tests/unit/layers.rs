@@ -26,7 +26,10 @@ fn a_module_imports_only_those_before_it() {
     let cells = rows.map_while(|row| row.split('|').nth(1));
     let order: Vec<&str> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
     let place = |module: &str| {
-        order.iter().position(|&name| name == module).unwrap_or_else(|| panic!("{module} has no row"))
+        order
+            .iter()
+            .position(|&name| name == module)
+            .unwrap_or_else(|| panic!("{module} has no row"))
     };
     let mut count = 0;
     for entry in walkdir::WalkDir::new(root.join("src")).into_iter().map(Result::unwrap) {

@@ -1,5 +1,5 @@
-use crate::parallel::{both, in_order};
 use crate::Error;
+use crate::parallel::{both, in_order};
 use std::hint::black_box;
 
 #[test]

@@ -2,8 +2,8 @@ use crate::rules::Rules;
 use crate::syntax::scan::{RawKind, Scanner};
 
 const PARTS: [&str; 24] = [
-    "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1", ".req", ".L1", " ",
-    "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
+    "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1", ".req", ".L1", " ", "\t",
+    ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
 ];
 
 #[test]

@@ -1,6 +1,6 @@
+use crate::rules::Rules;
 use crate::syntax::{Fragment, FragmentId, Splitter};
 use crate::{Input, Keep};
-use crate::rules::Rules;
 
 /// Statements that start a fragment, end one, or take back a cut.
 const LINES: &str = "f:|g:|f.cold:|g.cold:|.L1:|.LC0:|.type f, @function|.type g, @function|\

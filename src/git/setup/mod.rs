@@ -67,8 +67,7 @@ impl Target {
     fn attributes(self) -> Result<PathBuf> {
         match self {
             Target::Clone => Ok(config::git_path("info/attributes")?),
-            Target::User => config::global_attributes()?
-                .ok_or(GitError::NoHome.into()),
+            Target::User => config::global_attributes()?.ok_or(GitError::NoHome.into()),
             Target::Team => {
                 let path = Repository::from_env()?.work_tree()?.join(".gitattributes");
                 if path.is_symlink() {

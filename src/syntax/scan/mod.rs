@@ -8,7 +8,9 @@ use crate::bytes::line_end;
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr_iter, memmem};
-pub use words::{blank_length, character_end, comment_starts, string_end, word_end};
+pub use words::{
+    NO_BREAK_SPACE, blank_length, character_end, comment_starts, string_end, word_end,
+};
 use words::{closed_string_end, has_prefix};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -208,6 +210,7 @@ impl<'t> Scanner<'t> {
             && !matches!(self.text[..newline].trim_ascii_end(), [.., b',' | b'='])
     }
 
+    #[inline(always)]
     fn next_special(&self, from: usize) -> Option<usize> {
         self.syntax.specials.find(self.text, from)
     }
@@ -255,6 +258,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// The next statement, whatever it looks like.
+    #[inline(never)]
     pub(crate) fn any_statement(&mut self) -> Option<Raw> {
         loop {
             self.at = self.skip_blanks(self.at);
@@ -286,6 +290,7 @@ impl<'t> Scanner<'t> {
 impl Iterator for Scanner<'_> {
     type Item = Raw;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Raw> {
         self.fresh_line()
             .and_then(|line| self.plain_statement(line))

@@ -6,6 +6,7 @@ use crate::rules::dialect::byte;
 
 impl<'t> Scanner<'t> {
     /// The statement on a line that is a tab, a word and operands, with nothing special in it.
+    #[inline(always)]
     pub(super) fn plain_statement(&mut self, cut: usize) -> Option<Raw> {
         let (text, start) = (self.text, cut + 1);
         let kind = match text[cut..].first_chunk()? {

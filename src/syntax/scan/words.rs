@@ -3,7 +3,7 @@
 use crate::bytes::ascii_word_end;
 use crate::rules::dialect::{Syntax, byte};
 
-const NO_BREAK_SPACE: &[u8] = b"\xC2\xA0";
+pub const NO_BREAK_SPACE: &[u8] = b"\xC2\xA0";
 
 /// As `starts_with`, without a call into the C library for signs of one or two bytes.
 pub fn has_prefix(text: &[u8], prefix: &[u8]) -> bool {
@@ -18,6 +18,7 @@ pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     }
 }
 
+#[inline(always)]
 pub fn word_end(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     match ascii_word_end(text, at) {
         end if text.get(end).is_none_or(u8::is_ascii) => end,
@@ -25,6 +26,7 @@ pub fn word_end(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     }
 }
 
+#[cold]
 fn wide_word_end(syntax: &Syntax, text: &[u8], mut at: usize) -> usize {
     while let Some(&value) = text.get(at) {
         if !syntax.is(value, byte::WORD) || value == 0xC2 && text[at..].starts_with(NO_BREAK_SPACE)

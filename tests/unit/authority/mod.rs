@@ -67,7 +67,8 @@ impl<'d> Audit<'d> {
         let (dialect, line) = (self.dialect, format!("\t{text}\n"));
         let input = Input::from_bytes("", line.as_str());
         let layout = Splitter::new(dialect, Keep::default(), &input).finish().unwrap().ok()?;
-        let mut function = parse(dialect, Keep::default(), layout.fragments.first()?, line.as_bytes());
+        let mut function =
+            parse(dialect, Keep::default(), layout.fragments.first()?, line.as_bytes());
         lower(&mut function, &self.forms, true);
         let inst = function.insts.iter().find(|inst| inst.statement.is_some())?;
         if inst.is_unknown() {
