@@ -20,7 +20,7 @@ pub enum Command {
         #[arg(value_name = "PATTERN")]
         patterns: Vec<String>,
         #[command(flatten)]
-        place: Place,
+        place: Destination,
         /// Also install these pre-commit hooks; an existing hook keeps running
         #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with = "global")]
         hook: Vec<Hook>,
@@ -34,7 +34,7 @@ pub enum Command {
     /// Take back what install did, and nothing else
     Uninstall {
         #[command(flatten)]
-        place: Place,
+        place: Destination,
         /// Remove only these hooks
         #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with = "global")]
         hook: Vec<Hook>,
@@ -57,7 +57,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Place {
+pub struct Destination {
     /// For all of your repositories instead of this one
     #[arg(long)]
     global: bool,
@@ -69,11 +69,11 @@ pub struct Place {
     shared_hooks: bool,
 }
 
-impl Place {
+impl Destination {
     fn target(&self) -> Target {
         match self {
-            Place { global: true, .. } => Target::User,
-            Place { tracked: true, .. } => Target::Team,
+            Destination { global: true, .. } => Target::User,
+            Destination { tracked: true, .. } => Target::Team,
             _ => Target::Clone,
         }
     }

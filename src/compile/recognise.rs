@@ -43,7 +43,7 @@ fn by_banner(banner: &str) -> Option<&'static dyn Driver> {
     } else if banner.starts_with("Glslang Version") {
         Some(&drivers::Glslang)
     } else if banner.contains("source for copying conditions") && !banner.starts_with("GNU ") {
-        // gcc opens with its own file name; make and its kin open with "GNU".
+        // gcc opens with its own file name; make and other GNU tools open with "GNU".
         Some(&drivers::Gnu::Gcc)
     } else {
         None

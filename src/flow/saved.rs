@@ -118,13 +118,13 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
     if mentioned.is_empty() || dialect.labels.outlined.matches(name) {
         return Misuse { borrowed: mentioned, read: LaneSet::NONE };
     }
-    let is_doubtful = doubtful_fall_throughs(insts, cfg);
+    let is_suspect = suspect_fall_throughs(insts, cfg);
     let (mut borrowed, mut saves) = (LaneSet::NONE, Vec::<OperandId>::new());
     // A later visit may find that a register was replaced, so only the reads of the last one count.
     let mut at_end: TiVec<BlockId, (State, LaneSet)> = filled(Default::default(), cfg.blocks.len());
     forwards(cfg, |block| {
         let arriving = |&from: &BlockId| match at_end[from].0 {
-            State { lost, replaced, .. } if from.plus(1) == block && is_doubtful[from] => {
+            State { lost, replaced, .. } if from.plus(1) == block && is_suspect[from] => {
                 State { lost, replaced, ..State::default() }
             }
             state => state,
@@ -171,14 +171,14 @@ fn switches_stacks(insts: &[Inst], convention: &Convention) -> bool {
 
 /// For each block, whether it ends in a call or a trap, and control gets to the next block as well
 /// without that one returning.
-fn doubtful_fall_throughs(insts: &TiVec<InstId, Inst>, cfg: &Cfg) -> TiVec<BlockId, bool> {
+fn suspect_fall_throughs(insts: &TiVec<InstId, Inst>, cfg: &Cfg) -> TiVec<BlockId, bool> {
     let falls_into_join = |block: BlockId| {
         cfg.blocks[block].insts.last().is_some_and(|last| insts[last].may_not_return())
             && cfg.predecessors[block.plus(1)].len() > 1
     };
-    let mut is_doubtful: TiVec<BlockId, bool> = cfg.blocks.keys().map(falls_into_join).collect();
-    if !is_doubtful.contains(&true) {
-        return is_doubtful;
+    let mut is_suspect: TiVec<BlockId, bool> = cfg.blocks.keys().map(falls_into_join).collect();
+    if !is_suspect.contains(&true) {
+        return is_suspect;
     }
     // For each block, the fewest such calls that must return on a path to it.
     let mut depths: TiVec<BlockId, u32> = filled(u32::MAX, cfg.blocks.len());
@@ -187,15 +187,15 @@ fn doubtful_fall_throughs(insts: &TiVec<InstId, Inst>, cfg: &Cfg) -> TiVec<Block
         if depth < depths[block] {
             depths[block] = depth;
             for &next in &cfg.successors[block] {
-                match next == block.plus(1) && is_doubtful[block] {
+                match next == block.plus(1) && is_suspect[block] {
                     true => pending.push_back((next, depth + 1)),
                     false => pending.push_front((next, depth)),
                 }
             }
         }
     }
-    for (block, is_doubtful) in is_doubtful.iter_mut_enumerated() {
-        *is_doubtful = *is_doubtful && depths[block.plus(1)] <= depths[block];
+    for (block, is_suspect) in is_suspect.iter_mut_enumerated() {
+        *is_suspect = *is_suspect && depths[block.plus(1)] <= depths[block];
     }
-    is_doubtful
+    is_suspect
 }

@@ -1,5 +1,5 @@
 //! Writes the data of an image: objects under their symbols, and constants under labels that the
-//! later steps name by content.
+//! later passes name by content.
 
 use super::image::{Image, Pointer, PointerKind, Role, Section};
 use super::line::section_name;
@@ -67,20 +67,20 @@ impl<'u> Writer<'_, 'u, '_> {
 
     fn section(&mut self, number: usize, section: &'u Section) {
         let cuts = self.cuts(number, section);
-        let pieces =
+        let objects =
             cuts.windows(2).map(|two| (Place { section: number, address: two[0] }, two[1]));
         // A symbol may also stand at the very end.
         let last = Place { section: number, address: section.end() };
         let is_marked =
             self.places.named.contains_key(&last) || self.places.constants.contains(&last);
-        let pieces: Vec<(Place, u64)> =
-            pieces.chain(is_marked.then_some((last, last.address))).collect();
-        let pieces: Vec<(Place, u64)> = pieces
+        let objects: Vec<(Place, u64)> =
+            objects.chain(is_marked.then_some((last, last.address))).collect();
+        let objects: Vec<(Place, u64)> = objects
             .into_iter()
             .filter(|&(start, end)| !self.is_left_out(section, start, end))
             .collect();
         let alignment = format!(".balign {}", section.alignment);
-        match pieces[..] {
+        match objects[..] {
             // That it exists may say something, as `.note.GNU-stack` does.
             [] if section.size == 0 && !section.is_loaded => {
                 _ = self.out.group(&heading(section), [".zero 0".into()])
@@ -93,15 +93,15 @@ impl<'u> Writer<'_, 'u, '_> {
                 _ = self.out.group(&heading(section), [format!(".alignment {}", section.alignment)])
             }
         }
-        for (position, &(start, end)) in pieces.iter().enumerate() {
+        for (position, &(start, end)) in objects.iter().enumerate() {
             let first = self.out.next;
             if position == 0 {
                 self.out.statement(&format!(".section {}", heading(section)));
             }
-            if pieces.len() == 1 && !section.is_mergeable && section.alignment > 1 {
+            if objects.len() == 1 && !section.is_mergeable && section.alignment > 1 {
                 self.out.statement(&alignment);
             }
-            let written = self.piece(section, start, end);
+            let written = self.object(section, start, end);
             self.lines.data.insert(start, Written { lines: first..self.out.next, ..written });
             self.places.attribute_uses(self.out.next - 1);
         }
@@ -140,7 +140,7 @@ impl<'u> Writer<'_, 'u, '_> {
     }
 
     /// Its lines are left for the caller to fill in.
-    fn piece(&mut self, section: &'u Section, start: Place, mut end: u64) -> Written {
+    fn object(&mut self, section: &'u Section, start: Place, mut end: u64) -> Written {
         let has_pointers = section.pointers.range(start.address..end).next().is_some();
         let named = self.places.named.get(&start).cloned();
         let is_inside = named.is_none() && self.places.object_at(start).is_some();

@@ -1,7 +1,7 @@
 //! Disassembly, and the files that it is made from, turned into ordinary assembler text.
 //!
 //! Line N of the result stands for line N of the listing. Every instruction gets a label, of which
-//! the later steps keep those in use. An address that has no label or symbol stays as a number.
+//! the later passes keep those in use. An address that has no label or symbol stays as a number.
 //!
 //! ```text
 //! 57: 0f 87 86 00 00 00   ja   e3 <pick+0x93>     .L0_57: ja .L0_e3

@@ -1,6 +1,6 @@
 //! The filter from end to end.
 //!
-//! A file is read three times, none of them into memory. The `Splitter` finds its fragments, `survey`
+//! A file is read three times, and never held in memory whole. The `Splitter` finds its fragments, `survey`
 //! gathers what they need to know of one another, and `passes` makes each one canonical. `write`
 //! joins the results.
 
@@ -95,7 +95,7 @@ pub(crate) fn filter(
     Ok(report)
 }
 
-/// What the later steps read in place of `input`, unless they can read that itself.
+/// What the later passes read in place of `input`, unless they can read that itself.
 pub(crate) fn assembler_text(
     rules: &Rules,
     options: &Options,

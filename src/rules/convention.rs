@@ -76,29 +76,29 @@ impl Convention {
             return Err(Flaw::new("convention", "a convention covers at most 128 lanes"));
         }
         let list = |words: &Option<Words>| registers.list(words.as_deref().unwrap_or(""));
-        let mask = |words: &Option<Words>| registers.mask(words.as_deref().unwrap_or(""));
-        let (saved, always) = (mask(&written.saved)?, mask(&written.always)?);
+        let lanes = |words: &Option<Words>| registers.lane_set(words.as_deref().unwrap_or(""));
+        let (saved, always) = (lanes(&written.saved)?, lanes(&written.always)?);
         let unknown = Callee {
-            reads: mask(&written.integers)?
-                | mask(&written.floats)?
-                | mask(&written.hidden)?
+            reads: lanes(&written.integers)?
+                | lanes(&written.floats)?
+                | lanes(&written.hidden)?
                 | always,
-            counts: mask(&written.count)?,
+            counts: lanes(&written.count)?,
             clobbers: LaneSet::run(0, registers.lane_count() as u8) & !saved,
-            results: registers.mask(results)?,
+            results: registers.lane_set(results)?,
             ..Callee::default()
         };
         let mut convention = Convention {
             unknown,
-            indirect: Callee { reads: unknown.reads | mask(&written.chain)?, ..unknown },
+            indirect: Callee { reads: unknown.reads | lanes(&written.chain)?, ..unknown },
             arguments: [list(&written.integers)?, list(&written.floats)?],
             always,
             saved,
-            variant_saved: mask(&written.variant_saved)?,
-            reserved: mask(&written.reserved)?,
-            linker: mask(&written.linker)?,
-            link: mask(&written.link)?,
-            frame: mask(&written.frame)?,
+            variant_saved: lanes(&written.variant_saved)?,
+            reserved: lanes(&written.reserved)?,
+            linker: lanes(&written.linker)?,
+            link: lanes(&written.link)?,
+            frame: lanes(&written.frame)?,
             stack: list(&written.stack)?,
             ..Convention::default()
         };
@@ -138,14 +138,14 @@ impl Convention {
             }
             let [integers, floats] = &self.arguments;
             let used = integers.iter().take(integer_count).chain(floats.iter().take(float_count));
-            callee.reads = used.fold(self.always, |mask, &id| mask | registers[id].lane_set());
+            callee.reads = used.fold(self.always, |all, &id| all | registers[id].lane_set());
             callee.counts = LaneSet::NONE;
         }
         if let Some(reads) = &signature.reads {
-            (callee.reads, callee.counts) = (registers.mask(reads)?, LaneSet::NONE);
+            (callee.reads, callee.counts) = (registers.lane_set(reads)?, LaneSet::NONE);
         }
         if let Some(writes) = &signature.writes {
-            callee.results = registers.mask(writes)?;
+            callee.results = registers.lane_set(writes)?;
             callee.clobbers = callee.results | self.link;
         }
         Ok(callee)

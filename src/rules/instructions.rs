@@ -262,8 +262,8 @@ fn compile_entry(
             .map(|signature| compile_signature(signature, registers))
             .collect::<Result<_, _>>()?,
         implicit: read.chain(only_written).filter(|&(id, ..)| registers[id].lanes > 0).collect(),
-        passes: registers.mask(&written.passes)?,
-        clobbers: registers.mask(&written.clobbers)?,
+        passes: registers.lane_set(&written.passes)?,
+        clobbers: registers.lane_set(&written.clobbers)?,
         flow: written.flow,
         traits: written.traits.iter().fold(0, |all, &quality| all | 1 << quality as u16),
         stem: written.stem.clone(),

@@ -22,7 +22,7 @@ impl LaneSet {
     }
 
     pub fn run(first: u32, count: u8) -> Self {
-        // The lanes below each one, for any lane that a mask has and any count.
+        // The lanes below each one, for any lane that a set has and any count.
         static BELOW: [LaneSet; 384] = {
             let (mut below, mut lane) = ([LaneSet::ALL; 384], 0);
             while lane < LaneSet::LANES as usize {

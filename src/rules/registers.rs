@@ -213,26 +213,26 @@ impl Registers {
         self.owners[lane as usize]
     }
 
-    /// Cuts `mask` into runs that each lie in one register: (owner, first lane, lanes).
-    pub fn runs(&self, mask: LaneSet) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
-        let mut mask = mask.bits();
+    /// Cuts `set` into runs that each lie in one register: (owner, first lane, lanes).
+    pub fn runs(&self, set: LaneSet) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
+        let mut set = set.bits();
         std::iter::from_fn(move || {
-            let lane = mask.trailing_zeros();
-            let owner = *self.owners.get(lane as usize).filter(|_| mask != 0)?;
+            let lane = set.trailing_zeros();
+            let owner = *self.owners.get(lane as usize).filter(|_| set != 0)?;
             let same_owner = self.owners[lane as usize..].iter().take_while(|&&o| o == owner);
-            let lanes = (same_owner.count() as u32).min((mask >> lane).trailing_ones()) as u8;
-            mask &= !LaneSet::run(lane, lanes).bits();
+            let lanes = (same_owner.count() as u32).min((set >> lane).trailing_ones()) as u8;
+            set &= !LaneSet::run(lane, lanes).bits();
             Some((owner, lane, lanes))
         })
     }
 
-    /// `mask` grown to whole registers.
-    pub fn whole(&self, mask: LaneSet) -> LaneSet {
-        let (mut mask, later) = (mask.bits(), self.later_lanes.bits());
+    /// `set` grown to whole registers.
+    pub fn whole(&self, set: LaneSet) -> LaneSet {
+        let (mut set, later) = (set.bits(), self.later_lanes.bits());
         loop {
-            let grown = mask | mask << 1 & later | (mask & later) >> 1;
-            if std::mem::replace(&mut mask, grown) == grown {
-                return LaneSet::from_bits(mask);
+            let grown = set | set << 1 & later | (set & later) >> 1;
+            if std::mem::replace(&mut set, grown) == grown {
+                return LaneSet::from_bits(set);
             }
         }
     }
@@ -249,8 +249,8 @@ impl Registers {
         expand(words)?.iter().map(find).collect()
     }
 
-    pub fn mask(&self, words: &str) -> Result<LaneSet, Flaw> {
-        Ok(self.list(words)?.iter().fold(LaneSet::NONE, |mask, &id| mask | self[id].lane_set()))
+    pub fn lane_set(&self, words: &str) -> Result<LaneSet, Flaw> {
+        Ok(self.list(words)?.iter().fold(LaneSet::NONE, |set, &id| set | self[id].lane_set()))
     }
 }
 

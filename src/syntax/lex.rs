@@ -1,4 +1,7 @@
 //! Cuts one statement into tokens, and recognises the registers among them.
+//!
+//! This is the filter's hottest loop. The `inline` and `cold` hints here, and in what this module calls,
+//! keep rare cases and calls out of it.
 
 use super::declared::Declarations;
 use super::scan::{

@@ -1,4 +1,6 @@
-//! Short cuts for lines as compilers write them. They find just what the full scan would.
+//! Scans the lines that compilers write, which have no string, separator or other special sign.
+//!
+//! Any other line is left to the full scan. A test holds the two against each other on random text.
 
 use super::{Raw, RawKind, Scanner};
 use crate::bytes::{ascii_word_end, line_end, spaces_end};

@@ -14,7 +14,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn step(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
+    pub fn take(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
         if builder.last().kind == FragmentKind::Dropped && !is_data(builder, raw, text) {
             // A section that lacks its closing brace must not take the rest of the file with it.
             self.depth = 0;

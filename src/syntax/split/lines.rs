@@ -90,7 +90,7 @@ impl State {
         self.function.as_ref().map(|function| function.fragment)
     }
 
-    pub fn step(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
+    pub fn take(&mut self, builder: &mut Builder, raw: &Raw, text: &[u8]) {
         let word = &text[raw.start..raw.word_end];
         match raw.kind {
             RawKind::Comment | RawKind::Open | RawKind::Close => return,

@@ -25,7 +25,7 @@ use typed_index_collections::TiVec;
 
 const WINDOW_BYTES: u64 = 1 << 16;
 /// Text outside functions is cut at this size, to bound the memory.
-const DATA_PIECE_BYTES: u64 = 1 << 18;
+const MAX_DATA_BYTES: u64 = 1 << 18;
 pub const MAX_STATEMENT_BYTES: u64 = 1 << 26;
 
 ids!(u32: FragmentId);
@@ -222,7 +222,7 @@ impl<'d> Builder<'d> {
         let offset = self.base + raw.cut as u64;
         let last = self.last();
         if matches!(last.kind, FragmentKind::Data | FragmentKind::Other)
-            && offset - last.range.start > DATA_PIECE_BYTES
+            && offset - last.range.start > MAX_DATA_BYTES
         {
             // Its parts make sense only in their order, so none of them has a name.
             (last.kind, last.runs_on) = (FragmentKind::Other, true);

@@ -74,9 +74,9 @@ impl<'a> Splitter<'a> {
             open_string = scanner.open_string;
             builder.note_source(&raw, text);
             if dialect.syntax.blocks {
-                in_blocks.step(builder, &raw, text);
+                in_blocks.take(builder, &raw, text);
             } else {
-                in_lines.step(builder, &raw, text);
+                in_lines.take(builder, &raw, text);
                 if in_lines.is_in_code() {
                     scanner.skip_code(|kind, text| lines::matters_in_code(dialect, kind, text));
                 }

@@ -41,7 +41,7 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
                 }
                 _ => break,
             };
-            if let Some(fault) = state.step(text[at..end].trim_ascii(), base + at as u64, line) {
+            if let Some(fault) = state.take(text[at..end].trim_ascii(), base + at as u64, line) {
                 return Ok(Err(fault));
             }
             (at, line) = (end, line + lines);
@@ -59,7 +59,7 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
 
 impl State<'_> {
     /// Gives what is wrong with the line, if the file cannot be read for it.
-    fn step(&mut self, text: &[u8], offset: u64, line: u32) -> Option<Refusal> {
+    fn take(&mut self, text: &[u8], offset: u64, line: u32) -> Option<Refusal> {
         let Parser { dialect, ssa, keep, .. } = self.parser;
         let first = *text.first()?;
         if self.is_in_function {
