@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 /// Up to 16 bytes as a number, the first one lowest.
 #[inline(always)]
-pub fn packed(word: &[u8]) -> Option<u128> {
+fn packed(word: &[u8]) -> Option<u128> {
     // Each arm reads both ends of the word, which may overlap.
     let length = word.len();
     match length {

@@ -5,7 +5,7 @@
 
 mod key;
 
-pub use key::{NameKey, name_key, packed};
+pub use key::{NameKey, name_key};
 use wide::bytemuck::cast;
 use wide::{i8x16, u8x16};
 

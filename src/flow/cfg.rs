@@ -90,6 +90,15 @@ pub fn build_cfg(
     (cfg, gap)
 }
 
+/// Where a direct jump, a branch or a skip goes.
+fn target(function: &Function, id: InstId, inst: &Inst) -> Option<InstId> {
+    match inst.control {
+        Control::Jump(label) | Control::Branch(label) => function.labels[label].inst,
+        Control::Skip => Some(id.plus(2)),
+        _ => None,
+    }
+}
+
 impl Builder<'_, '_> {
     /// Whether the label stands before an instruction other than the first.
     fn is_inner(&self, label: &Label) -> bool {
@@ -124,19 +133,11 @@ impl Builder<'_, '_> {
         IdRange::new(InstId::from(0), self.function.insts.next_key())
     }
 
-    /// Where a direct jump, a branch or a skip goes.
-    fn target(&self, id: InstId) -> Option<InstId> {
-        match self.function.insts[id].control {
-            Control::Jump(label) | Control::Branch(label) => self.function.labels[label].inst,
-            Control::Skip => Some(id.plus(2)),
-            _ => None,
-        }
-    }
-
     fn direct_edges(&mut self) {
-        for from in self.all().iter() {
-            if let Some(to) = self.target(from) {
-                self.edge(Node::Inst(from), to);
+        for (from, inst) in self.function.insts.iter_enumerated() {
+            if let Some(to) = target(self.function, from, inst) {
+                self.edges.push((Node::Inst(from), Node::Inst(to)));
+                self.starts_block[to] = true;
             }
         }
     }
@@ -223,10 +224,10 @@ impl Builder<'_, '_> {
     }
 
     fn indirect_edges(&mut self, taken: &[Taken]) {
-        let is_indirect = |&id: &InstId| {
-            matches!(self.function.insts[id].control, Control::Switch | Control::Indirect)
-        };
-        let jumps: Vec<InstId> = self.all().iter().filter(is_indirect).collect();
+        let is_indirect = |inst: &Inst| matches!(inst.control, Control::Switch | Control::Indirect);
+        let insts = self.function.insts.iter_enumerated();
+        let jumps: Vec<InstId> =
+            insts.filter(|(_, inst)| is_indirect(inst)).map(|(id, _)| id).collect();
         if jumps.is_empty() {
             // With no jump here to use that address, other code must.
             self.gap = self.gap.or(self.is_entered_by_data.then_some(Fallback::SideEntry));
@@ -321,7 +322,10 @@ impl Builder<'_, '_> {
         edges.extend(self.edges.iter().map(|&(from, to)| (of_node(from), of_node(to))));
         for (id, block) in blocks.iter_mut_enumerated() {
             let Some(last) = block.insts.last() else { break };
-            let (next, taken) = (id.plus(1), self.target(last).map(|target| block_of[target]));
+            let (next, taken) = (
+                id.plus(1),
+                target(self.function, last, &self.function.insts[last]).map(|to| block_of[to]),
+            );
             block.terminator = match (self.function.insts[last].control, taken) {
                 (Control::Jump(_), Some(taken)) => Terminator::Jump(taken),
                 (_, Some(taken)) => Terminator::Branch { taken, next },

@@ -113,6 +113,8 @@ pub struct Statement<'a> {
     pub head: TokenId,
     /// The instruction that it is lowered to.
     pub inst: Option<InstId>,
+    /// As parsed, it has a token that may be a symbol or a label. Most instructions have none.
+    pub has_names: bool,
     /// One of its arguments is a label of this function.
     pub has_labels: bool,
 }

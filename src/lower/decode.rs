@@ -15,53 +15,63 @@ impl Lowering<'_, '_, '_> {
             (self.operands.next_key(), statement.tokens.of(&self.function.tokens));
         let registers = &self.function.dialect.registers;
         let [mut reads, mut writes, mut passes] = [LaneSet::NONE; 3];
-        self.operands.raw.extend(form.operands.iter().map(|template| {
+        for template in &form.operands {
             let operand = operand(registers, statement.tokens.start, tokens, template);
-            (reads, writes) = (reads | operand.lanes_read(), writes | operand.lanes_written());
+            reads |= operand.lanes_read();
+            writes |= operand.lanes_written();
             if template.passes > 0 {
                 passes |= LaneSet::run(operand.lane, template.passes);
             }
-            operand
-        }));
+            self.operands.push(operand);
+        }
         let range = IdRange::new(first, self.operands.next_key());
-        let operands = range.of_mut(&mut self.operands);
         for list in &form.ordered {
-            let list = &mut operands[list.clone()];
+            let list = &mut range.of_mut(&mut self.operands)[list.clone()];
             if !list.is_sorted_by(|a, b| a.lane < b.lane) {
                 list.iter_mut().for_each(|operand| operand.kind = OperandKind::Pinned);
             }
         }
-        let is_idiom = form.may_be_idiom && drop_equal_sources(operands, statement);
+        let is_idiom =
+            form.may_be_idiom && drop_equal_sources(range.of_mut(&mut self.operands), statement);
         if is_idiom {
-            reads = operands.iter().fold(LaneSet::NONE, |all, operand| all | operand.lanes_read());
+            let operands = range.of(&self.operands).iter();
+            reads = operands.fold(LaneSet::NONE, |all, operand| all | operand.lanes_read());
         }
         if self.function.dialect.convention.is_none() {
             (reads, writes) = (LaneSet::NONE, LaneSet::NONE);
         }
-        let mut inst = Inst {
+        let (mut control, mut condition, mut is_trap) = (Control::Next, None, false);
+        match &form.opcode {
+            Some(opcode) => {
+                passes |= opcode.entry.passes;
+                match opcode.entry.flow {
+                    Flow::Next => condition = opcode.condition,
+                    flow => {
+                        (control, is_trap) =
+                            (self.transfer(form, statement, opcode), flow == Flow::Trap)
+                    }
+                }
+            }
+            None => control = self.unknown_control(statement),
+        }
+        self.insts.push(Inst {
             statement: Some(id),
             form,
             operands: range,
+            abi_operands: IdRange::default(),
+            control,
+            condition,
             is_idiom,
+            is_trap,
             reads,
             writes,
-            passes: passes
-                | form.opcode.as_ref().map_or(LaneSet::NONE, |opcode| opcode.entry.passes),
-            ..Inst::synthetic(Control::Next)
-        };
-        match &form.opcode {
-            Some(opcode) if opcode.entry.flow == Flow::Next => inst.condition = opcode.condition,
-            Some(opcode) => {
-                (inst.control, inst.is_trap) =
-                    (self.transfer(form, statement, opcode), opcode.entry.flow == Flow::Trap);
-            }
-            None => inst.control = self.unknown_control(statement),
-        }
-        self.insts.push(inst);
+            passes,
+        });
     }
 }
 
 /// Fills in `template` from the tokens of a statement, which start at `first`.
+#[inline(always)]
 fn operand(
     registers: &Registers,
     first: TokenId,
@@ -76,7 +86,7 @@ fn operand(
     };
     let (register, lane) = match kind {
         TokenKind::Register(first) | TokenKind::Ambiguous(first) => {
-            let id = (0..member).fold(first, |id, _| registers[id].next);
+            let id = if member == 0 { first } else { registers.member(first, member) };
             (Some(id), registers[id].lane)
         }
         TokenKind::Virtual(id) => (None, registers.lane_count() + id.index() as u32),
@@ -91,6 +101,7 @@ fn operand(
 
 /// If the sources that `statement` spells are all one register, none of them is read. Says whether
 /// they are.
+#[inline(never)]
 fn drop_equal_sources(operands: &mut [Operand], statement: &Statement) -> bool {
     let is_spelled = |operand: &Operand| operand.token > Some(statement.head);
     let spelled = || operands.iter().filter(|operand| is_spelled(operand));

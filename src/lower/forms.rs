@@ -125,16 +125,23 @@ impl Key {
 /// A distinct number above zero for each kind that `generalise` gives. A register's id takes 12 bits.
 #[inline(always)]
 fn code(dialect: &Dialect, kind: TokenKind) -> u16 {
+    match kind {
+        TokenKind::Register(id) => 9 << 12 | dialect.registers[id].view.index() as u16,
+        TokenKind::Punct(sign) => 3 << 12 | u16::from(sign),
+        _ => rare_code(dialect, kind),
+    }
+}
+
+#[inline(never)]
+fn rare_code(dialect: &Dialect, kind: TokenKind) -> u16 {
     let (tag, payload) = match kind {
-        TokenKind::Register(id) => (9, dialect.registers[id].view.index()),
         TokenKind::Fixed(id) => (1, id.index()),
         TokenKind::Ambiguous(id) => (2, dialect.registers[id].view.index()),
-        TokenKind::Punct(sign) => (3, sign.into()),
         TokenKind::Virtual(_) => (4, 0),
         TokenKind::Number => (5, 0),
         TokenKind::Suffix => (6, 0),
         TokenKind::Comment => (7, 0),
-        TokenKind::Word | TokenKind::Label(_) | TokenKind::String => (8, 0),
+        _ => (8, 0),
     };
     tag << 12 | payload as u16
 }

@@ -88,7 +88,7 @@ impl Mentions {
     fn add_uses(&mut self, function: &Function, may_be_renamed: impl Fn(&[u8]) -> bool) {
         let rules = &function.dialect.labels;
         let mut seen: FxHashSet<&[u8]> = FxHashSet::default();
-        for statement in &function.statements {
+        for statement in function.statements.iter().filter(|statement| statement.has_names) {
             let tokens = function.arguments(statement);
             for token in tokens {
                 match (token.kind, token.text) {

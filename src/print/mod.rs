@@ -134,6 +134,7 @@ pub fn print(named: &Named, with_mentions: bool) -> Printed {
 }
 
 impl<'a> Printer<'a> {
+    #[inline(always)]
     fn statement_if_shown(&mut self, id: StatementId, statement: &'a Statement<'a>) {
         let (Named { options, labels, marks, registers, .. }, function) =
             (self.named, self.function);
@@ -174,6 +175,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Declares the canonical names of the virtual registers, for `--assemblable`.
+    #[cold]
     fn declare_registers(&mut self) {
         let (function, mut done) = (self.function, rustc_hash::FxHashSet::default());
         let (Some(registers), Some(declared)) = (&self.named.registers, &function.dialect.declared)

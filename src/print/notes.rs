@@ -8,10 +8,24 @@
 
 use super::{Printer, Registers};
 use crate::Abi;
-use crate::ir::{InstId, Operand, OperandKind};
+use crate::ir::{Control, InstId, Operand, OperandKind};
 
 impl Printer<'_> {
+    /// Most instructions have no note, and this tells so quickly.
+    #[inline(always)]
     pub(super) fn note(&mut self, id: InstId, registers: &Registers) {
+        let inst = &self.function.insts[id];
+        let may_be_shown = |operand: &Operand| operand.token.is_none() || operand.is_exposed;
+        if self.function.operands_of(inst).iter().any(may_be_shown)
+            || !inst.abi_operands.is_empty()
+            || !matches!(inst.control, Control::Next)
+        {
+            self.write_note(id, registers);
+        }
+    }
+
+    #[inline(never)]
+    fn write_note(&mut self, id: InstId, registers: &Registers) {
         let (function, abi) = (self.function, self.named.options.abi);
         let (inst, machine) = (&function.insts[id], &function.dialect.registers);
         if abi == Abi::None {
@@ -26,9 +40,6 @@ impl Printer<'_> {
         let is_shown =
             |operand: &Operand| is_implied(operand) || operand.is_exposed && abi == Abi::Careful;
         for group in [inst.operands, inst.abi_operands] {
-            if group.is_empty() || !group.of(&function.operands).iter().any(is_shown) {
-                continue;
-            }
             for (id, operand) in group.zip(&function.operands) {
                 let is_named = is_shown(operand) && !registers.values.of(id).is_pinned;
                 let Some(register) = operand.register.filter(|_| is_named) else { continue };

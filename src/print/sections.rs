@@ -39,6 +39,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn switch_section(&mut self, statement: &Statement) {
         let source = self.function.source(statement);
         self.pending_section = Some((source, statement.line));

@@ -2,55 +2,47 @@
 
 use crate::ir::{Space, Token};
 
-/// No blank stands before this sign.
-const CLOSES: u8 = 1;
-/// None stands after it.
-const OPENS: u8 = 2;
-const COMMA: u8 = 4;
-const PARENTHESIS: u8 = 8;
-
-const CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    classes[b',' as usize] = CLOSES | COMMA;
-    classes[b';' as usize] = CLOSES;
-    classes[b'[' as usize] = OPENS;
-    classes[b']' as usize] = CLOSES;
-    classes[b'{' as usize] = OPENS;
-    classes[b'}' as usize] = CLOSES;
-    classes[b'(' as usize] = OPENS | PARENTHESIS;
-    classes[b')' as usize] = CLOSES | PARENTHESIS;
-    classes
-};
-
 /// The spacing of one statement, token by token.
 pub struct Spacing {
     /// Parentheses hold addresses, in which no blank follows a comma: `8(%rdi,%rax)`.
     has_tight_addresses: bool,
     parentheses: u32,
-    /// The class of the last token.
-    previous: u8,
+    /// The space that the last token asks for after itself.
+    next: Option<Space>,
 }
 
 impl Spacing {
     pub fn new(has_tight_addresses: bool) -> Self {
-        Spacing { has_tight_addresses, parentheses: 0, previous: OPENS }
+        Spacing { has_tight_addresses, parentheses: 0, next: Some(Space::None) }
+    }
+
+    /// Whatever the next token is, no blank stands before it.
+    pub fn forbid_blank(&mut self) {
+        self.next = Some(Space::None);
     }
 
     /// What to write before `token`, which is the next one.
+    #[inline(always)]
     pub fn before(&mut self, token: &Token) -> Space {
-        let class = token.punct().map_or(0, |sign| CLASSES[usize::from(sign)]);
-        let previous = std::mem::replace(&mut self.previous, class);
-        let tight = if self.parentheses > 0 { OPENS | COMMA } else { OPENS };
-        let is_forbidden = previous & tight | class & CLOSES != 0;
-        if class & PARENTHESIS != 0 && self.has_tight_addresses {
-            self.parentheses =
-                self.parentheses.saturating_add_signed(if class & OPENS != 0 { 1 } else { -1 });
+        let mut space = self.next.take().unwrap_or(token.space);
+        if let Some(sign) = token.punct() {
+            match sign {
+                b',' if self.parentheses == 0 => {
+                    (space, self.next) = (Space::None, Some(Space::Blank))
+                }
+                b',' => (space, self.next) = (Space::None, Some(Space::None)),
+                b';' | b']' | b'}' => space = Space::None,
+                b'[' | b'{' => self.forbid_blank(),
+                b'(' => {
+                    self.parentheses += u32::from(self.has_tight_addresses);
+                    self.forbid_blank();
+                }
+                b')' => {
+                    (space, self.parentheses) = (Space::None, self.parentheses.saturating_sub(1))
+                }
+                _ => {}
+            }
         }
-        match token.space {
-            Space::Newline => Space::Newline,
-            _ if is_forbidden => Space::None,
-            _ if previous & COMMA != 0 => Space::Blank,
-            space => space,
-        }
+        if token.space == Space::Newline { Space::Newline } else { space }
     }
 }

@@ -3,7 +3,7 @@
 use super::spacing::Spacing;
 use super::{EntityId, Mark, Mention, Printer, Registers};
 use crate::flow::{Value, ValueId};
-use crate::ids::Id;
+use crate::ids::{Id, IdRange};
 use crate::ir::{
     LabelId, OperandId, Space, Span, Statement, StatementId, StatementKind, Token, TokenId,
     TokenKind,
@@ -19,7 +19,17 @@ const UPWARDS: &[u8] = b".up";
 /// What a callee-saved register holds on entry is among the first so many values.
 const MAX_SAVED_VALUES: usize = 256;
 
+/// What is carried from one token of a statement to the next.
+struct Line {
+    spacing: Spacing,
+    /// The statement stands outside any function's braces, and is not indented.
+    is_outer: bool,
+    /// An offset on the line of the input that is being written.
+    source_offset: usize,
+}
+
 impl<'a> Printer<'a> {
+    #[inline(always)]
     pub(super) fn statement(&mut self, id: StatementId, statement: &Statement) {
         let (function, syntax) = (self.function, &self.function.dialect.syntax);
         let is_outer =
@@ -33,42 +43,28 @@ impl<'a> Printer<'a> {
             self.push(b"\t");
         }
         self.source_line = statement.line;
-        let is_known = statement.inst.is_some_and(|inst| !function.insts[inst].is_unknown());
-        let first_argument = statement.head.plus(1);
-        let (start, mut line_start) = (self.out.text.len(), statement.source.start as usize);
-        let mut spacing = Spacing::new(syntax.memory_bracket == b'(');
-        for (at, token) in statement.tokens.zip(&function.tokens) {
-            match spacing.before(token) {
-                Space::Newline => self.continue_line(statement, token, is_outer, &mut line_start),
-                _ if at == first_argument
-                    && statement.kind == StatementKind::Instruction
-                    && !token.is(b';') =>
-                {
-                    let column = (start + MNEMONIC_WIDTH).max(self.out.text.len() + 1);
-                    self.push(&[b' '; MNEMONIC_WIDTH]);
-                    self.out.text.truncate(column);
-                }
-                Space::Blank => self.out.text.push(b' '),
-                Space::None => {}
-            }
-            match token.kind {
-                TokenKind::Punct(sign) => self.out.text.push(sign),
-                TokenKind::Word if at < first_argument && !statement.directive.define => {
-                    self.push_folded(token.text, is_known);
-                }
-                TokenKind::Word => self.push(self.named.words.canonical(token.text)),
-                TokenKind::Label(label) => self.label(label, token, id),
-                TokenKind::Comment => self.comment(token),
-                _ if statement.optional == Some(Optional::Frames) => {
-                    self.frame_argument(statement, at)
-                }
-                TokenKind::Register(_) | TokenKind::Virtual(_) => self.register_token(at, token),
-                TokenKind::Fixed(register) => self.register(register),
-                TokenKind::Suffix => self.push_folded(token.text, true),
-                TokenKind::Number | TokenKind::String | TokenKind::Ambiguous(_) => {
-                    self.push(token.text)
-                }
-            }
+        let mut line = Line {
+            spacing: Spacing::new(syntax.memory_bracket == b'('),
+            is_outer,
+            source_offset: statement.source.start as usize,
+        };
+        let (start, arguments) = (self.out.text.len(), statement.arguments());
+        if statement.head > statement.tokens.start {
+            self.prefixes(id, statement, &mut line);
+        }
+        self.head(id, statement, &mut line);
+        if statement.kind == StatementKind::Instruction
+            && let Some(first) = arguments.of(&function.tokens).first()
+            && first.space != Space::Newline
+            && !first.is(b';')
+        {
+            let column = (start + MNEMONIC_WIDTH).max(self.out.text.len() + 1);
+            self.push(&[b' '; MNEMONIC_WIDTH]);
+            self.out.text.truncate(column);
+            line.spacing.forbid_blank();
+        }
+        for (at, token) in arguments.zip(&function.tokens) {
+            self.token(id, statement, at, token, &mut line);
         }
         if statement.kind == StatementKind::Label {
             self.push(b":");
@@ -83,12 +79,100 @@ impl<'a> Printer<'a> {
         self.end_line(statement.kind, note);
     }
 
-    /// Writes a keyword, in lower case if it `is_known` and the assembler ignores case.
-    fn push_folded(&mut self, word: &[u8], is_known: bool) {
+    /// The guard and the prefixes.
+    #[inline(never)]
+    fn prefixes(&mut self, id: StatementId, statement: &Statement, line: &mut Line) {
+        for (at, token) in
+            IdRange::new(statement.tokens.start, statement.head).zip(&self.function.tokens)
+        {
+            if token.is_word() {
+                self.keyword(statement, token, line);
+            } else {
+                self.token(id, statement, at, token, line);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn head(&mut self, id: StatementId, statement: &Statement, line: &mut Line) {
+        let token = &self.function.tokens[statement.head];
+        if token.is_word() && !statement.directive.define {
+            self.keyword(statement, token, line);
+        } else {
+            self.space(statement, token, line);
+            self.name(id, statement, statement.head, token);
+        }
+    }
+
+    /// A mnemonic, a prefix or a directive. One of a known instruction is written in lower case.
+    #[inline(always)]
+    fn keyword(&mut self, statement: &Statement, token: &Token, line: &mut Line) {
+        self.space(statement, token, line);
+        let function = self.function;
+        self.push_folded(token.text, || {
+            statement.inst.is_some_and(|id| !function.insts[id].is_unknown())
+        });
+    }
+
+    #[inline(always)]
+    fn space(&mut self, statement: &Statement, token: &Token, line: &mut Line) {
+        match line.spacing.before(token) {
+            Space::None => {}
+            Space::Blank => self.out.text.push(b' '),
+            Space::Newline => {
+                self.continue_line(statement, token, line.is_outer, &mut line.source_offset)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn token(
+        &mut self,
+        id: StatementId,
+        statement: &Statement,
+        at: TokenId,
+        token: &Token<'a>,
+        line: &mut Line,
+    ) {
+        match token.kind {
+            TokenKind::Punct(sign) => {
+                self.space(statement, token, line);
+                self.out.text.push(sign);
+            }
+            TokenKind::Register(_) | TokenKind::Virtual(_)
+                if statement.optional != Some(Optional::Frames) =>
+            {
+                self.space(statement, token, line);
+                self.register_token(at, token);
+            }
+            _ => {
+                self.space(statement, token, line);
+                self.name(id, statement, at, token);
+            }
+        }
+    }
+
+    /// Any token but a sign, a keyword and the operand of an instruction.
+    #[inline(never)]
+    fn name(&mut self, id: StatementId, statement: &Statement, at: TokenId, token: &Token<'a>) {
+        match token.kind {
+            TokenKind::Word => self.push(self.named.words.canonical(token.text)),
+            TokenKind::Label(label) => self.label(label, token, id),
+            TokenKind::Comment => self.comment(token),
+            _ if statement.optional == Some(Optional::Frames) => self.frame_argument(statement, at),
+            TokenKind::Fixed(register) => self.register(register),
+            TokenKind::Suffix => self.push_folded(token.text, || true),
+            _ => self.push(token.text),
+        }
+    }
+
+    /// Writes a word, in lower case if it `is_known` and the assembler ignores case.
+    #[inline(always)]
+    fn push_folded(&mut self, word: &[u8], is_known: impl Fn() -> bool) {
         let start = self.out.text.len();
         self.push(word);
         if word.iter().any(u8::is_ascii_uppercase)
-            && is_known
+            && is_known()
             && self.function.dialect.syntax.ignore_case
         {
             self.out.text[start..].make_ascii_lowercase();
@@ -123,7 +207,6 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline(never)]
     fn label(&mut self, label: LabelId, token: &Token<'a>, user: StatementId) {
         let LabelName::Canonical { name, is_reused } = &self.named.labels[label] else {
             return self.push(self.named.words.canonical(token.text));
@@ -152,6 +235,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline(always)]
     fn register_token(&mut self, at: TokenId, token: &Token) {
         let (function, first) = (self.function, self.operand_of.get(at).copied().flatten());
         match (first, &self.named.registers, token.register()) {

@@ -185,14 +185,8 @@ impl Dialect {
     }
 
     /// The register that `name` spells, with its sigil.
-    #[inline(always)]
     pub fn register(&self, name: &[u8]) -> Option<RegisterId> {
-        let bare = match *self.syntax.register_sigil.as_bytes() {
-            [] => name,
-            [sign] => name.strip_prefix(&[sign])?,
-            ref sigil => name.strip_prefix(sigil)?,
-        };
-        self.registers.find(bare)
+        self.registers.find(name.strip_prefix(self.syntax.register_sigil.as_bytes())?)
     }
 
     /// Compiles what a run would leave until it needs it.
@@ -204,6 +198,11 @@ impl Dialect {
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
             .try_for_each(Pattern::check)
     }
+}
+
+/// Whether the byte can stand inside a name or a number.
+pub fn is_word_byte(value: u8) -> bool {
+    value.is_ascii_alphanumeric() || matches!(value, b'_' | b'.' | b'$' | 0x80..)
 }
 
 impl Syntax {
@@ -250,9 +249,7 @@ impl Syntax {
             *class = match value {
                 b' ' | b'\t' | b'\r' | 0x0B | 0x0C => byte::SPACE,
                 b'0'..=b'9' => byte::WORD,
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'$' | 0x80.. => {
-                    byte::WORD | byte::WORD_START
-                }
+                _ if is_word_byte(value) => byte::WORD | byte::WORD_START,
                 b'%' => byte::WORD_START,
                 b'\n' | b'"' | b'\'' | b'/' => byte::SPECIAL,
                 b'{' | b'}' | b'(' | b')' | b'=' if self.blocks => byte::SPECIAL,

@@ -12,6 +12,7 @@ pub(crate) mod pattern;
 pub(crate) mod registers;
 pub(crate) mod schema;
 pub(crate) mod ssa;
+mod trie;
 mod yaml;
 
 use crate::{Error, Result};

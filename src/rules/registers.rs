@@ -3,9 +3,10 @@
 //! A register name is a run of lanes, so aliases of any width are just runs that overlap.
 
 use super::Flaw;
+use super::dialect::is_word_byte;
 use super::lanes::LaneSet;
 use super::schema::{RegisterClass, RuleFile};
-use crate::bytes::packed;
+use super::trie::Trie;
 use crate::ids::{Id, ids};
 use rustc_hash::FxHashMap;
 
@@ -72,14 +73,15 @@ impl Register {
 pub struct Registers {
     all: Vec<Register>,
     sigil: String,
-    by_name: FxHashMap<u128, RegisterId>,
+    /// With the aliases.
+    names: Vec<(Box<[u8]>, RegisterId)>,
+    pub trie: Trie,
     by_dwarf: FxHashMap<u32, RegisterId>,
     /// For each lane, the register that stands for it where the text names none.
     owners: Vec<RegisterId>,
     first_lanes: Vec<bool>,
     /// The lanes at which no register starts.
     later_lanes: LaneSet,
-    ignore_case: bool,
     /// The name of each class.
     pub classes: Vec<String>,
 }
@@ -96,7 +98,7 @@ impl Registers {
     pub fn compile(file: &RuleFile) -> Result<Self, Flaw> {
         let ignore_case = file.syntax.ignore_case.unwrap_or(false);
         let sigil = file.syntax.register_sigil.clone().unwrap_or_default();
-        let mut registers = Registers { ignore_case, sigil, ..Self::default() };
+        let mut registers = Registers { sigil, ..Self::default() };
         for (index, (name, class)) in file.registers.iter().enumerate() {
             registers.add_class(name, index as u16, class)?;
             registers.classes.push(name.clone());
@@ -110,6 +112,11 @@ impl Registers {
             registers.first_lanes.push(is_first);
             registers.later_lanes |= LaneSet::run(lane, (!is_first).into());
         }
+        // Where registers have suffixes, a dot ends the name.
+        let has_suffixes = file.syntax.register_suffixes.unwrap_or(false);
+        let is_inner = |byte: u8| is_word_byte(byte) && !(byte == b'.' && has_suffixes);
+        registers.trie =
+            Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner);
         Ok(registers)
     }
 
@@ -156,10 +163,13 @@ impl Registers {
         }
         let id = RegisterId::from(self.all.len());
         for spelling in spellings.split('/') {
-            let key = self.key(spelling.as_bytes()).ok_or_else(|| {
-                Flaw::new(spelling, format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"))
-            })?;
-            self.by_name.insert(key, id);
+            if !(1..=MAX_NAME_BYTES).contains(&spelling.len()) {
+                return Err(Flaw::new(
+                    spelling,
+                    format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"),
+                ));
+            }
+            self.names.push((spelling.as_bytes().into(), id));
         }
         register.name = spellings.split('/').next().unwrap_or_default().to_owned();
         register.spelling = [&*self.sigil, &register.name].concat();
@@ -167,21 +177,15 @@ impl Registers {
         Ok(id)
     }
 
-    fn key(&self, name: &[u8]) -> Option<u128> {
-        let lower = |key: u128| {
-            u128::from_le_bytes(key.to_le_bytes().map(|byte| byte.to_ascii_lowercase()))
-        };
-        packed(name).map(|key| if self.ignore_case { lower(key) } else { key })
-    }
-
-    #[inline(always)]
+    /// The register that `name` means without its sigil.
     pub fn find(&self, name: &[u8]) -> Option<RegisterId> {
-        self.by_name.get(&packed(name)?).copied().or_else(|| self.find_in_any_case(name))
+        self.trie.find(name)
     }
 
-    #[inline(never)]
-    fn find_in_any_case(&self, name: &[u8]) -> Option<RegisterId> {
-        self.by_name.get(&self.key(name)?).copied()
+    /// The register that stands `place` places after `first` in a group.
+    #[cold]
+    pub fn member(&self, first: RegisterId, place: u8) -> RegisterId {
+        (0..place).fold(first, |id, _| self[id].next)
     }
 
     /// Each register of the view of `first`, in order from that one on and around to it.

@@ -99,14 +99,12 @@ impl<'t> Declarations<'t> {
         Some(self.classes.len() as u16 - 1)
     }
 
-    /// The virtual register that `name` means here.
-    #[inline(always)]
-    pub fn find(&mut self, name: &'t [u8]) -> Option<VirtualId> {
-        if self.declared == 0 { None } else { self.look_up(name) }
+    pub fn is_empty(&self) -> bool {
+        self.declared == 0
     }
 
-    #[inline(never)]
-    fn look_up(&mut self, name: &'t [u8]) -> Option<VirtualId> {
+    /// The virtual register that `name` means here.
+    pub fn find(&mut self, name: &'t [u8]) -> Option<VirtualId> {
         let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
         let (stem, index) = (&name[..name.len() - digits], number(&name[name.len() - digits..]));
         let scopes =

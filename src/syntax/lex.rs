@@ -27,6 +27,8 @@ pub struct Lexer<'a> {
     pub keep_comments: bool,
     /// Some range of registers was not spelled out, for lack of room.
     pub has_unread_ranges: bool,
+    /// `arguments` has met a token that may be a symbol or a label.
+    pub has_names: bool,
 }
 
 /// What the words of a statement can be.
@@ -99,8 +101,7 @@ impl Lexer<'_> {
         while let Some(&first) = text.get(at) {
             let start = at;
             if syntax.is(first, byte::WORD_START) && first != NO_BREAK_SPACE[0] {
-                at = self.word_end(at + 1, end);
-                self.word(words, space, start, at);
+                at = self.word(words, space, text, at);
             } else if !syntax.is(first, !byte::IMMEDIATE) {
                 at += 1;
                 self.tokens.push(Token {
@@ -113,6 +114,7 @@ impl Lexer<'_> {
                 continue;
             } else if first.is_ascii_digit() {
                 at = self.word_end(at, end);
+                self.has_names |= matches!(text[at - 1], b'f' | b'b');
                 self.push(TokenKind::Number, space, start, at);
             } else {
                 (at, space) = self.other(words, space, start..end, &mut no_comment_closes);
@@ -136,9 +138,7 @@ impl Lexer<'_> {
         let (kind, end) = if let length @ 1.. = blank_length(syntax, text, at) {
             return (at + length, space.max(Space::Blank));
         } else if syntax.is(first, byte::WORD_START) {
-            let end = self.word_end(at + 1, rest.end);
-            self.word(words, space, at, end);
-            return (end, Space::None);
+            return (self.word(words, space, text, at), Space::None);
         } else if first == b'\n' {
             return (at + 1, Space::Newline);
         } else if syntax.is(first, byte::SPECIAL)
@@ -160,6 +160,7 @@ impl Lexer<'_> {
                 _ => (TokenKind::Punct(first), at + 1),
             }
         };
+        self.has_names |= kind == TokenKind::Word;
         self.push(kind, space, at, end);
         (end, Space::None)
     }
@@ -179,45 +180,92 @@ impl Lexer<'_> {
             .then(|| at + line().trim_ascii_end().len())
     }
 
-    /// Pushes a word, or else the register that it names and that one's suffix.
+    /// Lexes the word at `start`, which may be a register with a suffix, and gives its end.
+    /// `text` ends with the statement.
     #[inline(always)]
-    fn word(&mut self, words: Words, mut space: Space, start: usize, end: usize) {
-        let (syntax, word) = (&self.dialect.syntax, &self.text[start..end]);
-        if words != Words::Registers {
-            return self.tokens.push(Token { text: word, kind: TokenKind::Word, space });
-        }
-        let (name, suffix) = word.split_at(syntax.suffix_start(word));
-        // `s1.0` is a numbered static and `s1.part.0` a clone, not register `s1` with a suffix.
-        let is_suffix =
-            || syntax.any_suffix || suffix.len() <= 4 && !suffix[suffix.len() - 1].is_ascii_digit();
-        let kind = if let Some(id) = self.declarations.find(name) {
-            TokenKind::Virtual(id)
-        } else if let Some(id) =
-            self.dialect.register(name).filter(|_| suffix.is_empty() || is_suffix())
-        {
-            if self.dialect.registers[id].lanes == 0 {
-                TokenKind::Fixed(id)
-            } else if syntax.register_sigil.is_empty() && self.looks_like_symbol(end) {
-                return self.push(TokenKind::Ambiguous(id), space, start, end);
-            } else {
-                if self.tokens.last().is_some_and(|last| last.is(b'-')) && self.spell_out_range(id)
-                {
-                    space = Space::Blank;
-                }
-                TokenKind::Register(id)
+    fn word(&mut self, words: Words, space: Space, text: &[u8], start: usize) -> usize {
+        if words == Words::Registers {
+            if !self.declarations.is_empty()
+                && let Some(end) = self.virtual_register(space, start, text.len())
+            {
+                return end;
             }
-        } else {
-            return self.tokens.push(Token { text: word, kind: TokenKind::Word, space });
+            if let Some((id, end)) = self.dialect.registers.trie.at(text, start) {
+                if text.get(end).is_none_or(|&next| !self.dialect.syntax.is(next, byte::WORD)) {
+                    self.register(id, space, start..end, end);
+                    return end;
+                }
+                if let Some(end) = self.suffixed_register(id, space, start..end, text.len()) {
+                    return end;
+                }
+            }
+        }
+        let end = self.word_end(start + 1, text.len());
+        self.push(TokenKind::Word, space, start, end);
+        self.has_names = true;
+        end
+    }
+
+    /// Lexes the word at `start` if it is a declared register, and gives its end.
+    #[inline(never)]
+    fn virtual_register(&mut self, space: Space, start: usize, limit: usize) -> Option<usize> {
+        let end = self.word_end(start + 1, limit);
+        let name_end = start + self.dialect.syntax.suffix_start(&self.text[start..end]);
+        let id = self.declarations.find(&self.text[start..name_end])?;
+        self.push(TokenKind::Virtual(id), space, start, name_end);
+        if name_end < end {
+            self.push(TokenKind::Suffix, Space::None, name_end, end);
+        }
+        Some(end)
+    }
+
+    /// Lexes a word that starts with a register's `name` if the rest is a suffix, and gives its end.
+    #[inline(never)]
+    fn suffixed_register(
+        &mut self,
+        id: RegisterId,
+        space: Space,
+        name: Range<usize>,
+        limit: usize,
+    ) -> Option<usize> {
+        let (syntax, end) = (&self.dialect.syntax, self.word_end(name.end, limit));
+        let is_suffix = match &self.text[name.end..end] {
+            [] => true,
+            // `s1.0` is a numbered static and `s1.part.0` a clone, not register `s1` with a suffix.
+            suffix @ [b'.', ..] if syntax.register_suffixes => {
+                syntax.any_suffix || suffix.len() <= 4 && !suffix[suffix.len() - 1].is_ascii_digit()
+            }
+            _ => false,
         };
-        self.tokens.push(Token { text: name, kind, space });
-        if !suffix.is_empty() {
-            self.tokens.push(Token { text: suffix, kind: TokenKind::Suffix, space: Space::None });
+        is_suffix.then(|| self.register(id, space, name, end)).map(|()| end)
+    }
+
+    /// Pushes a machine register. What lies between its name and `end` is its suffix.
+    #[inline(always)]
+    fn register(&mut self, id: RegisterId, mut space: Space, name: Range<usize>, end: usize) {
+        let kind = if self.dialect.registers[id].lanes == 0 {
+            TokenKind::Fixed(id)
+        } else {
+            let previous = self.tokens.last().and_then(Token::punct);
+            if self.dialect.syntax.register_sigil.is_empty()
+                && self.looks_like_symbol(previous, end)
+            {
+                return self.push(TokenKind::Ambiguous(id), space, name.start, end);
+            }
+            if previous == Some(b'-') && self.spell_out_range(id) {
+                space = Space::Blank;
+            }
+            TokenKind::Register(id)
+        };
+        self.push(kind, space, name.start, name.end);
+        if name.end < end {
+            self.push(TokenKind::Suffix, Space::None, name.end, end);
         }
     }
 
     /// Whether the word that ends at `end` stands where a symbol would, as in `:lo12:x1` or `x1@PLT`.
     #[inline(always)]
-    fn looks_like_symbol(&self, end: usize) -> bool {
+    fn looks_like_symbol(&self, previous: Option<u8>, end: usize) -> bool {
         let syntax = &self.dialect.syntax;
         let after_operator = || {
             let mut before = self.tokens.iter().rev().take(3);
@@ -228,7 +276,7 @@ impl Lexer<'_> {
                 })
                 .is_some_and(|token| syntax.symbol_after.matches(token.text))
         };
-        !self.tokens.last().is_some_and(|last| last.is(b',')) && after_operator()
+        previous != Some(b',') && after_operator()
             || match self.text.get(end) {
                 Some(b'@' | b'(') => true,
                 Some(b'[') => !syntax.register_suffixes,

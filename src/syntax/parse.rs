@@ -50,6 +50,7 @@ pub fn parse<'a>(
             declarations: Declarations::default(),
             keep_comments: keep.comments,
             has_unread_ranges: false,
+            has_names: false,
         },
         keep,
         function: Function {
@@ -148,6 +149,7 @@ impl<'a> Parser<'a> {
             tokens,
             head,
             inst: None,
+            has_names: std::mem::take(&mut self.lexer.has_names) || directive.define,
             has_labels: false,
         };
         if kind != StatementKind::Instruction {

@@ -33,7 +33,7 @@ pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> 
     let may_be_label = |token: &Token| {
         token.is_word() || !numeric.is_empty() && matches!(token.kind, TokenKind::Number)
     };
-    for (position, statement) in statements.iter_mut_enumerated() {
+    for (position, statement) in statements.iter_mut_enumerated().filter(|(_, one)| one.has_names) {
         let by_name = |name: &[u8]| {
             let (key, mut scope) = (name_key(name), statement.scope);
             for _ in 0..=MAX_DEPTH {

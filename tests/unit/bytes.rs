@@ -1,4 +1,4 @@
-use crate::bytes::{ByteSet, ascii_word_end, packed};
+use crate::bytes::{ByteSet, ascii_word_end, name_key};
 use proptest::prelude::*;
 
 fn texts() -> impl Strategy<Value = Vec<u8>> {
@@ -24,8 +24,11 @@ proptest! {
     }
 
     #[test]
-    fn packing_keeps_every_byte(word in prop::collection::vec(any::<u8>(), 0..20)) {
-        let number = || word.iter().rev().fold(0, |later, &byte| later << 8 | u128::from(byte));
-        prop_assert_eq!(packed(&word), (1..=16).contains(&word.len()).then(number));
+    fn a_key_depends_on_every_byte(word in prop::collection::vec(any::<u8>(), 0..20)) {
+        for at in 0..word.len() {
+            let mut other = word.clone();
+            other[at] ^= 1;
+            prop_assert!(name_key(&other) != name_key(&word) && name_key(&word[..at]) != name_key(&word));
+        }
     }
 }
