@@ -85,7 +85,8 @@ fn cells(mut accesses: Vec<StackAccess>) -> Vec<Cell> {
 /// The cells that neither a callee nor a pointer can reach.
 fn private_cells(code: &Code, frame: &Frame, mut cells: Vec<Cell>) -> Vec<Cell> {
     let taken: BTreeSet<Address> = frame.taken.iter().copied().collect();
-    // No object of the program reaches across what the compiler keeps for itself.
+    // No object of the program spans a saved register or a spill, so those bound how far a pointer
+    // can reach.
     let is_compilers = |access: &StackAccess| access.is_save || is_marked_as_spill(code, access);
     let bounds: BTreeSet<Address> =
         frame.accesses.iter().filter(|one| is_compilers(one)).map(|one| one.address).collect();
@@ -108,7 +109,7 @@ fn private_cells(code: &Code, frame: &Frame, mut cells: Vec<Cell>) -> Vec<Cell> 
     cells
 }
 
-/// clang says so in a comment.
+/// Whether the line's comment marks the access as a spill or a reload, as clang's comments do.
 fn is_marked_as_spill(code: &Code, access: &StackAccess) -> bool {
     let Some(instruction) = &code.instructions[access.inst] else { return false };
     let rest = &code.function.text[instruction.statement.source.end as usize..];

@@ -72,7 +72,7 @@ impl LineTable {
     }
 }
 
-/// Those that the text starts with.
+/// The numbers that `text` starts with.
 fn numbers(text: &str) -> impl Iterator<Item = u32> {
     text.split([' ', '\t', '\r', ','])
         .filter(|word| !word.is_empty())

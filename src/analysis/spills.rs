@@ -86,7 +86,8 @@ impl Spills {
 
     /// Joins values across their slots, and gives the instructions to leave out.
     pub fn fold(&self, function: &Function, values: &mut Values) -> Vec<InstId> {
-        // Under a user's rule file, the text may be lowered otherwise once its slots are named.
+        // The instruction ids come from the lowering before the slots were named. With a user's
+        // rules the second lowering may differ, and the ids would then be wrong.
         if function.insts.len() != self.inst_count {
             return Vec::new();
         }
@@ -96,7 +97,8 @@ impl Spills {
 
         let mut groups = self.groups(function, values);
         let mut copies: Copies = filled([None; 2], function.insts.len());
-        // For each slot, the pinned value that is all it ever holds. That can only lend its name.
+        // For each slot whose only store is of a pinned value, that value. It cannot be coalesced,
+        // so the reloads are only named after it.
         let mut sources: TiVec<NodeId, Option<ValueId>> = filled(None, groups.len());
         // An instruction is left out once all of its copies are settled.
         let mut settled: TiVec<InstId, usize> = filled(0, function.insts.len());
@@ -152,7 +154,8 @@ impl Spills {
                 let (operand, group) =
                     (&function.operands[id], &mut groups.raw[values.of_operand[id].index()]);
                 group.writes.extend((operand.writes > 0).then_some(inst_id));
-                // The parts of a packed register are named by their place in it, so it must stay whole.
+                // The parts of a packed register are named by their place in it, so it must stay
+                // whole.
                 let lanes = usize::from(operand.reads.max(operand.writes));
                 group.register =
                     group.register.filter(|shape| shape.lanes.is_none_or(|whole| whole == lanes));
@@ -245,7 +248,8 @@ fn is_padding(function: &Function, values: &Values, id: InstId) -> bool {
     }
 }
 
-/// Makes each group one value: the member that is made first, by something other than a reload.
+/// Merges the values of each group into one leader: the earliest that is not defined by a coalesced
+/// reload, if there is such a one.
 fn rename(
     values: &mut Values,
     groups: &[Group],

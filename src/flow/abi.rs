@@ -5,8 +5,8 @@
 //! would achieve little. If none did, a changed argument would be hidden.
 //!
 //! So two sets flow backwards. `live` holds the lanes that some instruction really reads, and only
-//! it joins writes into values. `exposed` holds those that a call or a return may read. A write into
-//! one of those keeps its canonical name and gets a note, so the doubt costs one line:
+//! it joins writes into values. `exposed` holds those that a call or a return may read. A write
+//! into one of those keeps its canonical name and gets a note, so the doubt costs one line:
 //!
 //! ```text
 //! movl 8(%rdi), %ecx       movl 8(%rdi), %e_ld8  {in ecx}
@@ -25,11 +25,11 @@ use typed_index_collections::{TiSlice, TiVec};
 
 ids!(u32: TransferId);
 
-/// The calls of functions in the file that overwrite a possible argument of a later call, in order,
-/// each with those lanes.
+/// The calls whose callee is known to clobber a register that later code may take as an argument,
+/// each with those lanes, in the order of the instructions. They get a `{writes rcx}` note.
 pub type Overwrites = Vec<(InstId, LaneSet)>;
 
-/// What the code after some point needs of the registers.
+/// The state of the backward dataflow: what the code after some point needs of the registers.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 struct Needs {
     live: LaneSet,
@@ -50,7 +50,7 @@ impl Needs {
         }
     }
 
-    /// The needs before `inst`, if these are the ones after its own writes.
+    /// The transfer function of an instruction's own operands: `self` holds just after its writes.
     fn before(self, inst: &Inst) -> Needs {
         Needs {
             live: self.live & !inst.writes | inst.reads,
@@ -68,7 +68,8 @@ struct Transfer {
     inst: InstId,
     callee: Callee,
     leaves_function: bool,
-    /// The callee is in this file, and its own text shows which registers it writes.
+    /// The callee and all that it calls are in this file, so its clobbers come from its code and
+    /// not from the convention.
     is_closed: bool,
 }
 
@@ -81,7 +82,8 @@ struct Analysis<'a> {
     mentioned: LaneSet,
     /// The callee-saved registers that it writes, and so must restore.
     restored: LaneSet,
-    /// The registers whose liveness is tracked across blocks. Tracking the rest would only add rounds.
+    /// The registers whose liveness is tracked across blocks. Tracking the rest would only add
+    /// rounds.
     tracked: LaneSet,
     /// What the caller may look at after a return.
     results: LaneSet,
@@ -100,7 +102,8 @@ pub fn apply_convention(
     let mut at_start: TiVec<BlockId, Needs> = filled(Needs::default(), cfg.blocks.len());
     let mut after_transfer: TiVec<TransferId, Needs> =
         filled(Needs::default(), analysis.transfers.len());
-    // Needs only grow, so the marks of a block's last visit stand.
+    // `mark_writes` runs at every visit of a block. The sets only grow, so the last visit leaves
+    // the right marks.
     backwards(cfg, |block| {
         let at_end = cfg.successors[block]
             .iter()
@@ -131,11 +134,11 @@ pub fn apply_convention(
     overwrites
 }
 
-/// Goes backwards through a block, and gives the needs at its start. `before` gives those before an
-/// instruction, from the needs after it and the lanes that are live if it does not run.
+/// Walks a block backwards, and gives the needs at its start. `before` is the transfer function: it
+/// gets the needs after an instruction, and the lanes that are live if that one does not run.
 ///
-/// Within a run of conditional instructions, this follows the condition and its opposite apart. So
-/// `moveq r0, #1; movne r0, #0` counts as one whole write.
+/// Within a run of conditional instructions, the condition and its opposite are tracked separately.
+/// So `moveq r0, #1; movne r0, #0` counts as one unconditional write.
 fn walk_back(
     insts: &TiSlice<InstId, Inst>,
     block: IdRange<InstId>,
@@ -165,7 +168,8 @@ fn walk_back(
 }
 
 impl Transfer {
-    /// `recent` has the lanes that were written since the last jump or call.
+    /// The transfer that `inst` makes, if any. `recent` has the lanes that were written since the
+    /// last jump or call.
     fn at(
         id: InstId,
         inst: &Inst,
@@ -194,7 +198,8 @@ impl Transfer {
                     (Callee { reads, counts, ..nothing }, true);
             }
             Control::Return => transfer.leaves_function = true,
-            // What a callee-saved register has held since an earlier block is not meant for a handler.
+            // A trap handler may read any caller-saved register, but a callee-saved one is taken
+            // for its input only if it was written since the last jump or call.
             _ if inst.is_trap => transfer.callee.reads = !convention.saved | recent,
             _ if !inst.form.clobbers.is_empty() => transfer.callee.clobbers = inst.form.clobbers,
             _ => return None,
@@ -269,8 +274,9 @@ impl<'a> Analysis<'a> {
         needs
     }
 
-    /// `otherwise` has the lanes that are live if the instruction does not run. A conditional write
-    /// to one of those leaves the old value there, and so counts as a read too.
+    /// Sets `is_exposed` and `reaches_exit` on the writes of `inst`. `otherwise` has the lanes that
+    /// are live if the instruction does not run. A conditional write to one of those may leave the
+    /// old value there, and so is made a read too.
     fn mark_writes(
         &self,
         inst: &Inst,
@@ -324,7 +330,8 @@ impl<'a> Analysis<'a> {
         IdRange::new(first, operands.next_key())
     }
 
-    /// Takes out of `overwrites` the registers that hold nothing on any path: those are no arguments.
+    /// Takes out of `overwrites` the registers that hold nothing on any path: those are no
+    /// arguments.
     fn forget_undefined(
         &self,
         insts: &TiSlice<InstId, Inst>,

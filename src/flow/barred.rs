@@ -31,7 +31,8 @@ pub fn barred_lanes(
         update(&mut at_start[block], exposed)
     });
 
-    // What a note shows in a register takes that register, whatever it is called.
+    // An exposed or implicit write has its real register printed in a note, so it occupies that
+    // register however its value is renamed.
     let overwritten = |inst: &Inst| {
         let operands = inst.all_operands().map(|id| &function.operands[id]);
         let noted = operands.filter(|operand| operand.is_exposed || operand.token.is_none());

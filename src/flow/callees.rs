@@ -1,9 +1,10 @@
 //! What a call of each function in a file does to the registers.
 //!
 //! Compilers use what they know of a local callee: gcc keeps a value in `rcx` across the call of a
-//! function that never writes `rcx`, and LLVM passes arguments in registers of its own choice. So the
-//! convention alone would be wrong in both directions. This module joins the summaries over the call
-//! graph: first what each function writes, then what it reads, then where its callers find results.
+//! function that never writes `rcx`, and LLVM passes arguments in registers of its own choice. So
+//! the convention alone would be wrong in both directions. This module joins the summaries over the
+//! call graph: first what each function writes, then what it reads, then where its callers find
+//! results.
 
 use super::fixpoint::fixpoint;
 use super::summary::{Incoming, Summary};
@@ -32,7 +33,7 @@ struct Known {
     is_closed: bool,
     /// Registers in which callers find a result that the convention does not provide for.
     extra_results: LaneSet,
-    /// A calling convention holds on entry to it.
+    /// It is a real function and no mere label, so the calling convention holds on entry.
     is_trusted: bool,
     /// Another file may replace it with one that does all that the convention allows.
     is_weak: bool,
@@ -105,7 +106,8 @@ impl Callees {
                 }
             }
         }
-        // gcc calls a function by an alias where it relies on which registers that one writes.
+        // gcc calls a function through a local alias when it relies on that function's clobbers, so
+        // an alias must share the summary.
         let strong = layout.aliases.iter().filter(|(alias, _)| !layout.weak.contains(alias));
         let resolved =
             strong.filter_map(|(&alias, &key)| Some((alias, *callees.index.get(&key?)?)));
@@ -162,7 +164,8 @@ impl Callees {
     }
 
     fn join_reads(&mut self, convention: &Convention, id: FunctionId, summary: &Summary) -> bool {
-        // An argument survives only the calls that do not overwrite it.
+        // The summary does not say which calls lie on a path. So an incoming value is assumed to
+        // survive if any one of the callees leaves its register alone.
         let spared = summary.sites.iter().fold(LaneSet::NONE, |spared, site| {
             spared | !self.get(convention, site.target).0.clobbers
         });

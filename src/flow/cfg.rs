@@ -1,10 +1,19 @@
 //! Builds the control-flow graph.
 //!
-//! An extra edge only joins values that could have had two names. A missing edge would part a read
-//! from the write that it sees, and so could hide a change. Hence every guess here adds edges: an
-//! indirect jump whose table is not found may go to any label whose address is taken, and a call may
-//! throw to any code that nothing else leads to. Where even that is not enough, as when other code
-//! jumps into the middle, the graph comes with a `Fallback`.
+//! An extra edge only joins values that could have had two names. A missing edge would separate a
+//! read from a write that reaches it, and so could hide a change:
+//!
+//! ```text
+//!     mov  $1, %ecx
+//!     jmp  *%rax           without an edge from here to .L3,
+//! .L3:
+//!     mov  %ecx, (%rdi)    this read would not be tied to the write above
+//! ```
+//!
+//! Hence every guess here adds edges. An indirect jump whose table is not found may go to any label
+//! whose address is taken. *Stray* code, which nothing else leads to, may be the target of such a
+//! jump too, or the landing pad of any call (see `stray_edges`). Where even that is not enough, as
+//! when other code jumps into the middle, the graph comes with a `Fallback`.
 
 use super::indirect::{self, Jump};
 use crate::ids::{Id, IdRange, filled};
@@ -105,14 +114,14 @@ impl Builder<'_, '_> {
         label.inst.is_some_and(|id| !id.is_first() && !self.function.insts[id].is_end_mark())
     }
 
-    /// Whether it starts a part of a function, as `f.cold` does.
+    /// Whether the label starts a split-off part of a function, as `f.cold` does.
     fn is_part(&self, label: &Label) -> bool {
         let (name, parts) = (label.name, &self.function.dialect.labels.parts);
         let name = name.strip_suffix(b"\"").unwrap_or(name);
         memchr::memchr_iter(b'.', name).any(|dot| parts.matches(&name[dot..]))
     }
 
-    /// Whether other files could call it.
+    /// Whether the label is a symbol in its own right, and so a possible entry for other code.
     fn is_own_symbol(&self, label: &Label) -> bool {
         !label.is_local && !self.is_part(label)
     }
@@ -211,7 +220,7 @@ impl Builder<'_, '_> {
         taken
     }
 
-    /// Whether it is real code that no edge so far leads to.
+    /// Whether the instruction is stray: no fall-through and no edge found so far leads to it.
     fn is_stray(&self, id: InstId) -> bool {
         let insts = &self.function.insts;
         !self.starts_block[id]
@@ -229,7 +238,8 @@ impl Builder<'_, '_> {
         let jumps: Vec<InstId> =
             insts.filter(|(_, inst)| is_indirect(inst)).map(|(id, _)| id).collect();
         if jumps.is_empty() {
-            // With no jump here to use that address, other code must.
+            // If data holds the address of an inner instruction and this function has no indirect
+            // jump, some other code must jump there.
             self.gap = self.gap.or(self.is_entered_by_data.then_some(Fallback::SideEntry));
             return;
         }
@@ -263,7 +273,8 @@ impl Builder<'_, '_> {
         }
         if !unresolved.is_empty() {
             let strays = self.strays();
-            // Stray code shows that a table is missing. Its other cases may be anywhere.
+            // In a listing, stray code shows that a jump table is missing. That table may also lead
+            // to code that is not stray, and those edges cannot be guessed.
             if self.function.dialect.labels.incomplete && strays.iter().any(|&id| !is_join[id]) {
                 self.gap = Some(Fallback::MissingTable);
             }
@@ -272,8 +283,9 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Stray code whose address is taken may be a handler in a table that cannot be read. So may any
-    /// stray code of a listing, which has no tables.
+    /// Adds edges from every call to the stray code that may be a landing pad. That is stray code
+    /// whose address is taken, perhaps by an exception table that could not be read, or any stray
+    /// code in a listing, which may lack its tables.
     fn stray_edges(&mut self, taken: &[Taken]) {
         let handlers: Vec<InstId> = match self.function.dialect.labels.incomplete {
             true => self.strays(),
@@ -329,7 +341,9 @@ impl Builder<'_, '_> {
             block.terminator = match (self.function.insts[last].control, taken) {
                 (Control::Jump(_), Some(taken)) => Terminator::Jump(taken),
                 (_, Some(taken)) => Terminator::Branch { taken, next },
-                // Code that follows without a label is dead. It keeps the edge, and so its names.
+                // A call that never returns loses its fall-through edge only if the next
+                // instruction is a branch target or an entry. Otherwise that code is dead, and
+                // keeping the edge saves its values from being pinned for an unknown predecessor.
                 (Control::Call(callee), _)
                     if self.starts_block[block.insts.end] && never_returns(callee) =>
                 {

@@ -33,8 +33,8 @@ fn case(function: &Function, label: LabelId) -> Option<InstId> {
     label.inst.filter(|_| label.is_local)
 }
 
-/// Follows the jump's address back through its block, to the table that it was loaded from. `in_use`
-/// has the callee-saved lanes that the function has taken for values of its own.
+/// Slices backwards from an indirect jump, within its block, to find the table that its address was
+/// loaded from. `in_use` has the callee-saved lanes that the function writes.
 pub fn classify(
     function: &Function,
     in_use: LaneSet,
@@ -62,7 +62,8 @@ pub fn classify(
                 return Jump::Table(table);
             }
             wanted = wanted & !inst.writes | inst.reads;
-            // Before a tail call, a callee-saved register that had a use would have been restored.
+            // A tail call would first restore the callee-saved registers. If the address comes from
+            // one that is not written again before the jump, the jump stays inside.
             stays_inside |= inst.reads.meets(in_use & !written);
         }
         if is_join[id] || inst.control.is_call() {
@@ -93,7 +94,8 @@ fn table_in_place(function: &Function, jump: StatementId) -> Option<StatementId>
 }
 
 /// Reads the call-site records of exception tables, and gives for each the instructions that it
-/// covers and their landing pad. A record is three lines: `start - base`, `end - start`, `pad - base`.
+/// covers and their landing pad. A record is three lines: `start - base`, `end - start`,
+/// `pad - base`.
 pub fn landing_pads(function: &Function) -> Vec<(IdRange<InstId>, InstId)> {
     let difference = |statement: &Statement| {
         let mut labels = function.arguments(statement).iter().filter_map(Token::label);

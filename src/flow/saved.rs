@@ -32,7 +32,7 @@ use typed_index_collections::TiVec;
 
 #[derive(Clone, Copy, Default)]
 pub struct Misuse {
-    /// Operands or results that the function shares with its caller.
+    /// Callee-saved lanes that carry values to or from the caller. Their values are pinned.
     pub borrowed: LaneSet,
     /// Saved and restored, but the caller's value may also be read.
     pub read: LaneSet,
@@ -99,14 +99,16 @@ impl State {
     fn missing_at(&self, control: Control) -> LaneSet {
         match control {
             Control::Return | Control::TailCall(_) => self.lost | self.unrestored,
-            // It may be a switch, in the midst of the frame's life.
+            // An indirect jump may be a switch, before which nothing need be restored.
             Control::Indirect => self.lost,
             _ => LaneSet::NONE,
         }
     }
 }
 
-/// Also exposes, for a note, the writes that lose a caller's value and the saves of one that is read.
+/// Finds the callee-saved registers that the function uses against the convention. It also marks
+/// two kinds of operand as exposed, so that they get a note: a write that destroys the caller's
+/// value before any save, and the save of a value that is read afterwards.
 pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name: &[u8]) -> Misuse {
     let Function { dialect, insts, operands, .. } = function;
     let whole = |lanes: LaneSet| dialect.registers.whole(lanes) & convention.saved;
@@ -120,7 +122,8 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
     }
     let is_suspect = suspect_fall_throughs(insts, cfg);
     let (mut borrowed, mut saves) = (LaneSet::NONE, Vec::<OperandId>::new());
-    // A later visit may find that a register was replaced, so only the reads of the last one count.
+    // For each block, the state at its end and the saved lanes that it reads. A later visit may
+    // find that a register was `replaced`, so each visit overwrites the reads of the one before.
     let mut at_end: TiVec<BlockId, (State, LaneSet)> = filled(Default::default(), cfg.blocks.len());
     forwards(cfg, |block| {
         let arriving = |&from: &BlockId| match at_end[from].0 {
@@ -155,8 +158,8 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
     Misuse { borrowed: whole(borrowed), read }
 }
 
-/// Whether the function loads another stack pointer. An array of variable length moves that too, but
-/// within a frame that is unwound.
+/// Whether the function switches to another stack. A variable-length array also sets the stack
+/// pointer, but such a function later restores it from its frame pointer.
 fn switches_stacks(insts: &[Inst], convention: &Convention) -> bool {
     let is_from_frame = |inst: &Inst| inst.reads.meets(convention.frame);
     let leaves = |inst: &Inst| inst.form.stack == StackUse::Sets && !is_from_frame(inst);
@@ -169,8 +172,8 @@ fn switches_stacks(insts: &[Inst], convention: &Convention) -> bool {
     insts.iter().any(leaves) && !insts.iter().any(comes_back)
 }
 
-/// For each block, whether it ends in a call or a trap, and control gets to the next block as well
-/// without that one returning.
+/// For each block, whether its fall-through edge may never be taken: it ends in a call or a trap
+/// that might not return, and the next block can be reached without that one returning.
 fn suspect_fall_throughs(insts: &TiVec<InstId, Inst>, cfg: &Cfg) -> TiVec<BlockId, bool> {
     let falls_into_join = |block: BlockId| {
         cfg.blocks[block].insts.last().is_some_and(|last| insts[last].may_not_return())

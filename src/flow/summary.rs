@@ -32,7 +32,8 @@ impl Incoming {
 pub(super) struct CallSite {
     pub target: Target,
     pub incoming: Incoming,
-    /// Read after the call and before any other, although the convention has no result there.
+    /// The lanes that are read between this call and the next, although the convention clobbers
+    /// them and returns nothing there. The callee may return extra results in them.
     pub wanted: LaneSet,
     pub is_jump: bool,
     pub is_call: bool,
@@ -53,8 +54,9 @@ impl CallSite {
 
 #[derive(Default)]
 pub struct Summary {
-    /// The incoming values that it reads, and those that are still there when it leaves.
+    /// The lanes whose value on entry it may read.
     pub(super) reads: Incoming,
+    /// The lanes that may still hold their value on entry when it leaves.
     pub(super) returned: Incoming,
     pub(super) writes: LaneSet,
     pub(super) misuse: Misuse,
@@ -64,7 +66,7 @@ pub struct Summary {
     pub(super) sites: Box<[CallSite]>,
     /// Control runs on into the next function.
     pub runs_on: bool,
-    /// Its other symbols, each with whether that stands at its start.
+    /// The function's other non-local labels, each with whether it is at the first instruction.
     pub entries: Box<[(FunctionKey, bool)]>,
 }
 
@@ -148,7 +150,8 @@ fn follow_incoming(
     });
 }
 
-/// Finds which of `lanes` are read after each call. LLVM returns values of internal functions there.
+/// Finds which of `lanes` are read after each call. LLVM returns values of internal functions
+/// there.
 fn note_wanted(function: &Function, cfg: &Cfg, lanes: LaneSet, sites: &mut Sites) {
     if sites.is_empty() {
         return;

@@ -1,7 +1,8 @@
 //! Makes a value of each web, and decides which values must keep their register.
 //!
 //! A value is *pinned*, and printed as its register, wherever code outside the function may rely on
-//! that register: for an argument, for a result, and for a write with no purpose that is known here.
+//! that register: for an argument, for a result, and for a write with no purpose that is known
+//! here.
 
 use super::webs::{WebId, Webs};
 use crate::Abi;
@@ -21,13 +22,15 @@ const PROLOGUE_INSTS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
-    /// Its first operand that the text spells, or else its first.
+    /// The value's first explicit operand, or its first implicit one if it has no other.
     pub operand: OperandId,
-    /// The first instruction that spells a write of it, and does not also read it.
+    /// The first instruction that writes it through an explicit operand. A read-modify-write counts
+    /// only if the register is virtual or the instruction is conditional.
     pub defined_at: Option<InstId>,
     /// The first instruction that writes it without spelling it, as a call writes its result.
     pub implied_at: Option<InstId>,
-    /// A value whose name it takes, although no instruction copies that one.
+    /// The value that it is named after. Set when spills are folded, for the reload of a pinned
+    /// value.
     pub copy_of: Option<ValueId>,
     pub lanes: Span,
     /// How many of its operands are reads that the text spells.
@@ -68,7 +71,8 @@ impl Value {
     }
 }
 
-/// Every value in the lanes `fixed` is pinned.
+/// Finds the values of `function` and their live ranges, and decides which are pinned. Where the
+/// calling convention is applied, that includes every value in the lanes `fixed`.
 pub fn find_values(
     function: &Function,
     cfg: &Cfg,
@@ -148,7 +152,8 @@ fn gather(
     (all, of_operand)
 }
 
-/// The segments that writes start come in the order of their instructions.
+/// Sets `defined_at` and `implied_at`. Each write starts a segment, and those segments are in the
+/// order of their instructions, so the first one found for a value is the earliest.
 fn note_first_writes(
     function: &Function,
     webs: &Webs,
@@ -196,8 +201,8 @@ fn pin_by_convention(
     all: &mut [Value],
     mut fixed: LaneSet,
 ) {
-    // A constant that nothing reads is there to wipe the register, so it matters what else has
-    // been in that register.
+    // A constant that nothing reads and that survives to an exit is there to clear its register.
+    // Which values were in that register then matters, so all of them are pinned.
     for value in all.iter().filter(|value| !value.is_used && value.reaches_exit) {
         let definition = value.defined_at.map(|id| &function.insts[id]);
         let is_constant = definition
@@ -221,7 +226,8 @@ fn pin_by_convention(
             };
         pinned |= value.lane_set().when(value.is_pinned);
     }
-    // Once a callee-saved register is singled out, it matters that this very one is saved.
+    // If any value in a callee-saved register is pinned, its save and restore must show the
+    // register too, or a diff would miss that a different one is saved.
     for value in all.iter_mut().filter(|value| value.is_saved) {
         value.is_pinned |= value.lane_set().meets(pinned);
     }

@@ -27,7 +27,8 @@ ids!(u32:
     OccurrenceId,
 );
 
-/// The most edges that are followed beyond a linear share, which bounds the time.
+/// A bound on the time: how many CFG edges the backward walks may follow, on top of an allowance
+/// for each instruction. Beyond it, the function falls back as `TooLarge`.
 const MAX_EXTRA_WORK: usize = 20_000_000;
 
 pub struct Webs {
@@ -195,7 +196,8 @@ impl Webs {
         occurrences: &Occurrences,
         mut budget: usize,
     ) -> Result<(), Fallback> {
-        // For each block, the segment that is live as it ends. The lane beside it saves clearing.
+        // For each block, the segment that is live at its end. An entry is tagged with its lane, so
+        // the table need not be cleared between lanes.
         let mut live_out: TiVec<BlockId, Option<(u32, SegmentId)>> = filled(None, cfg.blocks.len());
         // Blocks into which the lane is live, each with a read that makes it so.
         let mut live_in: Vec<(BlockId, OperandId)> = Vec::with_capacity(cfg.blocks.len());
@@ -236,8 +238,8 @@ impl Webs {
         Ok(())
     }
 
-    /// The segment for a block that a value passes through. Most blocks are reached from the one
-    /// after them, whose segment then grows.
+    /// The segment for a block that the value of `read` is live through. The backward walk mostly
+    /// comes from the next block in the text, and then extends that block's segment instead.
     fn live_through(&mut self, read: OperandId, block: IdRange<InstId>) -> SegmentId {
         let (start, end) = (block.start.read_point(), block.end.read_point());
         match self.segments.last_key_value_mut() {

@@ -9,7 +9,8 @@ pub struct Cfg {
     /// The entry comes first. Empty *dispatch blocks* come last: each leads from many jumps to the
     /// same many targets, which keeps the number of edges linear.
     pub blocks: TiVec<BlockId, Block>,
-    /// The blocks that each terminator leads to, and the landing pads of a block that ends in a call.
+    /// The blocks that each terminator leads to, and the landing pads of a block that ends in a
+    /// call.
     pub successors: Lists<BlockId, BlockId>,
     pub predecessors: Lists<BlockId, BlockId>,
 }
@@ -33,7 +34,7 @@ pub enum Terminator {
     },
     /// To any of the block's successors.
     Switch,
-    /// The same, or else it is a tail call.
+    /// To any of the block's successors, or else out of the function as a tail call.
     Indirect,
     TailCall,
     Return,

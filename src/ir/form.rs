@@ -12,7 +12,8 @@ use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
 use std::ops::Range;
 
-/// Its tokens are counted from the first of a statement.
+/// What the rules say of one shape of instruction. Token positions in it are offsets from the first
+/// token of the statement.
 #[derive(Debug)]
 pub struct Form<'r> {
     /// `None` for an instruction that the rules do not know.
@@ -22,8 +23,8 @@ pub struct Form<'r> {
     pub operands: Vec<OperandTemplate>,
     /// The tokens that name a register which is never renamed, each with what is done to it.
     pub fixed: Vec<(usize, Role)>,
-    /// Ranges of `operands` that are register lists. The processor takes those in the order of their
-    /// numbers, so a list that is written in another order keeps its registers.
+    /// Ranges of `operands` that are register lists. The processor takes those in the order of
+    /// their numbers, so a list that is written in another order keeps its registers.
     pub ordered: Vec<Range<usize>>,
     /// Its result does not depend on its sources if those are all one register.
     pub may_be_idiom: bool,
@@ -49,20 +50,21 @@ pub struct Field {
     pub has_mask: bool,
 }
 
-/// An operand, but for which register it is.
+/// An operand without its register, which lowering fills in for each instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct OperandTemplate {
     pub source: OperandSource,
     pub reads: u8,
     pub writes: u8,
-    /// So many lanes are handed on without a name.
+    /// How many lanes it passes to other code. See `Inst::passes`.
     pub passes: u8,
     pub kind: OperandKind,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum OperandSource {
-    /// The register that a token names, or the one so many places after it in a group.
+    /// The register that the token at `offset` names or, in a group, the one `member` places after
+    /// it.
     Token {
         offset: u32,
         member: u8,
@@ -73,7 +75,8 @@ pub enum OperandSource {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum StackUse {
     None,
-    /// It only reads its registers, or only writes them, and its address is a slot of the stack.
+    /// A plain store to a stack slot or load from one, such as a push or a pop. It can save or
+    /// restore a register.
     Slot,
     /// It sets the stack pointer from a frame pointer that is never renamed.
     Unwinds,

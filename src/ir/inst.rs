@@ -111,7 +111,8 @@ impl Control {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst<'a> {
-    /// `None` for a `Skip`, or for the end of the code, which stand for no text.
+    /// `None` for a synthetic instruction: a `Skip`, or the mark that ends the code of a section or
+    /// the code before data.
     pub statement: Option<StatementId>,
     pub form: &'a Form<'a>,
     pub operands: IdRange<OperandId>,
@@ -128,7 +129,8 @@ pub struct Inst<'a> {
     /// The lanes of `operands`. These sets are empty in a dialect without a calling convention.
     pub reads: LaneSet,
     pub writes: LaneSet,
-    /// Lanes that it hands on without a name, such as the arguments of a system call.
+    /// Lanes that it passes to other code, such as the arguments of a system call. The writes that
+    /// reach them are exposed, but not joined into one value as by a read.
     pub passes: LaneSet,
 }
 
@@ -161,7 +163,8 @@ impl<'a> Inst<'a> {
         self.statement.is_none() && self.control != Control::Skip
     }
 
-    /// Compilers put nothing after a call or a trap if they know that it does not come back.
+    /// Whether it is a call or a trap. Either may never return, and a compiler that knows so puts
+    /// no code after it.
     pub fn may_not_return(&self) -> bool {
         self.control.is_call() || self.is_trap
     }

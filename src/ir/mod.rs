@@ -39,7 +39,7 @@ pub use verify::{verify_cfg, verify_function};
 
 ids!(u32: StatementId, TokenId, LabelId, VirtualId, InstId, OperandId, BlockId);
 
-/// Data may have this many labels in a row before it.
+/// The most labels in a row that `data_after` skips on its way to the data.
 const MAX_LABELS_BEFORE_DATA: usize = 8;
 
 /// One lowered fragment of a file. That of a data object has statements and no instructions.
@@ -52,8 +52,8 @@ pub struct Function<'a> {
     /// The registers that the text declares and uses, as in PTX. Each has an index into `classes`.
     pub virtuals: TiVec<VirtualId, u16>,
     pub classes: Vec<VirtualClass>,
-    /// To fall through is to go to the next one: the code of each section stands together, and ends
-    /// in an instruction that does not fall through.
+    /// Grouped by section, so that fall-through always leads to the next id. The code of each
+    /// section ends in an instruction that does not fall through.
     pub insts: TiVec<InstId, Inst<'a>>,
     pub operands: TiVec<OperandId, Operand>,
     /// Why lowering could not vouch for the result. It can still be printed.

@@ -133,8 +133,8 @@ impl Statement<'_> {
         self.directive.width.is_some() && self.optional.is_none()
     }
 
-    /// Whether it lies in a table that describes code. Control then reaches the labels that it holds
-    /// only from a call, if at all.
+    /// Whether it lies in a table that describes code. Control then reaches the labels that it
+    /// holds only from a call, if at all.
     pub fn describes_code(&self) -> bool {
         self.is_in_exception_table || self.section_kind == SectionKind::Records
     }

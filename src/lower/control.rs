@@ -18,8 +18,8 @@ enum Destination {
 }
 
 impl Lowering<'_, '_, '_> {
-    /// The control of an instruction that the rules say may not go on to the next one. If it is
-    /// conditional and no branch, this pushes the `Skip` that must stand before it.
+    /// Where control goes after a jump, call, return or trap. Only `Control::Branch` can express a
+    /// condition, so for any other conditional transfer this first pushes a `Skip` over it.
     #[inline(never)]
     pub(super) fn transfer(
         &mut self,

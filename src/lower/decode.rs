@@ -99,8 +99,8 @@ fn operand(
     }
 }
 
-/// If the sources that `statement` spells are all one register, none of them is read. Says whether
-/// they are.
+/// Recognises an idiom such as `xor %eax, %eax`, whose result does not depend on its sources. If
+/// the explicit sources are all one register, this removes their reads and returns true.
 #[inline(never)]
 fn drop_equal_sources(operands: &mut [Operand], statement: &Statement) -> bool {
     let is_spelled = |operand: &Operand| operand.token > Some(statement.head);

@@ -1,8 +1,15 @@
 //! Builds the forms of one shape from the rules' table of instructions.
 //!
-//! To take a write for a read and a write is safe: it joins two values into one, which only costs
-//! noise. The reverse hides changes. So a destination counts as read whenever any of it may survive:
-//! under a guard, under a mask, or in one element of a vector.
+//! Treating a plain write as a read-modify-write is safe: it joins two values into one, which only
+//! adds noise to a diff. The opposite mistake hides changes. So a destination counts as read
+//! whenever any of its old value may survive: under a guard, under a mask, or in the other elements
+//! of a vector.
+//!
+//! ```text
+//! vaddps %zmm1, %zmm2, %zmm0            writes zmm0
+//! vaddps %zmm1, %zmm2, %zmm0{%k1}       reads it too: the masked elements survive
+//! vaddps %zmm1, %zmm2, %zmm0{%k1}{z}    only writes it: they are zeroed
+//! ```
 
 use super::fields::{self, Nesting};
 use super::stack::stack_use;
@@ -31,7 +38,7 @@ pub enum Predicate<'r> {
     Marked(&'r str),
 }
 
-/// A form, for the instructions of which all its predicates hold.
+/// One form of a shape. It applies to an instruction if all of `predicates` hold.
 pub struct Case<'r> {
     pub predicates: Vec<Predicate<'r>>,
     pub form: Form<'r>,
@@ -67,7 +74,8 @@ pub fn is_number(text: &str) -> bool {
     text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
 }
 
-/// What must hold for `signature` to describe an instruction of this shape. `None` if it never does.
+/// What must hold for `signature` to describe an instruction of this shape. `None` if it never
+/// does.
 fn fit<'r>(
     dialect: &Dialect,
     shape: &Shape,
@@ -111,8 +119,9 @@ fn may_spell(dialect: &Dialect, kind: TokenKind, text: &str) -> bool {
     }
 }
 
-/// The ways in which the destinations may keep some of their old value. Each is the first field that
-/// does so, and the predicate under which. The last has no predicate.
+/// The cases in which destinations merge into their old value, as under a write mask. Each case is
+/// the position from which on the written fields merge (`fields.len()` if none does), with the
+/// predicate that selects it. The last case has no predicate.
 fn merges<'r>(
     dialect: &'r Dialect,
     shape: &Shape,
@@ -161,7 +170,8 @@ impl<'s, 'r> Builder<'s, 'r> {
         builder
     }
 
-    /// An unknown instruction may read and write all that it names, and all of that keeps its name.
+    /// The form of an instruction that the rules do not know. It may read and write every register
+    /// that it names, and in a dialect with machine registers these are pinned.
     fn unknown(mut self) -> Form<'r> {
         let guards = self.form.operands.len();
         for offset in self.shape.head + 1..self.shape.kinds.len() {
@@ -207,7 +217,8 @@ impl<'s, 'r> Builder<'s, 'r> {
         self.form
     }
 
-    /// Adds the operands of the field at `position`. Each register in it stands for `group`.
+    /// Adds the operands of the field at `position`. Each machine register in it stands for `group`
+    /// consecutive registers.
     fn add_field(&mut self, position: usize, role: Role, group: u8) {
         let (syntax, kinds) = (&self.dialect.syntax, &self.shape.kinds);
         let field = self.form.fields[position].clone();
@@ -235,7 +246,8 @@ impl<'s, 'r> Builder<'s, 'r> {
         }
     }
 
-    /// Adds a field whose machine registers are handed on, and stay as written.
+    /// Adds a field of role `Keep`. Its machine registers are printed as written and count as
+    /// passed to other code, not as read, so the writes that reach them are only exposed.
     fn add_passed(&mut self, position: usize) {
         for offset in self.form.fields[position].tokens.clone() {
             self.add_token(offset, 0, Role::Read);
@@ -287,8 +299,9 @@ impl<'s, 'r> Builder<'s, 'r> {
         &mut self.form.operands[index]
     }
 
-    /// Whether the operands from `first` on have a result and several sources, all of one width. The
-    /// sources of an idiom take the result's name, which must then say how wide they are.
+    /// Whether the operands from `first` on could make an idiom such as `xor %eax, %eax`: a result
+    /// and several sources, all of one width. The sources of an idiom are printed under the
+    /// result's name, so a different width would be lost.
     fn has_equal_views(&self, first: usize) -> bool {
         let operands = &self.form.operands[first..];
         let view = |operand: &OperandTemplate| match operand.source {

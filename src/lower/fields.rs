@@ -1,4 +1,4 @@
-//! Parts the shape of an instruction at its commas.
+//! Splits the shape of an instruction into fields, at the commas outside any brackets.
 
 use super::describe::Shape;
 use crate::ir::{Field, TokenKind};
@@ -35,7 +35,8 @@ impl Nesting {
     }
 }
 
-/// The fields of `shape`, destination first. Until the rules say less, each is read and written.
+/// The fields of `shape`, destination first. Each starts with the safe role `ReadWrite`, which
+/// `describe` replaces if the rules know the instruction.
 pub fn split(syntax: &Syntax, shape: &Shape) -> Vec<Field> {
     let has_separator = syntax.blocks && shape.kinds.last() == Some(&TokenKind::Punct(b';'));
     let tokens = shape.head + 1..shape.kinds.len() - usize::from(has_separator);

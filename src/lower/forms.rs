@@ -1,8 +1,8 @@
 //! Interns forms, so that the rules are consulted once for each shape of instruction.
 //!
 //! A statement's *shape* is its mnemonic and the kinds of its tokens, with each register reduced to
-//! its width and each name or number to a blank. `describe` is given nothing but that shape, so what
-//! it says cannot depend on the statement that happened to come first.
+//! its width and each name or number to a blank. `describe` is given nothing but that shape, so
+//! what it says cannot depend on the statement that happened to come first.
 //!
 //! Where the rules ask about more than the shape, as whether a destination is `pc`, the shape has
 //! several forms, each under a `Predicate` that is tested on every instruction.
@@ -21,7 +21,7 @@ use std::cell::Cell;
 /// The table starts afresh when its shapes have more tokens than this, which bounds its memory.
 const MAX_TOKENS: usize = 1 << 15;
 
-/// Holds for one dialect. Each thread has its own.
+/// The table of interned forms for one dialect. Only one thread uses a table at a time.
 pub struct Forms<'r> {
     dialect: &'r Dialect,
     cases: FrozenMap<Key, Vec<Case<'r>>, FxBuildHasher>,
@@ -36,14 +36,15 @@ impl<'r> Forms<'r> {
         Forms { dialect, cases, opcodes, token_count }
     }
 
-    /// Forgets all forms if there are many. No function that has one can be alive then.
+    /// Empties the table if it has grown too large. Lowered functions borrow their forms from it,
+    /// so `&mut self` ensures that none is left.
     pub fn trim(&mut self) {
         if self.token_count.get() > MAX_TOKENS {
             *self = Forms::new(self.dialect);
         }
     }
 
-    /// The form of `statement`. `room` is for its key.
+    /// The form of `statement`. `room` is a scratch buffer, used if its key must be hashed.
     #[inline(always)]
     pub(super) fn find(
         &self,
@@ -96,7 +97,7 @@ fn generalise(dialect: &Dialect, kind: TokenKind) -> TokenKind {
     }
 }
 
-/// Stands for a shape. Each part is exact if it is short, and else a hash of 128 bits.
+/// The hash-map key of a shape. Each part is exact if it is short, and else a hash of 128 bits.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 struct Key {
     mnemonic: NameKey,
@@ -122,7 +123,8 @@ impl Key {
     }
 }
 
-/// A distinct number above zero for each kind that `generalise` gives. A register's id takes 12 bits.
+/// A distinct number above zero for each kind that `generalise` gives. A register's id takes 12
+/// bits.
 #[inline(always)]
 fn code(dialect: &Dialect, kind: TokenKind) -> u16 {
     match kind {

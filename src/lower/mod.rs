@@ -1,9 +1,9 @@
 //! Lowers the statements of a function to instructions: what each reads and writes, and where
 //! control goes next.
 //!
-//! `forms` interns the shape of each statement, and asks `describe` what the rules say of a new one.
-//! `decode` fills a form in with the statement's registers and labels. This module puts the results
-//! in order, and tells code from the data that lies among it.
+//! `forms` interns the shape of each statement, and asks `describe` what the rules say of a new
+//! one. `decode` fills a form in with the statement's registers and labels. This module puts the
+//! results in order, and tells code from the data that lies among it.
 
 mod control;
 mod decode;
@@ -23,7 +23,7 @@ const MAX_SECTIONS: usize = 64;
 struct Lowering<'f, 'a, 'r> {
     function: &'f Function<'a>,
     forms: &'a Forms<'r>,
-    /// Room for the key of a form.
+    /// A scratch buffer for `Forms::find`, reused from one statement to the next.
     key: Vec<u8>,
     insts: TiVec<InstId, Inst<'a>>,
     operands: TiVec<OperandId, Operand>,
@@ -35,8 +35,8 @@ struct Lowering<'f, 'a, 'r> {
     fallback: Option<Fallback>,
 }
 
-/// Replaces the instructions of `function` by those that its statements now spell. `is_closed` says
-/// that the text marks where the function ends.
+/// Builds the instructions of `function` from its statements, replacing any from an earlier call.
+/// `is_closed` says that the text marks where the function ends, as `.size` does.
 pub fn lower<'a>(function: &mut Function<'a>, forms: &'a Forms, is_closed: bool) {
     let mut lowering = Lowering {
         function,
@@ -123,8 +123,9 @@ impl Lowering<'_, '_, '_> {
         let has_end_label = !self.pending.is_empty();
         self.place_labels();
         self.end_call_at_trap();
-        // Only an instruction or a brace ends control. `.size` does not: glibc has entries that run
-        // on into the next function.
+        // The code ends in `Escape` if control may run on into whatever follows, and else in
+        // `Stop`. In machine code a marked end does not settle that: glibc has functions that fall
+        // through their `.size` into the next one.
         let is_marked = is_closed || self.insts.last().is_some_and(Inst::may_not_return);
         let is_machine_code = function.dialect.convention.is_some();
         let runs_on = !is_marked || is_machine_code && self.reaches_end(first, has_end_label);
@@ -141,8 +142,10 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// Whether control runs into a data directive, which then spells an instruction in bytes. After
-    /// a call, a label starts a literal pool instead.
+    /// Whether control falls into the directive `data`, which must then be an instruction written
+    /// as bytes. Labelled data after a call or a trap is taken for a literal pool instead. `first`
+    /// is the section's first instruction, and `is_entered` says that the function's symbol has
+    /// been passed, so that data before any instruction is executed too.
     fn runs_into(&self, data: &Statement, first: InstId, is_entered: bool) -> bool {
         match self.insts_from(first).last() {
             Some(_) if data.is_in_exception_table => false,
@@ -152,8 +155,9 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// Keeps control out of the data that follows. The pending labels are those of the data, but for
-    /// any above a pool's own label: they start an empty block, which is never reached.
+    /// Ends the code before a run of data with a `Stop`, so that control cannot fall through the
+    /// data. The pending labels belong to the data and get no instruction, except for those above a
+    /// literal pool's own label: these are code labels, and are placed on the `Stop`.
     fn end_before_data(&mut self, first: InstId) {
         let function = self.function;
         let is_pool =
@@ -166,7 +170,9 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// A trap between a call and a label only marks that the call does not return.
+    /// Turns a trap that directly follows a call into a `Stop`. Before a label or the end of the
+    /// code, such a trap only marks that the call does not return, so no handler reads registers
+    /// there.
     fn end_call_at_trap(&mut self) {
         if let [.., call, last] = &mut self.insts.raw[..]
             && last.is_trap
@@ -176,8 +182,8 @@ impl Lowering<'_, '_, '_> {
         }
     }
 
-    /// Whether an instruction from `first` on leads past the last one. A jump table may lead there
-    /// too, but only for a case that cannot happen.
+    /// Whether control can fall or jump past the last instruction of the section that starts at
+    /// `first`. Jump tables are ignored: they point there only for cases that cannot happen.
     fn reaches_end(&self, first: InstId, has_end_label: bool) -> bool {
         let end = Some(self.insts.next_key());
         let jumps_there =
@@ -188,7 +194,8 @@ impl Lowering<'_, '_, '_> {
             || has_end_label && self.insts.iter().any(jumps_there)
     }
 
-    /// Refuses jumps into data, and subroutines inside the function.
+    /// Gives a fallback for a jump into data, or for a call of a subroutine inside the function. A
+    /// call of the very next instruction is no real call, and becomes `Control::Next`.
     fn check_targets(&mut self) -> Result<(), Fallback> {
         let mut result = Ok(());
         for &(call, label) in &self.local_calls {

@@ -9,7 +9,7 @@ const MAX_NUMBER_BYTES: usize = 64;
 
 #[derive(Default)]
 pub struct Content {
-    /// Of all but the symbols it refers to.
+    /// A hash of the data, without the symbols that it refers to.
     pub hash: u64,
     pub references: Vec<Box<[u8]>>,
     pub shown: Box<[u8]>,
@@ -121,7 +121,7 @@ fn as_number(bytes: &[u8]) -> Option<String> {
     Some(items.join("_")).filter(|joined| bytes.len() == 16 && joined.len() <= MAX_TEXT_BYTES)
 }
 
-/// Only if its size makes it likely to be one.
+/// The bytes as a float, if its magnitude is plausible for one. Most integers fail that test.
 fn as_float(bytes: &[u8]) -> Option<String> {
     let is_likely = |value: f64| (1e-20..1e20).contains(&value.abs());
     match (bytes.try_into().map(f32::from_le_bytes), bytes.try_into().map(f64::from_le_bytes)) {

@@ -61,7 +61,8 @@ pub fn frame_edits(
         }
         with.push(sign(close));
         edits.push(Edit { tokens, with });
-        // Some mnemonics are chosen by the offset, which is now gone.
+        // Some mnemonics depend on the offset, as `stur` and `str` do. The offset is no longer
+        // shown, so use the usual spelling.
         let mnemonic = String::from_utf8_lossy(function.head(instruction.statement));
         let mut spellings = function.dialect.facts.written.stack.spellings.iter();
         if let Some(usual) =
@@ -83,8 +84,9 @@ fn slot_names(
     slots: &StackSlots,
 ) -> TiVec<SlotId, Name> {
     let mut names: TiVec<SlotId, Name> = filled(Name::new(), slots.count);
-    // (the hash of the stem, the number of stores, the slot). A new local takes no stores from the
-    // others, and usually has fewer, so those with the most choose first.
+    // The order in which stack slots choose their numbers: (hash of the stem, stores, stack slot).
+    // Those with the most stores choose first. A new local usually has fewer and leaves the others'
+    // counts alone, so it renumbers none of them.
     let mut turns: TiVec<SlotId, (u64, Reverse<u32>, SlotId)> =
         names.keys().map(|id| (0, Reverse(0), id)).collect();
     for (access, id) in slots.of_slots().filter(|(access, _)| access.stores) {
@@ -158,7 +160,7 @@ fn push_result_of(words: Words, code: &Code, instruction: &Instruction, stem: &m
     {
         return words.push_symbol(stem, callee);
     }
-    // An offset into the frame is just what must not show.
+    // Offsets into the frame shift with every edit, so they must not get into the stem.
     let is_in_frame =
         |tokens: IdRange<TokenId>| code.tokens(tokens).iter().any(|token| code.is_base(token));
     let computes_address = instruction.facts.operation == Operation::Address;

@@ -179,7 +179,8 @@ fn push_branch(words: Words, branch: StatementId, stem: &mut Vec<u8>) {
     let mut earlier = earlier.iter().rev().take(MAX_STATEMENTS_BACK);
     if let Some(before) = earlier.find(|statement| statement.kind == StatementKind::Instruction) {
         push_head(before, stem);
-        // An offset into the frame shifts more than it tells.
+        // Leave out the constants beside a fixed register: they are mostly offsets into the frame,
+        // which shift with every edit.
         let tokens = function.arguments(before);
         if !tokens.iter().any(|token| matches!(token.kind, TokenKind::Fixed(_))) {
             words.push_constants(stem, tokens);
@@ -189,7 +190,8 @@ fn push_branch(words: Words, branch: StatementId, stem: &mut Vec<u8>) {
     push_head(&function.statements[branch], stem);
 }
 
-/// The labels of an exception table lie around calls, or lead to one.
+/// Names a label that an exception table refers to after the call just before it, or else the next
+/// call. Such labels bracket calls, or start a landing pad that soon makes one.
 fn push_nearest_call(words: Words, label: &Label, stem: &mut Vec<u8>) {
     let insts = &words.function.insts.raw;
     let (before, after) = label.inst.map(|id| insts.split_at(id.index())).unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::rules::directives::SectionKind;
 use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::FxHashSet;
 
-/// How many anchors may stand between one and the object that it goes by.
+/// How many labels after an anchor are searched for the object that it is named after.
 const MAX_ANCHORS: usize = 64;
 
 /// A symbol that may be renamed.
@@ -133,7 +133,7 @@ fn reference_from(statement: &Statement) -> Reference {
     }
 }
 
-/// An anchor goes by the first object of its block.
+/// The content of a section anchor: a reference to the first object after it, which gives its name.
 fn anchor_content(function: &Function, later: &[Label]) -> Content {
     let mut near = later.iter().take(MAX_ANCHORS);
     let first =

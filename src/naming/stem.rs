@@ -8,11 +8,11 @@ pub const MAX_STEM_BYTES: usize = 24;
 pub const MAX_WORD_BYTES: usize = 16;
 const MAX_NUMBER_BYTES: usize = 10;
 
-/// A stem with its slot, as in `ld8_2`. It lies in place, since a function has thousands.
+/// A stem with its slot, as in `ld8_2`. It is stored inline, since a function may have thousands.
 pub type Name = ArrayVec<u8, 40>;
 
-/// Cuts `stem` to size and makes it well-formed. Gives it with a hash, by which names are grouped.
-/// Two stems with one hash would only share their slots.
+/// Truncates `stem` and makes it well-formed. Also gives its hash, by which names are grouped for
+/// slots. A collision is harmless: the two stems would only draw on the same slots.
 pub fn finish(stem: &mut Vec<u8>) -> (Name, u64) {
     stem.truncate(MAX_STEM_BYTES);
     loop {

@@ -1,5 +1,6 @@
 //! Names that hold for a whole file: constants, symbols with noise in them, and labels that
-//! several fragments share. Two of them never get one name, but for equal entries of constant pools.
+//! several fragments share. Two of them never get one name, but for equal entries of constant
+//! pools.
 
 use super::content::Content;
 use super::demangle::{demangle, is_mangled};
@@ -18,7 +19,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// No assembler takes this in a name, so a name with it cannot meet one that is left as written.
 const MARK: &[u8] = b"#";
-/// Noise this long is a hash, and then the order of the definitions is noise too.
+/// Noise of this many bytes is taken for a hash. The order of such symbols in the file may depend
+/// on that hash, so namesakes among them are numbered by size instead.
 const HASH_BYTES: usize = 8;
 /// How many references deep a constant's content counts for its name.
 const CONTENT_DEPTH: usize = 3;
@@ -66,7 +68,7 @@ struct Entry {
     home: Option<FragmentId>,
     /// The first function that mentions it.
     user: Option<FragmentId>,
-    /// How long it is, if it is a function.
+    /// Its number of statements, if it is a function.
     statements: u32,
 }
 
@@ -124,7 +126,8 @@ impl SymbolsBuilder {
         fragments: &TiSlice<FragmentId, Fragment>,
     ) -> Symbols {
         let mut symbols = Symbols::default();
-        // Few fragments share a label, and the names need the memory of the others.
+        // Drop the label lists of fragments that share no label, which are most of them, to free
+        // memory before the names are built.
         self.labels.retain(|(_, labels)| {
             labels
                 .split(|&byte| byte == b'\n')
@@ -238,7 +241,8 @@ impl SymbolsBuilder {
             let size = if proposal.as_ref()?.has_hash { entry.statements } else { 0 };
             Some((size, entry.home.is_none(), entry.home, index))
         };
-        // Namesakes are numbered by size if their order is noise, and else as the file defines them.
+        // Namesakes are numbered by size if their order is noise, and else as the file defines
+        // them.
         let mut order: Vec<(u32, bool, Option<FragmentId>, u32)> =
             (0..).zip(proposals.iter().zip(&self.entries)).filter_map(place).collect();
         order.sort_unstable();
@@ -251,7 +255,8 @@ impl SymbolsBuilder {
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
             let number = match dialect.labels.pools.matches(original) {
                 true => {
-                    // Symbols that share a canonical stem share a hash, and are still distinct.
+                    // Equal entries of pools share a name. `hash` cannot tell apart references to
+                    // symbols that differ only in their noise, so mix in the original names.
                     let content = self.entries[index].content.iter();
                     let references = content.flat_map(|content| &content.references);
                     let exact = references.fold(hash, |hash, name| xxh3_64_with_seed(name, hash));
@@ -261,7 +266,8 @@ impl SymbolsBuilder {
             };
             let word = self.word(dialect, original, &name, &self.entries[index]);
             if number > 1 {
-                // Doubled, so that it cannot be read as a hash or a content.
+                // The mark is doubled, so that the number cannot be mistaken for a hash after a
+                // single `#`.
                 name.extend_from_slice(format!("##{number}").as_bytes());
             }
             let reference = self.foreign.get(&name_key(original)).copied().unwrap_or_default();

@@ -37,7 +37,8 @@ const VIRTUAL_CLASS: u16 = 0x8000;
 struct Turn {
     stem: u64,
     class: u16,
-    /// The short-lived choose first: most edits add such values, and they then disturb no other.
+    /// Short-lived values choose their slots first, and so take the low ones. Most edits add such a
+    /// value, and it then tends to reuse a low slot without renumbering a long-lived one.
     is_long_lived: bool,
     operand: OperandId,
     value: ValueId,
@@ -137,7 +138,8 @@ impl<'a> Namer<'a> {
         if inst.form.is(Trait::Copy) && !is_argument() { self.last_source(inst) } else { None }
     }
 
-    /// A copy goes by its source, so that a copy more or less renames nothing.
+    /// The value at the start of a chain of copies. A copy takes its stem from that value, so that
+    /// adding or removing a copy changes no stem.
     fn original(&self, value: &'a Value) -> &'a Value {
         let copies = std::iter::successors(Some(value), |value| self.copied(value));
         copies.take(MAX_COPIES).last().unwrap_or(value)

@@ -1,8 +1,8 @@
 //! The filter from end to end.
 //!
-//! A file is read three times, and never held in memory whole. The `Splitter` finds its fragments, `survey`
-//! gathers what they need to know of one another, and `passes` makes each one canonical. `write`
-//! joins the results.
+//! A file is read three times, and never held in memory whole. The `Splitter` finds its fragments,
+//! `survey` gathers what they need to know of one another, and `passes` makes each one canonical.
+//! `write` joins the results.
 
 pub(crate) mod examples;
 mod module;
@@ -44,11 +44,12 @@ pub fn canonicalize(
     filter(rules, options, input, out, Leftovers::Free)
 }
 
-/// What becomes of the records of a file. Freeing those of many symbols takes a while.
+/// Whether a file's tables are freed after its output is written. With many symbols, that takes a
+/// noticeable time.
 #[derive(Clone, Copy)]
 pub(crate) enum Leftovers {
     Free,
-    /// For the last work of a process.
+    /// Leak them, because the process is about to exit.
     Leave,
 }
 
@@ -95,7 +96,8 @@ pub(crate) fn filter(
     Ok(report)
 }
 
-/// What the later passes read in place of `input`, unless they can read that itself.
+/// The assembler text for `input`, if it must first be disassembled, decoded or translated from a
+/// listing. `None` if the passes can read `input` as it is.
 pub(crate) fn assembler_text(
     rules: &Rules,
     options: &Options,
@@ -112,13 +114,14 @@ pub(crate) fn assembler_text(
         return Ok(decoded);
     }
     match listing::from_text(rules, options, text)? {
-        // The signs of damage would be lost in the translation.
+        // A damaged listing is not translated: that would erase the signs for which it is refused.
         Some(translated) if damage::find(text)?.is_none() => Ok(Some(translated)),
         _ => Ok(decoded),
     }
 }
 
-/// Of the canonical text of the functions asked for, or of all if the text lacks one of those.
+/// A hash of the canonical text of the functions that `options` selects, or of the whole input if
+/// one of those is missing.
 fn digest(rules: &Rules, options: &Options, input: Input) -> Result<u64> {
     let whole = Options::default();
     let some = Options { functions: options.functions.clone(), ..Options::default() };

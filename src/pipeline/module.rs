@@ -65,7 +65,8 @@ impl<'a> Module<'a> {
             |fragment: &Fragment| fragment.range.end - fragment.range.start > MAX_FUNCTION_BYTES;
         let (mut splitter, workers) =
             (Splitter::new(dialect, options.keep, input), Workers::new(dialect, input));
-        // The survey follows close behind the splitter, unless the fragments are yet to be changed.
+        // The survey takes each fragment as the splitter gives it out. It must wait for the whole
+        // layout if panic locations are to be dropped first, or in single-assignment form.
         let mut early = None;
         if dialect.ssa.is_none() && !options.lossy.panic_locations {
             let fragments = splitter

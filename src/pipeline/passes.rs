@@ -23,7 +23,8 @@ pub enum Detail {
 }
 
 impl Module<'_> {
-    /// The driver. A pass that gives a `Fallback` leaves the registers as written, and the rest go on.
+    /// The driver. A pass that gives a `Fallback` leaves the registers as written, and the rest go
+    /// on.
     pub(super) fn canonical(
         &self,
         forms: &Forms,

@@ -1,8 +1,8 @@
 //! The data that some functions can reach, for `--function`.
 //!
-//! A fragment reaches the fragments that hold or rebind the symbols it names, the fragment that it runs on
-//! into, and whatever the reader of a binary file has found it to address. Data also reaches the
-//! data that runs on into it, since its label may mark the end of that.
+//! A fragment reaches the fragments that hold or rebind the symbols it names, the fragment that it
+//! runs on into, and whatever the reader of a binary file has found it to address. Data also
+//! reaches the data that runs on into it, since its label may mark the end of that.
 
 use super::Module;
 use crate::Result;
@@ -51,7 +51,8 @@ impl Module<'_> {
         Ok(fragments.keys().filter(|&id| is_chosen[id]).collect())
     }
 
-    /// Code that has the bounds of a section may walk any data whose place among its neighbours counts.
+    /// With `has_bounds`, all the data whose order matters, and else nothing. Code that names the
+    /// start or the end of a section may walk such data without naming any of it.
     fn tables_if(&self, has_bounds: bool) -> Vec<FragmentId> {
         let mut tables = if has_bounds { self.kept() } else { Vec::new() };
         tables.retain(|&id| {

@@ -23,7 +23,7 @@ pub struct Report {
     pub functions_as_written: Vec<(u32, String, String)>,
 }
 
-/// The same for one fragment.
+/// What one fragment adds to the `Report`.
 pub struct Findings {
     pub instructions: u64,
     pub unknown: Vec<String>,

@@ -8,7 +8,8 @@ use std::borrow::Cow;
 const MAX_GROWTH: usize = 4;
 const SPARE_BYTES: usize = 1 << 16;
 
-/// Every line keeps its number.
+/// `text` with the dialect's patterns applied. A dropped line is left empty, so that every line
+/// keeps its number.
 pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
     apply_rewrites(&dialect.rewrites, Cow::Borrowed(text))
 }

@@ -75,7 +75,7 @@ impl Module<'_> {
         Ok(chosen)
     }
 
-    /// The functions among `chosen`.
+    /// As `chosen`, but only the functions.
     pub fn chosen_functions(&self) -> Result<Vec<FragmentId>> {
         let mut chosen = self.chosen()?;
         chosen.retain(|&id| self.layout.fragments[id].kind == FragmentKind::Function);

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
 use typed_index_collections::TiVec;
 
-/// From here on, what is done once for all fragments is worth a thread.
+/// With more fragments than this, the callees and the symbols are worked out on two threads.
 const MANY_FRAGMENTS: usize = 1 << 9;
 
 pub struct Survey {
@@ -28,7 +28,7 @@ pub struct Survey {
     pub callees: Callees,
     /// Whether each fragment has a name and an end, and so can be compared by itself.
     pub stands_alone: TiVec<FragmentId, bool>,
-    /// Whether its place among the others may be behaviour.
+    /// Whether each fragment's position may affect behaviour, so that it must not be sorted.
     pub is_ordered: TiVec<FragmentId, bool>,
     /// The fragments that control or data runs on from, each with the one that follows.
     pub runs_into: FxHashMap<FragmentId, FragmentId>,
@@ -36,7 +36,7 @@ pub struct Survey {
     pub globals: Option<Globals>,
 }
 
-/// What each fragment has told of itself.
+/// The mentions and the summaries of the fragments, collected in the order of the file.
 #[derive(Default)]
 pub struct SurveyBuilder {
     symbols: SymbolsBuilder,
@@ -105,7 +105,8 @@ impl SurveyBuilder {
     }
 }
 
-/// `None` for data, and in a dialect whose calls spell their arguments.
+/// What the callers of `function` need to know of it. `None` for data, and in a dialect without a
+/// calling convention, whose calls list their arguments.
 fn summary<'a>(
     mut function: Function<'a>,
     forms: &'a Forms,

@@ -39,7 +39,7 @@ impl Module<'_> {
         Ok(report)
     }
 
-    /// The same for a syntax in single-assignment form.
+    /// As `each_function`, for a syntax in single-assignment form.
     pub fn each_body<T: Send>(
         &self,
         ssa: &Ssa,

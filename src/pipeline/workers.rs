@@ -15,7 +15,8 @@ const PARALLEL_BYTES: u64 = 1 << 16;
 pub struct Workers<'r> {
     dialect: &'r Dialect,
     input: &'r Input,
-    /// The tables of forms that no thread is using. A later pass finds those of the one before.
+    /// The tables of forms that no thread is using. They are kept between passes, so that a later
+    /// pass finds its forms interned already.
     idle: Mutex<Vec<Forms<'r>>>,
 }
 

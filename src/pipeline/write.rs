@@ -15,7 +15,8 @@ struct Writer<'a, 'r> {
     /// The directives that the output so far has left in effect.
     section: Vec<u8>,
     modes: &'a [Arc<[u8]>],
-    /// Under `keep_lines`: the current line, whether it has text, and the marker until it is placed.
+    /// Under `keep_lines`: the current line, whether it has text, and the marker until it is
+    /// placed.
     position: (u32, bool),
     marker: Option<String>,
 }

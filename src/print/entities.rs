@@ -17,7 +17,7 @@ pub struct Entity {
     pub lanes: Span,
     /// The program points at which a value is live. Empty for any other entity.
     pub live: Box<[Span]>,
-    /// The lanes that calls and returns keep it out of.
+    /// The lanes that it could not be moved to, because a call or a return uses or clobbers them.
     pub barred: LaneSet,
     /// It is what a callee-saved register holds on entry.
     pub is_saved: bool,
@@ -34,7 +34,7 @@ pub enum EntityKind {
     Entry,
     /// A value, by a number for its class of registers.
     Value(u64),
-    /// The same for the caller's value in a callee-saved register.
+    /// The caller's value in a callee-saved register, with the number of its class.
     Saved(u64),
 }
 

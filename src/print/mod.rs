@@ -37,7 +37,7 @@ pub struct Printed {
     pub starts_with_section: bool,
     /// The last line that chose a section. It is empty after a return to an earlier section.
     pub last_section: Option<Span>,
-    /// These two are filled only for a comparison.
+    /// Where the text names an entity. This and `entities` are filled only for a comparison.
     pub mentions: Vec<Mention>,
     pub entities: TiVec<EntityId, Entity>,
 }
@@ -76,7 +76,7 @@ pub struct Named<'a> {
     pub layout: &'a Layout,
     pub fragment: &'a Fragment,
     pub words: Words<'a>,
-    /// `None` if they stay as written.
+    /// `None` if the registers stay as written.
     pub registers: Option<Registers>,
     pub labels: TiVec<LabelId, LabelName>,
     /// Empty unless an option asks for them.

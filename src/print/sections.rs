@@ -8,7 +8,8 @@ use crate::ir::{Span, Statement, StatementKind};
 use crate::rules::directives::SectionChange;
 use crate::syntax::{optional_section, section_name};
 
-/// A symbol in a section's name starts after one of this many dots.
+/// A symbol within a section's name, as in `.text.hot.f`, is looked for after the first so many
+/// dots.
 const MAX_DOTS: usize = 8;
 
 impl<'a> Printer<'a> {
@@ -17,8 +18,8 @@ impl<'a> Printer<'a> {
             && !self.function.dialect.syntax.blocks
     }
 
-    /// Chooses the section that the fragment's content starts in. clang describes a symbol before it
-    /// switches sections, and the section that it leaves is no part of this fragment.
+    /// Chooses the section that the fragment's content starts in. clang describes a symbol before
+    /// it switches sections, and the section that it leaves is no part of this fragment.
     pub(super) fn open_section(&mut self) {
         let (function, fragment, options) =
             (self.function, self.named.fragment, self.named.options);
@@ -43,7 +44,8 @@ impl<'a> Printer<'a> {
     pub(super) fn switch_section(&mut self, statement: &Statement) {
         let source = self.function.source(statement);
         self.pending_section = Some((source, statement.line));
-        // That any other section exists may say something, as `.note.GNU-stack` does.
+        // A switch to a section that is not plain is written even if nothing follows: that the
+        // section exists may matter, as with `.note.GNU-stack`.
         let is_plain = self.function.dialect.plain_sections.matches(section_name(source));
         if self.named.options.keep_lines || !is_plain {
             self.flush_section();

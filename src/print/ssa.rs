@@ -44,8 +44,9 @@ pub fn print_ssa(
     out
 }
 
-/// A name that the module gives to a value counts in the filter's text, so only values with the
-/// same one can stand for each other. A mere number is spelled with it, to show why.
+/// The entity of a local. A name given by an annotation, such as `OpName`, shows in the canonical
+/// text, so it is part of the kind: only values with the same given name can be matched. A value
+/// that is a mere number is spelled with that name too, so that the diff shows the difference.
 fn entity(parser: Parser, body: &Body, locals: &Locals, local: &Local) -> Entity {
     let statement = &body.statements[local.statement];
     let (mut spelling, source_line) = (local.spelling.to_vec(), statement.line);
@@ -63,7 +64,8 @@ fn entity(parser: Parser, body: &Body, locals: &Locals, local: &Local) -> Entity
     Entity { spelling: spelling.into(), kind, source_line, ..Entity::default() }
 }
 
-/// The first block need not have a label, so it never has one.
+/// Whether `statement` is the label line of the entry block. That line is optional in the input, so
+/// it is always left out.
 fn is_needless_label(statement: &Statement, locals: &Locals) -> bool {
     let local =
         statement.result.and_then(|result| Some(&locals.scope.locals[locals.of_token[result]?]));

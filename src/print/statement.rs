@@ -16,7 +16,8 @@ use crate::rules::registers::RegisterId;
 const MNEMONIC_WIDTH: usize = 8;
 /// Follows a label's name in a branch upwards, if the name may be used again.
 const UPWARDS: &[u8] = b".up";
-/// What a callee-saved register holds on entry is among the first so many values.
+/// How many values are searched for the saved register that a frame directive names. Saves are in
+/// the prologue, so their values come early.
 const MAX_SAVED_VALUES: usize = 256;
 
 /// What is carried from one token of a statement to the next.
@@ -297,7 +298,8 @@ impl<'a> Printer<'a> {
         self.mention(start, EntityId::from(value.index()), Some(view), lane_offset);
     }
 
-    /// A frame description speaks of what a register held on entry, perhaps by its DWARF number.
+    /// Writes an argument of a frame directive such as `.cfi_offset`. A register there, by name or
+    /// by DWARF number, means the caller's value in it, and so is printed under that value's name.
     #[cold]
     fn frame_argument(&mut self, statement: &Statement, at: TokenId) {
         let (token, machine) = (&self.function.tokens[at], &self.function.dialect.registers);

@@ -47,8 +47,9 @@ impl<'t> Declarations<'t> {
         self.open.pop();
     }
 
-    /// Takes in a declaration: `glued` is what follows the directive in its own word.
-    /// Says whether all of it was understood; if not, it declares nothing and must be kept.
+    /// Records a register declaration. `glued` is any type attached to the directive, as `.b32` is
+    /// in `.reg.b32`. Returns false if it is not understood; it then declares nothing and must be
+    /// kept.
     pub fn declare(&mut self, rules: &Declared, glued: &[u8], rest: &[Token<'t>]) -> bool {
         let rest: Vec<Token> =
             rest.iter().filter(|t| t.kind != TokenKind::Comment).copied().collect();

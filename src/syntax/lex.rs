@@ -1,7 +1,7 @@
 //! Cuts one statement into tokens, and recognises the registers among them.
 //!
-//! This is the filter's hottest loop. The `inline` and `cold` hints here, and in what this module calls,
-//! keep rare cases and calls out of it.
+//! This is the filter's hottest loop. The `inline` and `cold` hints here, and in what this module
+//! calls, keep rare cases and calls out of it.
 
 use super::declared::Declarations;
 use super::scan::{
@@ -16,7 +16,8 @@ use typed_index_collections::TiVec;
 
 /// No register file has a longer range than this.
 const MAX_RANGE: usize = 32;
-/// Ranges are spelled out until there are this many more tokens than bytes.
+/// A bound on memory: register ranges such as `{r4-r6}` are expanded only until the fragment has
+/// this many more tokens than bytes.
 const SPARE_TOKENS: usize = 1 << 16;
 
 pub struct Lexer<'a> {
@@ -89,7 +90,8 @@ impl Lexer<'_> {
         (at, space)
     }
 
-    /// The search runs on the whole text, since it is faster where 16 more bytes follow.
+    /// The end of the word at `at`, at most `end`. The search runs on the whole text and is clamped
+    /// afterwards, since it is faster where 16 more bytes follow.
     #[inline(always)]
     fn word_end(&self, at: usize, end: usize) -> usize {
         word_end(&self.dialect.syntax, self.text, at).min(end)
@@ -124,7 +126,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// Lexes the string, comment or rare sign that starts `rest`. Gives its end and the space after it.
+    /// Lexes the string, comment or rare sign that starts `rest`. Gives its end and the space after
+    /// it.
     #[inline(never)]
     fn other(
         &mut self,
@@ -263,7 +266,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// Whether the word that ends at `end` stands where a symbol would, as in `:lo12:x1` or `x1@PLT`.
+    /// Whether the word that ends at `end` stands where a symbol would, as in `:lo12:x1` or
+    /// `x1@PLT`.
     #[inline(always)]
     fn looks_like_symbol(&self, previous: Option<u8>, end: usize) -> bool {
         let syntax = &self.dialect.syntax;

@@ -6,8 +6,9 @@ use crate::ids::IdRange;
 use crate::ir::{Fallback, Function, LabelId, StatementKind, Token, TokenKind};
 use rustc_hash::FxHashMap;
 
-/// Turns those words into `TokenKind::Label`. `parents` gives the scope around each scope from 1 on.
-/// A label that is defined twice stands for its last definition, and is the error.
+/// Turns each word that names a label of `function` into `TokenKind::Label`. `parents[n - 1]` is
+/// the scope around scope `n`. A label that is defined twice resolves to its last definition, and
+/// the result is an error.
 pub fn labels(function: &mut Function, parents: &[u32]) -> Result<(), Fallback> {
     let Function { dialect, statements, tokens, labels, .. } = function;
     if labels.is_empty() {

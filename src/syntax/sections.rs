@@ -39,8 +39,8 @@ pub fn optional(dialect: &Dialect, name: &[u8]) -> Option<Optional> {
     found.map(|&(_, kind)| kind)
 }
 
-/// Whether a statement is part of its section, and goes if that goes. Code, and what speaks of
-/// symbols or of the whole file, counts wherever it stands.
+/// Whether a statement is the content of its section, and so is dropped with it. Instructions, and
+/// directives about symbols or the whole file, are kept in whatever section they stand.
 pub fn is_content(dialect: &Dialect, raw: &Raw, text: &[u8]) -> bool {
     let (word, operands) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
     let is_distance = |name: &[u8]| dialect.labels.is_local(name) && operands.contains(&b'-');
@@ -60,7 +60,8 @@ pub fn is_content(dialect: &Dialect, raw: &Raw, text: &[u8]) -> bool {
     }
 }
 
-/// `S` stands for a section in whatever way the caller likes.
+/// The assembler's section state: the current and the previous section, and the stack of
+/// `.pushsection`. `S` is the caller's representation of a section.
 pub struct Tracker<S> {
     pub current: S,
     previous: S,

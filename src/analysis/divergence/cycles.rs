@@ -19,7 +19,7 @@ pub struct CycleInfo {
     innermost: TiVec<BlockId, Option<usize>>,
 }
 
-/// Blocks that all lead to one another. The cycles within it do not have its header.
+/// A strongly connected set of blocks. The cycles nested in it do not contain its header.
 pub struct Cycle {
     pub header: BlockId,
     pub blocks: FxHashSet<BlockId>,

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// What a visit of one block takes from the budget. It costs several look-ups in hash tables.
 pub const WORK_PER_BLOCK: usize = 8;
 
-/// Threads that arrive at one of `blocks` may have run different parts of `past`.
+/// Places where threads reconverge. Those that arrive at one of `blocks` may have run different
+/// blocks of `past`, so a register that is written in `past` may differ between them.
 pub struct Join {
     pub blocks: Vec<BlockId>,
     pub past: Vec<BlockId>,

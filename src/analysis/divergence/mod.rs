@@ -1,8 +1,17 @@
 //! Which branches may go different ways for the threads of a warp.
 //!
-//! The set of registers that may differ between threads flows forwards. When a branch turns out
-//! to read one, `joins` says where its threads meet again with different pasts, and the
-//! registers written in those pasts join the set there. Any doubt counts as divergence.
+//! A forward dataflow tracks the registers that may differ between threads, and a branch that reads
+//! one is divergent. Its threads then run different blocks, so a register written in those may
+//! differ where the threads reconverge, even if each write is of a constant:
+//!
+//! ```text
+//!      mov.u32 %r1, 0;
+//! @%p1 bra L;             divergent if %p1 depends on the thread
+//!      mov.u32 %r1, 1;
+//! L:                      %r1 may now differ too
+//! ```
+//!
+//! `joins` finds those places. Any doubt counts as divergence.
 
 mod cycles;
 mod joins;

@@ -75,7 +75,8 @@ impl Frame {
         let entry = State::on_entry(code, Address::default().plus(-declared));
         let (states, lost) = states_at_start(&mut Walk::new(code), cfg, entry);
 
-        // Only now are the states final, and what is found from them true.
+        // The walk above ran on states that were not final, so its findings are discarded. Walk
+        // each block once more, from its final state, to record the accesses.
         walk.frame.taken = lost;
         for (block, state) in cfg.blocks.iter().zip(states) {
             match state {
@@ -99,7 +100,8 @@ fn states_at_start(
     let mut states: TiVec<BlockId, Option<State>> = filled(None, cfg.blocks.len());
     let mut lost = Vec::new();
     // A call may never return, and what follows it may expect another depth. So those edges wait
-    // until no other is left, and the first depth to reach a block stands. The keys are (waits, to, from).
+    // until no other is left, and the first depth to reach a block stands. The keys are (waits, to,
+    // from).
     let first = BlockId::from(0);
     let mut edges = std::collections::BTreeMap::from([((false, first, first), entry)]);
     while let Some(((_, block, _), arriving)) = edges.pop_first() {
@@ -132,7 +134,8 @@ fn states_at_start(
     (states, lost)
 }
 
-/// The size of the arrays that a function declares as its frame, as in `.local .align 8 .b8 depot[64]`.
+/// The size of the arrays that a function declares as its frame, as in
+/// `.local .align 8 .b8 depot[64]`.
 fn declared_bytes(code: &Code, frame: &mut Frame) -> i64 {
     let (function, tables) = (code.function, code.tables);
     let mut total: i64 = 0;

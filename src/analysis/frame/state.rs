@@ -12,7 +12,8 @@ pub enum Known {
     Address(Address),
     /// An address plus something unknown.
     Near(Address),
-    /// Something unknown less so many bytes: an index that has a part of its array's offset in it.
+    /// An unknown value plus this negative constant: an index into which the compiler has folded
+    /// part of its array's offset.
     Lowered(i64),
     /// Still what the caller expects to find there.
     Callers,

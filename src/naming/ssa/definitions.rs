@@ -24,7 +24,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::{TiSlice, TiVec};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A name may be made of its operands' names, and those of theirs.
+/// How much longer than its definition a name from a pattern may be. Such a name contains its
+/// operands' names, so without a limit it could grow exponentially.
 const MAX_GROWTH_BYTES: usize = 64;
 /// For a name that is made of whatever words the definition has.
 const MAX_WORDS_BYTES: usize = 24;
@@ -107,7 +108,8 @@ pub fn name(
         }
     }
 
-    // Likes are counted in the order that they are reached, so that must not go by position.
+    // Distinct nodes with equal hashes are numbered in the order that they are reached. So visit
+    // the roots by their names and annotations, and not by their positions in the file.
     let mut roots: Vec<usize> = (0..definitions.len()).filter(|&i| namer.is_root(i)).collect();
     roots.sort_by_cached_key(|&index| namer.remarks(index));
     roots.into_iter().for_each(|index| namer.reach(index, 0));
@@ -146,7 +148,7 @@ impl<'a> Namer<'a> {
         !is_removable || self.annotations(index).iter().any(|annotation| annotation.is_shown)
     }
 
-    /// Its name and annotations, for an order. Those that have neither come last.
+    /// The sort key of a root: its given name and its annotations. Roots with neither come last.
     fn remarks(&self, index: usize) -> (bool, Vec<u8>) {
         let (body, _) = self.body(index);
         let mut text =
@@ -158,7 +160,8 @@ impl<'a> Namer<'a> {
         (text.is_empty(), text)
     }
 
-    /// Drafts `start` and all that it leads to, operands first.
+    /// Proposes names for `start` and all that it refers to, operands first. `user` is a hash of
+    /// the name of the fragment that led here, or 0 for a root.
     fn reach(&mut self, start: usize, user: u64) {
         if std::mem::replace(&mut self.is_reached[start], true) {
             return;
@@ -249,7 +252,8 @@ impl<'a> Namer<'a> {
         proposal
     }
 
-    /// A constant goes by its value, and anything else by the end of its name.
+    /// The word that stands for a definition in other names: a constant's value, or else the last
+    /// component of `name`.
     fn word_of(&self, body: &Body, statement: &Statement, name: &[u8]) -> Vec<u8> {
         let mut word = Vec::new();
         match body.operands(statement) {
@@ -331,7 +335,8 @@ impl<'a> Namer<'a> {
         let mut named: Vec<Option<(Defined, Vec<u8>)>> =
             self.proposals.iter().map(|_| None).collect();
         let mut counts: FxHashMap<Key, u32> = FxHashMap::default();
-        // By their tokens, since equal hashes may stand for operands that are only alike.
+        // The names that distinct nodes share, keyed by the nodes' tokens. The hash would not do:
+        // it is equal for operands that look alike but are different nodes.
         let mut shared: FxHashMap<Vec<Key>, Box<[u8]>> = FxHashMap::default();
         for index in std::mem::take(&mut self.order) {
             let Some(mut proposal) = self.proposals[index].take() else { continue };

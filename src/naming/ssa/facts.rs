@@ -95,8 +95,8 @@ pub fn facts(mut parser: Parser, fragment: &Fragment, text: &[u8]) -> Facts {
     facts
 }
 
-/// Whether a string may name the fragment's symbol. Only assembly can name a constant, and it puts a
-/// prefix before it; without one, `@str` and `@0` would be named all the time.
+/// Whether a string may name the fragment's symbol. Only assembly can name a constant, and it puts
+/// a prefix before it; without one, `@str` and `@0` would be named all the time.
 fn is_quoted(parser: Parser, fragment: &Fragment) -> bool {
     let is_constant = parser.dialect.labels.constants.matches(&fragment.name);
     let prefixes = parser.ssa.symbol_prefixes.iter().map(String::as_str);

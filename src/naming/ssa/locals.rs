@@ -79,8 +79,9 @@ impl<'t> Scope<'t> {
             let is_code = !statement.is_optional && body.head(statement) != b"{";
             has_entry |= kind == LocalKind::Entry || has_label_lines && is_code;
         }
-        // Where labels have lines of their own, numbers count even if they are not written. The
-        // first block takes the one after the parameters'; any other would shift with ours.
+        // In LLVM IR, an entry block without a label still takes the number after the parameters',
+        // and a phi may name it. Any other number that is not defined belongs to an unnamed value
+        // or block, and would change its meaning if the numbered ones around it were renamed.
         let entry = key(parser.ssa.value_sigil, itoa::Buffer::new().format(numbered).as_bytes());
         let has_entry = scope.locals.iter().any(|local| local.kind == LocalKind::Entry);
         let mut numbers = body
@@ -126,7 +127,8 @@ fn is_number(token: &Token) -> bool {
     token.text.iter().all(u8::is_ascii_digit)
 }
 
-/// Nothing can jump to the first block, so it is only ever the second of a pair: `[ 0, %2 ]`.
+/// Whether every mention of `name` is the block of a phi's pair, as in `[ 0, %2 ]`. Nothing can
+/// jump to the entry block, so that is the only way to mention it.
 fn is_block(body: &Body, name: &Token) -> bool {
     let mut mentions = body.tokens.raw.windows(3).filter(|tokens| tokens[1].key == name.key);
     mentions.all(|tokens| tokens[0].is(b',') && tokens[2].is(b']'))
@@ -169,7 +171,7 @@ pub struct Locals<'a> {
 }
 
 impl<'a> Locals<'a> {
-    /// `function` is `None` for a fragment that is none.
+    /// `function` is the function's name, or `None` for any other kind of fragment.
     pub fn new(
         parser: Parser,
         globals: &'a Globals,
@@ -188,7 +190,8 @@ impl<'a> Locals<'a> {
         if locals.scope.fallback.is_some() || locals.scope.locals.is_empty() {
             return locals;
         }
-        // What is spelled with the same sigil and is not ours to name.
+        // The names with the sigil of locals that are not chosen here, such as types. No local may
+        // get one of them.
         let mut taken: FxHashSet<&[u8]> = FxHashSet::default();
         for (at, token) in body.tokens.iter_enumerated().filter(|(_, t)| t.class == Class::Value) {
             let outer = locals.outer_name(token);
@@ -207,7 +210,8 @@ impl<'a> Locals<'a> {
         locals
     }
 
-    /// `stems` has each local's with its hash. No name may be one of `taken`.
+    /// Gives each local its stem and a slot. `stems` has each stem with its hash, and `taken` the
+    /// names to avoid.
     fn allot(
         &mut self,
         body: &Body,
@@ -231,7 +235,7 @@ impl<'a> Locals<'a> {
         }
         let mut turns: Vec<(u64, u8, LocalId)> = Vec::with_capacity(locals.len());
         for (id, local) in locals.iter_enumerated() {
-            // The short-lived choose first: most edits add such values, and they then disturb no other.
+            // Short-lived values choose their slots before long-lived ones, as in `naming::values`.
             let rank = match local.kind {
                 LocalKind::Entry | LocalKind::Parameter(_) => 0,
                 LocalKind::Value if reads[id] <= 1 && spans[id].range().len() <= BRIEF => 1,

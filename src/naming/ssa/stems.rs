@@ -19,7 +19,8 @@ pub struct Describer<'a> {
     locals: &'a Locals<'a>,
     /// For each local, its stem so far.
     stems: TiVec<LocalId, Vec<u8>>,
-    /// Whether it waits for a store to say what it holds.
+    /// Whether each local is a variable, such as an `alloca`, whose first use is yet to come. If
+    /// that is a store, the stored value goes into its stem.
     is_open: TiVec<LocalId, bool>,
 }
 
@@ -116,7 +117,8 @@ impl<'a> Describer<'a> {
         }
     }
 
-    /// A place is named after what it holds only if a store is its first use.
+    /// Extends the stem of a variable with that of the value stored in it, if `statement` is its
+    /// first use and a store.
     fn settle_places(&mut self, statement: &Statement, stores: bool) {
         let used = || self.body.uses(statement).filter_map(|(at, _)| self.local(at));
         if let Some(place) = used().find(|&id| self.is_open[id]) {
@@ -188,7 +190,7 @@ impl<'a> Describer<'a> {
         };
         let mut count = 0;
         for (at, token) in operands.iter().enumerate() {
-            // Beside a keyword it is an alignment or part of a type.
+            // A number beside a keyword is an alignment or part of a type, and is left out.
             if token.class == Class::Number
                 && !is_keyword(at.wrapping_sub(1))
                 && !is_keyword(at + 1)
@@ -208,7 +210,8 @@ impl<'a> Describer<'a> {
         }
     }
 
-    /// What stands for a symbol or a definition, if that is a type or is none, as asked.
+    /// The word that stands for a symbol or a definition in a stem. With `is_type` only a type has
+    /// one, and without it only anything else.
     fn word(&self, token: &'a Token, is_type: bool) -> Option<&'a [u8]> {
         match token.class {
             Class::Symbol if !is_type => match self.locals.symbols.get(token.text) {

@@ -45,7 +45,8 @@ pub struct Scanner<'t> {
     pub line: u32,
     /// Where the current line starts, if nothing has been found on it yet.
     fresh_line: Option<usize>,
-    /// More text could have changed the last result.
+    /// The scan hit the end of the text inside a statement or a comment, so the last result may be
+    /// incomplete.
     pub ran_out: bool,
     /// The first line on which a directive's string is not closed. Assemblers read on, and take
     /// what looks like comments and indentation for its content.
@@ -112,7 +113,8 @@ impl<'t> Scanner<'t> {
         Some(end)
     }
 
-    /// A demangled name can hold anything, so only its place gives it away.
+    /// The colon of a label that takes up its whole line. A demangled name can hold any character,
+    /// so it is recognised only by that final colon.
     fn whole_line_label(&self, start: usize) -> Option<usize> {
         let line = &self.text[start..line_end(self.text, start)];
         let is_comment = |at: usize| {
@@ -130,8 +132,8 @@ impl<'t> Scanner<'t> {
     fn end_of_line_statement(&mut self, start: usize, word_end: usize) -> usize {
         let (word, mut at) = (&self.text[start..word_end], word_end);
         let is_directive = word[0] == b'.';
-        // After a comment sign that is glued into a name, nothing starts a statement or a comment
-        // that the assembler would not see.
+        // A comment sign glued into a name, as in `{lambda()#1}`, is kept, but the assembler may
+        // take it for a comment. So no separator or block comment is recognised after it.
         let mut may_be_comment = false;
         while let Some(found) = self.next_special(at) {
             at = match self.text[found] {
@@ -157,7 +159,7 @@ impl<'t> Scanner<'t> {
                 _ => {
                     let line = self.line;
                     let end = self.block_comment(found);
-                    // One that ends the line is no part of the statement.
+                    // A block comment that ends the line is no part of the statement.
                     let next = end.map(|end| self.text.get(self.skip_blanks(end)));
                     if matches!(next, Some(None | Some(b'\n'))) {
                         self.line = line;
@@ -277,7 +279,7 @@ impl<'t> Scanner<'t> {
         let (kind, word_end, resume) = self.classify(start, fresh_line);
         self.at = resume;
         let mut end = self.trim_end(word_end, resume);
-        // The blank may be a character constant.
+        // A trailing blank after `'` is a character constant, and must not be trimmed.
         end += usize::from(
             end < resume
                 && matches!(self.text[end - 1..], [b'\'', b' ' | b'\t', ..])

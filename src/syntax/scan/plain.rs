@@ -33,8 +33,9 @@ impl<'t> Scanner<'t> {
         Some(Raw { kind, start, word_end, end, line: self.line, cut })
     }
 
-    /// Passes the next lines while each is plainly one instruction, as a compiler writes them, or
-    /// has only what `is_wanted` refuses: a label or a directive by its name, a comment by its text.
+    /// Skips lines for the splitter while each is one plain instruction, or a label, directive or
+    /// comment that `is_wanted` rejects. `is_wanted` gets the name of a label or a directive, and
+    /// the text of a comment.
     pub fn skip_code(&mut self, mut is_wanted: impl FnMut(RawKind, &'t [u8]) -> bool) {
         let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {

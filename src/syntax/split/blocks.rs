@@ -9,7 +9,7 @@ use crate::syntax::sections;
 #[derive(Default)]
 pub struct State {
     depth: u32,
-    /// The next statement at the top belongs to the same fragment.
+    /// The next statement outside all braces belongs to the current fragment.
     continues: bool,
 }
 

@@ -1,4 +1,20 @@
 //! Splitting assembler text, where a function starts at a label and may never say where it ends.
+//!
+//! A fragment starts at its symbol's *preamble*, the run of directives that lead up to the label.
+//! Unless those declare a function, the fragment counts as data until an instruction follows. Cuts
+//! are provisional: if the latest function turns out to go on, as after a jump table or at
+//! `f.cold`, the fragments since its start are merged back into it.
+//!
+//! ```text
+//!     .text                  the preamble: the fragment of `f` starts here
+//!     .type f, @function
+//! f:  jmp  *.L4(,%rdi,8)
+//!     .section .rodata
+//! .L4: .quad .L2             the jump table stays with `f`
+//!     .text
+//! .L2: ret
+//!     .size f, .-f           `f` is closed
+//! ```
 
 use super::{Builder, Context, FragmentId, FragmentKind, Mark, source};
 use crate::ids::Id;
@@ -16,7 +32,7 @@ const RECENT_CONTEXTS: usize = 8;
 
 pub struct State {
     sections: Tracker<Arc<[u8]>>,
-    /// The latest first.
+    /// The contexts used most recently, latest first, kept so that fragments can share them.
     contexts: VecDeque<Arc<Context>>,
     /// The start of the directives that lead up to the next symbol.
     preamble: Option<Mark>,
@@ -27,16 +43,19 @@ pub struct State {
     preamble_switches: bool,
     /// The last fragment has its label, and neither code nor data yet.
     undecided: bool,
-    /// Objects are addressed from an anchor, so their order matters.
+    /// The section has an anchor, such as `.LANCHOR0`. The objects after it are addressed by their
+    /// offsets from it, so they stay in one fragment.
     anchored: bool,
     /// The last fragment is data that has neither a size nor the end of a string.
     is_unbounded: bool,
     /// The last fragment is data whose size stood before it.
     is_sized: bool,
     mode_changed: bool,
-    /// The group whose current mode the rules do not describe.
+    /// The group of mode directives, if any, that has switched to a syntax the rules do not
+    /// describe.
     other_mode: Option<usize>,
-    /// Some function ended in a directive that names it.
+    /// Some function ended in a directive that names it, such as `.size`. A last function that
+    /// lacks one has then probably been cut off.
     sizes_are_given: bool,
     function: Option<Function>,
 }
@@ -80,7 +99,8 @@ impl Default for State {
 }
 
 impl State {
-    /// Whether another instruction would change nothing.
+    /// Whether further instructions would leave the state as it is, so that the scanner may skip
+    /// them.
     pub fn is_in_code(&self) -> bool {
         self.in_code
     }
@@ -210,7 +230,9 @@ impl State {
         if self.anchored || self.undecided {
             return self.end_preamble();
         }
-        // A reader of binary files knows better, and an entry of a pool is always whole.
+        // Data of unknown size may run on into an object that follows it directly. That is not
+        // assumed in a listing, whose reader has found the bounds itself, nor before an entry of a
+        // literal pool.
         let follows_directly =
             self.preamble.is_none() && !builder.is_listed && !labels.pools.matches(name);
         let before = builder.last();
@@ -350,7 +372,8 @@ impl State {
         }
     }
 
-    /// Compilers switch between the same few sections for every symbol, so fragments share contexts.
+    /// Compilers switch between the same few sections for every symbol, so fragments share
+    /// contexts.
     fn context(&mut self, section: Arc<[u8]>, modes: &[Arc<[u8]>]) -> Arc<Context> {
         let is_it = |context: &Arc<Context>| context.section == section && context.modes == modes;
         let known = self.contexts.iter().position(is_it).and_then(|at| self.contexts.remove(at));
@@ -371,7 +394,8 @@ impl State {
         builder.context = self.context(section, &builder.context.modes);
         (self.anchored, self.undecided, self.after_section) = (false, false, true);
 
-        // With more operands it is a group, or a namesake, and another section.
+        // With more operands, the directive names a group or a unique id. That is a different
+        // section of the same name, so its flags must not be recorded for this one.
         if change == SectionChange::Switch && memchr::memchr_iter(b',', text).count() <= 3 {
             let name = sections::name(text);
             if !builder.layout.sections.contains_key(name) {
@@ -390,7 +414,8 @@ impl State {
         } else if !is_dropped {
             let was_optional =
                 sections::optional(builder.dialect, sections::name(&mark.context.section));
-            // What is said of a symbol in a dropped section still belongs to that symbol.
+            // On leaving a dropped section the preamble is kept: a directive such as `.globl` may
+            // have stood in that section, and still belongs to the next symbol.
             let leaves_dropped = was_optional.is_some_and(|kind| !builder.keep.has(kind));
             if was_dropped || optional != was_optional && !leaves_dropped {
                 self.finish(builder);

@@ -1,7 +1,11 @@
 //! Cuts a file into fragments that can be worked on alone: functions, data objects, and the rest.
 //!
-//! The fragments cover the file, in order. A function's fragment has the directives that lead up to its
-//! label, and the cold part and the tables that follow it.
+//! The fragments cover the file, in order. A function's fragment has the directives that lead up to
+//! its label, and the cold part and the tables that follow it.
+//!
+//! There is one splitter for each kind of syntax: `lines` for assembler text, `blocks` for
+//! functions in braces, as in PTX, and `ssa` for LLVM IR and SPIR-V. `Splitter` drives them, and
+//! `source` watches for text that no compiler wrote.
 
 mod blocks;
 mod lines;
@@ -41,7 +45,7 @@ pub enum FragmentKind {
     Dropped,
 }
 
-/// What earlier directives have set.
+/// The assembler's state at some place: its section and its modes.
 #[derive(Debug, Default)]
 pub struct Context {
     /// The directive that chose the section.
@@ -55,7 +59,7 @@ pub struct Fragment {
     pub range: Range<u64>,
     pub line: u32,
     pub kind: FragmentKind,
-    /// Empty if it has none.
+    /// The symbol that it defines or declares. Empty if there is none.
     pub name: Box<[u8]>,
     pub context: Arc<Context>,
     /// The text says that a function starts here; otherwise its label may be a mere branch target.
@@ -81,9 +85,11 @@ pub struct Layout {
     pub weak: FxHashSet<FunctionKey>,
     /// Functions that keep more registers than usual.
     pub variants: FxHashSet<FunctionKey>,
-    /// What each symbol is set to, unless it is set twice.
+    /// For each symbol that a directive defines, the key of its value, which for an alias is
+    /// another symbol. `None` if it is defined more than once.
     pub aliases: FxHashMap<FunctionKey, Option<FunctionKey>>,
-    /// By name: the directive that first chose each section, which alone need give its flags.
+    /// For each section's name, the first directive that switched to it. Later ones may leave out
+    /// the flags.
     pub sections: FxHashMap<Box<[u8]>, Arc<[u8]>>,
     /// What is in effect at the end.
     last_context: Arc<Context>,
@@ -93,7 +99,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// What is in effect at the end of a fragment. The directives at its start may have set that.
+    /// The context at the end of a fragment. `Fragment::context` is the one before its leading
+    /// directives, which may still switch the section or a mode.
     fn context_after(&self, id: FragmentId) -> &Context {
         self.fragments.get(id.plus(1)).map_or(&self.last_context, |next| &next.context)
     }
@@ -158,7 +165,7 @@ struct Mark {
     context: Arc<Context>,
 }
 
-/// What the kinds of syntax share.
+/// The layout under construction, with the state that all three splitters need.
 struct Builder<'d> {
     dialect: &'d Dialect,
     keep: Keep,
@@ -224,7 +231,8 @@ impl<'d> Builder<'d> {
         if matches!(last.kind, FragmentKind::Data | FragmentKind::Other)
             && offset - last.range.start > MAX_DATA_BYTES
         {
-            // Its parts make sense only in their order, so none of them has a name.
+            // The pieces of a long object make sense only in their order. Without a name, none of
+            // them is sorted or compared by itself.
             (last.kind, last.runs_on) = (FragmentKind::Other, true);
             last.name = Box::default();
             self.cut(self.mark(raw), FragmentKind::Other, b"");

@@ -6,7 +6,7 @@ use crate::ir::{Fallback, Refusal};
 use crate::rules::Dialect;
 use crate::syntax::scan::{Raw, RawKind, word_end};
 
-/// No remark that starts or ends inline assembly is longer.
+/// The longest comment that is checked for a marker of inline assembly, such as `#APP`.
 const MAX_REMARK_BYTES: usize = 64;
 
 /// Whether `note_source` might find anything in this comment.
@@ -19,7 +19,8 @@ pub fn may_be_sign(dialect: &Dialect, comment: &[u8]) -> bool {
 }
 
 impl Builder<'_> {
-    /// Looks for the signs that do not stand where a directive does.
+    /// Looks for signs of hand-written source outside directives: preprocessor lines, macro calls
+    /// and the keywords of other assemblers. It also tracks the markers around inline assembly.
     pub(super) fn note_source(&mut self, raw: &Raw, text: &[u8]) {
         let directives = &self.dialect.directives;
         let statement = &text[raw.start..raw.end];
@@ -51,7 +52,9 @@ impl Builder<'_> {
         }
     }
 
-    /// Compilers indent their instructions and write them in lower case, which spares the search.
+    /// Checks whether an apparent instruction is a keyword of a macro language or another
+    /// assembler. Compilers indent their instructions and write them in lower case, so the first
+    /// word of such a line is not looked up.
     fn note_keywords(&mut self, raw: &Raw, text: &[u8]) {
         let (first, rest) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
         let is_indented = raw.cut < raw.start;
@@ -59,7 +62,7 @@ impl Builder<'_> {
             let is_macro_call = rest.starts_with(b"(");
             self.check(raw, &text[raw.start..raw.word_end + usize::from(is_macro_call)]);
         }
-        // The name that a keyword defines stands before it.
+        // A keyword may also come second, after the name that it defines: `tmp .req r8`.
         let is_keyword =
             |word: &[u8]| word.starts_with(b".") && !self.dialect.labels.local.matches(word);
         if !is_indented || is_keyword(rest.trim_ascii_start()) {

@@ -46,7 +46,8 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    /// Takes in a window of the text, and gives the outcome if that settles it.
+    /// Scans the next window of the text. Gives the outcome at the end of the file or on a refusal,
+    /// and `None` while there is more to read.
     fn advance(&mut self) -> Result<Option<Split>> {
         let Splitter { input, builder, in_lines, in_blocks, .. } = self;
         let dialect = builder.dialect;

@@ -1,5 +1,5 @@
-//! Splitting a syntax in single-assignment form. Reference functions each statement is a fragment, so
-//! that definitions can be sorted and dropped one by one.
+//! Splitting a syntax in single-assignment form. Outside functions, each statement is a fragment,
+//! so that definitions can be sorted and dropped one by one.
 
 use super::{Builder, FragmentKind, MAX_STATEMENT_BYTES, Mark, Split, WINDOW_BYTES};
 use crate::input::damage;
@@ -58,7 +58,7 @@ pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<
 }
 
 impl State<'_> {
-    /// Gives what is wrong with the line, if the file cannot be read for it.
+    /// Adds one statement to the layout. Gives a refusal if it shows that the file cannot be split.
     fn take(&mut self, text: &[u8], offset: u64, line: u32) -> Option<Refusal> {
         let Parser { dialect, ssa, keep, .. } = self.parser;
         let first = *text.first()?;

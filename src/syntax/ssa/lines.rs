@@ -7,8 +7,8 @@ use crate::ids::Id;
 use crate::ir::{Refusal, StatementKind};
 use crate::rules::ssa::Ssa;
 
-/// Where the statement at `at` ends, past its newline, and how many newlines it has. A string may
-/// run over several lines; `None` if one does not end.
+/// Where the statement at `start` ends, past its newline, and how many newlines it has. A string
+/// may run over several lines; `None` if one does not end.
 pub fn statement_end(ssa: &Ssa, text: &[u8], start: usize) -> Option<(usize, u32)> {
     let (mut at, mut lines) = (start, 0);
     while let Some(found) = memchr::memchr3(b'\n', b'"', ssa.comment, &text[at..]) {
@@ -81,7 +81,7 @@ fn own_equals(tokens: &[Token]) -> Option<usize> {
     tokens.windows(2).take(2).position(is_definition).map(|before| before + 1)
 }
 
-/// Not `"key"="value"`, which is an attribute.
+/// Whether the two tokens are a name and its `=`. The attribute `"key"="value"` defines nothing.
 fn is_definition(pair: &[Token]) -> bool {
     pair[1].is(b'=') && pair[0].class != Class::String
 }

@@ -30,7 +30,7 @@ pub enum Class {
     Comment,
     /// A value or block of the function, or something that the file defines.
     Value,
-    /// A block of the function that is named just before it.
+    /// A block of the function whose name precedes it, as `%bb` in `blockaddress(@f, %bb)`.
     Block,
     /// A name that the linker may see.
     Symbol,
@@ -59,7 +59,7 @@ impl Token<'_> {
         self.class == Class::Word && words.matches(self.text)
     }
 
-    /// Appends the token with `text` for its own.
+    /// Appends the token to `out`, with `text` in place of its own text.
     pub fn write(&self, text: &[u8], out: &mut Vec<u8>) {
         out.extend(self.is_spaced.then_some(b' '));
         out.extend((self.sigil != 0).then_some(self.sigil));
@@ -90,7 +90,8 @@ pub struct Statement {
     /// The token of its mnemonic; past the end if it has none.
     pub head: TokenId,
     pub is_optional: bool,
-    /// It was written elsewhere, about the result of the statement before.
+    /// It annotates the result of the statement before, and was moved here from elsewhere in the
+    /// file.
     pub is_annotation: bool,
 }
 
@@ -144,7 +145,8 @@ impl<'t> Body<'t> {
 #[derive(Default)]
 pub struct Outline {
     pub defined: FxHashSet<Key>,
-    /// These are not kept, and so leave the lists that they are in.
+    /// The names whose definitions are dropped. They are also removed from the lists that mention
+    /// them.
     pub dropped: FxHashSet<Key>,
     pub quoted: QuotedWords,
 }
@@ -321,8 +323,8 @@ impl Parser<'_> {
     }
 }
 
-/// Takes away the comma of an item that has left its list: the last of `tokens`, or else the one
-/// that starts `rest`. Gives how many bytes of `rest` that took.
+/// Removes the comma of an item that was dropped from a list: the last of `tokens`, or else the one
+/// that starts `rest`. Gives the number of bytes of `rest` to skip.
 fn close_gap(tokens: &mut Vec<Token>, rest: &[u8]) -> usize {
     let has_own = tokens.pop_if(|last| last.is(b',')).is_some();
     if !has_own && rest.starts_with(b", ") { 2 } else { 0 }

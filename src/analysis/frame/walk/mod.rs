@@ -43,12 +43,14 @@ impl<'a> Walk<'a> {
             let before = state.stack;
             self.instruction(instruction, state);
             self.frame.bytes = self.frame.bytes.max(state.stack.offset.min(0).unsigned_abs());
-            // A callee that pops its arguments, say, has put the count off.
+            // A return with the stack pointer away from its value on entry shows that the tracking
+            // went wrong, as after a callee that pops its own arguments.
             self.frame.is_partial |= instruction.inst.control == Control::Return
                 && self.code.dialect.declared.is_none()
                 && state.stack.region == 0
                 && state.stack.offset != 0;
-            // What moves the stack pointer under a condition leads up to a return under the same.
+            // A conditional move of the stack pointer belongs to a return under the same condition,
+            // so the code that follows still has the old depth.
             if instruction.inst.condition.is_some() {
                 state.stack = before;
             }
@@ -105,7 +107,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A region for the addresses that start anew at the instruction at hand. The entry has region 0.
+    /// A region for the addresses that start anew at the instruction at hand. The entry has region
+    /// 0.
     fn new_region(&self) -> u32 {
         self.inst.index() as u32 + 1
     }
