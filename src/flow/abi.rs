@@ -70,7 +70,7 @@ struct Transfer {
     leaves_function: bool,
     /// The callee and all that it calls are in this file, so its clobbers come from its code and
     /// not from the convention.
-    is_closed: bool,
+    is_self_contained: bool,
 }
 
 struct Analysis<'a> {
@@ -124,9 +124,10 @@ pub fn apply_convention(
     let mut overwrites = Overwrites::new();
     let scratch = convention.linker | convention.link;
     for (transfer, after) in analysis.transfers.iter().zip(&after_transfer).rev() {
-        let Transfer { inst, callee, is_closed, .. } = *transfer;
+        let Transfer { inst, callee, is_self_contained, .. } = *transfer;
         insts[inst].abi_operands = analysis.add_operands(transfer, after.live, operands);
-        let lost = (after.exposed & callee.clobbers & !(callee.results | scratch)).when(is_closed);
+        let lost =
+            (after.exposed & callee.clobbers & !(callee.results | scratch)).when(is_self_contained);
         overwrites.extend((!lost.is_empty()).then_some((inst, lost)));
     }
     overwrites.reverse();
@@ -178,16 +179,20 @@ impl Transfer {
         recent: LaneSet,
     ) -> Option<Self> {
         let nothing = Callee::default();
-        let mut transfer =
-            Transfer { inst: id, callee: nothing, leaves_function: false, is_closed: false };
+        let mut transfer = Transfer {
+            inst: id,
+            callee: nothing,
+            leaves_function: false,
+            is_self_contained: false,
+        };
         match inst.control {
             _ if inst.is_unknown() => transfer.callee = nothing.opaque(),
             Control::Escape => transfer.callee = nothing.opaque(),
             Control::Call(target) => {
-                (transfer.callee, transfer.is_closed) = callees.get(convention, target)
+                (transfer.callee, transfer.is_self_contained) = callees.get(convention, target)
             }
             Control::TailCall(target) => {
-                (transfer.callee, transfer.is_closed) = callees.get(convention, target);
+                (transfer.callee, transfer.is_self_contained) = callees.get(convention, target);
                 transfer.callee.opaque |= !callees.is_trusted(target);
                 transfer.leaves_function = true;
             }

@@ -30,7 +30,7 @@ pub struct Definition<'s> {
 struct Known {
     callee: Callee,
     /// Neither it nor anything that it calls is outside the file.
-    is_closed: bool,
+    is_self_contained: bool,
     /// Registers in which callers find a result that the convention does not provide for.
     extra_results: LaneSet,
     /// It is a real function and no mere label, so the calling convention holds on entry.
@@ -91,7 +91,7 @@ impl Callees {
             let start = Callee { noreturn: !summary.returns && !is_weak, ..Callee::default() };
             callees.known.push(Known {
                 callee: if is_opaque { convention.unknown.opaque() } else { start },
-                is_closed: !is_opaque && !is_weak,
+                is_self_contained: !is_opaque && !is_weak,
                 extra_results: LaneSet::NONE,
                 is_trusted: is_declared,
                 is_weak,
@@ -131,7 +131,7 @@ impl Callees {
         };
         match (convention.library(key), self.find(target)) {
             (Some(library), local) if library.private || local.is_none() => (library.callee, false),
-            (_, Some(id)) => (self.known[id].callee, self.known[id].is_closed),
+            (_, Some(id)) => (self.known[id].callee, self.known[id].is_self_contained),
             _ => (convention.unknown, false),
         }
     }
@@ -149,18 +149,18 @@ impl Callees {
         let is_weak = self.known[id].is_weak;
         let mut writes = summary.writes | convention.linker | convention.link;
         writes |= convention.unknown.clobbers.when(is_weak);
-        let mut is_closed = !is_weak;
+        let mut is_self_contained = !is_weak;
         for site in &summary.sites {
             let (callee, is_site_closed) = self.get(convention, site.target);
             writes |= callee.clobbers;
-            is_closed &= is_site_closed;
+            is_self_contained &= is_site_closed;
         }
         let known = &mut self.known[id];
-        let before = (known.callee.clobbers, known.is_closed);
-        known.is_closed = is_closed;
+        let before = (known.callee.clobbers, known.is_self_contained);
+        known.is_self_contained = is_self_contained;
         known.callee.clobbers = writes & convention.unknown.clobbers;
         known.callee.results = known.callee.clobbers & convention.unknown.results;
-        before != (known.callee.clobbers, is_closed)
+        before != (known.callee.clobbers, is_self_contained)
     }
 
     fn join_reads(&mut self, convention: &Convention, id: FunctionId, summary: &Summary) -> bool {

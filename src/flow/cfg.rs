@@ -61,7 +61,7 @@ struct Builder<'f, 'a> {
     dispatches: u32,
     /// Some data holds the address of an instruction other than the first.
     is_entered_by_data: bool,
-    gap: Option<Fallback>,
+    fallback: Option<Fallback>,
 }
 
 /// Gives the graph, and the reason if it may lack edges. This also settles, in `function`, which
@@ -79,7 +79,7 @@ pub fn build_cfg(
         function,
         dispatches: 0,
         is_entered_by_data: false,
-        gap: None,
+        fallback: None,
     };
     builder.direct_edges();
     builder.landing_pad_edges();
@@ -88,15 +88,15 @@ pub fn build_cfg(
     builder.stray_edges(&taken);
     let has_side_entry =
         builder.function.labels.iter().zip(&references).any(|(label, &reference)| {
-            (reference >= Reference::FromTable || builder.is_own_symbol(label))
+            (reference >= Reference::FromTable || builder.is_entry_symbol(label))
                 && builder.is_inner(label)
         });
-    let gap = has_side_entry.then_some(Fallback::SideEntry).or(builder.gap);
+    let fallback = has_side_entry.then_some(Fallback::SideEntry).or(builder.fallback);
     let cfg = builder.finish(never_returns);
     if cfg!(debug_assertions) {
         verify_cfg(function, &cfg);
     }
-    (cfg, gap)
+    (cfg, fallback)
 }
 
 /// Where a direct jump, a branch or a skip goes.
@@ -122,7 +122,7 @@ impl Builder<'_, '_> {
     }
 
     /// Whether the label is a symbol in its own right, and so a possible entry for other code.
-    fn is_own_symbol(&self, label: &Label) -> bool {
+    fn is_entry_symbol(&self, label: &Label) -> bool {
         !label.is_local && !self.is_part(label)
     }
 
@@ -161,7 +161,7 @@ impl Builder<'_, '_> {
             // Real ranges never overlap, and ranges that do could make quadratically many edges.
             covered += insts.len();
             if covered > 2 * self.function.insts.len() {
-                self.gap = Some(Fallback::OverlappingRanges);
+                self.fallback = Some(Fallback::OverlappingRanges);
                 return;
             }
             // A range without a call is there for some other instruction that may throw.
@@ -193,7 +193,7 @@ impl Builder<'_, '_> {
                     let is_elsewhere =
                         statement.section != function.statements[label.statement].section;
                     if leads_in && is_elsewhere && statement.section_kind == SectionKind::Table {
-                        self.gap = Some(Fallback::SideEntry);
+                        self.fallback = Some(Fallback::SideEntry);
                     }
                 }
             }
@@ -240,7 +240,8 @@ impl Builder<'_, '_> {
         if jumps.is_empty() {
             // If data holds the address of an inner instruction and this function has no indirect
             // jump, some other code must jump there.
-            self.gap = self.gap.or(self.is_entered_by_data.then_some(Fallback::SideEntry));
+            self.fallback =
+                self.fallback.or(self.is_entered_by_data.then_some(Fallback::SideEntry));
             return;
         }
         let cases =
@@ -276,7 +277,7 @@ impl Builder<'_, '_> {
             // In a listing, stray code shows that a jump table is missing. That table may also lead
             // to code that is not stray, and those edges cannot be guessed.
             if self.function.dialect.labels.incomplete && strays.iter().any(|&id| !is_join[id]) {
-                self.gap = Some(Fallback::MissingTable);
+                self.fallback = Some(Fallback::MissingTable);
             }
             let dispatch = self.dispatch(cases.chain(strays));
             self.edges.extend(unresolved.into_iter().map(|jump| (Node::Inst(jump), dispatch)));

@@ -36,8 +36,8 @@ pub fn dump(function: &Function, cfg: Option<&Cfg>) -> String {
 fn dump_inst(function: &Function, inst: &Inst, out: &mut String) {
     let Some(statement) = function.statement_of(inst) else { return };
     let mut line = format!("{:5}  {:32}", statement.line, function.spelling(statement.tokens));
-    let lists: [(&str, fn(&Operand) -> u8); 2] = [("def", |o| o.writes), ("use", |o| o.reads)];
-    for (title, lanes) in lists {
+    for (title, is_definition) in [("def", true), ("use", false)] {
+        let lanes = |operand: &Operand| if is_definition { operand.writes } else { operand.reads };
         let operands = function.operands_of(inst).iter().filter(|operand| lanes(operand) > 0);
         for (position, operand) in operands.enumerate() {
             line.extend((position == 0).then(|| format!("  {title}")));

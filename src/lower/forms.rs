@@ -44,17 +44,17 @@ impl<'r> Forms<'r> {
         }
     }
 
-    /// The form of `statement`. `room` is a scratch buffer, used if its key must be hashed.
+    /// The form of `statement`. `buffer` is a scratch buffer, used if its key must be hashed.
     #[inline(always)]
     pub(super) fn find(
         &self,
         function: &Function,
         statement: &Statement,
-        room: &mut Vec<u8>,
+        buffer: &mut Vec<u8>,
     ) -> &Form<'r> {
         let (dialect, tokens) = (self.dialect, statement.tokens.of(&function.tokens));
         let head = statement.head.index() - statement.tokens.start.index();
-        let key = Key::new(dialect, tokens, head, room);
+        let key = Key::new(dialect, tokens, head, buffer);
         let cases = self.cases.get(&key).unwrap_or_else(|| self.add(key, tokens, head));
         let applies = |case: &&Case| {
             case.predicates.iter().all(|predicate| holds(function, statement, predicate))
@@ -106,7 +106,7 @@ struct Key {
 
 impl Key {
     #[inline(always)]
-    fn new(dialect: &Dialect, tokens: &[Token], head: usize, room: &mut Vec<u8>) -> Self {
+    fn new(dialect: &Dialect, tokens: &[Token], head: usize, buffer: &mut Vec<u8>) -> Self {
         let code = |token: &Token| code(dialect, token.kind);
         let arguments = &tokens[head + 1..];
         let kinds = if head == 0 && arguments.len() <= 8 {
@@ -114,10 +114,10 @@ impl Key {
                 arguments.iter().fold(0, |key: u128, token| key << 16 | u128::from(code(token))),
             )
         } else {
-            room.clear();
-            room.extend(head.to_le_bytes());
-            room.extend(tokens.iter().flat_map(|token| code(token).to_le_bytes()));
-            NameKey::from(xxhash_rust::xxh3::xxh3_128(room))
+            buffer.clear();
+            buffer.extend(head.to_le_bytes());
+            buffer.extend(tokens.iter().flat_map(|token| code(token).to_le_bytes()));
+            NameKey::from(xxhash_rust::xxh3::xxh3_128(buffer))
         };
         Key { mnemonic: name_key(tokens[head].text), kinds }
     }

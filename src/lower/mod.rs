@@ -57,7 +57,7 @@ pub fn lower<'a>(function: &mut Function<'a>, forms: &'a Forms, is_closed: bool)
         for (position, section) in sections.into_iter().enumerate() {
             lowering.section(section, position == 0, is_closed);
         }
-        lowering.check_targets()
+        lowering.settle_targets()
     });
     let Lowering { insts, operands, label_insts, fallback, .. } = lowering;
     for (label, inst) in function.labels.iter_mut().zip(label_insts) {
@@ -196,7 +196,7 @@ impl Lowering<'_, '_, '_> {
 
     /// Gives a fallback for a jump into data, or for a call of a subroutine inside the function. A
     /// call of the very next instruction is no real call, and becomes `Control::Next`.
-    fn check_targets(&mut self) -> Result<(), Fallback> {
+    fn settle_targets(&mut self) -> Result<(), Fallback> {
         let mut result = Ok(());
         for &(call, label) in &self.local_calls {
             match self.label_insts[label] {

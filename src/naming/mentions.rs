@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 const MAX_ANCHORS: usize = 64;
 
 /// A symbol that may be renamed.
-pub struct Mention {
+pub struct SymbolUse {
     pub name: Box<[u8]>,
     pub is_defined: bool,
     pub content: Option<Content>,
@@ -21,7 +21,7 @@ pub struct Mention {
 
 #[derive(Default)]
 pub struct Mentions {
-    pub symbols: Vec<Mention>,
+    pub symbols: Vec<SymbolUse>,
     /// Local labels that it refers to and does not define.
     pub foreign: Vec<(NameKey, Reference)>,
     /// Names that other files can refer to, although they look local or numbered.
@@ -56,7 +56,7 @@ impl Mentions {
         let rules = &function.dialect.labels;
         self.labels.reserve(function.labels.iter().map(|label| label.name.len() + 1).sum());
         let mut define = |name: &[u8], content: Option<Content>| {
-            self.symbols.push(Mention { name: name.into(), is_defined: true, content });
+            self.symbols.push(SymbolUse { name: name.into(), is_defined: true, content });
         };
         for (index, label) in function.labels.iter().enumerate() {
             let content = match label.is_local {
@@ -105,7 +105,7 @@ impl Mentions {
                             && may_be_renamed(name)
                             && seen.insert(name) =>
                     {
-                        self.symbols.push(Mention {
+                        self.symbols.push(SymbolUse {
                             name: name.into(),
                             is_defined: false,
                             content: None,

@@ -9,7 +9,7 @@ use crate::flow::{
 use crate::ir::{Cfg, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
-use crate::print::{Named, Printed, Registers, entities, explain, print};
+use crate::print::{Named, NamedValues, Printed, entities, explain, print};
 use crate::rules::convention::function_key;
 use crate::rules::lanes::LaneSet;
 use crate::syntax::{Fragment, parse};
@@ -59,7 +59,7 @@ impl Module<'_> {
             OwnSymbols::new(&function, fragment)
         };
         let words = Words { function: &function, symbols: &survey.symbols, own: &own };
-        let registers = values.ok().map(|(values, overwrites)| Registers {
+        let registers = values.ok().map(|(values, overwrites)| NamedValues {
             names: value_names(words, &values, options.assemblable),
             values,
             overwrites,
@@ -94,8 +94,8 @@ impl Module<'_> {
                 .as_ref()
                 .is_some_and(|convention| survey.callees.get(convention, target).0.noreturn)
         };
-        let (cfg, gap) = build_cfg(function, reference, never_returns);
-        gap.map_or(Ok(cfg), Err)
+        let (cfg, fallback) = build_cfg(function, reference, never_returns);
+        fallback.map_or(Ok(cfg), Err)
     }
 
     /// Adds to `function` what the calling convention implies, and then finds its values.

@@ -64,7 +64,7 @@ pub struct Mention {
 }
 
 /// The values of a function, with their names.
-pub struct Registers {
+pub struct NamedValues {
     pub values: Values,
     pub names: TiVec<ValueId, Name>,
     pub overwrites: Overwrites,
@@ -77,7 +77,7 @@ pub struct Named<'a> {
     pub fragment: &'a Fragment,
     pub words: Words<'a>,
     /// `None` if the registers stay as written.
-    pub registers: Option<Registers>,
+    pub registers: Option<NamedValues>,
     pub labels: TiVec<LabelId, LabelName>,
     /// Empty unless an option asks for them.
     pub marks: TiVec<StatementId, Mark>,

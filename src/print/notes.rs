@@ -6,14 +6,14 @@
 //! call    helper  {writes rcx}            that register no longer holds what it did
 //! ```
 
-use super::{Printer, Registers};
+use super::{NamedValues, Printer};
 use crate::Abi;
 use crate::ir::{Control, InstId, Operand, OperandKind};
 
 impl Printer<'_> {
     /// Most instructions have no note, and this tells so quickly.
     #[inline(always)]
-    pub(super) fn note(&mut self, id: InstId, registers: &Registers) {
+    pub(super) fn note(&mut self, id: InstId, registers: &NamedValues) {
         let inst = &self.function.insts[id];
         let may_be_shown = |operand: &Operand| operand.token.is_none() || operand.is_exposed;
         if self.function.operands_of(inst).iter().any(may_be_shown)
@@ -25,7 +25,7 @@ impl Printer<'_> {
     }
 
     #[inline(never)]
-    fn write_note(&mut self, id: InstId, registers: &Registers) {
+    fn write_note(&mut self, id: InstId, registers: &NamedValues) {
         let (function, abi) = (self.function, self.named.options.abi);
         let (inst, machine) = (&function.insts[id], &function.dialect.registers);
         if abi == Abi::None {

@@ -1,7 +1,7 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
 use super::spacing::Spacing;
-use super::{EntityId, Mark, Mention, Printer, Registers};
+use super::{EntityId, Mark, Mention, NamedValues, Printer};
 use crate::flow::{Value, ValueId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
@@ -21,7 +21,7 @@ const UPWARDS: &[u8] = b".up";
 const MAX_SAVED_VALUES: usize = 256;
 
 /// What is carried from one token of a statement to the next.
-struct Line {
+struct Cursor {
     spacing: Spacing,
     /// The statement stands outside any function's braces, and is not indented.
     is_outer: bool,
@@ -44,16 +44,16 @@ impl<'a> Printer<'a> {
             self.push(b"\t");
         }
         self.source_line = statement.line;
-        let mut line = Line {
+        let mut cursor = Cursor {
             spacing: Spacing::new(syntax.memory_bracket == b'('),
             is_outer,
             source_offset: statement.source.start as usize,
         };
         let (start, arguments) = (self.out.text.len(), statement.arguments());
         if statement.head > statement.tokens.start {
-            self.prefixes(id, statement, &mut line);
+            self.prefixes(id, statement, &mut cursor);
         }
-        self.head(id, statement, &mut line);
+        self.head(id, statement, &mut cursor);
         if statement.kind == StatementKind::Instruction
             && let Some(first) = arguments.of(&function.tokens).first()
             && first.space != Space::Newline
@@ -62,10 +62,10 @@ impl<'a> Printer<'a> {
             let column = (start + MNEMONIC_WIDTH).max(self.out.text.len() + 1);
             self.push(&[b' '; MNEMONIC_WIDTH]);
             self.out.text.truncate(column);
-            line.spacing.forbid_blank();
+            cursor.spacing.forbid_blank();
         }
         for (at, token) in arguments.zip(&function.tokens) {
-            self.token(id, statement, at, token, &mut line);
+            self.token(id, statement, at, token, &mut cursor);
         }
         if statement.kind == StatementKind::Label {
             self.push(b":");
@@ -82,33 +82,33 @@ impl<'a> Printer<'a> {
 
     /// The guard and the prefixes.
     #[inline(never)]
-    fn prefixes(&mut self, id: StatementId, statement: &Statement, line: &mut Line) {
+    fn prefixes(&mut self, id: StatementId, statement: &Statement, cursor: &mut Cursor) {
         for (at, token) in
             IdRange::new(statement.tokens.start, statement.head).zip(&self.function.tokens)
         {
             if token.is_word() {
-                self.keyword(statement, token, line);
+                self.keyword(statement, token, cursor);
             } else {
-                self.token(id, statement, at, token, line);
+                self.token(id, statement, at, token, cursor);
             }
         }
     }
 
     #[inline(always)]
-    fn head(&mut self, id: StatementId, statement: &Statement, line: &mut Line) {
+    fn head(&mut self, id: StatementId, statement: &Statement, cursor: &mut Cursor) {
         let token = &self.function.tokens[statement.head];
         if token.is_word() && !statement.directive.define {
-            self.keyword(statement, token, line);
+            self.keyword(statement, token, cursor);
         } else {
-            self.space(statement, token, line);
+            self.space(statement, token, cursor);
             self.name(id, statement, statement.head, token);
         }
     }
 
     /// A mnemonic, a prefix or a directive. One of a known instruction is written in lower case.
     #[inline(always)]
-    fn keyword(&mut self, statement: &Statement, token: &Token, line: &mut Line) {
-        self.space(statement, token, line);
+    fn keyword(&mut self, statement: &Statement, token: &Token, cursor: &mut Cursor) {
+        self.space(statement, token, cursor);
         let function = self.function;
         self.push_folded(token.text, || {
             statement.inst.is_some_and(|id| !function.insts[id].is_unknown())
@@ -116,12 +116,12 @@ impl<'a> Printer<'a> {
     }
 
     #[inline(always)]
-    fn space(&mut self, statement: &Statement, token: &Token, line: &mut Line) {
-        match line.spacing.before(token) {
+    fn space(&mut self, statement: &Statement, token: &Token, cursor: &mut Cursor) {
+        match cursor.spacing.before(token) {
             Space::None => {}
             Space::Blank => self.out.text.push(b' '),
             Space::Newline => {
-                self.continue_line(statement, token, line.is_outer, &mut line.source_offset)
+                self.continue_line(statement, token, cursor.is_outer, &mut cursor.source_offset)
             }
         }
     }
@@ -133,21 +133,21 @@ impl<'a> Printer<'a> {
         statement: &Statement,
         at: TokenId,
         token: &Token<'a>,
-        line: &mut Line,
+        cursor: &mut Cursor,
     ) {
         match token.kind {
             TokenKind::Punct(sign) => {
-                self.space(statement, token, line);
+                self.space(statement, token, cursor);
                 self.out.text.push(sign);
             }
             TokenKind::Register(_) | TokenKind::Virtual(_)
                 if statement.optional != Some(Optional::Frames) =>
             {
-                self.space(statement, token, line);
+                self.space(statement, token, cursor);
                 self.register_token(at, token);
             }
             _ => {
-                self.space(statement, token, line);
+                self.space(statement, token, cursor);
                 self.name(id, statement, at, token);
             }
         }
@@ -260,7 +260,7 @@ impl<'a> Printer<'a> {
 
     /// The value of an operand, in that operand's width.
     #[inline(always)]
-    pub(super) fn operand(&mut self, registers: &Registers, id: OperandId) {
+    pub(super) fn operand(&mut self, registers: &NamedValues, id: OperandId) {
         let (function, value) = (self.function, registers.values.of_operand[id]);
         let operand = &function.operands[id];
         match operand.register {
@@ -279,7 +279,7 @@ impl<'a> Printer<'a> {
 
     /// The part of a value that starts at `lane` and is as wide as `view`.
     #[inline(always)]
-    fn value_in(&mut self, registers: &Registers, value: ValueId, view: RegisterId, lane: u32) {
+    fn value_in(&mut self, registers: &NamedValues, value: ValueId, view: RegisterId, lane: u32) {
         let (name, register) = (&registers.names[value], &self.function.dialect.registers[view]);
         if name.is_empty() {
             return self.register(view);

@@ -34,7 +34,7 @@ pub struct Lexer<'a> {
 
 /// What the words of a statement can be.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub enum Words {
+pub enum WordMeaning {
     Registers,
     Symbols,
     /// As `Symbols`, but quoted text is no symbol.
@@ -63,7 +63,7 @@ impl Lexer<'_> {
         }
         let head = self.tokens.next_key();
         self.push(TokenKind::Word, space, start, head_end);
-        self.arguments(head_end, raw.end, Words::Registers);
+        self.arguments(head_end, raw.end, WordMeaning::Registers);
         head
     }
 
@@ -79,7 +79,7 @@ impl Lexer<'_> {
                 next += length;
             }
             if next < end && Some(text[at]) == syntax.guard {
-                self.arguments(at, blank, Words::Registers);
+                self.arguments(at, blank, WordMeaning::Registers);
             } else if next < end && syntax.is_prefix(&text[at..blank]) {
                 self.push(TokenKind::Word, space, at, blank);
             } else {
@@ -97,7 +97,7 @@ impl Lexer<'_> {
         word_end(&self.dialect.syntax, self.text, at).min(end)
     }
 
-    pub fn arguments(&mut self, mut at: usize, end: usize, words: Words) {
+    pub fn arguments(&mut self, mut at: usize, end: usize, words: WordMeaning) {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
         let (mut space, mut no_comment_closes) = (Space::None, false);
         while let Some(&first) = text.get(at) {
@@ -131,7 +131,7 @@ impl Lexer<'_> {
     #[inline(never)]
     fn other(
         &mut self,
-        words: Words,
+        words: WordMeaning,
         space: Space,
         rest: Range<usize>,
         no_comment_closes: &mut bool,
@@ -155,7 +155,7 @@ impl Lexer<'_> {
             (TokenKind::Comment, end)
         } else {
             match first {
-                b'"' if words == Words::Strings => {
+                b'"' if words == WordMeaning::Strings => {
                     (TokenKind::String, string_end(syntax, text, at))
                 }
                 b'"' => (TokenKind::Word, string_end(syntax, text, at)),
@@ -186,8 +186,8 @@ impl Lexer<'_> {
     /// Lexes the word at `start`, which may be a register with a suffix, and gives its end.
     /// `text` ends with the statement.
     #[inline(always)]
-    fn word(&mut self, words: Words, space: Space, text: &[u8], start: usize) -> usize {
-        if words == Words::Registers {
+    fn word(&mut self, words: WordMeaning, space: Space, text: &[u8], start: usize) -> usize {
+        if words == WordMeaning::Registers {
             if !self.declarations.is_empty()
                 && let Some(end) = self.virtual_register(space, start, text.len())
             {

@@ -1,7 +1,7 @@
 //! Turns the text of one fragment into statements, leaving out what is not kept.
 
 use super::declared::{Declarations, MAX_DEPTH};
-use super::lex::{Lexer, Words};
+use super::lex::{Lexer, WordMeaning};
 use super::scan::{Raw, RawKind, Scanner};
 use super::sections::{self, Tracker};
 use super::{Fragment, resolve};
@@ -187,9 +187,9 @@ impl<'a> Parser<'a> {
         lexer.push(TokenKind::Word, Space::None, raw.start, raw.word_end);
         if kind == StatementKind::Directive {
             let words = match directive.optional {
-                Some(Optional::Frames) => Words::Registers,
-                _ if directive.string => Words::Strings,
-                _ => Words::Symbols,
+                Some(Optional::Frames) => WordMeaning::Registers,
+                _ if directive.string => WordMeaning::Strings,
+                _ => WordMeaning::Symbols,
             };
             lexer.arguments(raw.word_end, raw.end, words);
         }

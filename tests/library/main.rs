@@ -45,7 +45,6 @@ fn x86_lists_implied_registers_and_the_stack_pointer() {
         [] to []
         6 addb(%al | %bl): %bl <- %bl %al
         7 ret():  <-
-        [] to []
     "#]]
     .assert_eq(&outline(&parse("x86", text)));
 }
@@ -58,7 +57,6 @@ fn arm_spells_out_ranges_and_moved_bases() {
         2 push({r4-r6, lr}):  <- r4 r5 r6 lr
         3 ldr(r4 | [r0] | #4): r4 r0 <- r0
         4 pop({r4-r6, pc}): r4 r5 r6 pc <-
-        [] to []
     "#]]
     .assert_eq(&outline(&parse("arm", text)));
 }
@@ -74,7 +72,6 @@ fn ptx_has_guards_vectors_and_calls_over_several_lines() {
         5 ld.global.v2.u32({%r2, %r3} | [%r1+8]): %r2 %r3 <- %p %r2 %r3 %r1
         6 call.uni((%r1) | g | (%r2, %r3)): %r1 <- %r2 %r3
         9 ret():  <-
-        [] to []
     "#]]
     .assert_eq(&outline(&file));
     let load = &file.functions[0].blocks[0].instructions[1];
@@ -88,7 +85,7 @@ fn an_llvm_switch_is_one_instruction_and_a_phi_is_no_branch() {
         b:\n  %y = phi i32 [ 0, %1 ], [ %x, %a ]\n  ret i32 %y\n}\n";
     expect![[r#"
         [] to [1, 2]
-        2 switch(i32 %0 | label %b [):  <- %0
+        2 switch(i32 %0 | label %b [i32 1, label %a]):  <- %0
         ["a"] to [2]
         6 add(nsw i32 %0 | 1): %x <- %0
         7 br(label %b):  <-

@@ -3,12 +3,16 @@
 use regex::Regex;
 use std::path::Path;
 
+fn regex(pattern: &str) -> Regex {
+    Regex::new(&pattern.replace(r"\w", "[[:word:]]").replace(r"\s", "[[:space:]]")).unwrap()
+}
+
 /// The names that follow `crate::` in `code`, each as the module that it comes from.
 fn imports(code: &str, lib: &str) -> Vec<String> {
-    let path = Regex::new(r"(?-u)crate::(\{[^;]*\}|\w+)").unwrap();
-    let first_name = Regex::new(r"(?-u)(?:^\{?|,)\s*(\w+)(?:::\w+)*(?:::\{[^}]*\})?").unwrap();
+    let path = regex(r"crate::(\{[^;]*\}|\w+)");
+    let first_name = regex(r"(?:^\{?|,)\s*(\w+)(?:::\w+)*(?:::\{[^}]*\})?");
     let home = |name: &str| {
-        let export = Regex::new(&format!(r"(?-u)pub use (\w+)::[^;]*\b{name}\b")).unwrap();
+        let export = regex(&format!(r"pub use (\w+)::[^;]*(?-u:\b){name}(?-u:\b)"));
         export.captures(lib).map_or(name.to_owned(), |found| found[1].to_owned())
     };
     let code: Vec<&str> = code.lines().filter(|line| !line.trim().starts_with("//")).collect();

@@ -14,7 +14,7 @@ pub enum Known {
     Near(Address),
     /// An unknown value plus this negative constant: an index into which the compiler has folded
     /// part of its array's offset.
-    Lowered(i64),
+    Negative(i64),
     /// Still what the caller expects to find there.
     Callers,
 }

@@ -4,7 +4,7 @@ use super::locals::Scope;
 use crate::ids::Id;
 use crate::ir::StatementKind;
 use crate::naming::content::{Content, as_text};
-use crate::naming::mentions::{Mention, Mentions};
+use crate::naming::mentions::{Mentions, SymbolUse};
 use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token, unescaped};
 use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::FxHashMap;
@@ -63,7 +63,7 @@ pub fn facts(mut parser: Parser, fragment: &Fragment, text: &[u8]) -> Facts {
             facts.symbols.exported.push(fragment.name.clone());
         }
         let content = (is_private && !is_function).then(|| content(body.operands(first)));
-        facts.symbols.symbols.push(Mention {
+        facts.symbols.symbols.push(SymbolUse {
             name: fragment.name.clone(),
             is_defined: true,
             content,
@@ -112,7 +112,7 @@ impl Facts {
             }
             [.., symbol] if symbol.class == Class::Symbol => {
                 let name = symbol.text.into();
-                self.symbols.symbols.push(Mention { name, is_defined: false, content: None });
+                self.symbols.symbols.push(SymbolUse { name, is_defined: false, content: None });
             }
             _ => {}
         }

@@ -132,7 +132,7 @@ impl Machine {
         for (inst, decoded) in forms.values() {
             let lanes = lanes_of_numbers(inst, decoded, &singles);
             let claim = claim(audit, inst, &roles[inst.opcode.as_str()], &lanes);
-            audit.judge(&inst.text, &decoded, &claim);
+            audit.judge(&inst.text, decoded, &claim);
         }
     }
 }

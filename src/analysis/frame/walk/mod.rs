@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
             other => other.filter(|known| *known != Known::Callers),
         };
         let left = self.value(fields[fields.len().checked_sub(2)?], state);
-        use Known::{Address as At, Lowered, Near, Number};
+        use Known::{Address as At, Near, Negative, Number};
         use Operation::{Add, Align, Move, Subtract, Upper};
         Some(match (operation, left, right) {
             (Move, _, right) if fields.len() == 2 => right?,
@@ -143,8 +143,8 @@ impl<'a> Walk<'a> {
                 At(at.plus(n))
             }
             (Subtract, Some(At(at)), Some(Number(n))) => At(at.plus(n.wrapping_neg())),
-            (Add, None, Some(Number(n))) if n < 0 => Lowered(n),
-            (Add, Some(At(at)), Some(Lowered(n))) | (Add, Some(Lowered(n)), Some(At(at))) => {
+            (Add, None, Some(Number(n))) if n < 0 => Negative(n),
+            (Add, Some(At(at)), Some(Negative(n))) | (Add, Some(Negative(n)), Some(At(at))) => {
                 Near(at.plus(n))
             }
             (Add | Subtract, Some(At(at) | Near(at)), _) | (Add, _, Some(At(at) | Near(at))) => {
