@@ -32,6 +32,9 @@ pub struct Presentation {
     /// Hide spills, reloads and saves, and name stack slots; lossy
     #[arg(long)]
     ignore_spills: bool,
+    /// Take a function or an object under a new symbol for the same; lossy
+    #[arg(long)]
+    ignore_renames: bool,
     /// Whose names to show
     #[arg(long, value_name = "WHOSE", default_value = "original")]
     names: NameChoice,
@@ -58,6 +61,7 @@ impl Presentation {
             cost: self.is_verdicts(),
             source: self.source,
             ignore_spills: self.ignore_spills,
+            ignore_renames: self.ignore_renames,
         }
     }
 

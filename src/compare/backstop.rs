@@ -12,7 +12,7 @@ use crate::syntax::FragmentId;
 /// A function shows at most this many of its instructions whose encodings differ.
 const MAX_SHOWN: usize = 20;
 
-impl Side<'_> {
+impl Side<'_, '_> {
     fn encodings(&self, fragments: &[FragmentId]) -> Vec<&Encoding> {
         let Some(module) = self.module else { return Vec::new() };
         let of =

@@ -122,16 +122,22 @@ impl Lines {
     /// `own_name` is blanked too, unless it is empty.
     pub fn shapes(&self, registers: &Registers, own_name: &[u8]) -> Vec<Shape> {
         let hash_of = |line: usize, with_note: bool| {
-            let Range { start: mut done, end } = self.extent(line, with_note);
+            let Range { start, end } = self.extent(line, with_note);
+            let mut done = start;
             let mut hash: u64 = 0;
             for mention in self.mentions(line, with_note) {
                 let view = mention.view.map(|view| &registers[view].prefix);
-                hash = hash_without(self.slice(done..mention.span.start), own_name, hash);
+                hash = hash_without(
+                    self.slice(done..mention.span.start),
+                    done == start,
+                    own_name,
+                    hash,
+                );
                 let blank = (view, self.entities[mention.entity].kind, mention.lane_offset);
                 hash = xxh3_64_with_seed(&FxBuildHasher.hash_one(blank).to_le_bytes(), hash);
                 done = mention.span.end;
             }
-            hash_without(self.slice(done..end), own_name, hash)
+            hash_without(self.slice(done..end), done == start, own_name, hash)
         };
         let shape = |(line, entry): (usize, &Entry)| {
             let code = hash_of(line, false);
@@ -144,7 +150,8 @@ impl Lines {
     }
 }
 
-fn hash_without(text: &[u8], name: &[u8], mut hash: u64) -> u64 {
+/// `starts_line` says that the first word of `text` is a mnemonic or a label, and no operand.
+fn hash_without(text: &[u8], starts_line: bool, name: &[u8], mut hash: u64) -> u64 {
     let is_word =
         |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
     let mut done = 0;
@@ -156,7 +163,8 @@ fn hash_without(text: &[u8], name: &[u8], mut hash: u64) -> u64 {
         };
         for at in memchr::memmem::find_iter(text, name).filter(|at| !is_data(at)) {
             let is_operand = at == 0 && text.get(name.len()) == Some(&b':')
-                || text[..at].trim_ascii_start().contains(&b' ') && text[at - 1] != b'%';
+                || (!starts_line || text[..at].trim_ascii_start().contains(&b' '))
+                    && text[..at].last() != Some(&b'%');
             if is_operand && !is_word(at.wrapping_sub(1)) && !is_word(at + name.len()) {
                 hash = xxh3_64_with_seed(&text[done..at], hash).rotate_left(1);
                 done = at + name.len();

@@ -1,6 +1,6 @@
 //! Compares two texts with both in hand. docs/diff.md explains the method.
 //!
-//! `side` digests each text, `pairing` finds the counterpart of each function and object,
+//! `side` digests each text, `renames` and `pairing` find the counterpart of each function and object,
 //! `matching` finds the renaming that explains the most lines, and `spelling` writes what is left
 //! in the names of the first text, with tags where `clashes` finds that they would mislead.
 
@@ -15,6 +15,7 @@ mod matching;
 mod order;
 mod pairing;
 mod part;
+mod renames;
 mod rows;
 mod side;
 mod source;
@@ -29,6 +30,7 @@ use crate::{Error, Input, Lossy, Options, Report, Result, Rules, canonicalize, d
 pub(crate) use json::write_json;
 pub(crate) use pairing::two_functions;
 pub use part::{Only, Part, PartKind, Verdict};
+use renames::Renames;
 use side::Side;
 use std::io::Write;
 use std::path::PathBuf;
@@ -54,6 +56,8 @@ pub(crate) struct View {
     pub source: bool,
     /// As [`Lossy::spills`], which only comparisons offer on the command line.
     pub ignore_spills: bool,
+    /// A function or an object under a new symbol is no difference.
+    pub ignore_renames: bool,
 }
 
 /// How two texts differ, function by function.
@@ -112,8 +116,8 @@ pub(crate) fn compare_as(
             Opened::AsWritten(_) => None,
         })
     };
-    let comparison = if let (Some(left), Some(right)) = (open(texts[0])?, open(texts[1])?) {
-        let sides = [Side::new(left.as_deref())?, Side::new(right.as_deref())?];
+    let comparison = if let (Some(left), Some(mut right)) = (open(texts[0])?, open(texts[1])?) {
+        let sides = sides(left.as_deref(), right.as_deref_mut(), &options.functions)?;
         let pairs = pairing::pairs(&sides, &options.functions)?;
         let is_converted = decoded.iter().any(Option::is_some) && !before.has_same_bytes(&after)?;
         let mut parts = verdicts::compare(&sides, pairs, is_converted, view)?;
@@ -145,6 +149,23 @@ pub(crate) fn compare_as(
         sides.try_for_each(|(report, name)| report.require_understood(name))?;
     }
     Ok(comparison)
+}
+
+/// Digests both texts. What the right one has renamed is given its name on the left.
+fn sides<'s, 'm>(
+    left: Option<&'s Module<'m>>,
+    right: Option<&'s mut Module<'m>>,
+    patterns: &[String],
+) -> Result<[Side<'s, 'm>; 2]> {
+    let Some(right) = right else { return Ok([Side::new(left)?, Side::default()]) };
+    let sides = [Side::new(left)?, Side::new(Some(right))?];
+    let renames = Renames::find(&sides, &pairing::pairs(&sides, patterns)?)?;
+    let [old, new] = sides.map(|side| side.of(None));
+    if renames.is_empty() {
+        return Ok([old.of(left), new.of(Some(right))]);
+    }
+    renames.apply(&mut right.survey.symbols);
+    Ok([old.of(left), Side { new_names: renames.said, ..Side::new(Some(right))? }])
 }
 
 /// `None` if the texts are in no dialect, or in different ones.

@@ -18,6 +18,20 @@ pub struct Pair {
     pub is_forced: bool,
 }
 
+impl Pair {
+    /// Whether only one side has it.
+    pub fn is_lone(&self) -> bool {
+        self.fragments.iter().any(Vec::is_empty)
+    }
+
+    pub fn has_equal_text(&self, sides: &[Side; 2]) -> bool {
+        let digests = |side: usize| {
+            self.fragments[side].iter().map(move |&id| sides[side].digests[id].canonical)
+        };
+        digests(0).eq(digests(1))
+    }
+}
+
 pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
     if patterns.is_empty() {
         let [left, right] = [0, 1].map(|side| {

@@ -58,6 +58,34 @@ impl Part {
         }
     }
 
+    /// Says once that the symbol `old` is now `new`, on the row that defines it.
+    pub(super) fn show_rename(&mut self, old: &[u8], new: &[u8]) {
+        let place = |row: &Row| row.lines[1].and(memchr::memmem::find(&row.text, old));
+        let is_label =
+            |row: &Row| row.lines[1].is_some() && row.text.strip_suffix(b":") == Some(old);
+        let label = self.rows.iter().position(is_label);
+        let at = label
+            .or_else(|| self.rows.iter().position(|row| place(row).is_some()))
+            .unwrap_or_else(|| {
+                self.rows
+                    .insert(0, Row { lines: [self.old_line, self.new_line], text: old.into() });
+                0
+            });
+        let (row, start) = (&self.rows[at], place(&self.rows[at]).unwrap_or(0));
+        let text = [&row.text[..start], new, &row.text[start + old.len()..]].concat().into();
+        let renamed = Row { lines: [None, row.lines[1]], text };
+        if row.lines[0].is_some() {
+            self.rows[at].lines[1] = None;
+            self.rows.insert(at + 1, renamed);
+            (self.removed, self.added) = (self.removed + 1, self.added + 1);
+        } else {
+            self.rows[at] = renamed;
+        }
+        if self.verdict.is_same() {
+            self.verdict = Verdict::Renamed;
+        }
+    }
+
     pub(super) fn add_rows(
         &mut self,
         hunks: &[Hunk],

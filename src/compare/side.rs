@@ -5,6 +5,7 @@ use crate::ids::filled;
 use crate::pipeline::{Detail, Module, write_observed};
 use crate::syntax::{Fragment, FragmentId, FragmentKind};
 use crate::{Report, Result};
+use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
@@ -19,13 +20,15 @@ pub struct Digest {
 }
 
 #[derive(Default)]
-pub struct Side<'a> {
+pub struct Side<'a, 'm> {
     /// `None` for an empty text.
-    pub module: Option<&'a Module<'a>>,
+    pub module: Option<&'a Module<'m>>,
     pub digests: TiVec<FragmentId, Digest>,
     /// Of the filter's whole output.
     pub whole: u128,
     pub report: Report,
+    /// The fragments that go by their names on the left, each with its own.
+    pub new_names: FxHashMap<FragmentId, Box<[u8]>>,
 }
 
 struct Hasher(Xxh3Default);
@@ -41,8 +44,8 @@ impl Write for Hasher {
     }
 }
 
-impl<'a> Side<'a> {
-    pub fn new(module: Option<&'a Module<'a>>) -> Result<Self> {
+impl<'a, 'm> Side<'a, 'm> {
+    pub fn new(module: Option<&'a Module<'m>>) -> Result<Self> {
         let Some(module) = module else { return Ok(Side::default()) };
         let mut digests: TiVec<FragmentId, Digest> =
             filled(Digest::default(), module.layout.fragments.len());
@@ -54,7 +57,24 @@ impl<'a> Side<'a> {
             digests[index] =
                 Digest { canonical, repeats_section, is_empty: printed.lines.is_empty() };
         })?;
-        Ok(Side { module: Some(module), digests, whole: hasher.0.digest128(), report })
+        Ok(Side {
+            module: Some(module),
+            digests,
+            whole: hasher.0.digest128(),
+            report,
+            ..Side::default()
+        })
+    }
+
+    /// The same digests, for the same text under another borrow.
+    pub fn of<'b>(self, module: Option<&'b Module<'m>>) -> Side<'b, 'm> {
+        let Side { digests, whole, report, new_names, .. } = self;
+        Side { module, digests, whole, report, new_names }
+    }
+
+    /// Its canonical name in this text, whatever it is compared under.
+    pub fn own_name(&self, index: FragmentId) -> &[u8] {
+        self.new_names.get(&index).map_or(self.name(index), |name| name)
     }
 
     pub fn fragment(&self, index: FragmentId) -> &'a Fragment {

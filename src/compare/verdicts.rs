@@ -8,10 +8,7 @@ use super::{View, backstop, order};
 use crate::Result;
 use crate::parallel::in_order;
 use crate::pipeline::printable;
-use crate::rules::Dialect;
 use crate::syntax::{FragmentId, FragmentKind};
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Below this many lines to align, threads cost more than they save.
 const PARALLEL_LINES: usize = 20_000;
@@ -66,7 +63,7 @@ pub fn compare(
 
 fn compare_pairs(
     sides: &[Side; 2],
-    mut pairs: Vec<Pair>,
+    pairs: Vec<Pair>,
     is_converted: bool,
     view: View,
 ) -> Result<Vec<Part>> {
@@ -75,12 +72,10 @@ fn compare_pairs(
     };
     // Equal output of the filter settles it, however the two were cut into fragments.
     let is_all_same = sides[0].whole == sides[1].whole && pairs.iter().all(|pair| !pair.is_forced);
-    let is_same = |pair: &Pair| {
-        let digests = |side: usize| {
-            pair.fragments[side].iter().map(move |&index| sides[side].digests[index].canonical)
-        };
-        is_all_same || digests(0).eq(digests(1))
-    };
+    let new_name =
+        |pair: &Pair| pair.fragments[1].first().and_then(|id| sides[1].new_names.get(id));
+    let is_same =
+        |pair: &Pair| (is_all_same || pair.has_equal_text(sides)) && new_name(pair).is_none();
     let texts_of = |side: usize| {
         let needed =
             |pair| if view.whole || !is_same(pair) { &pair.fragments[side][..] } else { &[] };
@@ -88,14 +83,11 @@ fn compare_pairs(
     };
     let mut texts: Vec<[Lines; 2]> =
         texts_of(0)?.into_iter().zip(texts_of(1)?).map(Into::into).collect();
-    let is_renamed = pair_renamed(dialect, sides, &mut pairs, &mut texts);
     for (pair, texts) in pairs.iter().zip(&mut texts) {
         show_context(sides, pair, texts);
     }
 
-    let jobs: Vec<usize> = (0..pairs.len())
-        .filter(|&at| pairs[at].fragments.iter().any(|fragments| !fragments.is_empty()))
-        .collect();
+    let jobs: Vec<usize> = (0..pairs.len()).collect();
     let lines: usize = texts.iter().flatten().map(|text| text.lines.len()).sum();
     let work = |&at: &usize| -> Result<Part> {
         let (pair, [left, right]) = (&pairs[at], &texts[at]);
@@ -107,7 +99,6 @@ fn compare_pairs(
             part.fill(dialect, [left, right], [own_name(0), own_name(1)], view.names);
         }
         part.verdict = match pair.fragments.each_ref().map(Vec::is_empty) {
-            _ if is_renamed[at] => Verdict::Renamed,
             [true, _] if !pair.is_rest && !is_all_same => Verdict::Added,
             [_, true] if !pair.is_rest && !is_all_same => Verdict::Removed,
             _ if part.removed + part.added > 0 && !is_all_same => Verdict::Changed,
@@ -118,6 +109,9 @@ fn compare_pairs(
             let rows = backstop::encodings(sides, &pair.fragments)?;
             part.rows.retain(|_| view.whole || rows.is_empty());
             part.change_to(rows);
+        }
+        if let Some(name) = new_name(pair).filter(|_| !view.ignore_renames) {
+            part.show_rename(sides[1].name(pair.fragments[1][0]), name);
         }
         Ok(part)
     };
@@ -140,49 +134,6 @@ fn is_identical(sides: &[Side; 2], pair: &Pair, is_converted: bool) -> Result<bo
     let has_equal_bytes = !is_converted || backstop::is_same_code(sides, &pair.fragments);
     Ok(has_equal_bytes
         && sides[0].original(&pair.fragments[0])? == sides[1].original(&pair.fragments[1])?)
-}
-
-/// Joins each added function with a removed one that has the same body, and says which it joined.
-fn pair_renamed(
-    dialect: &Dialect,
-    sides: &[Side; 2],
-    pairs: &mut [Pair],
-    texts: &mut [[Lines; 2]],
-) -> Vec<bool> {
-    let lone_body = |side: usize, at: usize| {
-        let (&[index], []) = (&pairs[at].fragments[side][..], &pairs[at].fragments[1 - side][..])
-        else {
-            return None;
-        };
-        let text = &texts[at][side];
-        let shapes = text.shapes(&dialect.registers, sides[side].name(index));
-        let hash_line = |hash: u64, line: usize| {
-            let names = text
-                .mentions(line, true)
-                .iter()
-                .map(|mention| text.slice(mention.span.start..mention.span.end));
-            names.fold(
-                xxh3_64_with_seed(&shapes[line].with_note.to_le_bytes(), hash),
-                |hash, name| xxh3_64_with_seed(name, hash),
-            )
-        };
-        (sides[side].fragment(index).kind == FragmentKind::Function && !pairs[at].is_rest)
-            .then(|| (0..shapes.len()).fold(0, hash_line))
-    };
-    let mut removed: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-    for at in (0..pairs.len()).rev() {
-        lone_body(0, at).into_iter().for_each(|body| removed.entry(body).or_default().push(at));
-    }
-    let joined: Vec<(usize, usize)> = (0..pairs.len())
-        .filter_map(|at| Some((removed.get_mut(&lone_body(1, at)?)?.pop()?, at)))
-        .collect();
-    let mut is_renamed = vec![false; pairs.len()];
-    for (old, new) in joined {
-        pairs[new].fragments[0] = std::mem::take(&mut pairs[old].fragments[0]);
-        texts[new][0] = std::mem::take(&mut texts[old][0]);
-        is_renamed[new] = true;
-    }
-    is_renamed
 }
 
 /// What a fragment inherits from the text above it is shown only where it differs.
@@ -212,7 +163,9 @@ impl Part {
     fn outline(sides: &[Side; 2], pair: &Pair) -> Self {
         let first = [0, 1].map(|side| pair.fragments[side].first().map(|&index| (side, index)));
         let [old_name, name] = first.map(|first| {
-            first.filter(|_| !pair.is_rest).map(|(side, index)| printable(sides[side].name(index)))
+            first
+                .filter(|_| !pair.is_rest)
+                .map(|(side, index)| printable(sides[side].own_name(index)))
         });
         let [old_line, new_line] =
             first.map(|first| first.map(|(side, index)| sides[side].fragment(index).line));

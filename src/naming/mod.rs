@@ -17,12 +17,12 @@ mod symbols;
 mod values;
 mod words;
 
-pub use demangle::demangle;
+pub use demangle::{demangle, is_mangled};
 pub use frame::frame_edits;
 pub use labels::{LabelName, label_names};
 pub use mentions::mentions;
 pub use own_symbols::OwnSymbols;
 pub use stem::Name;
-pub use symbols::{Symbols, SymbolsBuilder};
+pub use symbols::{NamedFor, Symbols, SymbolsBuilder, without_number};
 pub use values::value_names;
 pub use words::Words;

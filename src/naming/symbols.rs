@@ -34,6 +34,24 @@ pub struct Renamed {
     pub word: Word,
     /// How other fragments than its own refer to it.
     pub reference: Reference,
+    pub named_for: NamedFor,
+}
+
+/// What a canonical name tells.
+#[derive(Clone, Copy, Default)]
+pub enum NamedFor {
+    #[default]
+    Symbol,
+    /// All that the constant holds.
+    Content,
+    /// A digest of what it holds, after a stem of this length.
+    Digest { stem_bytes: u32 },
+}
+
+/// `name` without the number that tells it from its namesakes.
+pub fn without_number(name: &[u8]) -> &[u8] {
+    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    name[..name.len() - digits].strip_suffix(b"##").filter(|_| digits > 0).unwrap_or(name)
 }
 
 #[derive(Default)]
@@ -50,6 +68,28 @@ impl Symbols {
         self.get(name).map_or(name, |renamed| &renamed.name)
     }
 
+    /// Replaces canonical names. A symbol that had one of the new names, and is given no other, gets
+    /// a prime, so that two symbols never come to share a name.
+    pub fn rename(&mut self, names: &FxHashMap<Box<[u8]>, Box<[u8]>>) {
+        let taken: FxHashSet<&[u8]> = names.values().map(|name| &**name).collect();
+        // The table has only the symbols whose canonical names are not their own.
+        for name in names.keys().chain(names.values()) {
+            self.renamed.entry(name_key(name)).or_insert_with(|| Renamed {
+                name: name.clone(),
+                word: Word::try_from(&b"symbol"[..]).unwrap_or_default(),
+                reference: Reference::None,
+                named_for: NamedFor::Symbol,
+            });
+        }
+        for renamed in self.renamed.values_mut() {
+            if let Some(name) = names.get(&renamed.name) {
+                renamed.name = name.clone();
+            } else if taken.contains(&*renamed.name) {
+                renamed.name = [&renamed.name, &b"'"[..]].concat().into();
+            }
+        }
+    }
+
     /// Lossy: all the panic locations in one source file get one name.
     pub fn add_location(&mut self, dialect: &Dialect, label: &[u8], file: &[u8]) {
         let name =
@@ -57,7 +97,12 @@ impl Symbols {
         let word = Word::try_from(&b"location"[..]).unwrap_or_default();
         self.renamed.insert(
             name_key(label),
-            Renamed { name: name.into(), word, reference: Reference::None },
+            Renamed {
+                name: name.into(),
+                word,
+                reference: Reference::None,
+                named_for: NamedFor::Symbol,
+            },
         );
     }
 }
@@ -77,6 +122,7 @@ struct Entry {
 struct Proposal {
     name: Vec<u8>,
     by: NamedBy,
+    named_for: NamedFor,
     has_hash: bool,
     /// Stands for the content, if that is what names it, and else for the name.
     hash: u64,
@@ -147,7 +193,10 @@ impl SymbolsBuilder {
         // The binding decides whether a name is local, not its spelling.
         for name in self.exported.iter().filter(|name| dialect.labels.local.matches(name)) {
             let (word, reference) = (Word::default(), Reference::FromCode);
-            symbols.renamed.insert(name_key(name), Renamed { name: name.clone(), word, reference });
+            symbols.renamed.insert(
+                name_key(name),
+                Renamed { name: name.clone(), word, reference, named_for: NamedFor::Symbol },
+            );
         }
         self.name_shared_labels(dialect, options, fragments, &mut symbols);
         symbols
@@ -224,9 +273,17 @@ impl SymbolsBuilder {
                 }
                 _ => continue,
             };
-            proposals[index]
-                .iter_mut()
-                .for_each(|proposal| proposal.name.extend_from_slice(&ending));
+            let named_for = match (proposal.by, entry.content.as_deref()) {
+                (NamedBy::Content, Some(content)) if content.is_exact => NamedFor::Content,
+                (NamedBy::Content, _) => {
+                    NamedFor::Digest { stem_bytes: proposal.name.len() as u32 }
+                }
+                _ => NamedFor::Symbol,
+            };
+            if let Some(proposal) = &mut proposals[index] {
+                proposal.name.extend_from_slice(&ending);
+                proposal.named_for = named_for;
+            }
         }
     }
 
@@ -250,7 +307,9 @@ impl SymbolsBuilder {
         let mut taken: FxHashMap<u64, u32> = FxHashMap::default();
         let mut pooled: FxHashMap<(u64, u64), u32> = FxHashMap::default();
         for index in order.into_iter().map(|(.., index)| index as usize) {
-            let Some(Proposal { mut name, hash, .. }) = proposals[index].take() else { continue };
+            let Some(Proposal { mut name, hash, named_for, .. }) = proposals[index].take() else {
+                continue;
+            };
             let (original, key) = (names[index], xxh3_64_with_seed(&name, 0));
             let mut next = || *taken.entry(key).and_modify(|count| *count += 1).or_insert(1);
             let number = match dialect.labels.pools.matches(original) {
@@ -271,9 +330,10 @@ impl SymbolsBuilder {
                 name.extend_from_slice(format!("##{number}").as_bytes());
             }
             let reference = self.foreign.get(&name_key(original)).copied().unwrap_or_default();
-            symbols
-                .renamed
-                .insert(name_key(original), Renamed { name: name.into(), word, reference });
+            symbols.renamed.insert(
+                name_key(original),
+                Renamed { name: name.into(), word, reference, named_for },
+            );
         }
     }
 
@@ -331,7 +391,12 @@ impl SymbolsBuilder {
                 };
                 symbols.renamed.insert(
                     name_key(label),
-                    Renamed { name: name.into(), word: Word::default(), reference },
+                    Renamed {
+                        name: name.into(),
+                        word: Word::default(),
+                        reference,
+                        named_for: NamedFor::Symbol,
+                    },
                 );
             }
         }
@@ -352,7 +417,12 @@ fn proposal(
         && (labels.constants.matches(original) || labels.anchors.matches(original))
     {
         let name = labels.constant_prefix.clone().into_bytes();
-        return Some(Proposal { name, by: NamedBy::Content, has_hash: false, hash: content.hash });
+        return Some(Proposal {
+            name,
+            by: NamedBy::Content,
+            hash: content.hash,
+            ..Proposal::default()
+        });
     }
     let mut proposal = Proposal { name: original.to_vec(), ..Proposal::default() };
     // The same name with digits for its noise, which a demangler can still read.
