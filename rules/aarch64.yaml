@@ -167,6 +167,19 @@ instructions:
       uqrshlr brkns brkpas brkpbs orns histseg flogb
     operands: w r...
 
+branches:
+  jump: b
+  opposites:
+    - b.eq beq / b.ne bne
+    - b.cs b.hs bcs bhs / b.cc b.lo bcc blo
+    - b.mi bmi / b.pl bpl
+    - b.vs bvs / b.vc bvc
+    - b.hi bhi / b.ls bls
+    - b.ge bge / b.lt blt
+    - b.gt bgt / b.le ble
+    - cbz / cbnz
+    - tbz / tbnz
+
 analysis:
   stack:
     pointer: sp

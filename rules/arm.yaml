@@ -163,6 +163,18 @@ instructions:
     operands: rw r | w r r
   - {names: vext, suffixes: condition, operands: rw r r | w r r r}
 
+branches:
+  jump: b
+  opposites:
+    - beq beq.n beq.w / bne bne.n bne.w
+    - bcs bhs bcs.n bhs.n bcs.w bhs.w / bcc blo bcc.n blo.n bcc.w blo.w
+    - bmi bmi.n bmi.w / bpl bpl.n bpl.w
+    - bvs bvs.n bvs.w / bvc bvc.n bvc.w
+    - bhi bhi.n bhi.w / bls bls.n bls.w
+    - bge bge.n bge.w / blt blt.n blt.w
+    - bgt bgt.n bgt.w / ble ble.n ble.w
+    - cbz / cbnz
+
 analysis:
   stack:
     pointer: sp

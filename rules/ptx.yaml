@@ -91,6 +91,10 @@ instructions:
     operands: w r...
     traits: [named_by_source]
 
+branches:
+  jump: bra.uni
+  negation: '!'
+
 analysis:
   stack:
     pointer: '%SP %SPL'

@@ -119,6 +119,18 @@ instructions:
       vfredmax vfredmin vfslide1up vfslide1down
     operands: r...
 
+branches:
+  jump: j
+  opposites:
+    - beq / bne
+    - blt / bge
+    - bltu / bgeu
+    - bgt / ble
+    - bgtu / bleu
+    - beqz / bnez
+    - bltz / bgez
+    - bgtz / blez
+
 analysis:
   stack:
     pointer: sp

@@ -326,6 +326,18 @@ instructions:
     operands: w r...
     stem: cvt
 
+branches:
+  jump: jmp
+  opposites:
+    - je jz / jne jnz
+    - jl jnge / jge jnl
+    - jle jng / jg jnle
+    - jb jc jnae / jae jnb jnc
+    - jbe jna / ja jnbe
+    - js / jns
+    - jo / jno
+    - jp jpe / jnp jpo
+
 analysis:
   stack:
     pointer: rsp esp

@@ -46,6 +46,7 @@ mod parallel;
 pub mod parse;
 mod pipeline;
 mod print;
+mod reorder;
 mod rules;
 mod syntax;
 

@@ -35,6 +35,12 @@ pub struct Presentation {
     /// Take a function or an object under a new symbol for the same; lossy
     #[arg(long)]
     ignore_renames: bool,
+    /// Take a function whose blocks are in another order for the same
+    #[arg(long)]
+    ignore_order: bool,
+    /// Show the blocks of the second side as they lie, not in the order of the first
+    #[arg(long, conflicts_with = "ignore_order")]
+    show_order: bool,
     /// Whose names to show
     #[arg(long, value_name = "WHOSE", default_value = "original")]
     names: NameChoice,
@@ -62,6 +68,8 @@ impl Presentation {
             source: self.source,
             ignore_spills: self.ignore_spills,
             ignore_renames: self.ignore_renames,
+            ignore_order: self.ignore_order,
+            show_order: self.show_order,
         }
     }
 

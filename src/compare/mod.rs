@@ -10,6 +10,7 @@ mod clashes;
 mod cost;
 mod groups;
 mod json;
+mod layout;
 mod lines;
 mod matching;
 mod order;
@@ -58,6 +59,10 @@ pub(crate) struct View {
     pub ignore_spills: bool,
     /// A function or an object under a new symbol is no difference.
     pub ignore_renames: bool,
+    /// Nor are blocks in another order.
+    pub ignore_order: bool,
+    /// Blocks are shown as they lie.
+    pub show_order: bool,
 }
 
 /// How two texts differ, function by function.
@@ -243,6 +248,9 @@ impl Comparison {
             let gap: &[u8] =
                 if part.kind == PartKind::Function && lines.peek().is_some() { b"\n" } else { b"" };
             out.write_all(gap).map_err(Error::Output)?;
+            if let Some(folded) = part.folded().filter(|_| side == 1 && !part.verdict.is_same()) {
+                writeln!(out, "({folded})").map_err(Error::Output)?;
+            }
             lines
                 .try_for_each(|row| out.write_all(&[&*row.text, b"\n"].concat()))
                 .map_err(Error::Output)?;

@@ -23,6 +23,8 @@ pub struct Part {
     pub removed: usize,
     /// The number of lines that the diff adds.
     pub added: usize,
+    /// How many blocks of the second text are shown in another place, to follow the first.
+    pub moved_blocks: usize,
     /// Where it starts in the first text.
     pub old_line: Option<u32>,
     /// Where it starts in the second text.
@@ -89,6 +91,17 @@ pub enum Only {
 pub(crate) struct Row {
     pub lines: [Option<u32>; 2],
     pub text: Box<[u8]>,
+}
+
+impl Part {
+    /// What the diff does not show of it, if anything.
+    pub(super) fn folded(&self) -> Option<String> {
+        match self.moved_blocks {
+            0 => None,
+            1 => Some("1 block moved".into()),
+            count => Some(format!("{count} blocks moved")),
+        }
+    }
 }
 
 impl Verdict {

@@ -80,5 +80,6 @@ fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
         (_, None) => "",
     };
     writeln!(out, "{}{remark}", part.name)?;
+    part.folded().iter().try_for_each(|folded| writeln!(out, "    {folded}"))?;
     part.cost.iter().flat_map(CostChange::lines).try_for_each(|line| writeln!(out, "    {line}"))
 }

@@ -1,8 +1,9 @@
 //! Compares each pair of fragments, and gives its verdict.
 
+use super::layout::{self, Folded};
 use super::lines::Lines;
 use super::pairing::Pair;
-use super::part::{Part, PartKind, Verdict};
+use super::part::{Only, Part, PartKind, Verdict};
 use super::side::Side;
 use super::{View, backstop, order};
 use crate::Result;
@@ -36,7 +37,7 @@ pub fn compare(
             matches!(pair.fragments[side][..], [only] if line.is_some_and(|line| sides[side].fragment(only).line == line))
         })
     };
-    let layout: Vec<Pair> = pairs.extract_if(.., |pair| is_layout(pair)).collect();
+    let addresses: Vec<Pair> = pairs.extract_if(.., |pair| is_layout(pair)).collect();
     let mut parts = compare_pairs(sides, pairs, is_converted, view)?;
     if sides[0].whole != sides[1].whole {
         parts.extend(order::moved(sides, &compared, |module, index| {
@@ -50,8 +51,8 @@ pub fn compare(
         }));
     }
     if is_all_same(&parts) {
-        let layout = compare_pairs(sides, layout, is_converted, view)?.into_iter();
-        let changed = layout.filter(|part| !part.verdict.is_same());
+        let addresses = compare_pairs(sides, addresses, is_converted, view)?.into_iter();
+        let changed = addresses.filter(|part| !part.verdict.is_same());
         parts.extend(changed.map(|part| Part {
             name: "(layout)".into(),
             kind: PartKind::Rest,
@@ -86,22 +87,41 @@ fn compare_pairs(
     for (pair, texts) in pairs.iter().zip(&mut texts) {
         show_context(sides, pair, texts);
     }
+    let mut folded = layout::fold(sides, if is_all_same { &[] } else { &pairs }, view)?;
+    for (&at, folded) in &mut folded {
+        show_context(sides, &pairs[at], &mut folded.texts);
+    }
 
     let jobs: Vec<usize> = (0..pairs.len()).collect();
     let lines: usize = texts.iter().flatten().map(|text| text.lines.len()).sum();
     let work = |&at: &usize| -> Result<Part> {
-        let (pair, [left, right]) = (&pairs[at], &texts[at]);
+        let pair = &pairs[at];
         let mut part = Part::outline(sides, pair);
         if view.whole || !is_same(pair) {
             let own_name = |side: usize| {
                 if pair.is_forced { sides[side].name(pair.fragments[side][0]) } else { b"" }
             };
-            part.fill(dialect, [left, right], [own_name(0), own_name(1)], view.names);
+            let own_names = [own_name(0), own_name(1)];
+            part.fill(dialect, texts[at].each_ref(), own_names, view.names);
+            if let Some(&Folded { ref texts, moved_blocks }) =
+                folded.get(&at).filter(|_| part.lines() > 0)
+            {
+                let mut other = Part { moved_blocks, ..Part::outline(sides, pair) };
+                other.fill(dialect, texts.each_ref(), own_names, view.names);
+                if other.lines() < part.lines() {
+                    part = other;
+                }
+            }
+        }
+        let is_reordered = part.moved_blocks > 0 && part.lines() == 0;
+        if is_reordered {
+            part.only = Some(Only::Reordered);
         }
         part.verdict = match pair.fragments.each_ref().map(Vec::is_empty) {
             [true, _] if !pair.is_rest && !is_all_same => Verdict::Added,
             [_, true] if !pair.is_rest && !is_all_same => Verdict::Removed,
-            _ if part.removed + part.added > 0 && !is_all_same => Verdict::Changed,
+            _ if part.lines() > 0 && !is_all_same => Verdict::Changed,
+            _ if is_reordered && !view.ignore_order => Verdict::Changed,
             _ if is_identical(sides, pair, is_converted)? => Verdict::Identical,
             _ => Verdict::Same,
         };
@@ -156,6 +176,10 @@ fn show_context(sides: &[Side; 2], pair: &Pair, texts: &mut [Lines; 2]) {
 }
 
 impl Part {
+    fn lines(&self) -> usize {
+        self.removed + self.added
+    }
+
     pub(super) fn without_lines(verdict: Verdict) -> Self {
         Part { verdict, ..Part::default() }
     }

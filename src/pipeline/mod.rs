@@ -9,6 +9,7 @@ mod module;
 mod optional;
 mod passes;
 mod reach;
+mod reorder;
 mod report;
 mod rewrite;
 mod select;

@@ -6,6 +6,7 @@ use super::{Detail, Report, is_canonical, optional, ssa};
 use crate::input::damage;
 use crate::ir::Refusal;
 use crate::print::Printed;
+use crate::reorder::Plan;
 use crate::rules::Dialect;
 use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, Splitter};
 use crate::{Error, Input, Options, Result, detect};
@@ -112,6 +113,17 @@ impl<'a> Module<'a> {
         &self,
         chosen: &[FragmentId],
         detail: Detail,
+        take: impl FnMut(FragmentId, Printed) -> Result<()>,
+    ) -> Result<Report> {
+        self.print_in_order(chosen, detail, |_| None, take)
+    }
+
+    /// The same, with the blocks of each function in the order of its plan, if it has one.
+    pub fn print_in_order<'p>(
+        &self,
+        chosen: &[FragmentId],
+        detail: Detail,
+        plan: impl Fn(&Fragment) -> Option<&'p Plan> + Sync,
         mut take: impl FnMut(FragmentId, Printed) -> Result<()>,
     ) -> Result<Report> {
         let mut report = self.report();
@@ -124,7 +136,7 @@ impl<'a> Module<'a> {
                 .zip(self.survey.globals.as_ref())
             {
                 Some(both) => ssa::canonical(self, both, fragment, text, detail),
-                None => self.canonical(forms, fragment, text, detail),
+                None => self.canonical(forms, fragment, text, detail, plan(fragment)),
             },
             |id, (printed, findings)| {
                 report.add(&self.layout.fragments[id], findings);

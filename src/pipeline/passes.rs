@@ -10,6 +10,7 @@ use crate::ir::{Cfg, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
 use crate::print::{Named, NamedValues, Printed, entities, explain, print};
+use crate::reorder::Plan;
 use crate::rules::convention::function_key;
 use crate::rules::lanes::LaneSet;
 use crate::syntax::{Fragment, parse};
@@ -31,6 +32,7 @@ impl Module<'_> {
         fragment: &Fragment,
         source: &[u8],
         detail: Detail,
+        plan: Option<&Plan>,
     ) -> (Printed, Findings) {
         let Module { dialect, options, layout, survey, .. } = self;
         let mut text = rewritten(dialect, source);
@@ -39,6 +41,8 @@ impl Module<'_> {
         }
         let mut function = parse(dialect, options.keep, fragment, &text);
         lower(&mut function, forms, fragment.closed);
+        let is_reordered =
+            plan.is_some_and(|plan| self.reorder(forms, fragment, &mut function, plan));
         let (edits, spills) = optional::name_stack_slots(self, fragment, &mut function).unzip();
         if let Some(edits) = &edits {
             function.apply(edits);
@@ -68,6 +72,7 @@ impl Module<'_> {
 
         let named = Named { options, layout, fragment, words, registers, labels, marks };
         let mut printed = print(&named, detail == Detail::Entities);
+        printed.is_reordered = is_reordered;
         if detail == Detail::Entities {
             printed.entities = entities(&named, cfg.as_ref().ok(), &survey.callees);
         }

@@ -40,6 +40,8 @@ pub struct Printed {
     /// Where the text names an entity. This and `entities` are filled only for a comparison.
     pub mentions: Vec<Mention>,
     pub entities: TiVec<EntityId, Entity>,
+    /// Its blocks are in the order that a comparison asked for.
+    pub is_reordered: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

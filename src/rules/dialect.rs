@@ -1,6 +1,7 @@
 //! A rule file as it runs: merged with what it extends, and compiled.
 
 use super::Flaw;
+use super::branches::Branches;
 use super::convention::Convention;
 use super::directives::{Directives, Optional, SectionKind};
 use super::facts::Facts;
@@ -20,6 +21,7 @@ pub struct Dialect {
     pub declared: Option<Declared>,
     pub convention: Option<Convention>,
     pub instructions: Instructions,
+    pub branches: Branches,
     pub directives: Directives,
     pub optional_sections: [(Globs, Optional); 3],
     pub exception_sections: Globs,
@@ -147,6 +149,7 @@ impl Dialect {
             declared: file.declared.clone(),
             convention: Convention::compile(file, &registers)?,
             instructions,
+            branches: Branches::compile(file)?,
             directives: Directives::compile(file),
             optional_sections: [
                 (Globs::new(&sections.debug), Optional::Debug),

@@ -1,5 +1,6 @@
 //! The catalogue of rule files: the built-in ones, and those a user adds.
 
+pub(crate) mod branches;
 pub(crate) mod convention;
 pub(crate) mod dialect;
 pub(crate) mod directives;

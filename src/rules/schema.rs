@@ -73,6 +73,7 @@ section!(RuleFile {
     syntax: Syntax,
     registers: BTreeMap<String, RegisterClass>,
     fixed: Words,
+    branches: Branches,
     declared: Option<Declared>,
     convention: Convention,
     functions: Vec<Signature>,
@@ -502,3 +503,12 @@ pub struct Example {
     pub a: String,
     pub b: String,
 }
+
+section!(Branches {
+    /// The mnemonic of a plain jump to a label.
+    jump: Option<String>,
+    /// Each is `a b / c d`: the first branches are taken just when the others are not.
+    opposites: Vec<Words>,
+    /// The sign after a guard's that turns it into its opposite.
+    negation: Option<char>,
+});

@@ -1,0 +1,220 @@
+//! Rewrites the statements of a function in the order of a plan.
+
+use super::{Placement, Run, RunId};
+use crate::ids::{Id, IdRange};
+use crate::ir::{Function, Label, LabelId, Space, Span, Statement, StatementId, StatementKind};
+use crate::ir::{Token, TokenId, TokenKind};
+use rustc_hash::FxHashMap;
+use typed_index_collections::{TiSlice, TiVec};
+
+struct Arranger<'f, 'a> {
+    function: &'f Function<'a>,
+    labels: TiVec<LabelId, Label<'a>>,
+    statements: TiVec<StatementId, Statement<'a>>,
+    tokens: TiVec<TokenId, Token<'a>>,
+    /// The new place of each statement outside the runs.
+    new_ids: FxHashMap<StatementId, StatementId>,
+}
+
+/// Leaves out the alignment of blocks, which follows from their order. The function must then be
+/// lowered again.
+pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &[Placement]) {
+    let (Some(first), Some(last)) = (runs.first(), runs.last()) else { return };
+    let mut arranger = Arranger {
+        function,
+        labels: function.labels.clone(),
+        statements: TiVec::new(),
+        tokens: TiVec::new(),
+        new_ids: FxHashMap::default(),
+    };
+    let own_labels: TiVec<RunId, LabelId> = runs.iter().map(|run| arranger.label_of(run)).collect();
+    arranger.copy_all(IdRange::new(StatementId::from(0), first.statements.start));
+    for (position, placement) in plan.iter().enumerate() {
+        let run = &runs[placement.run];
+        let next = run.falls_through.then(|| own_labels[placement.run.plus(1)]);
+        let following = plan.get(position + 1).map(|later| &runs[later.run]);
+        arranger.place(run, placement, own_labels[placement.run], next, following);
+    }
+    arranger.copy_all(IdRange::new(last.statements.end, function.statements.next_key()));
+    let Arranger { mut labels, statements, tokens, new_ids, .. } = arranger;
+    // A label may also be defined by a directive.
+    for (label, old) in labels.iter_mut().zip(&function.labels) {
+        label.statement = new_ids.get(&old.statement).copied().unwrap_or(label.statement);
+    }
+    (function.labels, function.statements, function.tokens) = (labels, statements, tokens);
+    function.insts.clear();
+    function.operands.clear();
+}
+
+impl<'a> Arranger<'_, 'a> {
+    /// A label at the top of `run`, which is a new one if it has none.
+    fn label_of(&mut self, run: &Run) -> LabelId {
+        let (function, dialect) = (self.function, self.function.dialect);
+        let top =
+            run.statements.of(&function.statements).iter().take_while(|one| one.inst.is_none());
+        let mut labels = top.filter_map(|statement| function.tokens[statement.head].label());
+        labels
+            .find(|&id| !dialect.labels.positions.matches(function.labels[id].name))
+            .unwrap_or_else(|| {
+                let (name, inst) = (dialect.branches.new_label.as_bytes(), Some(run.insts.start));
+                self.labels.push_and_get_key(Label {
+                    name,
+                    statement: run.statements.start,
+                    inst,
+                    is_local: true,
+                })
+            })
+    }
+
+    /// `next` is the label of the run that it fell through to, and `following` the run after it now.
+    fn place(
+        &mut self,
+        run: &Run,
+        placement: &Placement,
+        own: LabelId,
+        next: Option<LabelId>,
+        following: Option<&Run>,
+    ) {
+        let function = self.function;
+        let mut next = next.or(run.jump.map(|(_, label)| label));
+        let last = run.insts.last().and_then(|id| function.insts[id].statement);
+        let model = &function.statements[last.unwrap_or(run.statements.start)];
+        if own.index() >= function.labels.len() {
+            let first = &function.statements[run.statements.start];
+            self.push(
+                &Statement { kind: StatementKind::Label, line: first.line, ..self.blank(model) },
+                &[self.token(own)],
+                0,
+            );
+        }
+        let mut is_top = true;
+        for (id, statement) in run.statements.zip(&function.statements) {
+            is_top &= statement.inst.is_none();
+            match (run.branch, next, &placement.inverted) {
+                _ if is_top && function.is_alignment(statement)
+                    || run.jump.is_some_and(|(jump, _)| jump == id) => {}
+                (Some((branch, taken)), Some(other), Some(mnemonic)) if branch == id => {
+                    if self.invert(statement, mnemonic, other) {
+                        next = Some(taken)
+                    } else {
+                        self.copy(statement)
+                    }
+                }
+                _ => self.copy(statement),
+            }
+            // The jump goes before any data, and else after any closing brace.
+            if Some(id) == if run.has_data { last } else { run.statements.last() }
+                && let Some(label) = next
+                && (placement.has_jump
+                    || run.has_data
+                    || following.is_none_or(|run| self.labels[label].inst != Some(run.insts.start)))
+            {
+                self.jump(run, model, label);
+            }
+        }
+    }
+
+    /// Writes the opposite of a branch, to `label`, and says whether it has one.
+    fn invert(&mut self, branch: &Statement<'a>, wanted: &[u8], label: LabelId) -> bool {
+        let (function, rules) = (self.function, &self.function.dialect.branches);
+        let (mut tokens, mut head) = self.with_target(branch, label);
+        let opposites = rules.opposites(function.head(branch));
+        match (
+            opposites.clone().find(|&one| one == wanted).or(opposites.clone().next()),
+            &rules.negation,
+        ) {
+            (Some(opposite), _) if head == 0 => tokens[0].text = opposite,
+            (None, Some(sign))
+                if function.dialect.syntax.guard.is_some_and(|guard| tokens[0].is(guard)) =>
+            {
+                if tokens[1].is(*sign) {
+                    tokens.remove(1);
+                    head -= 1;
+                } else {
+                    tokens.insert(
+                        1,
+                        Token {
+                            text: std::slice::from_ref(sign),
+                            kind: TokenKind::Punct(*sign),
+                            space: Space::None,
+                        },
+                    );
+                    head += 1;
+                }
+            }
+            _ => return false,
+        }
+        self.push(branch, &tokens, head);
+        true
+    }
+
+    fn jump(&mut self, run: &Run, model: &Statement<'a>, label: LabelId) {
+        let function = self.function;
+        if let Some((own, _)) = run.jump {
+            let (tokens, head) = self.with_target(&function.statements[own], label);
+            return self.push(&function.statements[own], &tokens, head);
+        }
+        let text = function.dialect.branches.jump.as_deref().unwrap_or_default().as_bytes();
+        let mut tokens = vec![
+            Token { text, kind: TokenKind::Word, space: Space::None },
+            Token { space: Space::Blank, ..self.token(label) },
+        ];
+        let end = Token { text: b";", kind: TokenKind::Punct(b';'), space: Space::None };
+        tokens.extend(function.dialect.syntax.blocks.then_some(end));
+        self.push(&Statement { has_labels: true, ..self.blank(model) }, &tokens, 0);
+    }
+
+    /// An instruction that stands for no text, on the line of `model`.
+    fn blank(&self, model: &Statement<'a>) -> Statement<'a> {
+        let dialect = self.function.dialect;
+        Statement {
+            kind: StatementKind::Instruction,
+            directive: &dialect.directives.none,
+            scope: u32::from(dialect.syntax.blocks),
+            source: Span::default(),
+            has_labels: false,
+            ..*model
+        }
+    }
+
+    fn token(&self, label: LabelId) -> Token<'a> {
+        Token { text: self.labels[label].name, kind: TokenKind::Label(label), space: Space::None }
+    }
+
+    /// The tokens of a jump or a branch to `label`, and the index of its mnemonic.
+    fn with_target(&self, statement: &Statement, label: LabelId) -> (Vec<Token<'a>>, usize) {
+        let retarget = |token: &Token<'a>| match token.label() {
+            Some(_) => Token { space: token.space, ..self.token(label) },
+            None => *token,
+        };
+        let tokens = statement.tokens.of(&self.function.tokens).iter().map(retarget).collect();
+        (tokens, statement.head.index() - statement.tokens.start.index())
+    }
+
+    fn copy_all(&mut self, statements: IdRange<StatementId>) {
+        for (id, statement) in statements.zip(&self.function.statements) {
+            self.new_ids.insert(id, self.statements.next_key());
+            self.copy(statement);
+        }
+    }
+
+    fn copy(&mut self, statement: &Statement<'a>) {
+        let head = statement.head.index() - statement.tokens.start.index();
+        self.push(statement, statement.tokens.of(&self.function.tokens), head);
+    }
+
+    fn push(&mut self, statement: &Statement<'a>, tokens: &[Token<'a>], head: usize) {
+        let (first, id) = (self.tokens.next_key(), self.statements.next_key());
+        self.tokens.extend(tokens);
+        if let (StatementKind::Label, Some(label)) = (statement.kind, tokens[head].label()) {
+            self.labels[label].statement = id;
+        }
+        let tokens = IdRange::new(first, self.tokens.next_key());
+        self.statements.push(Statement {
+            tokens,
+            head: first.plus(head),
+            inst: None,
+            ..*statement
+        });
+    }
+}

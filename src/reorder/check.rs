@@ -1,0 +1,177 @@
+//! Confirms that two layouts of one function do the same.
+//!
+//! Both are walked from their entries and from each label, in step. Plain jumps are passed over.
+//! Everywhere else the two must stand at the same statement of the input, and go on to places that
+//! are again in step; a branch may have the opposite condition if its two ways are exchanged. Then
+//! every run of the one is a run of the other, but for its jumps.
+//!
+//! This does not show that distances still fit their encodings: the result is read, not assembled.
+
+use crate::ids::{Id, filled};
+use crate::ir::{Cfg, Control, Function, Inst, InstId, LabelId, Span, Terminator, Token};
+use crate::rules::Dialect;
+use rustc_hash::FxHashSet;
+use typed_index_collections::TiVec;
+
+/// A longer chain of jumps is taken for a loop, and is not confirmed.
+const MAX_JUMPS: usize = 64;
+
+/// All of a function that its layout can bear on.
+pub struct Behaviour<'a> {
+    dialect: &'a Dialect,
+    nodes: TiVec<InstId, Node<'a>>,
+    /// Where each label leads. `None` for one that control never goes to.
+    labels: TiVec<LabelId, Option<InstId>>,
+}
+
+enum Node<'a> {
+    Jump(InstId),
+    Branch {
+        source: Span,
+        mnemonic: &'a [u8],
+        is_negated: bool,
+        operands: Vec<&'a [u8]>,
+        taken: InstId,
+    },
+    /// To the next instruction or past it.
+    Skip,
+    Other {
+        source: Span,
+        goes_on: bool,
+    },
+    End(Control),
+}
+
+impl<'a> Behaviour<'a> {
+    pub fn new(function: &Function<'a>, cfg: &Cfg) -> Self {
+        let dialect = function.dialect;
+        let mut stops: TiVec<InstId, bool> = filled(false, function.insts.len());
+        let stopping = cfg.blocks.iter().filter(|block| block.terminator == Terminator::Stop);
+        stopping.filter_map(|block| block.insts.last()).for_each(|last| stops[last] = true);
+        let node = |(id, inst): (InstId, &Inst)| {
+            let Some(statement) = function.statement_of(inst) else {
+                return if inst.control == Control::Skip {
+                    Node::Skip
+                } else {
+                    Node::End(inst.control)
+                };
+            };
+            let source = statement.source;
+            match (inst.control, inst.control.label().and_then(|label| function.labels[label].inst))
+            {
+                (Control::Jump(_), Some(to))
+                    if inst.operands.is_empty() && inst.form.fields.len() == 1 =>
+                {
+                    Node::Jump(to)
+                }
+                (Control::Branch(_), Some(taken)) => {
+                    let is_negation = |token: &Token| {
+                        dialect.branches.negation.is_some_and(|sign| token.is(sign))
+                    };
+                    let tokens = statement.tokens.zip(&function.tokens);
+                    let others = tokens
+                        .filter(|&(at, token)| at != statement.head && token.label().is_none());
+                    let (signs, operands): (Vec<&Token>, Vec<&Token>) =
+                        others.map(|(_, token)| token).partition(|token| is_negation(token));
+                    let operands = operands.iter().map(|token| token.text).collect();
+                    Node::Branch {
+                        source,
+                        mnemonic: function.head(statement),
+                        is_negated: signs.len() % 2 == 1,
+                        operands,
+                        taken,
+                    }
+                }
+                _ => {
+                    // Machine code has nothing after a call only if that does not come back.
+                    let is_last =
+                        || function.insts[id.plus(1)].is_end_mark() && dialect.convention.is_some();
+                    let goes_on = inst.control.falls_through()
+                        && !stops[id]
+                        && !(inst.may_not_return() && is_last());
+                    Node::Other { source, goes_on }
+                }
+            }
+        };
+        let labels = function
+            .labels
+            .iter()
+            .map(|label| label.inst.filter(|_| !dialect.labels.positions.matches(label.name)));
+        Behaviour {
+            dialect,
+            nodes: function.insts.iter_enumerated().map(node).collect(),
+            labels: labels.collect(),
+        }
+    }
+
+    /// Whether `other`, which has the same labels and perhaps more, does what this does.
+    pub fn is_kept_by(&self, other: &Behaviour) -> bool {
+        let mut pending = vec![(InstId::from(0), InstId::from(0))];
+        for (old, new) in self.labels.iter().zip(&other.labels) {
+            match (old, new) {
+                (Some(old), Some(new)) => pending.push((*old, *new)),
+                (None, None) => {}
+                _ => return false,
+            }
+        }
+        let mut seen: FxHashSet<(InstId, InstId)> = FxHashSet::default();
+        while let Some((old, new)) = pending.pop() {
+            let Some((old, new)) = self.past_jumps(old).zip(other.past_jumps(new)) else {
+                return false;
+            };
+            if seen.insert((old, new)) && !self.is_in_step(old, other, new, &mut pending) {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn past_jumps(&self, from: InstId) -> Option<InstId> {
+        let target =
+            |&id: &InstId| if let Node::Jump(to) = self.nodes[id] { Some(to) } else { None };
+        std::iter::successors(Some(from), target).take(MAX_JUMPS).find(|id| target(id).is_none())
+    }
+
+    /// Whether two instructions do the same. Adds the places that must be in step after them.
+    fn is_in_step(
+        &self,
+        old: InstId,
+        other: &Behaviour,
+        new: InstId,
+        pending: &mut Vec<(InstId, InstId)>,
+    ) -> bool {
+        let next = (old.plus(1), new.plus(1));
+        match (&self.nodes[old], &other.nodes[new]) {
+            (Node::End(old), Node::End(new)) => old == new,
+            (Node::Skip, Node::Skip) => {
+                pending.extend([next, (old.plus(2), new.plus(2))]);
+                true
+            }
+            (Node::Other { source, goes_on }, Node::Other { source: own, .. }) => {
+                pending.extend((*goes_on && source == own).then_some(next));
+                source == own
+            }
+            (
+                Node::Branch { source, mnemonic, is_negated, operands, taken },
+                Node::Branch {
+                    source: own,
+                    mnemonic: own_mnemonic,
+                    is_negated: is_own_negated,
+                    operands: own_operands,
+                    taken: own_taken,
+                },
+            ) => {
+                let is_opposite =
+                    self.dialect.branches.opposites(mnemonic).any(|one| one == *own_mnemonic);
+                if is_opposite != (is_negated != is_own_negated) {
+                    pending.extend([(*taken, next.1), (next.0, *own_taken)]);
+                } else {
+                    pending.extend([(*taken, *own_taken), next]);
+                }
+                (source, operands) == (own, own_operands)
+                    && (is_opposite || mnemonic == own_mnemonic)
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Lays out the blocks of a function in another order, without changing what it does.
+//!
+//! A block that fell through to one that has moved needs a jump, a jump to the block that now
+//! follows is needless, and a branch may be inverted:
+//!
+//! ```text
+//!     jne  .L2              je   .L1
+//! .L1: A                .L2: B
+//!     jmp  .L3              jmp  .L3
+//! .L2: B                .L1: A
+//! .L3: ret              .L3: ret
+//! ```
+//!
+//! `runs` cuts a function into what can be moved, and refuses one in which a place means more than
+//! its label says. `arrange` follows a [`Plan`], whatever that is. `check` then walks the function
+//! as it was and as it is, side by side. It knows nothing of runs or plans, so a fault in those
+//! costs the new order, and cannot make two functions seem alike.
+
+mod arrange;
+mod check;
+mod runs;
+
+use crate::ids::ids;
+pub use arrange::arrange;
+pub use check::Behaviour;
+pub use runs::{Run, runs};
+
+ids!(u32: RunId);
+
+/// Each run of a function once, in their new order. The entry stays first.
+pub type Plan = Vec<Placement>;
+
+pub struct Placement {
+    pub run: RunId,
+    /// To invert its branch: the mnemonic to use, if that is one of the opposites.
+    pub inverted: Option<Box<[u8]>>,
+    /// It ends in a jump even if it could fall through.
+    pub has_jump: bool,
+}

@@ -1,0 +1,196 @@
+//! Cuts a function into runs: stretches of statements that control enters only at the top, and that
+//! can therefore stand anywhere.
+//!
+//! A run is a basic block with its labels, the jump that may follow its branch, and any table or
+//! literal pool behind it. Blocks that no label or branch parts, as around a conditional return, are
+//! one run. Only the entry's section is cut; a cold part stays where it is.
+
+use super::RunId;
+use crate::ids::{Id, IdRange};
+use crate::ir::{Cfg, Control, Function, Inst, InstId, Label, LabelId, Statement, StatementId};
+use crate::ir::{StatementKind, Terminator, Token, TokenKind};
+use rustc_hash::FxHashSet;
+use typed_index_collections::TiVec;
+
+pub struct Run {
+    pub statements: IdRange<StatementId>,
+    pub insts: IdRange<InstId>,
+    /// The conditional branch that ends it, and the plain jump that does so or follows that branch.
+    pub branch: Option<(StatementId, LabelId)>,
+    pub jump: Option<(StatementId, LabelId)>,
+    /// It has no jump, and goes on to the next run.
+    pub falls_through: bool,
+    /// Data follows its instructions, so that it cannot fall through.
+    pub has_data: bool,
+}
+
+/// `None` if the order of its blocks must stay. `is_described` says of a label whether another
+/// fragment describes the code by it, as an exception table does.
+pub fn runs(
+    function: &Function,
+    cfg: &Cfg,
+    is_described: impl Fn(&[u8]) -> bool,
+) -> Option<TiVec<RunId, Run>> {
+    function.dialect.branches.jump.as_ref()?;
+    let mut runs = cut(function, cfg)?;
+    let (first, last) = (runs.first()?, runs.last()?);
+    let (all, code) = (
+        IdRange::new(first.statements.start, last.statements.end),
+        IdRange::new(first.insts.start.plus(1), last.insts.end),
+    );
+    let section = function.statements[all.start].section;
+    let is_inner = |label: LabelId| function.labels[label].inst.is_some_and(|id| code.contains(id));
+    let has_table = function.insts.iter().any(|inst| inst.control == Control::Switch);
+    // A range between two labels holds other code once blocks have moved.
+    let is_range = |statement: &Statement| {
+        let mut labels = function
+            .arguments(statement)
+            .iter()
+            .filter_map(Token::label)
+            .filter(|&id| is_inner(id));
+        statement.has_labels
+            && labels.next().is_some()
+            && (statement.describes_code()
+                || labels.next().is_some() && !(statement.is_data() && has_table))
+    };
+    let is_pinned = |(id, label): (LabelId, &Label)| {
+        let is_numeric = label.name.first().is_some_and(u8::is_ascii_digit);
+        is_inner(id) && (is_numeric || is_described(label.name))
+    };
+    if last.falls_through
+        || function.statements.iter().any(is_range)
+        || function.labels.iter_enumerated().any(is_pinned)
+        || !all.of(&function.statements).iter().all(|one| can_move(function, one, section))
+    {
+        return None;
+    }
+    let scope = u32::from(function.dialect.syntax.blocks);
+    for run in &mut runs {
+        let last = run.insts.last().and_then(|id| function.insts[id].statement)?;
+        let after = IdRange::new(last.plus(1), run.statements.end).of(&function.statements);
+        run.has_data = after.iter().any(|one| one.is_data() || one.directive.section.is_some());
+        // A run must lie in the function's own scope, and close the braces that it opens.
+        let mut edges =
+            [run.branch, run.jump].into_iter().flatten().map(|(statement, _)| statement);
+        let count = |brace: &[u8]| {
+            run.statements
+                .of(&function.statements)
+                .iter()
+                .filter(|one| function.source(one) == brace)
+                .count()
+        };
+        if run.has_data && run.falls_through
+            || count(b"{") != count(b"}")
+            || edges.any(|id| function.statements[id].scope != scope)
+        {
+            return None;
+        }
+    }
+    Some(runs)
+}
+
+/// Any other directive may change the meaning of what follows it.
+fn can_move(function: &Function, statement: &Statement, section: u32) -> bool {
+    match statement.kind {
+        StatementKind::Instruction => statement.section == section,
+        StatementKind::Directive if !function.dialect.syntax.blocks => {
+            statement.is_data()
+                || statement.directive.section.is_some()
+                || function.is_alignment(statement)
+        }
+        _ => true,
+    }
+}
+
+fn cut(function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
+    let section = function
+        .statement_of(function.insts.iter().find(|inst| inst.statement.is_some())?)?
+        .section;
+    let labelled: FxHashSet<InstId> =
+        function.labels.iter().filter_map(|label| label.inst).collect();
+    let mut runs: TiVec<RunId, Run> = TiVec::new();
+    for block in cfg.blocks.iter().filter(|block| !block.insts.is_empty()) {
+        let mut spelled = block.insts.zip(&function.insts).filter(|(_, inst)| !inst.is_end_mark());
+        let Some((last_id, last)) = spelled.next_back() else { continue };
+        let (start, end) = (block.insts.start, last_id.plus(1));
+        // A `Skip` has no text, and belongs to the instruction after it.
+        let text = |id: InstId| {
+            function.insts[id].statement.or_else(|| function.insts[id.plus(1)].statement)
+        };
+        let (first_statement, last_statement) = (text(start)?, text(last_id)?);
+        if function.statements[first_statement].section != section {
+            break;
+        }
+        let has_label = labelled.contains(&start);
+        let is_guarded =
+            last_id.previous().is_some_and(|id| function.insts[id].control == Control::Skip);
+        let jump = plain_jump(last).filter(|_| !is_guarded).map(|label| (last_statement, label));
+        let is_only_jump = jump.is_some() && start == last_id;
+        let goes_on =
+            |run: &Run| run.falls_through && !has_label && (run.branch.is_none() || is_only_jump);
+        if !runs.last().is_some_and(goes_on) {
+            // Code without a label that nothing falls into is reached by its address.
+            if !has_label && runs.last().is_some_and(|run| !run.falls_through) {
+                return None;
+            }
+            let top = if runs.is_empty() {
+                first_statement
+            } else {
+                top(function, first_statement, start)
+            };
+            runs.last_mut().into_iter().for_each(|run| run.statements.end = top);
+            let (statements, insts) = (IdRange::single(top), IdRange::single(start));
+            runs.push(Run {
+                statements,
+                insts,
+                branch: None,
+                jump: None,
+                falls_through: true,
+                has_data: false,
+            });
+        }
+        let run = runs.last_mut()?;
+        (run.insts.end, run.statements.end, run.jump) = (end, last_statement.plus(1), jump);
+        if let Control::Branch(label) = last.control {
+            run.branch = Some((last_statement, label));
+        }
+        let is_at_end = function.insts[end].is_end_mark();
+        let is_machine_code = function.dialect.convention.is_some();
+        let never_returns = last.may_not_return()
+            && is_machine_code
+            && (is_at_end || block.terminator == Terminator::Stop);
+        run.falls_through = is_guarded || last.control.falls_through() && !never_returns;
+    }
+    Some(runs)
+}
+
+/// The label of a jump that does nothing else.
+pub(super) fn plain_jump(inst: &Inst) -> Option<LabelId> {
+    let Control::Jump(label) = inst.control else { return None };
+    (inst.operands.is_empty() && inst.form.fields.len() == 1).then_some(label)
+}
+
+/// The first of the labels and the alignment that lead up to the instruction `inst`.
+fn top(function: &Function, first: StatementId, inst: InstId) -> StatementId {
+    let leads_up = |(_, statement): &(StatementId, &Statement)| match statement.kind {
+        StatementKind::Label => {
+            let label = function.tokens[statement.head].label();
+            label.is_some_and(|label| function.labels[label].inst == Some(inst))
+        }
+        StatementKind::Brace => function.source(statement) == b"{",
+        StatementKind::Directive => {
+            function.is_alignment(statement) || function.dialect.syntax.blocks
+        }
+        StatementKind::Comment => true,
+        StatementKind::Instruction => false,
+    };
+    let earlier = IdRange::new(StatementId::from(0), first).zip(&function.statements).rev();
+    earlier.take_while(leads_up).last().map_or(first, |(id, _)| id)
+}
+
+impl Function<'_> {
+    pub(super) fn is_alignment(&self, statement: &Statement) -> bool {
+        let first = self.arguments(statement).first();
+        statement.directive.preamble && first.is_some_and(|token| token.kind == TokenKind::Number)
+    }
+}
