@@ -167,6 +167,23 @@ instructions:
       uqrshlr brkns brkpas brkpbs orns histseg flogb
     operands: w r...
 
+effects:
+  instructions:
+    - {names: ldr ldur ldp str stur stp, endings: b h sb sh sw, memory: ordered}
+    - names: >-
+        mov movk movz movn movi mvni mvn neg add sub and orr orn eor eon bic lsl lsr asr ror mul
+        mneg madd msub smull umull smulh umulh smaddl umaddl smsubl umsubl sdiv udiv adr adrp sxtb
+        sxth sxtw uxtb uxth uxtw sbfx ubfx sbfiz ubfiz bfi bfxil extr clz cls rbit rev rev16 rev32
+        rev64 cnt
+    - names: >-
+        fmov fadd fsub fmul fdiv fneg fabs fsqrt fmadd fmsub fnmadd fnmsub fnmul fmla fmls fmin fmax
+        fminnm fmaxnm fcvt* frint* scvtf ucvtf dup ins umov smov ext mla mls shl ushr sshr addv
+        uaddlv zip1 zip2 uzp1 uzp2
+    - {names: cmp cmn tst adds subs ands bics negs fcmp fcmpe, flags: write}
+    - {names: csel cset csetm csinc csinv csneg cinc cinv cneg fcsel adc sbc, flags: read}
+    - {names: ccmp ccmn fccmp fccmpe adcs sbcs, flags: update}
+    - {names: cbz cbnz tbz tbnz, barrier: true}
+
 branches:
   jump: b
   opposites:

@@ -163,6 +163,26 @@ instructions:
     operands: rw r | w r r
   - {names: vext, suffixes: condition, operands: rw r r | w r r r}
 
+effects:
+  volatile: pc r15 rrx
+  instructions:
+    - {names: ldr ldrb ldrh ldrsb ldrsh ldrd str strb strh strd, endings: .n .w, memory: ordered}
+    - {names: vldr vstr, endings: .32 .64, memory: ordered}
+    - names: >-
+        mov movw movt mvn add addw sub subw rsb and orr orn eor bic lsl lsr asr ror mul mla mls
+        umull smull umlal smlal smulbb adr clz rev rev16 rbit sxtb sxth uxtb uxth uxtab uxtah sxtab
+        sxtah ubfx sbfx bfi bfc
+      endings: .n .w
+    - {names: vmov vadd vsub vmul vdiv vmla vmls vfma vneg vabs vsqrt, endings: .f32 .f64 .i32 .i64 .32}
+    - {names: 'vcvt.*'}
+    - {names: cmp cmn adds subs rsbs negs, endings: .n .w, flags: write}
+    - {names: adc sbc rsc, endings: .n .w, flags: read}
+    - names: >-
+        tst teq movs mvns ands orrs orns eors bics lsls lsrs asrs rors muls adcs sbcs rscs
+      endings: .n .w
+      flags: update
+    - {names: cbz cbnz, barrier: true}
+
 branches:
   jump: b
   opposites:

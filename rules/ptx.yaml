@@ -91,6 +91,32 @@ instructions:
     operands: w r...
     traits: [named_by_source]
 
+effects:
+  volatile: '%clock* %globaltimer* %pm* %smid %warpid'
+  instructions:
+    - names: >-
+        *.volatile* *.relaxed* *.acquire* *.release* *.mmio* *.async* *.bulk* *.cv.* *::*
+      barrier: true
+    - {names: '*.cc.*', flags: update}
+    - {names: 'addc.* subc.* madc.*', flags: read}
+    # PTX spells its ordering, so plain loads may pass each other, and any access one in another space.
+    - {names: 'ld.global.*', memory: load, space: global}
+    - {names: 'st.global.*', memory: store, space: global}
+    - {names: 'ld.shared.*', memory: load, space: shared}
+    - {names: 'st.shared.*', memory: store, space: shared}
+    - {names: 'ld.local.*', memory: load, space: local}
+    - {names: 'st.local.*', memory: store, space: local}
+    - {names: 'ld.param.*', memory: load, space: param}
+    - {names: 'st.param.*', memory: store, space: param}
+    - {names: 'ld.const.*', memory: load, space: const}
+    - {names: 'ld.*', memory: load}
+    - {names: 'st.*', memory: store}
+    - names: >-
+        mov.* add.* sub.* mul.* mul24.* mad.* mad24.* fma.* div.* rem.* abs.* neg.* min.* max.*
+        and.* or.* xor.* not.* shl.* shr.* shf.* setp.* set.* selp.* slct.* cvt.* cvta.* rcp.*
+        sqrt.* rsqrt.* sin.* cos.* lg2.* ex2.* tanh.* copysign.* popc.* clz.* brev.* bfe.* bfi.*
+        bfind.* prmt.* lop3.* sad.* dp4a.* dp2a.*
+
 branches:
   jump: bra.uni
   negation: '!'

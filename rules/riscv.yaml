@@ -119,6 +119,18 @@ instructions:
       vfredmax vfredmin vfslide1up vfslide1down
     operands: r...
 
+effects:
+  instructions:
+    - {names: ld lw lwu lh lhu lb lbu sd sw sh sb fld flw fsd fsw, memory: ordered}
+    - {names: add addi sub sll slli srl srli sra srai mul div divu rem remu neg, endings: w}
+    - names: >-
+        mv li lui la lla not and andi or ori xor xori slt slti sltu sltiu sgt sgtu seqz snez sltz
+        sgtz mulh mulhu mulhsu sext.* zext.* add.uw sh1add* sh2add* sh3add* andn orn xnor min minu
+        max maxu
+    - names: >-
+        fmv.* fadd.* fsub.* fmul.* fdiv.* fsqrt.* fmadd.* fmsub.* fnmadd.* fnmsub.* fneg.* fabs.*
+        fmin.* fmax.* fsgnj* fcvt.* feq.* flt.* fle.* fgt.* fge.*
+
 branches:
   jump: j
   opposites:

@@ -326,6 +326,55 @@ instructions:
     operands: w r...
     stem: cvt
 
+effects:
+  relative: rip eip
+  instructions:
+    # These touch memory that no operand shows, or order it.
+    - names: >-
+        movs cmps maskmov* vmaskmovdqu movnt* vmovnt* movdir* vp*gather* vp*scatter*
+      endings: b w l q
+      barrier: true
+    - {names: push pop leave, endings: b w l q, barrier: true}
+    - {names: lea, endings: b w l q}
+    - {names: mov movabs movbe not bswap, endings: b w l q, memory: operand}
+    - names: >-
+        movzx movsx movsxd movzbw movzbl movzbq movzwl movzwq movsbw movsbl movsbq movswl movswq
+        movslq
+      memory: operand
+    - {names: cbtw cwtl cltq cwtd cltd cqto cbw cwde cdqe cwd cdq cqo}
+    - names: >-
+        add sub and or xor cmp test neg imul mul popcnt lzcnt tzcnt andn
+      endings: b w l q
+      flags: write
+      memory: operand
+    # A division may trap, so it keeps its place among the accesses.
+    - {names: div idiv, endings: b w l q, flags: write, memory: ordered}
+    # A shift by zero keeps all flags.
+    - names: >-
+        adc sbb inc dec sal shl sar shr rol ror shld shrd bt btc btr bts bsf bsr
+      endings: b w l q
+      flags: update
+      memory: operand
+    - {names: shlx shrx sarx rorx mulx pdep pext, endings: b w l q, memory: operand}
+    - names: >-
+        cmov* seta* setb* setc sete setg* setl* setn* seto setp* sets setz
+      flags: read
+      memory: operand
+    - {names: 'comis* ucomis* vcomis* vucomis* ptest vptest vtestp*', flags: write, memory: operand}
+    - {names: 'pcmpestr* pcmpistr* vpcmpestr* vpcmpistr* pause', barrier: true}
+    - names: >-
+        movap* movup* movss movsd movd movdq* movhp* movlp* movhlps movlhps movddup movmskp* addp*
+        adds* subp* subs* mulp* muls* divp* divs* sqrt* minp* mins* maxp* maxs* andp* andnp* orp*
+        xorp* cvt* shufp* unpck* blend* round* padd* psub* pmul* pmadd* pand* por pxor pcmp* pshuf*
+        psll* psrl* psra* punpck* pack* pmin* pmax* pmov* pextr* pinsr* palignr pblend*
+      memory: operand
+    - names: >-
+        vmov* vadd* vsub* vmul* vdiv* vsqrt* vmin* vmax* vand* vor* vxor* vcvt* vshuf* vunpck*
+        vblend* vfm* vfnm* vcmp* vbroadcast* vextract* vinsert* vperm* vpadd* vpsub* vpmul* vpmadd*
+        vpand* vpor* vpxor* vpcmp* vpshuf* vpsll* vpsrl* vpsra* vpunpck* vpack* vpmin* vpmax* vpmov*
+        vpextr* vpinsr* vpalignr vpblend* vpbroadcast*
+      memory: operand
+
 branches:
   jump: jmp
   opposites:

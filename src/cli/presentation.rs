@@ -35,10 +35,10 @@ pub struct Presentation {
     /// Take a function or an object under a new symbol for the same; lossy
     #[arg(long)]
     ignore_renames: bool,
-    /// Take a function whose blocks are in another order for the same
+    /// Take a function for the same if only its blocks and instructions have provably moved
     #[arg(long)]
     ignore_order: bool,
-    /// Show the blocks of the second side as they lie, not in the order of the first
+    /// Show the code of the second side as it lies, not in the order of the first
     #[arg(long, conflicts_with = "ignore_order")]
     show_order: bool,
     /// Whose names to show

@@ -35,3 +35,15 @@ pub fn common(hunks: &[Hunk], length: usize) -> impl Iterator<Item = (usize, usi
     let ends = hunks.iter().map(|(before, _)| before.start).chain([length]);
     starts.zip(ends).flat_map(|((left, right), end)| (left..end).zip(right..))
 }
+
+/// How few of the numbers from zero on must move for them to stand in the order `order`.
+pub fn displaced(order: impl Iterator<Item = usize>) -> usize {
+    // The others are a longest increasing subsequence. `ends` has the least end for each length.
+    let (mut ends, mut count): (Vec<usize>, usize) = (Vec::new(), 0);
+    for number in order {
+        let length = ends.partition_point(|&end| end < number);
+        ends.splice(length..ends.len().min(length + 1), [number]);
+        count += 1;
+    }
+    count - ends.len()
+}

@@ -25,6 +25,8 @@ pub struct Part {
     pub added: usize,
     /// How many blocks of the second text are shown in another place, to follow the first.
     pub moved_blocks: usize,
+    /// The same for instructions within their blocks.
+    pub moved_instructions: usize,
     /// Where it starts in the first text.
     pub old_line: Option<u32>,
     /// Where it starts in the second text.
@@ -96,11 +98,12 @@ pub(crate) struct Row {
 impl Part {
     /// What the diff does not show of it, if anything.
     pub(super) fn folded(&self) -> Option<String> {
-        match self.moved_blocks {
-            0 => None,
-            1 => Some("1 block moved".into()),
-            count => Some(format!("{count} blocks moved")),
-        }
+        let counts = [(self.moved_blocks, "block"), (self.moved_instructions, "instruction")];
+        let said = counts.iter().filter(|(count, _)| *count > 0);
+        let said: Vec<String> = said
+            .map(|&(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }))
+            .collect();
+        (!said.is_empty()).then(|| said.join(" and ") + " moved")
     }
 }
 

@@ -103,17 +103,18 @@ fn compare_pairs(
             };
             let own_names = [own_name(0), own_name(1)];
             part.fill(dialect, texts[at].each_ref(), own_names, view.names);
-            if let Some(&Folded { ref texts, moved_blocks }) =
-                folded.get(&at).filter(|_| part.lines() > 0)
+            if let Some(&Folded { ref texts, moved }) = folded.get(&at).filter(|_| part.lines() > 0)
             {
-                let mut other = Part { moved_blocks, ..Part::outline(sides, pair) };
+                let (moved_blocks, moved_instructions) = (moved.blocks, moved.instructions);
+                let mut other =
+                    Part { moved_blocks, moved_instructions, ..Part::outline(sides, pair) };
                 other.fill(dialect, texts.each_ref(), own_names, view.names);
                 if other.lines() < part.lines() {
                     part = other;
                 }
             }
         }
-        let is_reordered = part.moved_blocks > 0 && part.lines() == 0;
+        let is_reordered = part.folded().is_some() && part.lines() == 0;
         if is_reordered {
             part.only = Some(Only::Reordered);
         }

@@ -122,6 +122,11 @@ impl Callees {
         self.index.get(&key).copied()
     }
 
+    /// Whether `target` is a symbol that this file does not define.
+    pub fn is_foreign(&self, target: Target) -> bool {
+        matches!(target, Target::Symbol(key) if !self.inner.contains(&key) && !self.index.contains_key(&key))
+    }
+
     /// What calling `target` does, and whether all that it runs is in this file.
     pub fn get(&self, convention: &Convention, target: Target) -> (Callee, bool) {
         let key = match target {

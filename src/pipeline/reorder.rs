@@ -4,13 +4,12 @@ use super::Module;
 use crate::flow::Reference;
 use crate::ir::{Cfg, Function};
 use crate::lower::{Forms, lower};
-use crate::reorder::{Behaviour, Plan, Run, RunId, arrange, runs};
+use crate::reorder::{Behaviour, Plan, Runs, arrange, runs};
 use crate::syntax::Fragment;
-use typed_index_collections::TiVec;
 
 impl Module<'_> {
-    /// What can be moved in a function. `None` if its order must stay.
-    pub fn runs(&self, function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
+    /// What can be moved in a function. `None` if nothing can.
+    pub fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
         let symbols = &self.survey.symbols;
         runs(function, cfg, |label| {
             symbols.get(label).is_some_and(|one| one.reference == Reference::FromRecords)
@@ -26,12 +25,16 @@ impl Module<'_> {
         plan: &Plan,
     ) -> bool {
         let Ok(cfg) = self.cfg(function) else { return false };
-        let Some(runs) = self.runs(function, &cfg).filter(|runs| runs.len() == plan.len()) else {
+        let Some(runs) = self.runs(function, &cfg).filter(|runs| {
+            runs.all.len() == plan.placements.len() && (runs.can_move || !plan.moves_blocks)
+        }) else {
             return false;
         };
-        let before = Behaviour::new(function, &cfg);
-        arrange(function, &runs, plan);
+        let before = Behaviour::new(function, &cfg, &self.survey.callees);
+        arrange(function, &runs.all, plan);
         lower(function, forms, fragment.closed);
-        self.cfg(function).is_ok_and(|cfg| before.is_kept_by(&Behaviour::new(function, &cfg)))
+        self.cfg(function).is_ok_and(|cfg| {
+            before.is_kept_by(&Behaviour::new(function, &cfg, &self.survey.callees))
+        })
     }
 }

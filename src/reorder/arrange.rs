@@ -1,6 +1,6 @@
 //! Rewrites the statements of a function in the order of a plan.
 
-use super::{Placement, Run, RunId};
+use super::{Placement, Plan, Run, RunId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{Function, Label, LabelId, Space, Span, Statement, StatementId, StatementKind};
 use crate::ir::{Token, TokenId, TokenKind};
@@ -12,26 +12,28 @@ struct Arranger<'f, 'a> {
     labels: TiVec<LabelId, Label<'a>>,
     statements: TiVec<StatementId, Statement<'a>>,
     tokens: TiVec<TokenId, Token<'a>>,
-    /// The new place of each statement outside the runs.
+    moves_blocks: bool,
+    /// The new place of each statement that is copied.
     new_ids: FxHashMap<StatementId, StatementId>,
 }
 
-/// Leaves out the alignment of blocks, which follows from their order. The function must then be
-/// lowered again.
-pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &[Placement]) {
+/// The function must then be lowered again.
+pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &Plan) {
+    let Plan { placements: plan, moves_blocks } = plan;
     let (Some(first), Some(last)) = (runs.first(), runs.last()) else { return };
     let mut arranger = Arranger {
         function,
         labels: function.labels.clone(),
         statements: TiVec::new(),
         tokens: TiVec::new(),
+        moves_blocks: *moves_blocks,
         new_ids: FxHashMap::default(),
     };
     let own_labels: TiVec<RunId, LabelId> = runs.iter().map(|run| arranger.label_of(run)).collect();
     arranger.copy_all(IdRange::new(StatementId::from(0), first.statements.start));
     for (position, placement) in plan.iter().enumerate() {
         let run = &runs[placement.run];
-        let next = run.falls_through.then(|| own_labels[placement.run.plus(1)]);
+        let next = own_labels.get(placement.run.plus(1)).copied().filter(|_| run.falls_through);
         let following = plan.get(position + 1).map(|later| &runs[later.run]);
         arranger.place(run, placement, own_labels[placement.run], next, following);
     }
@@ -87,12 +89,17 @@ impl<'a> Arranger<'_, 'a> {
                 0,
             );
         }
-        let mut is_top = true;
+        let mut is_top = self.moves_blocks;
+        let own = run.statements.of(&function.statements).iter().filter(|one| one.inst.is_some());
+        let own: Vec<&Statement> = own.collect();
+        let mut scheduled = placement.schedule.iter().filter_map(|&place| own.get(place).copied());
         for (id, statement) in run.statements.zip(&function.statements) {
             is_top &= statement.inst.is_none();
+            let statement = statement.inst.and_then(|_| scheduled.next()).unwrap_or(statement);
             match (run.branch, next, &placement.inverted) {
                 _ if is_top && function.is_alignment(statement)
                     || run.jump.is_some_and(|(jump, _)| jump == id) => {}
+                _ if self.moves_blocks && run.dead_jumps.contains(&id) => {}
                 (Some((branch, taken)), Some(other), Some(mnemonic)) if branch == id => {
                     if self.invert(statement, mnemonic, other) {
                         next = Some(taken)
@@ -100,7 +107,10 @@ impl<'a> Arranger<'_, 'a> {
                         self.copy(statement)
                     }
                 }
-                _ => self.copy(statement),
+                _ => {
+                    self.new_ids.insert(id, self.statements.next_key());
+                    self.copy(statement);
+                }
             }
             // The jump goes before any data, and else after any closing brace.
             if Some(id) == if run.has_data { last } else { run.statements.last() }

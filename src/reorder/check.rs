@@ -3,14 +3,20 @@
 //! Both are walked from their entries and from each label, in step. Plain jumps are passed over.
 //! Everywhere else the two must stand at the same statement of the input, and go on to places that
 //! are again in step; a branch may have the opposite condition if its two ways are exchanged. Then
-//! every run of the one is a run of the other, but for its jumps.
+//! every execution of the one is an execution of the other, but for its jumps.
+//!
+//! A stretch between two barriers may have its instructions in any order. Both orders are run on
+//! symbols: each read must find what the same instruction wrote, and so must whatever follows. Only
+//! the flags may be left differently, and then nothing may read them before they are set again.
 //!
 //! This does not show that distances still fit their encodings: the result is read, not assembled.
 
-use crate::ids::{Id, filled};
+use super::{Effects, Resource, effects};
+use crate::flow::Callees;
+use crate::ids::{Id, IdRange, filled};
 use crate::ir::{Cfg, Control, Function, Inst, InstId, LabelId, Span, Terminator, Token};
 use crate::rules::Dialect;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 
 /// A longer chain of jumps is taken for a loop, and is not confirmed.
@@ -20,6 +26,7 @@ const MAX_JUMPS: usize = 64;
 pub struct Behaviour<'a> {
     dialect: &'a Dialect,
     nodes: TiVec<InstId, Node<'a>>,
+    effects: TiVec<InstId, Effects>,
     /// Where each label leads. `None` for one that control never goes to.
     labels: TiVec<LabelId, Option<InstId>>,
 }
@@ -42,8 +49,19 @@ enum Node<'a> {
     End(Control),
 }
 
+/// What a stretch does. An instruction is known by its offset in the input.
+#[derive(Default)]
+struct Trace {
+    /// For each instruction, the one that wrote each thing that it reads, if that is in the stretch.
+    reads: FxHashMap<u32, Vec<(Resource, Option<u32>)>>,
+    /// The last to write each thing.
+    writers: FxHashMap<Resource, u32>,
+    reads_old_flags: bool,
+    length: usize,
+}
+
 impl<'a> Behaviour<'a> {
-    pub fn new(function: &Function<'a>, cfg: &Cfg) -> Self {
+    pub fn new(function: &Function<'a>, cfg: &Cfg, callees: &Callees) -> Self {
         let dialect = function.dialect;
         let mut stops: TiVec<InstId, bool> = filled(false, function.insts.len());
         let stopping = cfg.blocks.iter().filter(|block| block.terminator == Terminator::Stop);
@@ -100,30 +118,76 @@ impl<'a> Behaviour<'a> {
         Behaviour {
             dialect,
             nodes: function.insts.iter_enumerated().map(node).collect(),
+            effects: effects(function, cfg, callees),
             labels: labels.collect(),
         }
     }
 
     /// Whether `other`, which has the same labels and perhaps more, does what this does.
     pub fn is_kept_by(&self, other: &Behaviour) -> bool {
-        let mut pending = vec![(InstId::from(0), InstId::from(0))];
+        let mut pending = vec![(InstId::from(0), InstId::from(0), false)];
         for (old, new) in self.labels.iter().zip(&other.labels) {
             match (old, new) {
-                (Some(old), Some(new)) => pending.push((*old, *new)),
+                (Some(old), Some(new)) => pending.push((*old, *new, false)),
                 (None, None) => {}
                 _ => return false,
             }
         }
-        let mut seen: FxHashSet<(InstId, InstId)> = FxHashSet::default();
-        while let Some((old, new)) = pending.pop() {
+        let (mut seen, mut after) = (FxHashSet::default(), Vec::new());
+        while let Some((old, new, mut flags_differ)) = pending.pop() {
             let Some((old, new)) = self.past_jumps(old).zip(other.past_jumps(new)) else {
                 return false;
             };
-            if seen.insert((old, new)) && !self.is_in_step(old, other, new, &mut pending) {
+            if !seen.insert((old, new, flags_differ)) {
+                continue;
+            }
+            let (before, now) = (self.trace(old), other.trace(new));
+            if before.reads != now.reads || flags_differ && before.reads_old_flags {
                 return false;
             }
+            let flags = [&before, &now].map(|trace| trace.writers.get(&Resource::Flags));
+            flags_differ = if flags == [None; 2] { flags_differ } else { flags[0] != flags[1] };
+            let is_kept = |(resource, writer)| {
+                resource == &Resource::Flags || now.writers.get(resource) == Some(writer)
+            };
+            if self.effects[old].is_barrier {
+                if !self.is_in_step(old, other, new, &mut after) {
+                    return false;
+                }
+            } else if before.writers.len() == now.writers.len()
+                && before.writers.iter().all(is_kept)
+                && before.length == now.length
+            {
+                after.push((old.plus(before.length), new.plus(now.length)));
+            } else {
+                return false;
+            }
+            pending.extend(after.drain(..).map(|(old, new)| (old, new, flags_differ)));
         }
         true
+    }
+
+    /// Runs the stretch that starts at `first`. A barrier is a stretch of its own.
+    fn trace(&self, first: InstId) -> Trace {
+        let mut trace = Trace::default();
+        for (id, effects) in IdRange::new(first, self.effects.next_key()).zip(&self.effects) {
+            if id > first
+                && (effects.is_barrier || effects.starts_stretch || self.effects[first].is_barrier)
+            {
+                break;
+            }
+            let source = match self.nodes[id] {
+                Node::Other { source, .. } | Node::Branch { source, .. } => source.start,
+                _ => u32::MAX,
+            };
+            let found = effects.reads.iter().map(|read| (*read, trace.writers.get(read).copied()));
+            let found: Vec<(Resource, Option<u32>)> = found.collect();
+            trace.reads_old_flags |= found.contains(&(Resource::Flags, None));
+            trace.reads.insert(source, found);
+            trace.writers.extend(effects.writes.iter().map(|&written| (written, source)));
+            trace.length += 1;
+        }
+        trace
     }
 
     fn past_jumps(&self, from: InstId) -> Option<InstId> {
@@ -132,7 +196,7 @@ impl<'a> Behaviour<'a> {
         std::iter::successors(Some(from), target).take(MAX_JUMPS).find(|id| target(id).is_none())
     }
 
-    /// Whether two instructions do the same. Adds the places that must be in step after them.
+    /// Whether two barriers do the same. Adds the places that must be in step after them.
     fn is_in_step(
         &self,
         old: InstId,

@@ -1,4 +1,4 @@
-//! Lays out the blocks of a function in another order, without changing what it does.
+//! Puts the blocks of a function, and the instructions in each, in another order, without changing what it does.
 //!
 //! A block that fell through to one that has moved needs a jump, a jump to the block that now
 //! follows is needless, and a branch may be inverted:
@@ -18,17 +18,24 @@
 
 mod arrange;
 mod check;
+mod effects;
 mod runs;
+mod stack;
 
 use crate::ids::ids;
 pub use arrange::arrange;
 pub use check::Behaviour;
-pub use runs::{Run, runs};
+pub use effects::{Effects, Resource, effects};
+pub use runs::{Run, Runs, runs};
 
 ids!(u32: RunId);
 
-/// Each run of a function once, in their new order. The entry stays first.
-pub type Plan = Vec<Placement>;
+pub struct Plan {
+    /// Each run of the function once, in their new order. The entry stays first.
+    pub placements: Vec<Placement>,
+    /// Blocks move, on this side or the other. Their alignment follows from their order, and is left out.
+    pub moves_blocks: bool,
+}
 
 pub struct Placement {
     pub run: RunId,
@@ -36,4 +43,6 @@ pub struct Placement {
     pub inverted: Option<Box<[u8]>>,
     /// It ends in a jump even if it could fall through.
     pub has_jump: bool,
+    /// The new order of its instructions, by their old places. Empty if they stay.
+    pub schedule: Vec<usize>,
 }

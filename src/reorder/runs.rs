@@ -18,19 +18,23 @@ pub struct Run {
     /// The conditional branch that ends it, and the plain jump that does so or follows that branch.
     pub branch: Option<(StatementId, LabelId)>,
     pub jump: Option<(StatementId, LabelId)>,
+    /// Further jumps behind that one, which nothing reaches.
+    pub dead_jumps: Vec<StatementId>,
     /// It has no jump, and goes on to the next run.
     pub falls_through: bool,
     /// Data follows its instructions, so that it cannot fall through.
     pub has_data: bool,
 }
 
-/// `None` if the order of its blocks must stay. `is_described` says of a label whether another
+pub struct Runs {
+    pub all: TiVec<RunId, Run>,
+    /// If not, only the instructions within each can move.
+    pub can_move: bool,
+}
+
+/// `None` if nothing can move. `is_described` says of a label whether another
 /// fragment describes the code by it, as an exception table does.
-pub fn runs(
-    function: &Function,
-    cfg: &Cfg,
-    is_described: impl Fn(&[u8]) -> bool,
-) -> Option<TiVec<RunId, Run>> {
+pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool) -> Option<Runs> {
     function.dialect.branches.jump.as_ref()?;
     let mut runs = cut(function, cfg)?;
     let (first, last) = (runs.first()?, runs.last()?);
@@ -57,13 +61,10 @@ pub fn runs(
         let is_numeric = label.name.first().is_some_and(u8::is_ascii_digit);
         is_inner(id) && (is_numeric || is_described(label.name))
     };
-    if last.falls_through
-        || function.statements.iter().any(is_range)
-        || function.labels.iter_enumerated().any(is_pinned)
-        || !all.of(&function.statements).iter().all(|one| can_move(function, one, section))
-    {
-        return None;
-    }
+    let can_move = !last.falls_through
+        && !function.statements.iter().any(is_range)
+        && !function.labels.iter_enumerated().any(is_pinned)
+        && all.of(&function.statements).iter().all(|one| can_move(function, one, section));
     let scope = u32::from(function.dialect.syntax.blocks);
     for run in &mut runs {
         let last = run.insts.last().and_then(|id| function.insts[id].statement)?;
@@ -86,7 +87,7 @@ pub fn runs(
             return None;
         }
     }
-    Some(runs)
+    Some(Runs { all: runs, can_move })
 }
 
 /// Any other directive may change the meaning of what follows it.
@@ -108,6 +109,10 @@ fn cut(function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
         .section;
     let labelled: FxHashSet<InstId> =
         function.labels.iter().filter_map(|label| label.inst).collect();
+    let has_indirect = function
+        .insts
+        .iter()
+        .any(|inst| matches!(inst.control, Control::Switch | Control::Indirect));
     let mut runs: TiVec<RunId, Run> = TiVec::new();
     for block in cfg.blocks.iter().filter(|block| !block.insts.is_empty()) {
         let mut spelled = block.insts.zip(&function.insts).filter(|(_, inst)| !inst.is_end_mark());
@@ -126,6 +131,14 @@ fn cut(function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
             last_id.previous().is_some_and(|id| function.insts[id].control == Control::Skip);
         let jump = plain_jump(last).filter(|_| !is_guarded).map(|label| (last_statement, label));
         let is_only_jump = jump.is_some() && start == last_id;
+        if let Some(run) = runs
+            .last_mut()
+            .filter(|run| run.jump.is_some() && is_only_jump && !has_label && !has_indirect)
+        {
+            run.dead_jumps.push(last_statement);
+            run.statements.end = last_statement.plus(1);
+            continue;
+        }
         let goes_on =
             |run: &Run| run.falls_through && !has_label && (run.branch.is_none() || is_only_jump);
         if !runs.last().is_some_and(goes_on) {
@@ -145,6 +158,7 @@ fn cut(function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
                 insts,
                 branch: None,
                 jump: None,
+                dead_jumps: Vec::new(),
                 falls_through: true,
                 has_data: false,
             });

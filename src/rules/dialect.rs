@@ -4,6 +4,7 @@ use super::Flaw;
 use super::branches::Branches;
 use super::convention::Convention;
 use super::directives::{Directives, Optional, SectionKind};
+use super::effects::Effects;
 use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
@@ -22,6 +23,7 @@ pub struct Dialect {
     pub convention: Option<Convention>,
     pub instructions: Instructions,
     pub branches: Branches,
+    pub effects: Effects,
     pub directives: Directives,
     pub optional_sections: [(Globs, Optional); 3],
     pub exception_sections: Globs,
@@ -129,6 +131,7 @@ impl Dialect {
 
     pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
         let instructions = Instructions::compile(&mut file);
+        let effects = Effects::new(std::mem::take(&mut file.effects));
         let file = &file;
         let registers = Registers::compile(file)?;
         let (labels, sections) = (&file.labels, &file.sections);
@@ -150,6 +153,7 @@ impl Dialect {
             convention: Convention::compile(file, &registers)?,
             instructions,
             branches: Branches::compile(file)?,
+            effects,
             directives: Directives::compile(file),
             optional_sections: [
                 (Globs::new(&sections.debug), Optional::Debug),

@@ -4,6 +4,7 @@ pub(crate) mod branches;
 pub(crate) mod convention;
 pub(crate) mod dialect;
 pub(crate) mod directives;
+pub(crate) mod effects;
 pub(crate) mod facts;
 pub(crate) mod glob;
 pub(crate) mod instructions;

@@ -74,6 +74,7 @@ section!(RuleFile {
     registers: BTreeMap<String, RegisterClass>,
     fixed: Words,
     branches: Branches,
+    effects: Effects,
     declared: Option<Declared>,
     convention: Convention,
     functions: Vec<Signature>,
@@ -512,3 +513,52 @@ section!(Branches {
     /// The sign after a guard's that turns it into its opposite.
     negation: Option<char>,
 });
+
+section!(Effects {
+    /// An instruction with such an operand stays in its place.
+    volatile: Words,
+    /// So does one with such a register, unless it also names a symbol.
+    relative: Words,
+    /// The first entry that matches counts. An instruction without one stays in its place.
+    instructions: Vec<Effect>,
+});
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Effect {
+    pub names: Words,
+    /// Each name also counts with each of these endings.
+    pub endings: Words,
+    pub flags: FlagUse,
+    pub memory: MemoryUse,
+    /// Accesses in different spaces never meet. One without a space may meet any.
+    pub space: Option<String>,
+    /// Nothing passes it.
+    pub barrier: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FlagUse {
+    #[default]
+    None,
+    Read,
+    /// It sets them all, or leaves them undefined.
+    Write,
+    /// It reads them, or may keep some, and sets others.
+    Update,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryUse {
+    #[default]
+    None,
+    /// It keeps its order among all accesses.
+    Ordered,
+    /// The same, if it has an operand in memory.
+    Operand,
+    /// It may pass another load.
+    Load,
+    Store,
+}

@@ -193,6 +193,18 @@ fn riscv() {
     Suite::both(Cpu::Riscv, &[""]).check("RISC-V");
 }
 
+#[test]
+fn reorderings() {
+    for cpu in [Cpu::X86_64, Cpu::Aarch64, Cpu::Arm, Cpu::Riscv] {
+        let suite = Suite::both(cpu, &[""]).only(&["aliases.c", "integers.c", "text.c"]);
+        if suite.is_available() {
+            suite
+                .tally(crate::scale(), &["--ignore-order"])
+                .conclude(&format!("{}, order", cpu.triple()));
+        }
+    }
+}
+
 /// These rules forget that arithmetic reads its destination.
 const WRONG_RULES: &str = "\
 version: 1

@@ -20,6 +20,7 @@ mod properties;
 mod ptxas;
 mod reader;
 mod registers;
+mod reorder;
 mod spelling;
 mod trial;
 mod twins;

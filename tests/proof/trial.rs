@@ -8,6 +8,7 @@ use fastrand::Rng;
 
 use crate::mutate::{Mutant, Mutator};
 use crate::registers::Registers;
+use crate::reorder::reordered;
 use crate::support::{BINARY, Scratch, stdout_of};
 
 /// Only a mutant that is called the same can be a hidden change, so all those are run. Of the
@@ -38,6 +39,13 @@ pub struct Subject<'a> {
     pub registers: &'a Registers,
     /// For both the filter and `asmcanon diff`.
     pub options: &'a [&'a str],
+}
+
+impl Subject<'_> {
+    /// Its mutants have code in another order, which only `asmcanon diff` can call the same.
+    fn is_reordered(&self) -> bool {
+        self.options.contains(&"--ignore-order")
+    }
 }
 
 #[derive(Default)]
@@ -85,7 +93,11 @@ impl Tally {
             let (judge, mutator) =
                 (Judge::new(subject, &text), Mutator::new(&text, subject.registers));
             while original.is_none() && self.made < goal {
-                let mutant = mutator.mutant(&mut rng);
+                let mutant = if subject.is_reordered() {
+                    reordered(&text, &mut rng)
+                } else {
+                    mutator.mutant(&mut rng)
+                };
                 let verdicts = judge.verdicts(&mutant);
                 let Some(changed) = self.run(&mutant, verdicts, &expected, authority) else {
                     continue;
@@ -177,14 +189,15 @@ impl fmt::Display for Finding {
 struct Judge<'a> {
     scratch: Scratch,
     subject: &'a Subject<'a>,
-    canonical: String,
+    canonical: Option<String>,
 }
 
 impl<'a> Judge<'a> {
     fn new(subject: &'a Subject, original: &str) -> Self {
         let scratch = Scratch::new();
         scratch.write("original.s", original);
-        let canonical = scratch.canonical(original, subject.options);
+        let canonical =
+            (!subject.is_reordered()).then(|| scratch.canonical(original, subject.options));
         Judge { scratch, subject, canonical }
     }
 
@@ -194,11 +207,15 @@ impl<'a> Judge<'a> {
             let mut command = self.scratch.command(BINARY);
             command.args(arguments).args(self.subject.options).output().unwrap()
         };
-        let filter = stdout_of(run(&["mutant.s"])) == self.canonical;
         let compared = run(&["diff", "original.s", "mutant.s"]);
         let errors = String::from_utf8_lossy(&compared.stderr);
         assert!(matches!(compared.status.code(), Some(0 | 1)), "{}: {errors}", self.subject.origin);
-        Verdicts { filter, diff: compared.status.success() }
+        let diff = compared.status.success();
+        let filter = self
+            .canonical
+            .as_ref()
+            .map_or(diff, |canonical| stdout_of(run(&["mutant.s"])) == *canonical);
+        Verdicts { filter, diff }
     }
 }
 

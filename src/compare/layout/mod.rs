@@ -1,4 +1,4 @@
-//! Shows the blocks of a function on the right in the order of the left.
+//! Shows the blocks and instructions of a function on the right in the order of the left.
 //!
 //! `outline` reduces each side to its graph, and `plan` matches the two graphs and derives an order.
 //! That is only a proposal: the pipeline moves the blocks and checks the result, the lines are then
@@ -6,6 +6,7 @@
 
 mod outline;
 mod plan;
+mod schedule;
 
 use super::View;
 use super::lines::Lines;
@@ -16,26 +17,29 @@ use crate::pipeline::{Detail, Module};
 use crate::reorder::Plan;
 use crate::syntax::{Fragment, FragmentId, FragmentKind};
 use outline::Outline;
+use plan::Moved;
 use rustc_hash::FxHashMap;
 
-/// Two functions with their blocks in one order.
+/// Two functions in one order.
 pub struct Folded {
     pub texts: [Lines; 2],
-    pub moved_blocks: usize,
+    pub moved: Moved,
 }
 
-/// By the index of each pair in which blocks have moved.
+/// By the index of each pair in which something has moved.
 pub fn fold(sides: &[Side; 2], pairs: &[Pair], view: View) -> Result<FxHashMap<usize, Folded>> {
     let (Some(left), Some(right)) = (sides[0].module, sides[1].module) else {
         return Ok(FxHashMap::default());
     };
+    // Line and frame descriptions hold for a place, and would mislead in another.
+    let is_wanted = !view.show_order && !left.options.keep.debug && !left.options.keep.frames;
     let changed = |(at, pair): (usize, &Pair)| {
         let (&[old], &[new]) = (&pair.fragments[0][..], &pair.fragments[1][..]) else {
             return None;
         };
         let is_code = sides[0].fragment(old).kind == FragmentKind::Function
             && left.dialect.branches.jump.is_some();
-        (is_code && !view.show_order && !pair.has_equal_text(sides)).then_some((at, [old, new]))
+        (is_code && is_wanted && !pair.has_equal_text(sides)).then_some((at, [old, new]))
     };
     let changed: Vec<(usize, [FragmentId; 2])> =
         pairs.iter().enumerate().filter_map(changed).collect();
@@ -45,17 +49,18 @@ pub fn fold(sides: &[Side; 2], pairs: &[Pair], view: View) -> Result<FxHashMap<u
     for ((&(at, [old_id, new_id]), old), new) in changed.iter().zip(old_outlines).zip(new_outlines)
     {
         let Some((old, new)) = old.zip(new) else { continue };
-        let (plan, moved_blocks) = plan::toward(&old, &new);
-        if moved_blocks > 0 {
-            found.push((at, moved_blocks));
-            old_plans.push((old_id, plan::as_it_lies(&old)));
+        let (plan, moved) = plan::toward(&old, &new);
+        if moved != Moved::default() {
+            found.push((at, moved));
+            old_plans.push((old_id, plan::as_it_lies(&old, plan.moves_blocks)));
             new_plans.push((new_id, plan));
         }
     }
     let texts = texts(left, &old_plans)?.into_iter().zip(texts(right, &new_plans)?);
-    let folded = found.into_iter().zip(texts).filter_map(|((at, moved_blocks), (old, new))| {
-        Some((at, Folded { texts: [old?, new?], moved_blocks }))
-    });
+    let folded = found
+        .into_iter()
+        .zip(texts)
+        .filter_map(|((at, moved), (old, new))| Some((at, Folded { texts: [old?, new?], moved })));
     Ok(folded.collect())
 }
 
@@ -67,12 +72,7 @@ fn outlines(
     module.each_function(
         &chosen.collect::<Vec<_>>(),
         |function, cfg| {
-            Some(outline::outline(
-                function,
-                cfg?,
-                &module.runs(function, cfg?)?,
-                &module.survey.symbols,
-            ))
+            Some(outline::outline(function, cfg?, &module.runs(function, cfg?)?, module))
         },
         |_, outline| outlines.push(outline),
     )?;

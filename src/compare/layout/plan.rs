@@ -5,6 +5,7 @@
 //! without a match stays behind the one that it followed.
 
 use super::outline::{Node, Outline};
+use super::schedule;
 use crate::compare::align;
 use crate::ids::{Id, filled};
 use crate::lists::Lists;
@@ -23,8 +24,17 @@ const MAX_STRANGER_PAIRS: usize = 10_000;
 /// Content that occurs once is surest with at least so many features.
 const TELLING: usize = 6;
 
+type Nodes = TiVec<RunId, Node>;
+
+/// How much a plan moves.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub struct Moved {
+    pub blocks: usize,
+    pub instructions: usize,
+}
+
 struct Matcher<'o> {
-    outlines: [&'o Outline; 2],
+    outlines: [&'o Nodes; 2],
     predecessors: [Lists<RunId, RunId>; 2],
     /// For each side, the counterpart of each run.
     matches: [TiVec<RunId, Option<RunId>>; 2],
@@ -32,16 +42,46 @@ struct Matcher<'o> {
     proposals: BinaryHeap<(usize, Reverse<[RunId; 2]>)>,
 }
 
-pub fn as_it_lies(outline: &Outline) -> Plan {
-    outline
-        .iter_enumerated()
-        .map(|(run, node)| Placement { run, inverted: None, has_jump: node.has_jump })
-        .collect()
+pub fn as_it_lies(outline: &Outline, moves_blocks: bool) -> Plan {
+    let stay = |(run, node): (RunId, &Node)| Placement {
+        run,
+        inverted: None,
+        has_jump: node.has_jump,
+        schedule: Vec::new(),
+    };
+    Plan { placements: outline.nodes.iter_enumerated().map(stay).collect(), moves_blocks }
 }
 
-/// The plan for `new`, and how many of its runs that moves.
-pub fn toward(old: &Outline, new: &Outline) -> (Plan, usize) {
-    let counterparts = Matcher::counterparts([old, new]);
+/// The plan for `new`, and how much that moves.
+pub fn toward(old: &Outline, new: &Outline) -> (Plan, Moved) {
+    let counterparts = Matcher::counterparts([&old.nodes, &new.nodes]);
+    let placements = place(&old.nodes, &new.nodes, &counterparts);
+    let blocks = align::displaced(placements.iter().map(|placement| placement.run.index()));
+    let mut moved = Moved {
+        blocks: if old.can_move_runs && new.can_move_runs { blocks } else { 0 },
+        instructions: 0,
+    };
+    let mut plan = if moved.blocks > 0 {
+        Plan { placements, moves_blocks: true }
+    } else {
+        as_it_lies(new, false)
+    };
+    let are_flags_live = schedule::flags_live_out(&new.nodes);
+    for Placement { run, schedule, .. } in &mut plan.placements {
+        if let Some(model) = counterparts[*run] {
+            *schedule = schedule::toward(
+                &old.nodes[model].items,
+                &new.nodes[*run].items,
+                are_flags_live[*run],
+            );
+            moved.instructions += align::displaced(schedule.iter().copied());
+        }
+    }
+    (plan, moved)
+}
+
+/// The runs of `new` in the order of their counterparts, each ending as its counterpart does.
+fn place(old: &Nodes, new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<Placement> {
     let mut anchor = RunId::from(0);
     let mut order: Vec<(RunId, RunId)> = new
         .keys()
@@ -76,18 +116,15 @@ pub fn toward(old: &Outline, new: &Outline) -> (Plan, usize) {
             run,
             inverted: is_inverted.then(mnemonic),
             has_jump: model.is_some_and(|model| model.has_jump),
+            schedule: Vec::new(),
         }
     };
-    let numbers: Vec<u64> = order.iter().map(|(_, run)| run.index() as u64).collect();
-    let moved =
-        align::changed_lines(&align::hunks(&(0..new.len() as u64).collect::<Vec<_>>(), &numbers))
-            / 2;
-    (order.iter().enumerate().map(place).collect(), moved)
+    order.iter().enumerate().map(place).collect()
 }
 
 impl Matcher<'_> {
     /// For each run on the right, the one on the left that it stands for.
-    fn counterparts(outlines: [&Outline; 2]) -> TiVec<RunId, Option<RunId>> {
+    fn counterparts(outlines: [&Nodes; 2]) -> TiVec<RunId, Option<RunId>> {
         let predecessors = outlines.map(|outline| {
             let edges = outline.iter_enumerated().flat_map(|(id, node)| {
                 [node.taken, node.next].into_iter().flatten().map(move |to| (to, id))

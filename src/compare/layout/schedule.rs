@@ -1,0 +1,197 @@
+//! Puts the instructions of a run in the order of its counterpart, as far as their dependences allow.
+//!
+//! Instructions match if they look alike and so do those that feed them and those that they feed,
+//! and else if they only look alike. A list scheduler then takes them by their matches' places.
+
+use super::outline::{Item, Node};
+use crate::compare::align;
+use crate::ids::filled;
+use crate::reorder::{Resource, RunId};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use typed_index_collections::TiVec;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Flags are seldom live through a block. After this many rounds, the rest are taken to be.
+const LIVENESS_ROUNDS: usize = 4;
+/// How many ways there are for two instructions to match.
+const KEYS: usize = 7;
+
+/// For each run, whether what follows it may read the flags.
+pub fn flags_live_out(nodes: &TiVec<RunId, Node>) -> TiVec<RunId, bool> {
+    let (mut live_in, mut live_out): (TiVec<RunId, bool>, TiVec<RunId, bool>) =
+        (filled(true, nodes.len()), filled(true, nodes.len()));
+    for (id, node) in (0..LIVENESS_ROUNDS).flat_map(|_| nodes.iter_enumerated().rev()) {
+        let is_live = |way: Option<RunId>| way.is_none_or(|way| live_in[way]);
+        live_out[id] = is_live(node.next) || node.branch.is_some() && is_live(node.taken);
+        live_in[id] = node
+            .items
+            .iter()
+            .rev()
+            .fold(live_out[id], |is_live, item| flags_live_before(item, is_live));
+    }
+    live_out
+}
+
+fn flags_live_before(item: &Item, is_live_after: bool) -> bool {
+    item.effects.reads.contains(&Resource::Flags)
+        || is_live_after && !item.effects.writes.contains(&Resource::Flags)
+}
+
+/// The new order of `new`. Empty unless that is nearer to `old` than the order that it has.
+pub fn toward(old: &[Item], new: &[Item], are_flags_live: bool) -> Vec<usize> {
+    if old.iter().map(|item| item.spelled).eq(new.iter().map(|item| item.spelled)) {
+        return Vec::new();
+    }
+    let wanted = counterparts(old, new);
+    // The distance counts the lines whose counterparts are out of order.
+    let distance = |order: &[usize]| align::displaced(order.iter().filter_map(|&at| wanted[at]));
+    let unmoved: Vec<usize> = (0..new.len()).collect();
+    if distance(&unmoved) == 0 {
+        return Vec::new();
+    }
+    let edges = dependences(new, are_flags_live);
+    // One without a counterpart goes by the one before it.
+    let places: Vec<usize> = wanted
+        .iter()
+        .scan(0, |last, wanted| {
+            *last = wanted.map_or(*last, |place| place + 1);
+            Some(*last)
+        })
+        .collect();
+    // No dependence leads back to an earlier stretch, so each is done before the next begins.
+    let stretches = (0..new.len()).scan(0, |stretch, at| {
+        *stretch += usize::from(starts_stretch(new, at));
+        Some(*stretch)
+    });
+    let places: Vec<(usize, usize)> = stretches.zip(places).collect();
+    // What cannot get to its place stays too late in the first order, and too early in the second.
+    let forwards = list_schedule(new.len(), edges.iter().copied(), |at| Reverse((places[at], at)));
+    let mut backwards =
+        list_schedule(new.len(), edges.iter().map(|&(from, to)| (to, from)), |at| (places[at], at));
+    backwards.reverse();
+    let best = [forwards, backwards].into_iter().min_by_key(|order| distance(order));
+    best.filter(|order| distance(order) < distance(&unmoved)).unwrap_or_default()
+}
+
+/// Of the nodes whose predecessors are done, takes the one with the highest priority.
+fn list_schedule<P: Ord>(
+    count: usize,
+    edges: impl Iterator<Item = (usize, usize)>,
+    priority: impl Fn(usize) -> P,
+) -> Vec<usize> {
+    let (mut waiting, mut successors) = (vec![0usize; count], vec![Vec::new(); count]);
+    for (from, to) in edges {
+        waiting[to] += 1;
+        successors[from].push(to);
+    }
+    let mut ready: BinaryHeap<(P, usize)> =
+        (0..count).filter(|&at| waiting[at] == 0).map(|at| (priority(at), at)).collect();
+    let mut order = Vec::with_capacity(count);
+    while let Some((_, at)) = ready.pop() {
+        order.push(at);
+        for &next in &successors[at] {
+            waiting[next] -= 1;
+            ready.extend((waiting[next] == 0).then(|| (priority(next), next)));
+        }
+    }
+    order
+}
+
+fn starts_stretch(items: &[Item], at: usize) -> bool {
+    let effects = &items[at].effects;
+    at == 0 || effects.is_barrier || effects.starts_stretch || items[at - 1].effects.is_barrier
+}
+
+/// The pairs within each stretch that must keep their order.
+fn dependences(items: &[Item], mut are_flags_live: bool) -> Vec<(usize, usize)> {
+    // Writes of the flags that nothing reads may pass each other. They stay between the last real
+    // read and the next write that matters.
+    let mut is_dead = vec![false; items.len()];
+    for (at, item) in items.iter().enumerate().rev() {
+        is_dead[at] = !are_flags_live && !item.effects.reads.contains(&Resource::Flags);
+        are_flags_live = flags_live_before(item, are_flags_live);
+    }
+    let mut edges: Vec<(usize, usize)> = Vec::new();
+    let mut users: FxHashMap<Resource, (Option<usize>, Vec<usize>)> = FxHashMap::default();
+    let mut flag_readers: Vec<usize> = Vec::new();
+    for (at, Item { effects, .. }) in items.iter().enumerate() {
+        if starts_stretch(items, at) {
+            users.clear();
+            flag_readers.clear();
+        }
+        for read in &effects.reads {
+            let (writer, readers) = users.entry(*read).or_default();
+            edges.extend(writer.map(|writer| (writer, at)));
+            readers.push(at);
+            flag_readers.extend((*read == Resource::Flags).then_some(at));
+        }
+        for written in &effects.writes {
+            let (writer, readers) = users.entry(*written).or_default();
+            edges.extend(writer.map(|writer| (writer, at)));
+            if *written == Resource::Flags && is_dead[at] {
+                edges.extend(flag_readers.iter().map(|&reader| (reader, at)));
+                readers.push(at);
+            } else {
+                edges.extend(readers.drain(..).map(|reader| (reader, at)));
+                *writer = Some(at);
+                flag_readers.retain(|_| *written != Resource::Flags);
+            }
+        }
+    }
+    edges.retain(|(from, to)| from != to);
+    edges
+}
+
+/// For each of `new`, the place of its counterpart in `old`.
+fn counterparts(old: &[Item], new: &[Item]) -> Vec<Option<usize>> {
+    let keys = [old, new].map(keys);
+    let (mut found, mut is_taken) = (vec![None; new.len()], vec![false; old.len()]);
+    for key in 0..KEYS {
+        let mut open: FxHashMap<u64, VecDeque<usize>> = FxHashMap::default();
+        for at in (0..old.len()).filter(|&at| !is_taken[at]) {
+            open.entry(keys[0][at][key]).or_default().push_back(at);
+        }
+        for (found, keys) in found.iter_mut().zip(&keys[1]).filter(|(found, _)| found.is_none()) {
+            *found = open.get_mut(&keys[key]).and_then(VecDeque::pop_front);
+            found.iter().for_each(|&at| is_taken[at] = true);
+        }
+    }
+    found
+}
+
+/// Hashes of each instruction, from the one that tells the most.
+fn keys(items: &[Item]) -> Vec<[u64; KEYS]> {
+    let mix = |hash: u64, other: u64| xxh3_64_with_seed(&other.to_le_bytes(), hash);
+    let mut writers: FxHashMap<Resource, usize> = FxHashMap::default();
+    let (mut sources, mut from_above): (Vec<Vec<usize>>, Vec<u64>) = Default::default();
+    for (at, item) in items.iter().enumerate() {
+        let lanes = item.effects.reads.iter().filter(|read| matches!(read, Resource::Lane(_)));
+        let mut own: Vec<usize> = lanes.filter_map(|lane| writers.get(lane).copied()).collect();
+        own.dedup();
+        from_above
+            .push(own.iter().fold(item.blanked, |hash, &source| mix(hash, from_above[source])));
+        writers.extend(item.effects.writes.iter().map(|&written| (written, at)));
+        sources.push(own);
+    }
+    let mut from_below: Vec<u64> = items.iter().map(|item| item.blanked).collect();
+    for (at, sources) in sources.iter().enumerate().rev() {
+        for (position, &source) in sources.iter().enumerate() {
+            from_below[source] =
+                from_below[source].wrapping_add(mix(from_below[at], position as u64));
+        }
+    }
+    let of = |((item, above), below): ((&Item, u64), u64)| {
+        [
+            mix(mix(above, below), item.spelled),
+            mix(above, item.spelled),
+            item.spelled,
+            mix(above, below),
+            above,
+            below,
+            item.blanked,
+        ]
+    };
+    items.iter().zip(from_above).zip(from_below).map(of).collect()
+}

@@ -1,0 +1,193 @@
+//! All that an instruction reads and writes, with the flags and memory as further registers.
+//!
+//! Two instructions may trade places if neither writes what the other reads or writes. An access to
+//! memory that must keep its order both reads and writes memory, even if it only loads: on a CPU,
+//! acquire, release and `volatile` leave no trace in the text. Exempt are literal pools, and the
+//! slots of the frame that no pointer can reach.
+//!
+//! An instruction is a *barrier*, which nothing passes, unless the rules say all that it does.
+
+use crate::flow::Callees;
+use crate::ids::Id;
+use crate::ir::{
+    Cfg, Control, Field, Function, Inst, InstId, Statement, StatementKind, Token, TokenKind,
+};
+use crate::rules::dialect::byte;
+use crate::rules::instructions::Role;
+use crate::rules::schema::{Effect, FlagUse, Flow, MemoryUse};
+use typed_index_collections::TiVec;
+
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum Resource {
+    Lane(u32),
+    Flags,
+    /// One space of it.
+    Memory(u32),
+    /// One byte of the frame, by its offset.
+    Stack(i64),
+}
+
+#[derive(Clone, Default)]
+pub struct Effects {
+    pub reads: Vec<Resource>,
+    pub writes: Vec<Resource>,
+    /// Of a barrier, only what it does to the flags is known.
+    pub is_barrier: bool,
+    /// A label, a brace or a directive stands before it, and nothing passes those either.
+    pub starts_stretch: bool,
+}
+
+pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstId, Effects> {
+    let mut all: TiVec<InstId, Effects> =
+        function.insts.iter().map(|inst| of_inst(function, inst, callees)).collect();
+    super::stack::add_frame(function, cfg, &mut all);
+    all
+}
+
+fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
+    let Some(id) = inst.statement else {
+        return Effects { reads: vec![Resource::Flags], is_barrier: true, ..Effects::default() };
+    };
+    let statement = &function.statements[id];
+    let mut earlier = function.statements.raw[..id.index()].iter().rev();
+    let before = earlier.find(|earlier| earlier.has_effect());
+    let rule = function.dialect.effects.of(function.head(statement)).filter(|_| !inst.is_unknown());
+    let is_volatile = is_volatile(function, statement);
+    let is_conditional =
+        inst.form.is_guarded
+            || inst.form.opcode.as_ref().is_some_and(|opcode| {
+                opcode.condition.is_some() || opcode.entry.flow == Flow::Branch
+            });
+    let flags = match (rule, inst.control) {
+        _ if inst.condition.is_some() || is_volatile => FlagUse::Update,
+        (_, Control::Jump(_)) => FlagUse::None,
+        // No calling convention hands on the flags, but a function of this file need follow none.
+        (_, Control::Call(target) | Control::TailCall(target))
+            if !is_conditional && callees.is_foreign(target) =>
+        {
+            FlagUse::Write
+        }
+        (Some(rule), _) if rule.flags == FlagUse::Write && inst.form.is_guarded => FlagUse::Update,
+        (Some(rule), _) => rule.flags,
+        (None, _) => FlagUse::Update,
+    };
+    // A label such as ARM's `.LPIC0` stands for the address of this very instruction.
+    let positions = &function.dialect.labels.positions;
+    let is_placed = before.is_some_and(|before| {
+        before.kind == StatementKind::Label && positions.matches(function.head(before))
+    });
+    let mut found = Effects {
+        reads: matches!(flags, FlagUse::Read | FlagUse::Update)
+            .then_some(Resource::Flags)
+            .into_iter()
+            .collect(),
+        writes: matches!(flags, FlagUse::Write | FlagUse::Update)
+            .then_some(Resource::Flags)
+            .into_iter()
+            .collect(),
+        is_barrier: is_volatile
+            || is_placed
+            || is_special(inst, statement)
+            || rule.is_none_or(|rule| rule.barrier),
+        starts_stretch: before.is_none_or(|before| before.inst.is_none()),
+    };
+    if let Some(rule) = rule.filter(|_| !found.is_barrier) {
+        for operand in function.operands_of(inst) {
+            let lanes =
+                |count: u8| (operand.lane..operand.lane + u32::from(count)).map(Resource::Lane);
+            found.reads.extend(lanes(operand.reads));
+            found.writes.extend(lanes(operand.writes));
+        }
+        add_memory(function, inst, statement, rule, &mut found);
+    }
+    found
+}
+
+/// Whether it does more than its operands say, or has a prefix such as `lock`. To set the stack
+/// pointer is among those things, since it frees or claims memory.
+fn is_special(inst: &Inst, statement: &Statement) -> bool {
+    inst.control != Control::Next
+        || inst.is_trap
+        || inst.condition.is_some()
+        || !(inst.passes | inst.form.clobbers).is_empty()
+        || statement.head > statement.tokens.start && !inst.form.is_guarded
+        || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read)
+}
+
+/// Whether its result depends on when or where it runs.
+fn is_volatile(function: &Function, statement: &Statement) -> bool {
+    let (dialect, tokens) = (function.dialect, function.arguments(statement));
+    let (tables, keywords) = (dialect.effects.tables(), &dialect.syntax.keywords);
+    let name = |token: &Token| match token.register() {
+        Some(id) => dialect.registers[id].name.clone().into_bytes(),
+        None => token.text.to_ascii_lowercase(),
+    };
+    let is_keyword = |token: &Token| {
+        keywords.iter().any(|word| token.text.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let has_symbol = || {
+        tokens.iter().any(|token| token.label().is_some() || token.is_word() && !is_keyword(token))
+    };
+    let mut named =
+        tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Fixed(_)));
+    named.any(|token| {
+        let is_here = token.is_word() && matches!(token.text, b"." | b"$");
+        is_here
+            || tables.volatile.matches(&name(token))
+            || tables.relative.matches(&name(token)) && !has_symbol()
+    })
+}
+
+fn add_memory(
+    function: &Function,
+    inst: &Inst,
+    statement: &Statement,
+    rule: &Effect,
+    found: &mut Effects,
+) {
+    let is_memory = |field: &Field| {
+        let tokens = field.tokens_in(statement).of(&function.tokens);
+        let syntax = &function.dialect.syntax;
+        let is_sigil =
+            |token: &Token| token.punct().is_some_and(|sign| syntax.is(sign, byte::IMMEDIATE));
+        // In a syntax that marks immediates, a bare number is an address.
+        let has_sigils = (0..=u8::MAX).any(|sign| syntax.is(sign, byte::IMMEDIATE));
+        match tokens {
+            [one] if one.register().is_some() => false,
+            [first, ..] if is_sigil(first) => false,
+            [.., last]
+                if last.kind == TokenKind::Number && tokens.len() <= 2 && !field.is_register() =>
+            {
+                has_sigils
+            }
+            _ => !field.has_register,
+        }
+    };
+    let is_literal = |token: &Token| {
+        let pool = token
+            .label()
+            .map(|id| &function.labels[id])
+            .filter(|label| label.is_local && label.inst.is_none());
+        pool.is_some_and(|label| function.statements[label.statement].section == statement.section)
+            || function.dialect.labels.pools.matches(token.text)
+    };
+    let loads = function.operands_of(inst).iter().any(|operand| operand.writes > 0);
+    let writes = match rule.memory {
+        MemoryUse::None => return,
+        MemoryUse::Operand if !inst.form.fields.iter().any(is_memory) => return,
+        MemoryUse::Operand | MemoryUse::Ordered
+            if loads && function.arguments(statement).iter().any(is_literal) =>
+        {
+            return;
+        }
+        use_of_memory => use_of_memory != MemoryUse::Load,
+    };
+    // The last number stands for all memory that lies in no named space.
+    let spaces = &function.dialect.effects.tables().spaces;
+    let own = spaces.iter().position(|space| Some(space) == rule.space.as_ref());
+    let touched = own
+        .map_or(0..=spaces.len(), |space| space..=space)
+        .map(|space| Resource::Memory(space as u32));
+    found.reads.extend(touched.clone());
+    found.writes.extend(touched.filter(|_| writes));
+}

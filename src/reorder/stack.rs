@@ -1,0 +1,69 @@
+//! Takes the private slots of the frame out of memory, so that their accesses may pass others.
+//!
+//! Another thread, a device or a pointer can reach a slot only if its address escapes. The text does
+//! not give the size of an object, so one escaping address makes all slots public, but for those in
+//! which a register is saved for the caller and from which it is restored.
+
+use super::{Effects, Resource};
+use crate::analysis::{Code, Frame, StackAccess};
+use crate::ir::{Cfg, Function, InstId, Token};
+use rustc_hash::FxHashSet;
+use typed_index_collections::TiSlice;
+
+/// A wider access is not followed byte by byte, and keeps the whole frame in memory.
+const MAX_ACCESS_BYTES: u32 = 256;
+
+pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, Effects>) {
+    let dialect = function.dialect;
+    let Some(convention) = dialect.convention.as_ref().filter(|_| dialect.facts.has_stack()) else {
+        return;
+    };
+    let frame = Frame::new(&Code::new(function), cfg);
+    let is_memory = |resource: &Resource| matches!(resource, Resource::Memory(_));
+    let recorded: FxHashSet<InstId> = frame.accesses.iter().map(|access| access.inst).collect();
+    let is_stack =
+        |token: &Token| token.register().is_some_and(|id| convention.stack.contains(&id));
+    let has_unknown_access = function.insts.iter_enumerated().any(|(id, inst)| {
+        effects[id].reads.iter().any(is_memory)
+            && !recorded.contains(&id)
+            && function.arguments_of(inst).iter().any(is_stack)
+    });
+    let is_followed = |access: &StackAccess| {
+        access.address.region == 0 && (1..=MAX_ACCESS_BYTES).contains(&access.bytes)
+    };
+    if frame.is_partial
+        || frame.is_dynamic
+        || has_unknown_access && frame.taken.is_empty()
+        || !frame.accesses.iter().all(is_followed)
+    {
+        return;
+    }
+    let saves = |loads: bool| -> FxHashSet<i64> {
+        let saves = frame.accesses.iter().filter(|access| access.is_save && access.loads == loads);
+        saves.map(|access| access.address.offset).collect()
+    };
+    let restored = &saves(false) & &saves(true);
+    let is_private = |access: &StackAccess| {
+        let offset = access.address.offset;
+        // The caller's arguments lie above the frame.
+        offset + i64::from(access.bytes) <= 0
+            && (frame.taken.is_empty() || access.is_save && restored.contains(&offset))
+    };
+    for accesses in frame.accesses.chunk_by(|a, b| a.inst == b.inst) {
+        let effects = &mut effects[accesses[0].inst];
+        if effects.is_barrier {
+            continue;
+        }
+        if accesses.iter().all(is_private) {
+            effects.reads.retain(|read| !is_memory(read));
+            effects.writes.retain(|written| !is_memory(written));
+        }
+        for access in accesses {
+            let bytes = (0..i64::from(access.bytes))
+                .map(|byte| Resource::Stack(access.address.offset + byte));
+            // The width errs on the large side, so a store may keep some of these bytes.
+            effects.reads.extend(bytes.clone());
+            effects.writes.extend(bytes.filter(|_| access.stores || !access.loads));
+        }
+    }
+}

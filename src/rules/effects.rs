@@ -1,0 +1,53 @@
+//! What instructions do besides reading and writing registers. They can be moved only with this.
+
+use super::glob::Globs;
+use super::schema::{self, Effect};
+use std::sync::OnceLock;
+
+pub struct Effects {
+    written: schema::Effects,
+    /// Only a comparison needs these, so the filter does not pay for them.
+    tables: OnceLock<Tables>,
+}
+
+pub struct Tables {
+    pub volatile: Globs,
+    pub relative: Globs,
+    /// The names of the spaces of memory, sorted.
+    pub spaces: Vec<String>,
+    names: Vec<Globs>,
+}
+
+impl Effects {
+    pub fn new(written: schema::Effects) -> Self {
+        Effects { written, tables: OnceLock::new() }
+    }
+
+    pub fn tables(&self) -> &Tables {
+        self.tables.get_or_init(|| {
+            let schema::Effects { volatile, relative, instructions } = &self.written;
+            let names = |entry: &Effect| {
+                let endings = || [""].into_iter().chain(entry.endings.split_whitespace());
+                let names = entry.names.split_whitespace();
+                let all =
+                    names.flat_map(|name| endings().map(move |ending| format!("{name}{ending} ")));
+                Globs::new(&all.collect::<String>())
+            };
+            let mut spaces: Vec<String> =
+                instructions.iter().filter_map(|entry| entry.space.clone()).collect();
+            spaces.sort_unstable();
+            spaces.dedup();
+            Tables {
+                volatile: Globs::new(volatile),
+                relative: Globs::new(relative),
+                spaces,
+                names: instructions.iter().map(names).collect(),
+            }
+        })
+    }
+
+    pub fn of(&self, mnemonic: &[u8]) -> Option<&Effect> {
+        let at = self.tables().names.iter().position(|names| names.matches(mnemonic))?;
+        Some(&self.written.instructions[at])
+    }
+}
