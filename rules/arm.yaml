@@ -165,8 +165,12 @@ instructions:
 
 effects:
   volatile: pc r15 rrx
+  conditionals: 'it*'
+  conditions: eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le
   instructions:
     - {names: ldr ldrb ldrh ldrsb ldrsh ldrd str strb strh strd, endings: .n .w, memory: ordered}
+    - {names: push pop vpush vpop, endings: .w .64, stack: true}
+    - {names: ldm ldmia ldmib stm stmia stmib, memory: ordered}
     - {names: vldr vstr, endings: .32 .64, memory: ordered}
     - names: >-
         mov movw movt mvn add addw sub subw rsb and orr orn eor bic lsl lsr asr ror mul mla mls

@@ -334,7 +334,7 @@ effects:
         movs cmps maskmov* vmaskmovdqu movnt* vmovnt* movdir* vp*gather* vp*scatter*
       endings: b w l q
       barrier: true
-    - {names: push pop leave, endings: b w l q, barrier: true}
+    - {names: push pop, endings: w l q, stack: true}
     - {names: lea, endings: b w l q}
     - {names: mov movabs movbe not bswap, endings: b w l q, memory: operand}
     - names: >-

@@ -21,6 +21,8 @@ use typed_index_collections::TiVec;
 pub enum Resource {
     Lane(u32),
     Flags,
+    /// All registers that are never renamed, the stack pointer among them.
+    Fixed,
     /// One space of it.
     Memory(u32),
     /// One byte of the frame, by its offset.
@@ -40,6 +42,16 @@ pub struct Effects {
 pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstId, Effects> {
     let mut all: TiVec<InstId, Effects> =
         function.insts.iter().map(|inst| of_inst(function, inst, callees)).collect();
+    // Where an instruction makes the next ones conditional, nothing may come between them.
+    let openers = &function.dialect.effects.tables().conditionals;
+    let opens = |statement: &Statement| {
+        statement.inst.is_some() && openers.matches(&function.head(statement).to_ascii_lowercase())
+    };
+    if function.statements.iter().any(opens) {
+        for (effects, inst) in all.iter_mut().zip(&function.insts) {
+            effects.is_barrier |= inst.condition.is_some();
+        }
+    }
     super::stack::add_frame(function, cfg, &mut all);
     all
 }
@@ -51,7 +63,11 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
     let statement = &function.statements[id];
     let mut earlier = function.statements.raw[..id.index()].iter().rev();
     let before = earlier.find(|earlier| earlier.has_effect());
-    let rule = function.dialect.effects.of(function.head(statement)).filter(|_| !inst.is_unknown());
+    let (rules, mnemonic) = (&function.dialect.effects, function.head(statement));
+    let rule = match inst.condition {
+        Some(_) => rules.of_conditional(mnemonic),
+        None => rules.of(mnemonic).filter(|_| !inst.is_unknown()),
+    };
     let is_volatile = is_volatile(function, statement);
     let is_conditional =
         inst.form.is_guarded
@@ -59,7 +75,13 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
                 opcode.condition.is_some() || opcode.entry.flow == Flow::Branch
             });
     let flags = match (rule, inst.control) {
-        _ if inst.condition.is_some() || is_volatile => FlagUse::Update,
+        _ if is_volatile => FlagUse::Update,
+        (Some(rule), _)
+            if inst.condition.is_some() && matches!(rule.flags, FlagUse::None | FlagUse::Read) =>
+        {
+            FlagUse::Read
+        }
+        _ if inst.condition.is_some() => FlagUse::Update,
         (_, Control::Jump(_)) => FlagUse::None,
         // No calling convention hands on the flags, but a function of this file need follow none.
         (_, Control::Call(target) | Control::TailCall(target))
@@ -98,20 +120,29 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
             found.reads.extend(lanes(operand.reads));
             found.writes.extend(lanes(operand.writes));
         }
+        // A write that may not happen hands on the old value.
+        if inst.condition.is_some() {
+            found.reads.extend(found.writes.clone());
+        }
         add_memory(function, inst, statement, rule, &mut found);
+        found.reads.extend((rule.stack || !inst.form.fixed.is_empty()).then_some(Resource::Fixed));
+        // To set the stack pointer frees or claims memory.
+        if rule.stack || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read) {
+            let memory =
+                (0..=function.dialect.effects.tables().spaces.len() as u32).map(Resource::Memory);
+            found.reads.extend(memory.clone());
+            found.writes.extend(memory.chain([Resource::Fixed]));
+        }
     }
     found
 }
 
-/// Whether it does more than its operands say, or has a prefix such as `lock`. To set the stack
-/// pointer is among those things, since it frees or claims memory.
+/// Whether it does more than its operands say, or has a prefix such as `lock`.
 fn is_special(inst: &Inst, statement: &Statement) -> bool {
     inst.control != Control::Next
         || inst.is_trap
-        || inst.condition.is_some()
         || !(inst.passes | inst.form.clobbers).is_empty()
         || statement.head > statement.tokens.start && !inst.form.is_guarded
-        || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read)
 }
 
 /// Whether its result depends on when or where it runs.

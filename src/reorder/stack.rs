@@ -54,7 +54,8 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         if effects.is_barrier {
             continue;
         }
-        if accesses.iter().all(is_private) {
+        effects.reads.push(Resource::Fixed);
+        if accesses.iter().all(is_private) && !effects.writes.contains(&Resource::Fixed) {
             effects.reads.retain(|read| !is_memory(read));
             effects.writes.retain(|written| !is_memory(written));
         }

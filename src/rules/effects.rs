@@ -13,6 +13,7 @@ pub struct Effects {
 pub struct Tables {
     pub volatile: Globs,
     pub relative: Globs,
+    pub conditionals: Globs,
     /// The names of the spaces of memory, sorted.
     pub spaces: Vec<String>,
     names: Vec<Globs>,
@@ -25,7 +26,8 @@ impl Effects {
 
     pub fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| {
-            let schema::Effects { volatile, relative, instructions } = &self.written;
+            let schema::Effects { volatile, relative, conditionals, instructions, .. } =
+                &self.written;
             let names = |entry: &Effect| {
                 let endings = || [""].into_iter().chain(entry.endings.split_whitespace());
                 let names = entry.names.split_whitespace();
@@ -40,10 +42,17 @@ impl Effects {
             Tables {
                 volatile: Globs::new(volatile),
                 relative: Globs::new(relative),
+                conditionals: Globs::new(conditionals),
                 spaces,
                 names: instructions.iter().map(names).collect(),
             }
         })
+    }
+
+    /// The entry for a mnemonic that ends in a condition.
+    pub fn of_conditional(&self, mnemonic: &[u8]) -> Option<&Effect> {
+        let mut conditions = self.written.conditions.split_whitespace();
+        conditions.find_map(|condition| self.of(mnemonic.strip_suffix(condition.as_bytes())?))
     }
 
     pub fn of(&self, mnemonic: &[u8]) -> Option<&Effect> {

@@ -519,6 +519,10 @@ section!(Effects {
     volatile: Words,
     /// So does one with such a register, unless it also names a symbol.
     relative: Words,
+    /// The instructions that make the next ones conditional.
+    conditionals: Words,
+    /// The endings with which an instruction is conditional.
+    conditions: Words,
     /// The first entry that matches counts. An instruction without one stays in its place.
     instructions: Vec<Effect>,
 });
@@ -533,6 +537,8 @@ pub struct Effect {
     pub memory: MemoryUse,
     /// Accesses in different spaces never meet. One without a space may meet any.
     pub space: Option<String>,
+    /// It moves the stack pointer without naming it.
+    pub stack: bool,
     /// Nothing passes it.
     pub barrier: bool,
 }

@@ -2,6 +2,8 @@
 
 mod folders;
 mod lines;
+mod order;
+mod renames;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;

@@ -2,6 +2,7 @@
 
 mod authority;
 mod bytes;
+mod checker;
 mod command_lines;
 mod generated;
 mod globs;

@@ -1,6 +1,9 @@
 //! x86-64 against iced-x86: each encoding that it decodes, in each way that it spells it.
 
 use super::{Audit, Claim, dialect, planted};
+use crate::reorder::Resource;
+use crate::rules::{Dialect, Rules};
+use iced_x86::RflagsBits;
 use iced_x86::{
     Decoder, DecoderOptions, FlowControl, Formatter, GasFormatter, Instruction,
     InstructionInfoFactory, IntelFormatter, MemorySizeOptions, Mnemonic, OpAccess, OpKind,
@@ -139,5 +142,95 @@ fn planted_faults_are_found() {
     examine(&mut audit, &mut GasFormatter::new());
     for (name, fault) in [("adc", "a read"), ("mulx", "a read of rdx"), ("mulx", "a write")] {
         assert!(audit.faults.iter().any(|found| found.starts_with(name) && found.contains(fault)));
+    }
+}
+
+/// What the rules let pass each other must have no effect on the flags or on memory that they lack.
+fn effect_faults(dialect: &Dialect, formatter: &mut dyn Formatter) -> (usize, Vec<String>) {
+    const ARITHMETIC: u32 = RflagsBits::OF
+        | RflagsBits::SF
+        | RflagsBits::ZF
+        | RflagsBits::AF
+        | RflagsBits::CF
+        | RflagsBits::PF;
+    let (audit, mut checked, mut faults) = (Audit::new(dialect), 0, Vec::new());
+    for instruction in FORMS.iter() {
+        let mut text = String::new();
+        formatter.format(instruction, &mut text);
+        let Some(effects) = audit.effects(&text) else { continue };
+        let [reads, writes] =
+            [&effects.reads, &effects.writes].map(|all| all.contains(&Resource::Flags));
+        let (read, changed) = (instruction.rflags_read(), instruction.rflags_modified());
+        let is_ordered =
+            effects.writes.iter().any(|written| matches!(written, Resource::Memory(_)));
+        let mut info = InstructionInfoFactory::new();
+        let found = [
+            ("reads flags", !reads && read & ARITHMETIC != 0),
+            ("keeps flags", writes && !reads && changed & ARITHMETIC != ARITHMETIC),
+            ("sets flags", !writes && changed & ARITHMETIC != 0),
+            ("uses other flags", !effects.is_barrier && (read | changed) & !ARITHMETIC != 0),
+            (
+                "uses memory",
+                !effects.is_barrier
+                    && !is_ordered
+                    && !info.info(instruction).used_memory().is_empty(),
+            ),
+            ("is privileged", !effects.is_barrier && instruction.is_privileged()),
+        ];
+        faults.extend(
+            found
+                .iter()
+                .filter(|(_, is_fault)| *is_fault)
+                .map(|(fault, _)| format!("{text}: {fault}")),
+        );
+        checked += usize::from(!effects.is_barrier);
+    }
+    (checked, faults)
+}
+
+#[test]
+fn flags_and_memory() {
+    let mut with_suffixes = GasFormatter::new();
+    with_suffixes.options_mut().set_gas_show_mnemonic_size_suffix(true);
+    let formatters: [(&[&str], &mut dyn Formatter); 3] = [
+        (&[], &mut GasFormatter::new()),
+        (&[], &mut with_suffixes),
+        (&["intel"], &mut IntelFormatter::new()),
+    ];
+    for (variants, formatter) in formatters {
+        let (checked, faults) = effect_faults(&dialect("x86", variants), formatter);
+        println!("x86 {variants:?}: {checked} movable forms checked");
+        assert!(faults.is_empty() && checked > 3000, "{checked} forms:\n{}", faults.join("\n"));
+    }
+
+    let mut rules = Rules::builtin();
+    rules
+        .add(
+            "planted",
+            "version: 1\nextends: x86\neffects: {instructions: [{names: adc inc, flags: write}]}",
+        )
+        .unwrap();
+    let planted = rules.dialect("x86", rules.merged("x86"), &[]).unwrap();
+    let (_, faults) = effect_faults(&planted, &mut GasFormatter::new());
+    for fault in ["reads flags", "keeps flags", "uses memory"] {
+        assert!(faults.iter().any(|found| found.ends_with(fault)), "{fault}");
+    }
+}
+
+#[test]
+fn opposite_conditions() {
+    let dialect = dialect("x86", &[]);
+    let mnemonic =
+        |instruction: &Instruction| format!("{:?}", instruction.mnemonic()).to_lowercase();
+    let branches: Vec<&Instruction> = FORMS.iter().filter(|form| form.is_jcc_short()).collect();
+    assert!(branches.len() >= 16);
+    for branch in branches {
+        let mut opposite = *branch;
+        opposite.negate_condition_code();
+        let [own, other] = [branch, &opposite].map(mnemonic);
+        assert!(
+            dialect.branches.opposites(own.as_bytes()).any(|one| one == other.as_bytes()),
+            "{own}"
+        );
     }
 }

@@ -9,8 +9,10 @@ mod llvm_tools;
 #[path = "../../support/tools.rs"]
 mod tools;
 
+use crate::flow::{Callees, Reference, build_cfg};
 use crate::ir::{Control, TokenKind};
 use crate::lower::{Forms, lower};
+use crate::reorder::{Effects, effects};
 use crate::rules::lanes::LaneSet;
 use crate::rules::{Dialect, Rules};
 use crate::syntax::{Splitter, parse};
@@ -88,6 +90,19 @@ impl<'d> Audit<'d> {
             is_trap: inst.is_trap,
             named: named.collect(),
         })
+    }
+
+    /// What the rules say that it does besides, where it lies in the midst of a function.
+    fn effects(&self, text: &str) -> Option<Effects> {
+        let (dialect, text) = (self.dialect, format!("\t{text}\n\tret\n"));
+        let input = Input::from_bytes("", text.as_str());
+        let layout = Splitter::new(dialect, Keep::default(), &input).finish().unwrap().ok()?;
+        let mut function =
+            parse(dialect, Keep::default(), layout.fragments.first()?, text.as_bytes());
+        lower(&mut function, &self.forms, true);
+        function.insts.first().filter(|inst| inst.control == Control::Next)?;
+        let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
+        effects(&function, &cfg, &Callees::default()).into_iter().next()
     }
 
     fn judge(&mut self, text: &str, decoded: &Decoded, claim: &Claim) {

@@ -1,0 +1,115 @@
+//! Code in another order is said, not shown, where it provably does the same.
+
+use super::{changes, diff, function};
+
+const TAKEN_LAST: &str =
+    "testl %edi, %edi; je .L2; movl $1, (%rsi); jmp .L3; .L2:; movl $2, (%rdx); .L3:; ret";
+const TAKEN_FIRST: &str = "testl %edi, %edi; jne .L7; movl $2, (%rdx); .L8:; ret; .p2align 4; .L7:; movl $1, (%rsi); jmp .L8";
+
+fn bodies(old: &str, new: &str, options: &[&str]) -> (i32, String) {
+    diff(&function("f", old), &function("f", new), options)
+}
+
+#[test]
+fn moved_blocks_are_one_line_and_still_a_difference() {
+    let (status, shown) = bodies(TAKEN_LAST, TAKEN_FIRST, &[]);
+    assert_eq!(
+        (status, shown.lines().skip(2).collect::<Vec<_>>()),
+        (1, vec!["@@ -1,0 +1,0 @@ f: 1 block moved"])
+    );
+    assert_eq!(bodies(TAKEN_LAST, TAKEN_FIRST, &["--ignore-order"]), (0, String::new()));
+    assert!(changes(&bodies(TAKEN_LAST, TAKEN_FIRST, &["--show-order"]).1).len() > 4);
+    assert!(
+        bodies(TAKEN_LAST, TAKEN_FIRST, &["--stat"])
+            .1
+            .contains("f (only reordered)\n    1 block moved\n")
+    );
+    assert!(bodies(TAKEN_LAST, TAKEN_FIRST, &["--json"]).1.contains("\"moved_blocks\": 1,"));
+}
+
+#[test]
+fn an_edit_in_a_moved_block_is_all_that_shows() {
+    let (status, shown) = bodies(TAKEN_LAST, &TAKEN_FIRST.replace("$1", "$5"), &["--ignore-order"]);
+    assert_eq!(
+        (status, changes(&shown)),
+        (1, vec!["-movl $1, (%rsi)".into(), "+movl $5, (%rsi)".into()])
+    );
+}
+
+#[test]
+fn blocks_that_move_without_their_branch_differ() {
+    for wrong in [
+        TAKEN_FIRST.replace("jne", "je"),
+        TAKEN_FIRST.replace("jne", "jg"),
+        TAKEN_FIRST.replace("jmp .L8", "jmp .L7"),
+    ] {
+        assert_eq!(bodies(TAKEN_LAST, &wrong, &["--ignore-order"]).0, 1, "{wrong}");
+    }
+}
+
+#[test]
+fn blocks_stay_where_a_table_describes_ranges_of_them() {
+    let table = "; .section .gcc_except_table; .uleb128 .L3-.L2; .text";
+    let new = "testl %edi, %edi; jne .L7; .L2:; movl $2, (%rdx); jmp .L3; .L7:; movl $1, (%rsi); .L3:; ret";
+    assert_eq!(bodies(TAKEN_LAST, new, &["--ignore-order"]).0, 0);
+    assert_eq!(
+        bodies(&(TAKEN_LAST.to_owned() + table), &(new.to_owned() + table), &["--ignore-order"]).0,
+        1
+    );
+}
+
+#[test]
+fn instructions_pass_each_other_only_where_that_is_proven() {
+    for (dialect, before, first, second, after, is_same) in [
+        ("x86", "", "leal 1(%rdi), %ecx", "movl (%rsi), %edx", "jmp g", true),
+        ("x86", "", "movl (%rdi), %ecx", "movl (%rsi), %edx", "jmp g", false),
+        ("x86", "", "movl first, %ecx", "movl %edx, second", "jmp g", false),
+        ("x86", "", "addl $1, %edi", "subl $2, %esi", "jmp g", true),
+        ("x86", "", "addl $1, %edi", "subl $2, %esi", "sete %dl; jmp g", false),
+        ("x86", "", "addl $1, %edi", "subl $2, %esi", "ret", false),
+        ("x86", "", "movl $1, %ecx", "lock incl (%rdi)", "jmp g", false),
+        ("x86", "", "movl %edi, -4(%rsp)", "movl (%rsi), %eax", "ret", true),
+        (
+            "x86",
+            "leaq -8(%rsp), %rcx; movq %rcx, (%rdx)",
+            "movl %edi, -4(%rsp)",
+            "movl (%rsi), %eax",
+            "ret",
+            false,
+        ),
+        ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "add x4, x4, 1", "b g", true),
+        ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "adds x4, x4, 1", "b g", false),
+        ("arm", "cmp r0, r1", "moveq r2, #1", "add r3, r3, #1", "b g", true),
+        ("arm", "cmp r0, r1; it eq", "moveq r2, #1", "add r3, r3, #1", "b g", false),
+        ("arm", ".LPIC0:", "add r0, pc", "mov r1, #1", "b g", false),
+        ("riscv", "", "addi a0, a0, 1", "sw a1, 0(a2)", "tail g", true),
+        ("riscv", "", "lw a0, 0(a0)", "fence", "tail g", false),
+    ] {
+        let [old, new] =
+            [[first, second], [second, first]].map(|[a, b]| format!("{before}; {a}; {b}; {after}"));
+        let (status, shown) = bodies(&old, &new, &["--ignore-order", "--dialect", dialect]);
+        assert_eq!(status == 0, is_same, "{old}\n{shown}");
+    }
+}
+
+#[test]
+fn ptx_spells_its_ordering() {
+    for (first, second, is_same) in [
+        ("ld.global.u32 %r1, [%rd1]", "ld.global.u32 %r2, [%rd2+4]", true),
+        ("ld.global.u32 %r1, [%rd1]", "st.shared.u32 [%rd2], 7", true),
+        ("ld.global.u32 %r1, [%rd1]", "st.global.u32 [%rd2], 7", false),
+        ("ld.global.u32 %r1, [%rd1]", "st.u32 [%rd2], 7", false),
+        ("ld.global.u32 %r1, [%rd1]", "ld.volatile.global.u32 %r2, [%rd2]", false),
+        ("ld.global.u32 %r1, [%rd1]", "mov.u32 %r2, %clock", false),
+        ("ld.shared.u32 %r1, [%rd1]", "bar.sync 0", false),
+    ] {
+        let kernel = |a: &str, b: &str| {
+            format!(
+                ".version 8.0\n.entry k()\n{{\n.reg .b32 %r<3>;\n.reg .b64 %rd<3>;\n{a};\n{b};\nret;\n}}\n"
+            )
+        };
+        let (status, shown) =
+            diff(&kernel(first, second), &kernel(second, first), &["--ignore-order"]);
+        assert_eq!(status == 0, is_same, "{first}; {second}\n{shown}");
+    }
+}
