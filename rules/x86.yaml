@@ -327,12 +327,14 @@ instructions:
     stem: cvt
 
 effects:
+  volatile: '%cr# %dr# %db# cr# dr#'
   relative: rip eip
   instructions:
     # These touch memory that no operand shows, or order it.
     - names: >-
         movs cmps maskmov* vmaskmovdqu movnt* vmovnt* movdir* vp*gather* vp*scatter*
       endings: b w l q
+      flags: update
       barrier: true
     - {names: push pop, endings: w l q, stack: true}
     - {names: lea, endings: b w l q}
@@ -361,7 +363,7 @@ effects:
       flags: read
       memory: operand
     - {names: 'comis* ucomis* vcomis* vucomis* ptest vptest vtestp*', flags: write, memory: operand}
-    - {names: 'pcmpestr* pcmpistr* vpcmpestr* vpcmpistr* pause', barrier: true}
+    - {names: 'pcmpestr* pcmpistr* vpcmpestr* vpcmpistr* pause', flags: update, barrier: true}
     - names: >-
         movap* movup* movss movsd movd movdq* movhp* movlp* movhlps movlhps movddup movmskp* addp*
         adds* subp* subs* mulp* muls* divp* divs* sqrt* minp* mins* maxp* maxs* andp* andnp* orp*

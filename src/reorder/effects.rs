@@ -205,7 +205,12 @@ fn add_memory(
     let loads = function.operands_of(inst).iter().any(|operand| operand.writes > 0);
     let writes = match rule.memory {
         MemoryUse::None => return,
-        MemoryUse::Operand if !inst.form.fields.iter().any(is_memory) => return,
+        // Without operands it may be a string instruction, as `movsd` is.
+        MemoryUse::Operand
+            if !inst.form.fields.is_empty() && !inst.form.fields.iter().any(is_memory) =>
+        {
+            return;
+        }
         MemoryUse::Operand | MemoryUse::Ordered
             if loads && function.arguments(statement).iter().any(is_literal) =>
         {

@@ -51,7 +51,7 @@ fn reading_another_value_of_the_same_register_is_a_visible_change() {
 
 /// The rows of the right side of `f`, between semicolons and without its directives.
 fn right_side(old: &str, new: &str) -> String {
-    let output = diff(&function("f", old), &function("f", new), &["-U99"]).1;
+    let output = diff(&function("f", old), &function("f", new), &["-U99", "--show-order"]).1;
     let rows = output.lines().skip(2).filter_map(|line| line.strip_prefix([' ', '+']));
     let code = rows.filter(|row| !row.starts_with("\t.") && *row != "f:");
     code.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -32,7 +32,7 @@ fn an_edit_in_a_moved_block_is_all_that_shows() {
     let (status, shown) = bodies(TAKEN_LAST, &TAKEN_FIRST.replace("$1", "$5"), &["--ignore-order"]);
     assert_eq!(
         (status, changes(&shown)),
-        (1, vec!["-movl $1, (%rsi)".into(), "+movl $5, (%rsi)".into()])
+        (1, vec!["- movl $1, (%rsi)".into(), "+ movl $5, (%rsi)".into()])
     );
 }
 

@@ -21,11 +21,11 @@ fn an_edit_shows_beside_the_rename() {
     let (old, new) = (with_caller("tally", BODY), with_caller("count", &BODY.replace("$7", "$9")));
     assert_eq!(
         changes(&diff(&old, &new, &[]).1),
-        ["-tally:", "+count:", "-addl $7, %eax", "+addl $9, %eax"]
+        ["-tally:", "+count:", "- addl $7, %eax", "+ addl $9, %eax"]
     );
     assert_eq!(
         changes(&diff(&old, &new, &["--ignore-renames"]).1),
-        ["-addl $7, %eax", "+addl $9, %eax"]
+        ["- addl $7, %eax", "+ addl $9, %eax"]
     );
     assert!(diff(&old, &new, &["--stat"]).1.contains("  tally -> count\n"));
 }
@@ -35,7 +35,7 @@ fn a_symbol_that_takes_over_the_old_name_is_told_apart() {
     let old = function("tally", BODY) + &function("main", "jmp tally");
     let new = function("count", BODY) + &function("main", "jmp tally");
     let (status, shown) = diff(&old, &new, &["--ignore-renames"]);
-    assert_eq!((status, changes(&shown)), (1, vec!["-jmp tally".into(), "+jmp tally'".into()]));
+    assert_eq!((status, changes(&shown)), (1, vec!["- jmp tally".into(), "+ jmp tally'".into()]));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn instances_pair_by_their_demangled_names() {
 fn a_call_of_another_function_is_no_rename() {
     let new = with_caller("clear", "movq $0, (%rdi); movq $0, 8(%rdi); ret");
     let shown = diff(&with_caller("tally", BODY), &new, &["--ignore-renames"]).1;
-    assert!(changes(&shown).ends_with(&["-jmp tally".into(), "+jmp clear".into()]), "{shown}");
+    assert!(changes(&shown).ends_with(&["- jmp tally".into(), "+ jmp clear".into()]), "{shown}");
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_changed_table_is_one_edited_line() {
         function("f", "leaq .LC0(%rip), %rax; ret") + "\t.section .rodata\n.LC0:\n" + &items
     };
     let (status, shown) = diff(&file(40), &file(41), &["--ignore-renames"]);
-    assert_eq!((status, changes(&shown)), (1, vec!["-.long 40".into(), "+.long 41".into()]));
+    assert_eq!((status, changes(&shown)), (1, vec!["- .long 40".into(), "+ .long 41".into()]));
 }
 
 #[test]

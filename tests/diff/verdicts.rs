@@ -38,13 +38,13 @@ fn stat_gives_a_verdict_per_function_wherever_it_stands() {
     for expected in [
         "changed -1 +1 doubtful (only in a scratch register that a call or return might read)",
         "changed -1 +1 scheduled (only reordered)",
-        "renamed -4 +4 called_this -> called_that",
+        "renamed -1 +1 called_this -> called_that",
         "added +6 fresh",
         "changed -1 +1 edited",
         "removed -5 gone",
         "same up to names renumbered",
         "identical steady",
-        "8 functions: 3 changed, 1 added, 1 removed, 1 renamed, 1 same up to names, 1 identical; lines -12 +13",
+        "8 functions: 3 changed, 1 added, 1 removed, 1 renamed, 1 same up to names, 1 identical; lines -9 +10",
     ] {
         assert!(lines.iter().any(|line| line == expected), "{expected}\n{output}");
     }
