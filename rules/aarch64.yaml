@@ -169,10 +169,11 @@ instructions:
 
 effects:
   instructions:
-    - {names: ldr ldur ldp str stur stp, endings: b h sb sh sw, memory: ordered}
+    - {names: ldr ldur ldp str stur stp, endings: b h sb sh sw, memory: ordered, sized: true, relative: true}
+    - {names: adr adrp, relative: true}
     - names: >-
         mov movk movz movn movi mvni mvn neg add sub and orr orn eor eon bic lsl lsr asr ror mul
-        mneg madd msub smull umull smulh umulh smaddl umaddl smsubl umsubl sdiv udiv adr adrp sxtb
+        mneg madd msub smull umull smulh umulh smaddl umaddl smsubl umsubl sdiv udiv sxtb
         sxth sxtw uxtb uxth uxtw sbfx ubfx sbfiz ubfiz bfi bfxil extr clz cls rbit rev rev16 rev32
         rev64 cnt
     - names: >-

@@ -165,16 +165,23 @@ instructions:
 
 effects:
   volatile: pc r15 rrx
+  # In Thumb's older syntax, most instructions set the flags without saying so.
+  unless: '^(?!.*unified).*\.(?:thumb|code\s+16)'
   conditionals: 'it*'
   conditions: eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le
   instructions:
-    - {names: ldr ldrb ldrh ldrsb ldrsh ldrd str strb strh strd, endings: .n .w, memory: ordered}
+    - names: ldr ldrb ldrh ldrsb ldrsh ldrd str strb strh strd
+      endings: .n .w
+      memory: ordered
+      sized: true
+      relative: true
+    - {names: adr, endings: .n .w, relative: true}
     - {names: push pop vpush vpop, endings: .w .64, stack: true}
     - {names: ldm ldmia ldmib stm stmia stmib, memory: ordered}
-    - {names: vldr vstr, endings: .32 .64, memory: ordered}
+    - {names: vldr vstr, endings: .32 .64, memory: ordered, sized: true, relative: true}
     - names: >-
         mov movw movt mvn add addw sub subw rsb and orr orn eor bic lsl lsr asr ror mul mla mls
-        umull smull umlal smlal smulbb adr clz rev rev16 rbit sxtb sxth uxtb uxth uxtab uxtah sxtab
+        umull smull umlal smlal smulbb clz rev rev16 rbit sxtb sxth uxtb uxth uxtab uxtah sxtab
         sxtah ubfx sbfx bfi bfc
       endings: .n .w
     - {names: vmov vadd vsub vmul vdiv vmla vmls vfma vneg vabs vsqrt, endings: .f32 .f64 .i32 .i64 .32}

@@ -106,8 +106,9 @@ effects:
     - {names: 'st.shared.*', memory: store, space: shared}
     - {names: 'ld.local.*', memory: load, space: local}
     - {names: 'st.local.*', memory: store, space: local}
-    - {names: 'ld.param.*', memory: load, space: param}
-    - {names: 'st.param.*', memory: store, space: param}
+    # The address of a parameter can be taken, and then lies in local memory.
+    - {names: 'ld.param.*', memory: load, space: local}
+    - {names: 'st.param.*', memory: store, space: local}
     - {names: 'ld.const.*', memory: load, space: const}
     - {names: 'ld.*', memory: load}
     - {names: 'st.*', memory: store}

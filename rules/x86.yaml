@@ -327,7 +327,7 @@ instructions:
     stem: cvt
 
 effects:
-  volatile: '%cr# %dr# %db# cr# dr#'
+  volatile: '%cr# %dr# %db# cr# dr# _global_offset_table_'
   relative: rip eip
   instructions:
     # These touch memory that no operand shows, or order it.
@@ -338,17 +338,19 @@ effects:
       barrier: true
     - {names: push pop, endings: w l q, stack: true}
     - {names: lea, endings: b w l q}
-    - {names: mov movabs movbe not bswap, endings: b w l q, memory: operand}
+    - {names: mov movabs movbe not bswap, endings: b w l q, memory: operand, sized: true}
     - names: >-
         movzx movsx movsxd movzbw movzbl movzbq movzwl movzwq movsbw movsbl movsbq movswl movswq
         movslq
       memory: operand
+      sized: true
     - {names: cbtw cwtl cltq cwtd cltd cqto cbw cwde cdqe cwd cdq cqo}
     - names: >-
         add sub and or xor cmp test neg imul mul popcnt lzcnt tzcnt andn
       endings: b w l q
       flags: write
       memory: operand
+      sized: true
     # A division may trap, so it keeps its place among the accesses.
     - {names: div idiv, endings: b w l q, flags: write, memory: ordered}
     # A shift by zero keeps all flags.

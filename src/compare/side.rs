@@ -3,12 +3,13 @@
 use super::lines::Lines;
 use crate::ids::filled;
 use crate::pipeline::{Detail, Module, write_observed};
+use crate::rules::dialect::is_word_byte;
 use crate::syntax::{Fragment, FragmentId, FragmentKind};
 use crate::{Report, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::{self, Write};
 use typed_index_collections::TiVec;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
 
 #[derive(Clone, Copy, Default)]
 pub struct Digest {
@@ -27,6 +28,8 @@ pub struct Side<'a, 'm> {
     /// Of the filter's whole output.
     pub whole: u128,
     pub report: Report,
+    /// Hashes of the words that stand in quotes, where renaming does not reach them.
+    pub quoted: FxHashSet<u64>,
     /// The fragments that go by their names on the left, each with its own.
     pub new_names: FxHashMap<FragmentId, Box<[u8]>>,
 }
@@ -49,10 +52,15 @@ impl<'a, 'm> Side<'a, 'm> {
         let Some(module) = module else { return Ok(Side::default()) };
         let mut digests: TiVec<FragmentId, Digest> =
             filled(Digest::default(), module.layout.fragments.len());
-        let mut hasher = Hasher(Xxh3Default::new());
+        let (mut hasher, mut quoted) = (Hasher(Xxh3Default::new()), FxHashSet::default());
         let report = write_observed(module, &mut hasher, |index, printed, repeats_section| {
             let modes = modes_of(module, index)
                 .fold(0, |all: u128, mode| all.rotate_left(1) ^ xxh3_128(mode));
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'"', &printed.text) {
+                let word = &printed.text[std::mem::replace(&mut start, end + 1)..end];
+                quoted.extend(word.iter().all(|&byte| is_word_byte(byte)).then(|| xxh3_64(word)));
+            }
             let canonical = xxh3_128(&printed.text) ^ modes;
             digests[index] =
                 Digest { canonical, repeats_section, is_empty: printed.lines.is_empty() };
@@ -62,14 +70,23 @@ impl<'a, 'm> Side<'a, 'm> {
             digests,
             whole: hasher.0.digest128(),
             report,
+            quoted,
             ..Side::default()
         })
     }
 
     /// The same digests, for the same text under another borrow.
     pub fn of<'b>(self, module: Option<&'b Module<'m>>) -> Side<'b, 'm> {
-        let Side { digests, whole, report, new_names, .. } = self;
-        Side { module, digests, whole, report, new_names }
+        let Side { digests, whole, report, quoted, new_names, .. } = self;
+        Side { module, digests, whole, report, quoted, new_names }
+    }
+
+    /// Whether the text may spell `symbol` in a second way, with or without quotes.
+    pub fn has_second_spelling(&self, symbol: &[u8]) -> bool {
+        match symbol {
+            [b'"', inner @ .., b'"'] => inner.iter().all(|&byte| is_word_byte(byte)),
+            _ => self.quoted.contains(&xxh3_64(symbol)),
+        }
     }
 
     /// Its canonical name in this text, whatever it is compared under.

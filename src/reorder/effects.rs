@@ -37,6 +37,8 @@ pub struct Effects {
     pub is_barrier: bool,
     /// A label, a brace or a directive stands before it, and nothing passes those either.
     pub starts_stretch: bool,
+    /// It touches no more memory than the analysis of frames says.
+    pub is_sized: bool,
 }
 
 pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstId, Effects> {
@@ -93,11 +95,6 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
         (Some(rule), _) => rule.flags,
         (None, _) => FlagUse::Update,
     };
-    // A label such as ARM's `.LPIC0` stands for the address of this very instruction.
-    let positions = &function.dialect.labels.positions;
-    let is_placed = before.is_some_and(|before| {
-        before.kind == StatementKind::Label && positions.matches(function.head(before))
-    });
     let mut found = Effects {
         reads: matches!(flags, FlagUse::Read | FlagUse::Update)
             .then_some(Resource::Flags)
@@ -108,10 +105,12 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
             .into_iter()
             .collect(),
         is_barrier: is_volatile
-            || is_placed
-            || is_special(inst, statement)
-            || rule.is_none_or(|rule| rule.barrier),
+            || before.is_some_and(|before| binds_next(function, before))
+            || is_special(function, inst, statement)
+            || rule
+                .is_none_or(|rule| rule.barrier || rule.relative && !has_address(function, inst)),
         starts_stretch: before.is_none_or(|before| before.inst.is_none()),
+        is_sized: false,
     };
     if let Some(rule) = rule.filter(|_| !found.is_barrier) {
         for operand in function.operands_of(inst) {
@@ -125,6 +124,7 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
             found.reads.extend(found.writes.clone());
         }
         add_memory(function, inst, statement, rule, &mut found);
+        found.is_sized = rule.sized;
         found.reads.extend((rule.stack || !inst.form.fixed.is_empty()).then_some(Resource::Fixed));
         // To set the stack pointer frees or claims memory.
         if rule.stack || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read) {
@@ -137,35 +137,64 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
     found
 }
 
+/// Whether `statement` may bear on just the instruction after it: as a prefix does, and a label such
+/// as ARM's `.LPIC0`, which stands for that one's address.
+fn binds_next(function: &Function, statement: &Statement) -> bool {
+    let (dialect, head) = (function.dialect, function.head(statement));
+    match statement.inst.map(|id| &function.insts[id]) {
+        Some(inst) => {
+            inst.control == Control::Next
+                && inst.condition.is_none()
+                && dialect.effects.of(head).is_none()
+                && !dialect.syntax.blocks
+        }
+        None => statement.kind == StatementKind::Label && dialect.labels.positions.matches(head),
+    }
+}
+
 /// Whether it does more than its operands say, or has a prefix such as `lock`.
-fn is_special(inst: &Inst, statement: &Statement) -> bool {
+fn is_special(function: &Function, inst: &Inst, statement: &Statement) -> bool {
+    let fields = || inst.form.fields.iter();
+    // A register that is declared outside the function, or among its parameters, is a mere word.
+    let writes_word = |field: &Field| {
+        let has_word =
+            || field.tokens_in(statement).of(&function.tokens).iter().any(Token::is_word);
+        field.role != Role::Read && !field.has_bracket && has_word()
+    };
     inst.control != Control::Next
         || inst.is_trap
         || !(inst.passes | inst.form.clobbers).is_empty()
         || statement.head > statement.tokens.start && !inst.form.is_guarded
+        || fields().filter(|field| field.has_bracket).count() > 1
+        || function.dialect.declared.is_some() && fields().any(writes_word)
 }
 
-/// Whether its result depends on when or where it runs.
-fn is_volatile(function: &Function, statement: &Statement) -> bool {
-    let (dialect, tokens) = (function.dialect, function.arguments(statement));
-    let (tables, keywords) = (dialect.effects.tables(), &dialect.syntax.keywords);
-    let name = |token: &Token| match token.register() {
-        Some(id) => dialect.registers[id].name.clone().into_bytes(),
-        None => token.text.to_ascii_lowercase(),
-    };
+fn has_symbol(function: &Function, tokens: &[Token]) -> bool {
+    let keywords = &function.dialect.syntax.keywords;
     let is_keyword = |token: &Token| {
         keywords.iter().any(|word| token.text.eq_ignore_ascii_case(word.as_bytes()))
     };
-    let has_symbol = || {
-        tokens.iter().any(|token| token.label().is_some() || token.is_word() && !is_keyword(token))
-    };
+    tokens.iter().any(|token| token.label().is_some() || token.is_word() && !is_keyword(token))
+}
+
+/// Whether it has a base or a symbol. A bare number may count from the instruction itself.
+fn has_address(function: &Function, inst: &Inst) -> bool {
+    inst.form.fields.iter().any(|field| field.has_bracket)
+        || has_symbol(function, function.arguments_of(inst))
+}
+
+/// Whether its result depends on when or where it runs.
+pub(super) fn is_volatile(function: &Function, statement: &Statement) -> bool {
+    let (dialect, tokens) = (function.dialect, function.arguments(statement));
+    let tables = dialect.effects.tables();
     let mut named =
         tokens.iter().filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::Fixed(_)));
     named.any(|token| {
-        let is_here = token.is_word() && matches!(token.text, b"." | b"$");
-        is_here
-            || tables.volatile.matches(&name(token))
-            || tables.relative.matches(&name(token)) && !has_symbol()
+        let word = token.text.to_ascii_lowercase();
+        let name = token.register().map_or(&word[..], |id| dialect.registers[id].name.as_bytes());
+        matches!(name, b"." | b"$")
+            || tables.volatile.matches(name)
+            || tables.relative.matches(name) && !has_symbol(function, tokens)
     })
 }
 

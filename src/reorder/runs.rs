@@ -6,6 +6,7 @@
 //! one run. Only the entry's section is cut; a cold part stays where it is.
 
 use super::RunId;
+use super::effects::is_volatile;
 use crate::ids::{Id, IdRange};
 use crate::ir::{Cfg, Control, Function, Inst, InstId, Label, LabelId, Statement, StatementId};
 use crate::ir::{StatementKind, Terminator, Token, TokenKind};
@@ -36,7 +37,7 @@ pub struct Runs {
 /// fragment describes the code by it, as an exception table does.
 pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool) -> Option<Runs> {
     function.dialect.branches.jump.as_ref()?;
-    let mut runs = cut(function, cfg)?;
+    let mut runs = cut(function, cfg).filter(|_| !computes_jumps(function))?;
     let (first, last) = (runs.first()?, runs.last()?);
     let (all, code) = (
         IdRange::new(first.statements.start, last.statements.end),
@@ -88,6 +89,40 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
         }
     }
     Some(Runs { all: runs, can_move })
+}
+
+/// Whether a jump may go to an address that is worked out from a label or from the program counter,
+/// as into a row of branches. Then the place of each instruction counts. With a table it does not.
+fn computes_jumps(function: &Function) -> bool {
+    let is_indirect = |inst: &Inst| matches!(inst.control, Control::Switch | Control::Indirect);
+    if !function.insts.iter().any(is_indirect) {
+        return false;
+    }
+    let labels_in = |statement| function.arguments(statement).iter().filter_map(Token::label);
+    let data = function.statements.iter().filter(|statement| statement.is_data());
+    let in_tables: FxHashSet<LabelId> = data.flat_map(labels_in).collect();
+    let positions = &function.dialect.labels.positions;
+    let is_base = |id: LabelId| {
+        let label = &function.labels[id];
+        label.inst.is_some() && !in_tables.contains(&id) && !positions.matches(label.name)
+    };
+    function.insts.iter().any(|inst| {
+        let Some(id) =
+            inst.statement.filter(|_| inst.control == Control::Next || is_indirect(inst))
+        else {
+            return false;
+        };
+        let statement = &function.statements[id];
+        let before = id.previous().map(|before| &function.statements[before]);
+        let mut after = function.statements_after(id).map(|(_, later)| later);
+        let reads_counter = is_volatile(function, statement)
+            && !inst.form.fields.iter().any(|field| field.has_bracket)
+            && !before.is_some_and(|before| positions.matches(function.head(before)))
+            && !after
+                .find(|later| later.inst.is_some() || later.is_data())
+                .is_some_and(Statement::is_data);
+        labels_in(statement).any(is_base) || reads_counter && function.dialect.declared.is_none()
+    })
 }
 
 /// Any other directive may change the meaning of what follows it.

@@ -42,7 +42,11 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         let saves = frame.accesses.iter().filter(|access| access.is_save && access.loads == loads);
         saves.map(|access| access.address.offset).collect()
     };
-    let restored = &saves(false) & &saves(true);
+    let mut restored = &saves(false) & &saves(true);
+    let lowest = restored.iter().min().copied().unwrap_or(0);
+    if frame.taken.iter().any(|address| (lowest..0).contains(&address.offset)) {
+        restored.clear();
+    }
     let is_private = |access: &StackAccess| {
         let offset = access.address.offset;
         // The caller's arguments lie above the frame.
@@ -54,7 +58,10 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         if effects.is_barrier {
             continue;
         }
+        // Each access to the frame depends on the stack pointer. So one of unknown width keeps its
+        // place among them all if it counts as setting that.
         effects.reads.push(Resource::Fixed);
+        effects.writes.extend((!effects.is_sized).then_some(Resource::Fixed));
         if accesses.iter().all(is_private) && !effects.writes.contains(&Resource::Fixed) {
             effects.reads.retain(|read| !is_memory(read));
             effects.writes.retain(|written| !is_memory(written));

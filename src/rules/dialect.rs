@@ -203,6 +203,7 @@ impl Dialect {
         families
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
+            .chain(&self.effects.unless)
             .try_for_each(Pattern::check)
     }
 }

@@ -1,6 +1,7 @@
 //! What instructions do besides reading and writing registers. They can be moved only with this.
 
 use super::glob::Globs;
+use super::pattern::Pattern;
 use super::schema::{self, Effect};
 use std::sync::OnceLock;
 
@@ -8,6 +9,7 @@ pub struct Effects {
     written: schema::Effects,
     /// Only a comparison needs these, so the filter does not pay for them.
     tables: OnceLock<Tables>,
+    pub unless: Option<Pattern>,
 }
 
 pub struct Tables {
@@ -21,7 +23,8 @@ pub struct Tables {
 
 impl Effects {
     pub fn new(written: schema::Effects) -> Self {
-        Effects { written, tables: OnceLock::new() }
+        let unless = written.unless.as_ref().map(|pattern| Pattern::new(pattern, "", false));
+        Effects { written, tables: OnceLock::new(), unless }
     }
 
     pub fn tables(&self) -> &Tables {

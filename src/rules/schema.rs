@@ -523,6 +523,8 @@ section!(Effects {
     conditionals: Words,
     /// The endings with which an instruction is conditional.
     conditions: Words,
+    /// These facts do not hold for a function if this pattern matches the directives of its modes.
+    unless: Option<String>,
     /// The first entry that matches counts. An instruction without one stays in its place.
     instructions: Vec<Effect>,
 });
@@ -537,6 +539,10 @@ pub struct Effect {
     pub memory: MemoryUse,
     /// Accesses in different spaces never meet. One without a space may meet any.
     pub space: Option<String>,
+    /// Its register or its mnemonic says how many bytes it accesses.
+    pub sized: bool,
+    /// With neither brackets nor a symbol, it counts from its own address.
+    pub relative: bool,
     /// It moves the stack pointer without naming it.
     pub stack: bool,
     /// Nothing passes it.

@@ -77,6 +77,21 @@ fn instructions_pass_each_other_only_where_that_is_proven() {
             "ret",
             false,
         ),
+        ("x86", "", "movl $1, -4(%rsp)", "vcvtpd2psy -32(%rsp), %xmm0", "ret", false),
+        ("x86", "", "btsq %rdi, -32(%rsp)", "movq -8(%rsp), %rax", "ret", false),
+        ("x86", "", "movsd", "movl (%rdx), %eax", "ret", false),
+        ("x86", "lock", "incl (%rdi)", "movl $1, %eax", "ret", false),
+        ("x86", "call pc", "addl $_GLOBAL_OFFSET_TABLE_, %eax", "movl $5, %edx", "ret", false),
+        (
+            "x86",
+            "leaq .L1(%rip), %rax; addq %rdi, %rax; jmp *%rax; .L1:",
+            "movl $1, %ecx",
+            "movl $2, %edx",
+            "jmp g",
+            false,
+        ),
+        ("aarch64", "", "adr x0, #8", "mov x1, 2", "ret", false),
+        ("arm", "addls pc, pc, r0, lsl #2; b g", "mov r1, #1", "mov r2, #2", "b g", false),
         ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "add x4, x4, 1", "b g", true),
         ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "adds x4, x4, 1", "b g", false),
         ("arm", "cmp r0, r1", "moveq r2, #1", "add r3, r3, #1", "b g", true),
@@ -101,6 +116,8 @@ fn ptx_spells_its_ordering() {
         ("ld.global.u32 %r1, [%rd1]", "st.u32 [%rd2], 7", false),
         ("ld.global.u32 %r1, [%rd1]", "ld.volatile.global.u32 %r2, [%rd2]", false),
         ("ld.global.u32 %r1, [%rd1]", "mov.u32 %r2, %clock", false),
+        ("mov.u32 %result, 1", "mov.u32 %result, 2", false),
+        ("ld.param.u32 %r1, [p]", "st.local.u32 [%rd2], 7", false),
         ("ld.shared.u32 %r1, [%rd1]", "bar.sync 0", false),
     ] {
         let kernel = |a: &str, b: &str| {
@@ -111,5 +128,17 @@ fn ptx_spells_its_ordering() {
         let (status, shown) =
             diff(&kernel(first, second), &kernel(second, first), &["--ignore-order"]);
         assert_eq!(status == 0, is_same, "{first}; {second}\n{shown}");
+    }
+}
+
+#[test]
+fn nothing_moves_in_thumbs_older_syntax() {
+    for (syntax, status) in [("unified", 0), ("divided", 1)] {
+        let file =
+            |body| format!(".syntax {syntax}\n.thumb\n") + &function("f", body).replace('@', "%");
+        let [old, new] =
+            ["cmp r0, r1; add r2, r2, #1; beq g; b h", "add r2, r2, #1; cmp r0, r1; beq g; b h"]
+                .map(file);
+        assert_eq!(diff(&old, &new, &["--ignore-order", "--dialect=arm"]).0, status, "{syntax}");
     }
 }

@@ -79,3 +79,18 @@ fn numbered_statics_pair_by_their_content_and_their_uses() {
     assert_eq!(diff(&file(0, 1, 0), &file(1, 0, 1), &[]), (0, String::new()));
     assert_eq!(diff(&file(0, 1, 0), &file(1, 0, 0), &[]).0, 1);
 }
+
+#[test]
+fn namesakes_that_trade_bodies_differ_where_a_name_still_counts() {
+    let both = |[a, b]: [&str; 2], [one, two]: [u32; 2]| {
+        let body = |result: u32| format!("movl ${result}, %eax; ret");
+        function(a, &body(one)) + &function(b, &body(two))
+    };
+    let hashed = ["_ZN1a1g17haaaaaaaaaaaaaaaaE", "_ZN1a1g17hbbbbbbbbbbbbbbbbE"];
+    assert_eq!(diff(&both(hashed, [1, 2]), &both(hashed, [2, 1]), &[]).0, 1);
+
+    let quoted = |results| {
+        both(["f.1", "f.2"], results).replace(".globl", ".local") + &function("main", "jmp \"f.1\"")
+    };
+    assert_eq!(diff(&quoted([1, 2]), &quoted([2, 1]), &[]).0, 1);
+}

@@ -39,7 +39,8 @@ pub fn fold(sides: &[Side; 2], pairs: &[Pair], view: View) -> Result<FxHashMap<u
         };
         let is_code = sides[0].fragment(old).kind == FragmentKind::Function
             && left.dialect.branches.jump.is_some();
-        (is_code && is_wanted && !pair.has_equal_text(sides)).then_some((at, [old, new]))
+        (is_code && is_wanted && !pair.has_equal_text(sides) && has_known_effects(right, new))
+            .then_some((at, [old, new]))
     };
     let changed: Vec<(usize, [FragmentId; 2])> =
         pairs.iter().enumerate().filter_map(changed).collect();
@@ -62,6 +63,12 @@ pub fn fold(sides: &[Side; 2], pairs: &[Pair], view: View) -> Result<FxHashMap<u
         .zip(texts)
         .filter_map(|((at, moved), (old, new))| Some((at, Folded { texts: [old?, new?], moved })));
     Ok(folded.collect())
+}
+
+/// In some modes the same mnemonics do more, as in Thumb's older syntax, where `add` sets the flags.
+fn has_known_effects(module: &Module, id: FragmentId) -> bool {
+    let modes = || module.layout.modes_after(id).join(&b" "[..]);
+    module.dialect.effects.unless.as_ref().is_none_or(|pattern| pattern.find(&modes(), 0).is_none())
 }
 
 fn outlines(

@@ -15,6 +15,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Flags are seldom live through a block. After this many rounds, the rest are taken to be.
 const LIVENESS_ROUNDS: usize = 4;
+/// After more reads of the flags than this, even a dead write keeps its place, which bounds the edges.
+const MAX_READERS: usize = 8;
 /// How many ways there are for two instructions to match.
 const KEYS: usize = 7;
 
@@ -130,7 +132,7 @@ fn dependences(items: &[Item], mut are_flags_live: bool) -> Vec<(usize, usize)> 
         for written in &effects.writes {
             let (writer, readers) = users.entry(*written).or_default();
             edges.extend(writer.map(|writer| (writer, at)));
-            if *written == Resource::Flags && is_dead[at] {
+            if *written == Resource::Flags && is_dead[at] && flag_readers.len() <= MAX_READERS {
                 edges.extend(flag_readers.iter().map(|&reader| (reader, at)));
                 readers.push(at);
             } else {

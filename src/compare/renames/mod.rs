@@ -130,7 +130,9 @@ fn candidates<'a>(sides: &[Side<'a, '_>; 2], pairs: &[Pair]) -> [Vec<Candidate<'
             };
             let is_open = pair.is_lone() || family.is_some() && !pair.has_equal_text(sides);
             let (kind, symbol) = (fragment.kind, &*fragment.name);
-            (is_open && counts[name] == 1 && !name.is_empty()).then_some(Candidate {
+            // A reference in another spelling would not follow a rename.
+            let is_sole = !sides[side].has_second_spelling(symbol);
+            (is_open && is_sole && counts[name] == 1 && !name.is_empty()).then_some(Candidate {
                 fragment: id,
                 kind,
                 name,

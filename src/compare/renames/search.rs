@@ -20,6 +20,9 @@ const SIMILAR: (usize, usize) = (5, 50);
 /// The same for two functions that are called in one place.
 const RELATED: (usize, usize) = (2, 30);
 
+/// So much noise in a name is a hash, and no counter.
+const HASH_BYTES: usize = 8;
+
 /// Indices of two candidates, left and right.
 type Couple = [usize; 2];
 
@@ -49,6 +52,11 @@ pub fn counterparts(candidates: &[Vec<Candidate>; 2], sketches: [&[Sketch]; 2]) 
 
     // Namesakes first, since a pair of those is no difference.
     let is_namesake = |[l, r]: Couple| family(0, l).is_some() && family(0, l) == family(1, r);
+    // A symbol with a hash in it stays with what it names, and other files may know it.
+    let has_hash = |one: &Candidate| one.symbol.len() >= one.stem.len() + HASH_BYTES;
+    search.by_sole_key(|side, at| {
+        family(side, at).and(Some(one(side, at)).filter(|one| has_hash(one))).map(|one| one.symbol)
+    });
     search.by_sole_key(|side, at| family(side, at).zip(body(side, at)));
     search.by_uses(is_namesake);
     search.in_order(|side, at| Some((family(side, at)?, one(side, at).name, body(side, at))));
