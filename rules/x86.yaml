@@ -336,7 +336,7 @@ effects:
       endings: b w l q
       flags: update
       barrier: true
-    - {names: push pop, endings: w l q, stack: true}
+    - {names: push pop, endings: w l q, stack: true, memory: operand}
     - {names: lea, endings: b w l q}
     - {names: mov movabs movbe not bswap, endings: b w l q, memory: operand, sized: true}
     - names: >-

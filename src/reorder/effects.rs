@@ -54,7 +54,18 @@ pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstI
             effects.is_barrier |= inst.condition.is_some();
         }
     }
-    super::stack::add_frame(function, cfg, &mut all);
+    // To set the stack pointer frees or claims memory, which matters if a pointer can reach that.
+    let is_frame_private = super::stack::add_frame(function, cfg, &mut all);
+    let memory = (0..=function.dialect.effects.tables().spaces.len() as u32).map(Resource::Memory);
+    let stack = function.dialect.convention.iter().flat_map(|convention| &convention.stack);
+    let is_other = |token: &Token| matches!(token.kind, TokenKind::Fixed(id) if stack.clone().all(|&own| own != id));
+    for (effects, inst) in all.iter_mut().zip(&function.insts) {
+        let is_harmless = || is_frame_private && !function.arguments_of(inst).iter().any(is_other);
+        if effects.writes.contains(&Resource::Fixed) && !is_harmless() {
+            effects.reads.extend(memory.clone());
+            effects.writes.extend(memory.clone());
+        }
+    }
     all
 }
 
@@ -126,12 +137,8 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
         add_memory(function, inst, statement, rule, &mut found);
         found.is_sized = rule.sized;
         found.reads.extend((rule.stack || !inst.form.fixed.is_empty()).then_some(Resource::Fixed));
-        // To set the stack pointer frees or claims memory.
         if rule.stack || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read) {
-            let memory =
-                (0..=function.dialect.effects.tables().spaces.len() as u32).map(Resource::Memory);
-            found.reads.extend(memory.clone());
-            found.writes.extend(memory.chain([Resource::Fixed]));
+            found.writes.push(Resource::Fixed);
         }
     }
     found

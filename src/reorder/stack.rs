@@ -13,10 +13,11 @@ use typed_index_collections::TiSlice;
 /// A wider access is not followed byte by byte, and keeps the whole frame in memory.
 const MAX_ACCESS_BYTES: u32 = 256;
 
-pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, Effects>) {
+/// Says whether no address in the frame escapes.
+pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, Effects>) -> bool {
     let dialect = function.dialect;
     let Some(convention) = dialect.convention.as_ref().filter(|_| dialect.facts.has_stack()) else {
-        return;
+        return false;
     };
     let frame = Frame::new(&Code::new(function), cfg);
     let is_memory = |resource: &Resource| matches!(resource, Resource::Memory(_));
@@ -36,7 +37,7 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         || has_unknown_access && frame.taken.is_empty()
         || !frame.accesses.iter().all(is_followed)
     {
-        return;
+        return false;
     }
     let saves = |loads: bool| -> FxHashSet<i64> {
         let saves = frame.accesses.iter().filter(|access| access.is_save && access.loads == loads);
@@ -62,7 +63,7 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         // place among them all if it counts as setting that.
         effects.reads.push(Resource::Fixed);
         effects.writes.extend((!effects.is_sized).then_some(Resource::Fixed));
-        if accesses.iter().all(is_private) && !effects.writes.contains(&Resource::Fixed) {
+        if accesses.iter().all(is_private) && effects.is_sized {
             effects.reads.retain(|read| !is_memory(read));
             effects.writes.retain(|written| !is_memory(written));
         }
@@ -74,4 +75,5 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
             effects.writes.extend(bytes.filter(|_| access.stores || !access.loads));
         }
     }
+    frame.taken.is_empty()
 }

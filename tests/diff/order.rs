@@ -98,6 +98,16 @@ fn instructions_pass_each_other_only_where_that_is_proven() {
         ("arm", "cmp r0, r1; it eq", "moveq r2, #1", "add r3, r3, #1", "b g", false),
         ("arm", ".LPIC0:", "add r0, pc", "mov r1, #1", "b g", false),
         ("riscv", "", "addi a0, a0, 1", "sw a1, 0(a2)", "tail g", true),
+        ("riscv", "addi sp, sp, -16", "lw a0, 0(a0)", "addi sp, sp, 16", "ret", true),
+        (
+            "riscv",
+            "addi sp, sp, -16; sd sp, 0(a1)",
+            "lw a0, 0(a0)",
+            "addi sp, sp, 16",
+            "ret",
+            false,
+        ),
+        ("x86", "", "pushq (%rdi)", "movq %rax, (%rsi)", "popq %rax; ret", false),
         ("riscv", "", "lw a0, 0(a0)", "fence", "tail g", false),
     ] {
         let [old, new] =
