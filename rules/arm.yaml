@@ -188,10 +188,11 @@ effects:
     - {names: 'vcvt.*'}
     - {names: cmp cmn adds subs rsbs negs, endings: .n .w, flags: write}
     - {names: adc sbc rsc, endings: .n .w, flags: read}
-    - names: >-
-        tst teq movs mvns ands orrs orns eors bics lsls lsrs asrs rors muls adcs sbcs rscs
+    - names: tst teq movs mvns ands orrs orns eors bics lsls lsrs asrs rors muls
       endings: .n .w
-      flags: update
+      flags: partial
+    - {names: adcs sbcs rscs, endings: .n .w, flags: update}
+    - {names: 'it*', flags: read}
     - {names: cbz cbnz, barrier: true}
 
 branches:

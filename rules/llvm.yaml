@@ -37,6 +37,9 @@ symbols:
 rewrite:
   - {match: '^(!\d+ = distinct !\{!\d+, (?:!\d+, )?!"_ZN.*)17h[0-9a-f]{16}', hint: 17h, with: $1}
 
+effects:
+  phis: phi
+
 ssa:
   values: '%'
   symbols: '@$'

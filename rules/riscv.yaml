@@ -122,6 +122,7 @@ instructions:
 effects:
   instructions:
     - {names: ld lw lwu lh lhu lb lbu sd sw sh sb fld flw fsd fsw, memory: ordered, sized: true}
+    - {names: auipc, relative: true}
     - {names: add addi sub sll slli srl srli sra srai mul div divu rem remu neg, endings: w}
     - names: >-
         mv li lui la lla not and andi or ori xor xori slt slti sltu sltiu sgt sgtu seqz snez sltz

@@ -21,6 +21,9 @@ directives:
 labels:
   prefix: L_
 
+effects:
+  phis: OpPhi
+
 ssa:
   values: '%'
   mnemonic_prefix: Op

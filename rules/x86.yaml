@@ -353,11 +353,12 @@ effects:
       sized: true
     # A division may trap, so it keeps its place among the accesses.
     - {names: div idiv, endings: b w l q, flags: write, memory: ordered}
+    - {names: adc sbb, endings: b w l q, flags: update, memory: operand, sized: true}
     # A shift by zero keeps all flags.
-    - names: >-
-        adc sbb inc dec sal shl sar shr rol ror shld shrd bt btc btr bts bsf bsr
+    - {names: inc dec, endings: b w l q, flags: partial, memory: operand, sized: true}
+    - names: sal shl sar shr rol ror shld shrd bt btc btr bts bsf bsr
       endings: b w l q
-      flags: update
+      flags: partial
       memory: operand
     - {names: shlx shrx sarx rorx mulx pdep pext, endings: b w l q, memory: operand}
     - names: >-
@@ -367,7 +368,12 @@ effects:
     - {names: 'comis* ucomis* vcomis* vucomis* ptest vptest vtestp*', flags: write, memory: operand}
     - {names: 'pcmpestr* pcmpistr* vpcmpestr* vpcmpistr* pause', flags: update, barrier: true}
     - names: >-
-        movap* movup* movss movsd movd movdq* movhp* movlp* movhlps movlhps movddup movmskp* addp*
+        movaps movapd movups movupd movss movsd movd movdqa movdqu vmovaps vmovapd vmovups vmovupd
+        vmovss vmovsd vmovd vmovq vmovdqa* vmovdqu* addss addsd subss subsd mulss mulsd divss divsd
+      memory: operand
+      sized: true
+    - names: >-
+        movdq* movhp* movlp* movhlps movlhps movddup movmskp* addp*
         adds* subp* subs* mulp* muls* divp* divs* sqrt* minp* mins* maxp* maxs* andp* andnp* orp*
         xorp* cvt* shufp* unpck* blend* round* padd* psub* pmul* pmadd* pand* por pxor pcmp* pshuf*
         psll* psrl* psra* punpck* pack* pmin* pmax* pmov* pextr* pinsr* palignr pblend*
@@ -468,6 +474,7 @@ variants:
       chain: rax
       results: rax zmm{0..3}
       saved: rbx rbp rsi rdi r{12..15} xmm{6..15}
+    effects: {callee_bytes: 32}
     examples:
       - same: rsi and rdi are callee-saved
         a: "f:\n pushq %rsi\n movq %rcx, %rsi\n callq g\n movq %rsi, %rax\n popq %rsi\n retq"

@@ -24,6 +24,7 @@
 
 mod analysis;
 mod bytes;
+mod check;
 #[doc(hidden)]
 pub mod cli;
 mod compare;

@@ -14,6 +14,9 @@ pub struct Options {
     pub demangle: bool,
     /// Write the functions in the order of their names.
     pub sort_functions: bool,
+    /// Write the blocks of each function in an order that follows from its graph, and give each
+    /// branch the first of its two opposite forms.
+    pub sort_blocks: bool,
     /// Make line N of the output stand for line N of the input.
     pub keep_lines: bool,
     /// Write the original line beside each canonical one.

@@ -27,6 +27,9 @@ pub enum Command {
         /// The driver for the patterns [default: textconv for new ones]
         #[arg(long, value_name = "KIND")]
         driver: Option<Driver>,
+        /// Have git show blocks in an order that follows from the branches [default: as it was]
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+        sort_blocks: Option<bool>,
         /// Replace settings and hook scripts that you have edited
         #[arg(long)]
         force: bool,
@@ -81,11 +84,12 @@ impl Destination {
 
 pub fn run(command: Command) -> Result<Status> {
     match command {
-        Command::Install { patterns, place, hook, driver, force } => {
+        Command::Install { patterns, place, hook, driver, sort_blocks, force } => {
             let request = Install {
                 target: place.target(),
                 patterns: &patterns,
                 driver,
+                sort_blocks,
                 hooks: &hook,
                 force,
                 shared_hooks: place.shared_hooks,

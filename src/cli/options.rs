@@ -74,8 +74,11 @@ pub struct LayoutOptions {
     /// Write functions in the order of their names
     #[arg(long)]
     sort_functions: bool,
+    /// Write blocks in an order that follows from the branches, whatever the compiler's layout
+    #[arg(long)]
+    sort_blocks: bool,
     /// Keep each line on its number, for blame
-    #[arg(long, conflicts_with_all = ["sort_functions", "explain", "assemblable"])]
+    #[arg(long, conflicts_with_all = ["sort_functions", "sort_blocks", "explain", "assemblable"])]
     keep_lines: bool,
     /// Show the original line beside each
     #[arg(long)]
@@ -146,8 +149,8 @@ impl FilterOptions {
 
 impl LayoutOptions {
     pub fn applied_to(&self, options: Options) -> Options {
-        let LayoutOptions { sort_functions, keep_lines, explain, assemblable } = *self;
-        Options { sort_functions, keep_lines, explain, assemblable, ..options }
+        let LayoutOptions { sort_functions, sort_blocks, keep_lines, explain, assemblable } = *self;
+        Options { sort_functions, sort_blocks, keep_lines, explain, assemblable, ..options }
     }
 }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lines {
     text: Vec<u8>,
     pub lines: Vec<Entry>,
@@ -87,6 +87,11 @@ impl Lines {
                 kind: StatementKind::Directive,
             },
         );
+    }
+
+    /// A copy that has these of its lines.
+    pub fn in_order(&self, order: impl Iterator<Item = usize>) -> Lines {
+        Lines { lines: order.map(|line| self.lines[line]).collect(), ..self.clone() }
     }
 
     pub fn slice(&self, range: Range<u32>) -> &[u8] {

@@ -3,10 +3,12 @@
 //! `side` digests each text, `renames` and `pairing` find the counterpart of each function and object,
 //! `matching` finds the renaming that explains the most lines, and `spelling` writes what is left
 //! in the names of the first text, with tags where `clashes` finds that they would mislead.
+//! `layout` proposes another order for the second text, and `confirmation` has the verdicts checked.
 
 mod align;
 mod backstop;
 mod clashes;
+mod confirmation;
 mod cost;
 mod groups;
 mod json;
@@ -98,13 +100,14 @@ pub(crate) fn compare_as(
     before: Input,
     after: Input,
 ) -> Result<Comparison> {
-    let (keep_lines, explain, assemblable, sort_functions) = Default::default();
+    let (keep_lines, explain, assemblable, sort_functions, sort_blocks) = Default::default();
     let whole_files = Options {
         functions: Vec::new(),
         keep_lines,
         explain,
         assemblable,
         sort_functions,
+        sort_blocks,
         lossy: Lossy { spills: options.lossy.spills || view.ignore_spills, ..options.lossy },
         ..options.clone()
     };

@@ -27,6 +27,11 @@ pub struct Part {
     pub moved_blocks: usize,
     /// The same for instructions within their blocks.
     pub moved_instructions: usize,
+    /// How many stack slots of the second text are shown at another offset.
+    pub moved_slots: usize,
+    /// It has a new name, and an earlier part has shown the same change to its own.
+    #[serde(skip)]
+    pub(crate) is_renamed_alike: bool,
     /// Where it starts in the first text.
     pub old_line: Option<u32>,
     /// Where it starts in the second text.
@@ -86,6 +91,8 @@ pub enum Only {
     Reordered,
     /// Another value lies in a register that a call or a return might read.
     Scratch,
+    /// It seems to be the same, but the checker does not confirm that. Its lines are as written.
+    Unconfirmed,
 }
 
 /// One line of a diff, with its number on each side that has it.
@@ -98,12 +105,28 @@ pub(crate) struct Row {
 impl Part {
     /// What the diff does not show of it, if anything.
     pub(super) fn folded(&self) -> Option<String> {
-        let counts = [(self.moved_blocks, "block"), (self.moved_instructions, "instruction")];
+        let counts = [
+            (self.moved_blocks, "block"),
+            (self.moved_instructions, "instruction"),
+            (self.moved_slots, "stack slot"),
+        ];
         let said = counts.iter().filter(|(count, _)| *count > 0);
         let said: Vec<String> = said
             .map(|&(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }))
             .collect();
-        (!said.is_empty()).then(|| said.join(" and ") + " moved")
+        Some(match said.split_last()? {
+            (only, []) => format!("{only} moved"),
+            (last, others) => format!("{} and {last} moved", others.join(", ")),
+        })
+    }
+
+    /// What stands above its lines, if anything.
+    pub(super) fn remark(&self) -> Option<String> {
+        let old_name = self.old_name.as_ref().filter(|_| self.is_renamed_alike);
+        let doubt = "shown as written, since the checker cannot confirm that it is the same";
+        let doubt = (self.only == Some(Only::Unconfirmed)).then(|| doubt.into());
+        let said = [old_name.map(|name| format!("renamed from {name}")), self.folded(), doubt];
+        said.into_iter().flatten().reduce(|all, next| all + "; " + &next)
     }
 }
 

@@ -7,7 +7,9 @@ use super::matching::{Matcher, Matching};
 use super::part::{Only, Part, Row, Verdict};
 use super::spelling::Speller;
 use crate::ir::StatementKind;
+use crate::print::EntityKind;
 use crate::rules::Dialect;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 impl Part {
@@ -43,7 +45,9 @@ impl Part {
         let shapes = [0, 1].map(|side| texts[side].shapes(&dialect.registers, own_names[side]));
         let matcher = Matcher { texts, shapes };
         let matching = matcher.best(&dialect.registers);
-        self.only = sort_of_change(&matcher, &matching);
+        let keys = matcher.keys(&matching.counterpart, false);
+        self.only = sort_of_change(texts, &matching, keys.clone());
+        self.moved_slots = moved_slots(texts, &matching);
         let number = |side: usize, line: usize| texts[side].lines[line].source_line;
         let length = texts[0].lines.len();
         if names == Names::Canonical {
@@ -53,7 +57,11 @@ impl Part {
             self.add_rows(&hunks, length, number, |line| text(0, line), text);
         } else {
             let speller = Speller::new(dialect, texts, &matching);
-            let changed = |side: usize, line: usize| speller.changed(side, line);
+            let moves = moves(texts, &matching.hunks, &keys);
+            let changed = |side: usize, line: usize| {
+                let mark = moves.get(&(side, line)).map_or("", |mark| mark);
+                [&speller.changed(side, line), mark.as_bytes()].concat()
+            };
             self.add_rows(&matching.hunks, length, number, |line| speller.common(line), changed);
         }
     }
@@ -80,9 +88,6 @@ impl Part {
             (self.removed, self.added) = (self.removed + 1, self.added + 1);
         } else {
             self.rows[at] = renamed;
-        }
-        if self.verdict.is_same() {
-            self.verdict = Verdict::Renamed;
         }
     }
 
@@ -112,13 +117,52 @@ impl Part {
     }
 }
 
-fn sort_of_change(matcher: &Matcher, matching: &Matching) -> Option<Only> {
+fn moved_slots(texts: [&Lines; 2], matching: &Matching) -> usize {
+    let pairs = texts[1].entities.iter().zip(&matching.counterpart);
+    let slots = pairs.filter(|(entity, _)| matches!(entity.kind, EntityKind::Slot(_)));
+    slots
+        .filter(|(new, old)| old.is_some_and(|old| texts[0].entities[old].spelling != new.spelling))
+        .count()
+}
+
+/// The mark of each instruction, by its side and its line, that is removed in one place and added in
+/// just one other.
+fn moves(
+    texts: [&Lines; 2],
+    hunks: &[Hunk],
+    keys: &[Vec<u64>; 2],
+) -> FxHashMap<(usize, usize), &'static str> {
+    let mut changed: FxHashMap<u64, [Vec<(usize, usize)>; 2]> = FxHashMap::default();
+    for (hunk, (removed, added)) in hunks.iter().enumerate() {
+        for (side, lines) in [removed, added].into_iter().enumerate() {
+            for line in
+                lines.clone().filter(|&at| texts[side].lines[at].kind == StatementKind::Instruction)
+            {
+                changed.entry(keys[side][line]).or_default()[side].push((hunk, line));
+            }
+        }
+    }
+    let mut marks = FxHashMap::default();
+    for [removed, added] in changed.values() {
+        // Within one hunk, only a note differs.
+        if let (&[(from, old)], &[(to, new)]) = (&removed[..], &added[..])
+            && from != to
+        {
+            let mark = if from < to { "  {moved down}" } else { "  {moved up}" };
+            marks.extend([((0, old), mark), ((1, new), mark)]);
+        }
+    }
+    marks
+}
+
+/// `keys` are those of the lines without their notes.
+fn sort_of_change(texts: [&Lines; 2], matching: &Matching, keys: [Vec<u64>; 2]) -> Option<Only> {
     let is_code =
         |text: &&Lines| text.lines.iter().any(|line| line.kind == StatementKind::Instruction);
-    if matching.hunks.is_empty() || !matcher.texts.iter().all(is_code) {
+    if matching.hunks.is_empty() || !texts.iter().all(is_code) {
         return None;
     }
-    let [mut left, mut right] = matcher.keys(&matching.counterpart, false);
+    let [mut left, mut right] = keys;
     if left == right {
         return Some(Only::Scratch);
     }

@@ -112,10 +112,15 @@ impl<'a, 'm> Side<'a, 'm> {
     /// A digest of the input's own text.
     pub fn original(&self, fragments: &[FragmentId]) -> Result<u128> {
         let mut hasher = Hasher(Xxh3Default::new());
-        for (module, &index) in self.module.into_iter().cycle().zip(fragments) {
-            module.input.copy_to(self.fragment(index).range.clone(), &mut hasher)?;
-        }
+        self.copy_original(fragments, &mut hasher)?;
         Ok(hasher.0.digest128())
+    }
+
+    pub fn copy_original(&self, fragments: &[FragmentId], out: &mut dyn Write) -> Result<()> {
+        for (module, &index) in self.module.into_iter().cycle().zip(fragments) {
+            module.input.copy_to(self.fragment(index).range.clone(), out)?;
+        }
+        Ok(())
     }
 
     /// The instruction on a line of one of the fragments, without its label.

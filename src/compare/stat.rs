@@ -77,6 +77,7 @@ fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
         (_, Some(Only::Scratch)) => {
             " (only in a scratch register that a call or return might read)"
         }
+        (_, Some(Only::Unconfirmed)) => " (seems the same, but the checker cannot confirm it)",
         (_, None) => "",
     };
     writeln!(out, "{}{remark}", part.name)?;

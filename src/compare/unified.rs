@@ -67,10 +67,10 @@ impl Comparison {
             for part in &self.parts {
                 last_seen =
                     [part.old_line.unwrap_or(last_seen[0]), part.new_line.unwrap_or(last_seen[1])];
-                if let Some(folded) = part.folded().filter(|_| !part.verdict.is_same()) {
+                if let Some(remark) = part.remark().filter(|_| !part.verdict.is_same()) {
                     let [old, new] = last_seen;
                     style.paint(PLACE, format!("@@ -{old},0 +{new},0 @@").as_bytes(), out)?;
-                    writeln!(out, " {}: {folded}", part.name)?;
+                    writeln!(out, " {}: {remark}", part.name)?;
                 }
                 for rows in
                     hunks(&part.rows, style.context).into_iter().filter(|_| !part.verdict.is_same())

@@ -5,11 +5,12 @@ use super::lines::Lines;
 use super::pairing::Pair;
 use super::part::{Only, Part, PartKind, Verdict};
 use super::side::Side;
-use super::{View, backstop, order};
+use super::{View, backstop, confirmation, order, renames};
 use crate::Result;
 use crate::parallel::in_order;
 use crate::pipeline::printable;
 use crate::syntax::{FragmentId, FragmentKind};
+use rustc_hash::FxHashSet;
 
 /// Below this many lines to align, threads cost more than they save.
 const PARALLEL_LINES: usize = 20_000;
@@ -103,13 +104,15 @@ fn compare_pairs(
             };
             let own_names = [own_name(0), own_name(1)];
             part.fill(dialect, texts[at].each_ref(), own_names, view.names);
-            if let Some(&Folded { ref texts, moved }) = folded.get(&at).filter(|_| part.lines() > 0)
-            {
+            let of_lines = layout::movable(sides, pair, view)
+                .and_then(|_| layout::fold_lines(dialect, texts[at].each_ref()));
+            let candidate = folded.get(&at).or(of_lines.as_ref()).filter(|_| part.lines() > 0);
+            if let Some(&Folded { ref texts, moved, .. }) = candidate {
                 let (moved_blocks, moved_instructions) = (moved.blocks, moved.instructions);
                 let mut other =
                     Part { moved_blocks, moved_instructions, ..Part::outline(sides, pair) };
                 other.fill(dialect, texts.each_ref(), own_names, view.names);
-                if other.lines() < part.lines() {
+                if other.lines() < part.lines() && other.folded().is_some() {
                     part = other;
                 }
             }
@@ -131,9 +134,6 @@ fn compare_pairs(
             part.rows.retain(|_| view.whole || rows.is_empty());
             part.change_to(rows);
         }
-        if let Some(name) = new_name(pair).filter(|_| !view.ignore_renames) {
-            part.show_rename(sides[1].name(pair.fragments[1][0]), name);
-        }
         Ok(part)
     };
     let mut parts = Vec::with_capacity(jobs.len());
@@ -148,6 +148,20 @@ fn compare_pairs(
             Ok(())
         },
     )?;
+    confirmation::confirm_verdicts(sides, &pairs, &folded, &mut parts)?;
+    // A rename that changes the same letters as an earlier one, as that of a namespace does, gets no lines.
+    let mut shown: FxHashSet<[&[u8]; 2]> = FxHashSet::default();
+    for (pair, part) in pairs.iter().zip(&mut parts).filter(|_| !view.ignore_renames) {
+        if let Some(new) = new_name(pair) {
+            let old = sides[1].name(pair.fragments[1][0]);
+            if shown.insert(renames::difference(old, new)) || view.whole {
+                part.show_rename(old, new);
+            } else {
+                part.is_renamed_alike = true;
+            }
+            part.verdict = if part.verdict.is_same() { Verdict::Renamed } else { part.verdict };
+        }
+    }
     Ok(parts)
 }
 
@@ -177,7 +191,7 @@ fn show_context(sides: &[Side; 2], pair: &Pair, texts: &mut [Lines; 2]) {
 }
 
 impl Part {
-    fn lines(&self) -> usize {
+    pub(super) fn lines(&self) -> usize {
         self.removed + self.added
     }
 

@@ -15,6 +15,8 @@ pub use abi::{Overwrites, apply_convention};
 pub use barred::barred_lanes;
 pub use callees::{Callees, Definition};
 pub use cfg::{Reference, build_cfg};
+pub use fixpoint::{backwards, update};
+pub use indirect::landing_pads;
 pub use saved::misuse;
 pub use summary::{Summary, summarize};
 pub use values::{Value, ValueId, Values, find_values};

@@ -4,6 +4,7 @@
 //! `survey` gathers what they need to know of one another, and `passes` makes each one canonical.
 //! `write` joins the results.
 
+mod confirm;
 pub(crate) mod examples;
 mod module;
 mod optional;
@@ -22,6 +23,7 @@ mod write;
 use crate::input::damage;
 use crate::rules::Rules;
 use crate::{Error, Input, Options, Result, detect, listing};
+pub(crate) use confirm::{Twins, confirm};
 pub(crate) use module::{Module, Opened};
 pub(crate) use passes::Detail;
 pub use report::Report;
@@ -134,8 +136,10 @@ fn digest(rules: &Rules, options: &Options, input: Input) -> Result<u64> {
 }
 
 fn check(options: &Options) -> Result<()> {
-    if options.keep_lines && (options.sort_functions || options.explain || options.assemblable) {
-        let cause = "--keep-lines does not go with --sort-functions, --explain or --assemblable";
+    if options.keep_lines
+        && (options.sort_functions || options.sort_blocks || options.explain || options.assemblable)
+    {
+        let cause = "--keep-lines does not go with --sort-functions, --sort-blocks, --explain or --assemblable";
         return Err(Error::Usage(cause.into()));
     }
     if options.assemblable

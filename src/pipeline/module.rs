@@ -1,7 +1,7 @@
 //! A text that has been split and surveyed, so that each of its fragments can be worked on alone.
 
 use super::survey::{Survey, SurveyBuilder};
-use super::workers::Workers;
+use super::workers::{Job, Workers};
 use super::{Detail, Report, is_canonical, optional, ssa};
 use crate::input::damage;
 use crate::ir::Refusal;
@@ -115,28 +115,27 @@ impl<'a> Module<'a> {
         detail: Detail,
         take: impl FnMut(FragmentId, Printed) -> Result<()>,
     ) -> Result<Report> {
-        self.print_in_order(chosen, detail, |_| None, take)
+        self.print_in_order(chosen.iter().map(|&id| (id, None)), detail, take)
     }
 
     /// The same, with the blocks of each function in the order of its plan, if it has one.
     pub fn print_in_order<'p>(
         &self,
-        chosen: &[FragmentId],
+        chosen: impl Iterator<Item = (FragmentId, Option<&'p Plan>)> + Send,
         detail: Detail,
-        plan: impl Fn(&Fragment) -> Option<&'p Plan> + Sync,
         mut take: impl FnMut(FragmentId, Printed) -> Result<()>,
     ) -> Result<Report> {
         let mut report = self.report();
         self.workers.each(
-            self.layout.some(chosen),
-            |forms, fragment, text| match self
+            chosen.map(|(id, plan)| (id, Job(&self.layout.fragments[id], plan))),
+            |forms, &Job(fragment, plan), text| match self
                 .dialect
                 .ssa
                 .as_ref()
                 .zip(self.survey.globals.as_ref())
             {
                 Some(both) => ssa::canonical(self, both, fragment, text, detail),
-                None => self.canonical(forms, fragment, text, detail, plan(fragment)),
+                None => self.canonical(forms, fragment, text, detail, plan),
             },
             |id, (printed, findings)| {
                 report.add(&self.layout.fragments[id], findings);

@@ -8,6 +8,7 @@ use crate::ids::filled;
 use crate::ir::{Cfg, Edit, Function, StatementId};
 use crate::naming::{OwnSymbols, Words, frame_edits};
 use crate::print::Mark;
+use crate::reorder::Slot;
 use crate::rules::Dialect;
 use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, parse};
 use crate::{Keep, Options, Result};
@@ -54,14 +55,18 @@ pub fn marks(
     function: &Function,
     cfg: Option<&Cfg>,
     spills: Option<(Spills, &mut Values)>,
+    slots: &[Slot],
 ) -> TiVec<StatementId, Mark> {
-    if spills.is_none() && !options.annotate_divergence {
+    if spills.is_none() && slots.is_empty() && !options.annotate_divergence {
         return TiVec::new();
     }
     let mut marks: TiVec<StatementId, Mark> = filled(Mark::Plain, function.statements.len());
     let hidden = spills.into_iter().flat_map(|(spills, values)| spills.fold(function, values));
     for statement in hidden.filter_map(|inst| function.insts[inst].statement) {
         marks[statement] = Mark::Hidden;
+    }
+    for (index, slot) in slots.iter().enumerate() {
+        slot.uses.iter().for_each(|&(id, address)| marks[id] = Mark::Slot(index, address));
     }
     if options.annotate_divergence {
         for branch in analysis::branches(&Code::new(function), cfg) {

@@ -9,7 +9,7 @@ use crate::flow::{
 use crate::ir::{Cfg, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
-use crate::print::{Named, NamedValues, Printed, entities, explain, print};
+use crate::print::{Named, NamedValues, Printed, add_slots, entities, explain, print};
 use crate::reorder::Plan;
 use crate::rules::convention::function_key;
 use crate::rules::lanes::LaneSet;
@@ -39,23 +39,21 @@ impl Module<'_> {
         if options.lossy.alignment {
             text = apply_rewrites(&dialect.facts.alignment, text);
         }
-        let mut function = parse(dialect, options.keep, fragment, &text);
-        lower(&mut function, forms, fragment.closed);
-        let is_reordered =
-            plan.is_some_and(|plan| self.reorder(forms, fragment, &mut function, plan));
+        let (mut function, is_reordered) = self.lowered(forms, fragment, &text, plan);
         let (edits, spills) = optional::name_stack_slots(self, fragment, &mut function).unzip();
         if let Some(edits) = &edits {
             function.apply(edits);
             lower(&mut function, forms, fragment.closed);
         }
         let cfg = self.cfg(&mut function);
+        let slots = self.slots(&function, cfg.as_ref().ok(), plan.filter(|_| edits.is_none()));
         let mut values = cfg
             .as_ref()
             .map_err(|&why| why)
             .and_then(|cfg| self.values(fragment, &mut function, cfg));
         let findings = Findings::new(&function, values.as_ref().err().copied());
         let spills = spills.flatten().zip(values.as_mut().ok().map(|(values, _)| values));
-        let marks = optional::marks(options, &function, cfg.as_ref().ok(), spills);
+        let marks = optional::marks(options, &function, cfg.as_ref().ok(), spills, &slots);
 
         let own = if options.assemblable {
             OwnSymbols::default()
@@ -75,11 +73,31 @@ impl Module<'_> {
         printed.is_reordered = is_reordered;
         if detail == Detail::Entities {
             printed.entities = entities(&named, cfg.as_ref().ok(), &survey.callees);
+            add_slots(&mut printed, &function, &slots);
         }
         if options.explain {
             explain(&mut printed, source, fragment.line, dialect.syntax.comment_sign());
         }
         (printed, findings)
+    }
+
+    /// Parses and lowers a fragment, and puts it in the order of `plan` or of `--sort-blocks`. Also says
+    /// whether it is in that order; if not, it is as the input has it.
+    pub(super) fn lowered<'a>(
+        &'a self,
+        forms: &'a Forms,
+        fragment: &'a Fragment,
+        text: &'a [u8],
+        plan: Option<&Plan>,
+    ) -> (Function<'a>, bool) {
+        let as_written = || {
+            let mut function = parse(self.dialect, self.options.keep, fragment, text);
+            lower(&mut function, forms, fragment.closed);
+            function
+        };
+        let reordered = (plan.is_some() || self.options.sort_blocks)
+            .then(|| self.reorder(forms, fragment, as_written(), plan));
+        reordered.flatten().map_or_else(|| (as_written(), false), |function| (function, true))
     }
 
     /// The graph of a lowered function, in the light of the rest of the file.

@@ -1,10 +1,10 @@
-//! The pass that moves blocks for a comparison, and has the result checked.
+//! The pass that moves blocks and instructions, and has the result checked.
 
 use super::Module;
 use crate::flow::Reference;
 use crate::ir::{Cfg, Function};
 use crate::lower::{Forms, lower};
-use crate::reorder::{Behaviour, Plan, Runs, arrange, runs};
+use crate::reorder::{Behaviour, Plan, Runs, Slot, arrange, canonical_order, effects, runs, slots};
 use crate::syntax::Fragment;
 
 impl Module<'_> {
@@ -16,25 +16,42 @@ impl Module<'_> {
         })
     }
 
-    /// Says whether `function` now follows `plan` and does what it did. If not, it must not be shown.
+    /// The stack slots that `plan` counts as values.
+    pub(super) fn slots(
+        &self,
+        function: &Function,
+        cfg: Option<&Cfg>,
+        plan: Option<&Plan>,
+    ) -> Vec<Slot> {
+        let Some((cfg, plan)) = cfg.zip(plan.filter(|plan| !plan.slots.is_empty())) else {
+            return Vec::new();
+        };
+        let mut found = slots(function, cfg, &effects(function, cfg, &self.survey.callees));
+        found.retain(|slot| plan.slots.binary_search(&slot.offset).is_ok());
+        found
+    }
+
+    /// `function` in the order of `plan`, or without one in its canonical order. `None` unless it then
+    /// provably does what it did.
     pub(super) fn reorder<'a>(
         &self,
         forms: &'a Forms,
         fragment: &Fragment,
-        function: &mut Function<'a>,
-        plan: &Plan,
-    ) -> bool {
-        let Ok(cfg) = self.cfg(function) else { return false };
-        let Some(runs) = self.runs(function, &cfg).filter(|runs| {
+        mut function: Function<'a>,
+        plan: Option<&Plan>,
+    ) -> Option<Function<'a>> {
+        let cfg = self.cfg(&mut function).ok()?;
+        let runs = self.runs(&function, &cfg)?;
+        let canonical = plan.is_none().then(|| canonical_order(&function, &runs.all)).flatten();
+        let plan = plan.or(canonical.as_ref()).filter(|plan| {
             runs.all.len() == plan.placements.len() && (runs.can_move || !plan.moves_blocks)
-        }) else {
-            return false;
-        };
-        let before = Behaviour::new(function, &cfg, &self.survey.callees);
-        arrange(function, &runs.all, plan);
-        lower(function, forms, fragment.closed);
-        self.cfg(function).is_ok_and(|cfg| {
-            before.is_kept_by(&Behaviour::new(function, &cfg, &self.survey.callees))
-        })
+        })?;
+        let before = Behaviour::new(&function, &cfg, &self.survey.callees);
+        arrange(&mut function, &runs.all, plan);
+        lower(&mut function, forms, fragment.closed);
+        let cfg = self.cfg(&mut function).ok()?;
+        before
+            .is_kept_by(&Behaviour::new(&function, &cfg, &self.survey.callees))
+            .then_some(function)
     }
 }

@@ -54,6 +54,7 @@ impl SurveyBuilder {
         workers.each(
             fragments,
             |forms, fragment, text| {
+                let fragment: &Fragment = fragment.borrow();
                 let text = rewritten(dialect, text);
                 let function = parse(dialect, options.keep, fragment, &text);
                 (

@@ -20,6 +20,15 @@ pub struct Workers<'r> {
     idle: Mutex<Vec<Forms<'r>>>,
 }
 
+/// A fragment, with what the work on it needs.
+pub struct Job<'f, T>(pub &'f Fragment, pub T);
+
+impl<T> Borrow<Fragment> for Job<'_, T> {
+    fn borrow(&self) -> &Fragment {
+        self.0
+    }
+}
+
 impl<'r> Workers<'r> {
     pub fn new(dialect: &'r Dialect, input: &'r Input) -> Self {
         Workers { dialect, input, idle: Mutex::default() }
@@ -29,7 +38,7 @@ impl<'r> Workers<'r> {
     pub fn each<F: Borrow<Fragment> + Send, T: Send>(
         &self,
         fragments: impl Iterator<Item = (FragmentId, F)> + Send,
-        work: impl Fn(&Forms<'r>, &Fragment, &[u8]) -> T + Sync,
+        work: impl Fn(&Forms<'r>, &F, &[u8]) -> T + Sync,
         mut take: impl FnMut(FragmentId, T) -> Result<()>,
     ) -> Result<()> {
         let most =
@@ -56,16 +65,9 @@ impl<'r> Workers<'r> {
                 let (text, offset) =
                     (self.input.read(range.clone())?, |at: u64| (at - range.start) as usize);
                 let mut forms = idle().pop().unwrap_or_else(|| Forms::new(self.dialect));
-                let one = |(id, fragment): &(FragmentId, F)| {
-                    let fragment: &Fragment = fragment.borrow();
-                    (
-                        *id,
-                        work(
-                            &forms,
-                            fragment,
-                            &text[offset(fragment.range.start)..offset(fragment.range.end)],
-                        ),
-                    )
+                let one = |(id, job): &(FragmentId, F)| {
+                    let own = &job.borrow().range;
+                    (*id, work(&forms, job, &text[offset(own.start)..offset(own.end)]))
                 };
                 let results = batch.iter().map(one).collect();
                 forms.trim();

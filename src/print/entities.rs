@@ -1,9 +1,10 @@
 //! What a comparison needs to know of each value and label, to match it with one on the other side.
 
-use super::{EntityId, Mention, Named};
+use super::{EntityId, Mention, Named, Printed};
 use crate::Abi;
 use crate::flow::{Callees, barred_lanes};
-use crate::ir::{Cfg, Span};
+use crate::ir::{Cfg, Function, Span};
+use crate::reorder::Slot;
 use crate::rules::lanes::LaneSet;
 use crate::rules::registers::{RegisterId, Registers};
 use typed_index_collections::TiVec;
@@ -36,6 +37,8 @@ pub enum EntityKind {
     Value(u64),
     /// The caller's value in a callee-saved register, with the number of its class.
     Saved(u64),
+    /// A stack slot, by its shape.
+    Slot([i64; 2]),
 }
 
 /// The values of a function, and then its labels.
@@ -79,6 +82,20 @@ pub fn entities(named: &Named, cfg: Option<&Cfg>, callees: &Callees) -> TiVec<En
         ..Entity::default()
     }));
     entities
+}
+
+/// Adds the stack slots behind the other entities. Each is spelled as its address.
+pub fn add_slots(printed: &mut Printed, function: &Function, slots: &[Slot]) {
+    let first = printed.entities.next_key();
+    printed.entities.extend(slots.iter().map(|slot| Entity {
+        kind: EntityKind::Slot(slot.shape),
+        live: [Span::new(0, 2 * function.insts.len())].into(),
+        source_line: function.statements[slot.uses[0].0].line,
+        ..Entity::default()
+    }));
+    for mention in printed.mentions.iter().filter(|mention| mention.entity >= first) {
+        printed.entities[mention.entity].spelling = printed.text[mention.span.range()].into();
+    }
 }
 
 impl Mention {

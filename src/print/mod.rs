@@ -10,7 +10,7 @@ mod statement;
 
 use crate::Options;
 use crate::flow::{Overwrites, ValueId, Values};
-use crate::ids::{filled, ids};
+use crate::ids::{IdRange, filled, ids};
 use crate::ir::{
     Function, LabelId, OperandId, Span, Statement, StatementId, StatementKind, TokenId,
 };
@@ -18,13 +18,13 @@ use crate::naming::{LabelName, Name, Words};
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
 use crate::syntax::{Fragment, Layout};
-pub use entities::{Entity, EntityKind, entities};
+pub use entities::{Entity, EntityKind, add_slots, entities};
 pub use layout::{explain, keep_lines};
 pub use ssa::print_ssa;
 use typed_index_collections::TiVec;
 
 ids!(u32:
-    /// A value or a label: anything whose name is of our choosing.
+    /// A value, a label or a stack slot: anything whose name is of our choosing.
     EntityId,
 );
 
@@ -92,6 +92,8 @@ pub enum Mark {
     Hidden,
     /// It follows the statement as a comment.
     Remark(&'static str),
+    /// These of its tokens are the address of the stack slot with this index.
+    Slot(usize, IdRange<TokenId>),
 }
 
 struct Printer<'a> {

@@ -64,7 +64,13 @@ impl<'a> Printer<'a> {
             self.out.text.truncate(column);
             cursor.spacing.forbid_blank();
         }
-        for (at, token) in arguments.zip(&function.tokens) {
+        let rest = match self.named.marks.get(id) {
+            Some(&Mark::Slot(slot, address)) => {
+                self.through_slot(id, statement, (slot, address), &mut cursor)
+            }
+            _ => arguments,
+        };
+        for (at, token) in rest.zip(&function.tokens) {
             self.token(id, statement, at, token, &mut cursor);
         }
         if statement.kind == StatementKind::Label {
@@ -78,6 +84,32 @@ impl<'a> Printer<'a> {
             self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
         }
         self.end_line(statement.kind, note);
+    }
+
+    /// Writes the arguments up to the end of a stack slot's address, and gives the rest.
+    #[cold]
+    fn through_slot(
+        &mut self,
+        id: StatementId,
+        statement: &Statement,
+        (slot, address): (usize, IdRange<TokenId>),
+        cursor: &mut Cursor,
+    ) -> IdRange<TokenId> {
+        let (function, arguments) = (self.function, statement.arguments());
+        let (mut start, mut mentions) = (0, 0);
+        for (at, token) in IdRange::new(arguments.start, address.end).zip(&function.tokens) {
+            if at == address.start {
+                (start, mentions) = (self.out.text.len(), self.out.mentions.len());
+            }
+            self.token(id, statement, at, token, cursor);
+        }
+        // An address with a name in it stays as it is.
+        if self.out.mentions.len() == mentions {
+            start += usize::from(self.out.text[start] == b' ');
+            let values = self.named.registers.as_ref().map_or(0, |registers| registers.names.len());
+            self.mention(start, EntityId::from(values + function.labels.len() + slot), None, None);
+        }
+        IdRange::new(address.end, arguments.end)
     }
 
     /// The guard and the prefixes.

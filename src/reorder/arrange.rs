@@ -19,7 +19,7 @@ struct Arranger<'f, 'a> {
 
 /// The function must then be lowered again.
 pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &Plan) {
-    let Plan { placements: plan, moves_blocks } = plan;
+    let Plan { placements: plan, moves_blocks, .. } = plan;
     let (Some(first), Some(last)) = (runs.first(), runs.last()) else { return };
     let mut arranger = Arranger {
         function,
@@ -46,6 +46,17 @@ pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &Plan)
     (function.labels, function.statements, function.tokens) = (labels, statements, tokens);
     function.insts.clear();
     function.operands.clear();
+}
+
+/// The statements of `run`, with its units in the order `schedule`.
+fn scheduled(run: &Run, schedule: &[usize]) -> Vec<StatementId> {
+    let (mut order, mut done) = (Vec::with_capacity(run.statements.len()), run.statements.start);
+    for (place, unit) in run.units.iter().zip(schedule.iter().filter_map(|&at| run.units.get(at))) {
+        order.extend(IdRange::new(done, place.start).iter().chain(unit.iter()));
+        done = place.end;
+    }
+    order.extend(IdRange::new(done, run.statements.end).iter());
+    order
 }
 
 impl<'a> Arranger<'_, 'a> {
@@ -90,12 +101,10 @@ impl<'a> Arranger<'_, 'a> {
             );
         }
         let mut is_top = self.moves_blocks;
-        let own = run.statements.of(&function.statements).iter().filter(|one| one.inst.is_some());
-        let own: Vec<&Statement> = own.collect();
-        let mut scheduled = placement.schedule.iter().filter_map(|&place| own.get(place).copied());
-        for (id, statement) in run.statements.zip(&function.statements) {
+        let order = scheduled(run, &placement.schedule);
+        for &id in &order {
+            let statement = &function.statements[id];
             is_top &= statement.inst.is_none();
-            let statement = statement.inst.and_then(|_| scheduled.next()).unwrap_or(statement);
             match (run.branch, next, &placement.inverted) {
                 _ if is_top && function.is_alignment(statement)
                     || run.jump.is_some_and(|(jump, _)| jump == id) => {}
@@ -113,7 +122,7 @@ impl<'a> Arranger<'_, 'a> {
                 }
             }
             // The jump goes before any data, and else after any closing brace.
-            if Some(id) == if run.has_data { last } else { run.statements.last() }
+            if Some(id) == if run.has_data { last } else { order.last().copied() }
                 && let Some(label) = next
                 && (placement.has_jump
                     || run.has_data

@@ -29,6 +29,9 @@ pub struct Behaviour<'a> {
     effects: TiVec<InstId, Effects>,
     /// Where each label leads. `None` for one that control never goes to.
     labels: TiVec<LabelId, Option<InstId>>,
+    /// The calls, and the labels of the exception table, by their offsets in the input. Their
+    /// order in the text decides where each call's exceptions go.
+    call_sites: Vec<u32>,
 }
 
 enum Node<'a> {
@@ -56,6 +59,7 @@ struct Trace {
     reads: FxHashMap<u32, Vec<(Resource, Option<u32>)>>,
     /// The last to write each thing.
     writers: FxHashMap<Resource, u32>,
+    ties: FxHashMap<u32, (usize, u32)>,
     reads_old_flags: bool,
     length: usize,
 }
@@ -115,8 +119,16 @@ impl<'a> Behaviour<'a> {
             .labels
             .iter()
             .map(|label| label.inst.filter(|_| !dialect.labels.positions.matches(label.name)));
+        let in_table = function.statements.iter().filter(|one| one.is_in_exception_table);
+        let described: FxHashSet<LabelId> =
+            in_table.flat_map(|one| function.arguments(one)).filter_map(Token::label).collect();
+        let call_sites = function.statements.iter().filter(|one| match one.inst {
+            Some(id) => function.insts[id].control.is_call() && !described.is_empty(),
+            None => function.tokens[one.head].label().is_some_and(|id| described.contains(&id)),
+        });
         Behaviour {
             dialect,
+            call_sites: call_sites.map(|one| one.source.start).collect(),
             nodes: function.insts.iter_enumerated().map(node).collect(),
             effects: effects(function, cfg, callees),
             labels: labels.collect(),
@@ -142,7 +154,9 @@ impl<'a> Behaviour<'a> {
                 continue;
             }
             let (before, now) = (self.trace(old), other.trace(new));
-            if before.reads != now.reads || flags_differ && before.reads_old_flags {
+            if (&before.reads, &before.ties) != (&now.reads, &now.ties)
+                || flags_differ && before.reads_old_flags
+            {
                 return false;
             }
             let flags = [&before, &now].map(|trace| trace.writers.get(&Resource::Flags));
@@ -164,7 +178,7 @@ impl<'a> Behaviour<'a> {
             }
             pending.extend(after.drain(..).map(|(old, new)| (old, new, flags_differ)));
         }
-        true
+        self.call_sites == other.call_sites
     }
 
     /// Runs the stretch that starts at `first`. A barrier is a stretch of its own.
@@ -184,6 +198,7 @@ impl<'a> Behaviour<'a> {
             let found: Vec<(Resource, Option<u32>)> = found.collect();
             trace.reads_old_flags |= found.contains(&(Resource::Flags, None));
             trace.reads.insert(source, found);
+            trace.ties.extend(effects.tie.map(|tie| (source, tie)));
             trace.writers.extend(effects.writes.iter().map(|&written| (written, source)));
             trace.length += 1;
         }

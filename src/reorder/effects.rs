@@ -7,15 +7,18 @@
 //!
 //! An instruction is a *barrier*, which nothing passes, unless the rules say all that it does.
 
-use crate::flow::Callees;
-use crate::ids::Id;
+use super::units::{Ties, ties};
+use crate::flow::{Callees, backwards, update};
+use crate::ids::{Id, filled};
 use crate::ir::{
-    Cfg, Control, Field, Function, Inst, InstId, Statement, StatementKind, Token, TokenKind,
+    BlockId, Cfg, Control, Field, Function, Inst, InstId, Statement, StatementKind, Target,
+    Terminator, Token, TokenKind,
 };
 use crate::rules::dialect::byte;
 use crate::rules::instructions::Role;
+use crate::rules::lanes::LaneSet;
 use crate::rules::schema::{Effect, FlagUse, Flow, MemoryUse};
-use typed_index_collections::TiVec;
+use typed_index_collections::{TiSlice, TiVec};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Resource {
@@ -35,25 +38,36 @@ pub struct Effects {
     pub writes: Vec<Resource>,
     /// Of a barrier, only what it does to the flags is known.
     pub is_barrier: bool,
-    /// A label, a brace or a directive stands before it, and nothing passes those either.
+    /// It has a prefix, or depends on when or where it runs. That makes a barrier of anything.
+    pub is_bound: bool,
+    /// A label or a directive stands before it, and nothing passes those either.
     pub starts_stretch: bool,
+    /// It must stay so many statements behind the one that starts at this offset in the input.
+    pub tie: Option<(usize, u32)>,
+    /// It reads the flags only to hand on those that it does not set.
+    pub only_keeps_flags: bool,
+    /// Something may read the flags as it leaves them.
+    pub are_flags_live: bool,
     /// It touches no more memory than the analysis of frames says.
     pub is_sized: bool,
 }
 
-pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstId, Effects> {
-    let mut all: TiVec<InstId, Effects> =
-        function.insts.iter().map(|inst| of_inst(function, inst, callees)).collect();
-    // Where an instruction makes the next ones conditional, nothing may come between them.
-    let openers = &function.dialect.effects.tables().conditionals;
-    let opens = |statement: &Statement| {
-        statement.inst.is_some() && openers.matches(&function.head(statement).to_ascii_lowercase())
-    };
-    if function.statements.iter().any(opens) {
-        for (effects, inst) in all.iter_mut().zip(&function.insts) {
-            effects.is_barrier |= inst.condition.is_some();
-        }
+impl Effects {
+    /// Adds those of an instruction that follows, and moves with it.
+    pub fn append(&mut self, next: &Effects) {
+        self.reads.extend(&next.reads);
+        self.writes.extend(&next.writes);
+        self.is_barrier |= next.is_barrier || next.starts_stretch;
+        self.are_flags_live = next.are_flags_live;
     }
+}
+
+pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstId, Effects> {
+    let ties = ties(function);
+    let mut all: TiVec<InstId, Effects> =
+        function.insts.iter().map(|inst| of_inst(function, inst, callees, &ties)).collect();
+    add_calls(function, cfg, callees, &mut all);
+    find_live_flags(cfg, &mut all);
     // To set the stack pointer frees or claims memory, which matters if a pointer can reach that.
     let is_frame_private = super::stack::add_frame(function, cfg, &mut all);
     let memory = (0..=function.dialect.effects.tables().spaces.len() as u32).map(Resource::Memory);
@@ -69,19 +83,92 @@ pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstI
     all
 }
 
-fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
+/// A call that follows the convention is no barrier to what only uses callee-saved integer registers.
+/// Floating point is left out, since the callee may set the rounding mode.
+fn add_calls(
+    function: &Function,
+    cfg: &Cfg,
+    callees: &Callees,
+    all: &mut TiSlice<InstId, Effects>,
+) {
+    let (registers, Some(convention)) = (&function.dialect.registers, &function.dialect.convention)
+    else {
+        return;
+    };
+    let class = |lane: u32| registers[registers.owner(lane)].class;
+    let integers = convention.arguments[0].first().map(|&id| registers[id].class);
+    let used =
+        function.insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.reads | inst.writes);
+    let kept = convention.saved & !(convention.frame | convention.reserved);
+    let is_touched = |&lane: &u32| {
+        let own = LaneSet::run(lane, 1);
+        own.meets(used) && !(own.meets(kept) && Some(class(lane)) == integers)
+    };
+    let spaces = 0..=function.dialect.effects.tables().spaces.len() as u32;
+    let lanes = (0..registers.lane_count()).filter(is_touched).map(Resource::Lane);
+    let touched: Vec<Resource> =
+        lanes.chain(spaces.map(Resource::Memory)).chain([Resource::Fixed]).collect();
+    for (block, own) in cfg.blocks.iter_enumerated() {
+        // A landing pad reads the saved registers as they were at the call.
+        let only_goes_on = matches!(own.terminator, Terminator::FallThrough(_))
+            && cfg.successors[block].len() == 1;
+        for (id, inst) in own.insts.zip(&function.insts) {
+            let Control::Call(target @ Target::Symbol(_)) = inst.control else { continue };
+            let (callee, effects) = (callees.get(convention, target).0, &mut all[id]);
+            let is_skipped =
+                id.previous().is_some_and(|id| function.insts[id].control == Control::Skip);
+            if (only_goes_on || Some(id) != own.insts.last())
+                && !(callee.opaque || callee.noreturn || function.insts[id.plus(1)].is_end_mark())
+                && !(callee.reads | callee.clobbers | callee.borrows).meets(kept)
+                && !(is_skipped || inst.reads.meets(kept) || effects.is_bound)
+            {
+                effects.is_barrier = false;
+                effects.reads.extend(&touched);
+                effects.writes.extend(&touched);
+            }
+        }
+    }
+}
+
+/// An instruction that only keeps some flags does not read them where nothing after it does.
+fn find_live_flags(cfg: &Cfg, all: &mut TiSlice<InstId, Effects>) {
+    let mut live_in: TiVec<BlockId, bool> = filled(false, cfg.blocks.len());
+    backwards(cfg, |block| {
+        let mut is_live = cfg.successors[block].iter().any(|&next| live_in[next]);
+        for effects in cfg.blocks[block].insts.of_mut(all).iter_mut().rev() {
+            effects.are_flags_live = is_live;
+            if !effects.only_keeps_flags {
+                is_live = effects.reads.contains(&Resource::Flags)
+                    || is_live && !effects.writes.contains(&Resource::Flags);
+            }
+        }
+        update(&mut live_in[block], is_live)
+    });
+    for effects in all.iter_mut().filter(|one| one.only_keeps_flags && !one.are_flags_live) {
+        effects.reads.retain(|&read| read != Resource::Flags);
+    }
+}
+
+fn of_inst(function: &Function, inst: &Inst, callees: &Callees, ties: &Ties) -> Effects {
     let Some(id) = inst.statement else {
-        return Effects { reads: vec![Resource::Flags], is_barrier: true, ..Effects::default() };
+        let reads = (inst.control != Control::Stop).then_some(Resource::Flags);
+        return Effects { reads: Vec::from_iter(reads), is_barrier: true, ..Effects::default() };
     };
     let statement = &function.statements[id];
-    let mut earlier = function.statements.raw[..id.index()].iter().rev();
-    let before = earlier.find(|earlier| earlier.has_effect());
+    let earlier = function.statements.raw[..id.index()].iter().rev();
+    let mut earlier =
+        earlier.filter(|one| one.has_effect() && one.kind != StatementKind::Brace).peekable();
+    let has_position = earlier.next_if(|one| function.is_position(one)).is_some();
+    let before = earlier.next();
     let (rules, mnemonic) = (&function.dialect.effects, function.head(statement));
     let rule = match inst.condition {
         Some(_) => rules.of_conditional(mnemonic),
         None => rules.of(mnemonic).filter(|_| !inst.is_unknown()),
     };
-    let is_volatile = is_volatile(function, statement);
+    let is_volatile = is_volatile(function, statement, has_position);
+    let is_bound = is_volatile
+        || statement.head > statement.tokens.start && !inst.form.is_guarded
+        || before.is_some_and(|before| binds_next(function, before));
     let is_conditional =
         inst.form.is_guarded
             || inst.form.opcode.as_ref().is_some_and(|opcode| {
@@ -107,21 +194,24 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
         (None, _) => FlagUse::Update,
     };
     let mut found = Effects {
-        reads: matches!(flags, FlagUse::Read | FlagUse::Update)
+        reads: matches!(flags, FlagUse::Read | FlagUse::Partial | FlagUse::Update)
             .then_some(Resource::Flags)
             .into_iter()
             .collect(),
-        writes: matches!(flags, FlagUse::Write | FlagUse::Update)
+        writes: matches!(flags, FlagUse::Write | FlagUse::Partial | FlagUse::Update)
             .then_some(Resource::Flags)
             .into_iter()
             .collect(),
-        is_barrier: is_volatile
-            || before.is_some_and(|before| binds_next(function, before))
+        is_barrier: is_bound
             || is_special(function, inst, statement)
             || rule
                 .is_none_or(|rule| rule.barrier || rule.relative && !has_address(function, inst)),
         starts_stretch: before.is_none_or(|before| before.inst.is_none()),
-        is_sized: false,
+        is_bound,
+        tie: ties[id]
+            .map(|first| (id.index() - first.index(), function.statements[first].source.start)),
+        only_keeps_flags: flags == FlagUse::Partial,
+        ..Effects::default()
     };
     if let Some(rule) = rule.filter(|_| !found.is_barrier) {
         for operand in function.operands_of(inst) {
@@ -144,8 +234,8 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees) -> Effects {
     found
 }
 
-/// Whether `statement` may bear on just the instruction after it: as a prefix does, and a label such
-/// as ARM's `.LPIC0`, which stands for that one's address.
+/// Whether `statement` may bear on just the instruction after it: as a prefix does, and the
+/// first of two labels that stand for that one's address.
 fn binds_next(function: &Function, statement: &Statement) -> bool {
     let (dialect, head) = (function.dialect, function.head(statement));
     match statement.inst.map(|id| &function.insts[id]) {
@@ -155,11 +245,11 @@ fn binds_next(function: &Function, statement: &Statement) -> bool {
                 && dialect.effects.of(head).is_none()
                 && !dialect.syntax.blocks
         }
-        None => statement.kind == StatementKind::Label && dialect.labels.positions.matches(head),
+        None => function.is_position(statement),
     }
 }
 
-/// Whether it does more than its operands say, or has a prefix such as `lock`.
+/// Whether it does more than its operands say.
 fn is_special(function: &Function, inst: &Inst, statement: &Statement) -> bool {
     let fields = || inst.form.fields.iter();
     // A register that is declared outside the function, or among its parameters, is a mere word.
@@ -171,7 +261,6 @@ fn is_special(function: &Function, inst: &Inst, statement: &Statement) -> bool {
     inst.control != Control::Next
         || inst.is_trap
         || !(inst.passes | inst.form.clobbers).is_empty()
-        || statement.head > statement.tokens.start && !inst.form.is_guarded
         || fields().filter(|field| field.has_bracket).count() > 1
         || function.dialect.declared.is_some() && fields().any(writes_word)
 }
@@ -190,8 +279,9 @@ fn has_address(function: &Function, inst: &Inst) -> bool {
         || has_symbol(function, function.arguments_of(inst))
 }
 
-/// Whether its result depends on when or where it runs.
-pub(super) fn is_volatile(function: &Function, statement: &Statement) -> bool {
+/// Whether its result depends on when or where it runs. If it `has_position`, a label that moves
+/// with it, its user makes up for the program counter by that label.
+pub(super) fn is_volatile(function: &Function, statement: &Statement, has_position: bool) -> bool {
     let (dialect, tokens) = (function.dialect, function.arguments(statement));
     let tables = dialect.effects.tables();
     let mut named =
@@ -200,7 +290,7 @@ pub(super) fn is_volatile(function: &Function, statement: &Statement) -> bool {
         let word = token.text.to_ascii_lowercase();
         let name = token.register().map_or(&word[..], |id| dialect.registers[id].name.as_bytes());
         matches!(name, b"." | b"$")
-            || tables.volatile.matches(name)
+            || tables.volatile.matches(name) && !(has_position && token.register().is_some())
             || tables.relative.matches(name) && !has_symbol(function, tokens)
     })
 }

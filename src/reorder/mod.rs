@@ -20,13 +20,18 @@ mod arrange;
 mod check;
 mod effects;
 mod runs;
+mod slots;
+mod sort;
 mod stack;
+mod units;
 
 use crate::ids::ids;
 pub use arrange::arrange;
 pub use check::Behaviour;
 pub use effects::{Effects, Resource, effects};
 pub use runs::{Run, Runs, runs};
+pub use slots::{Slot, slots};
+pub use sort::canonical_order;
 
 ids!(u32: RunId);
 
@@ -35,6 +40,8 @@ pub struct Plan {
     pub placements: Vec<Placement>,
     /// Blocks move, on this side or the other. Their alignment follows from their order, and is left out.
     pub moves_blocks: bool,
+    /// The offsets of the stack slots that count as values, wherever they lie. Sorted.
+    pub slots: Vec<i64>,
 }
 
 pub struct Placement {
@@ -43,6 +50,6 @@ pub struct Placement {
     pub inverted: Option<Box<[u8]>>,
     /// It ends in a jump even if it could fall through.
     pub has_jump: bool,
-    /// The new order of its instructions, by their old places. Empty if they stay.
+    /// The new order of its units, by their old places. Empty if they stay.
     pub schedule: Vec<usize>,
 }

@@ -7,24 +7,37 @@
 
 use super::RunId;
 use super::effects::is_volatile;
+use super::units::{ties, units};
+use crate::flow::landing_pads;
 use crate::ids::{Id, IdRange};
+use crate::ir::{BlockId, StatementKind, Terminator, Token, TokenKind};
 use crate::ir::{Cfg, Control, Function, Inst, InstId, Label, LabelId, Statement, StatementId};
-use crate::ir::{StatementKind, Terminator, Token, TokenKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 
+#[derive(Default)]
 pub struct Run {
     pub statements: IdRange<StatementId>,
     pub insts: IdRange<InstId>,
     /// The conditional branch that ends it, and the plain jump that does so or follows that branch.
     pub branch: Option<(StatementId, LabelId)>,
     pub jump: Option<(StatementId, LabelId)>,
+    /// Where its branch leads, and where control goes otherwise. `None` also for a place outside the runs.
+    pub taken: Option<RunId>,
+    pub next: Option<RunId>,
+    /// Where its jump table leads, in order.
+    pub cases: Vec<RunId>,
     /// Further jumps behind that one, which nothing reaches.
     pub dead_jumps: Vec<StatementId>,
     /// It has no jump, and goes on to the next run.
     pub falls_through: bool,
     /// Data follows its instructions, so that it cannot fall through.
     pub has_data: bool,
+    /// An exception table has ranges of the function, and this run has a call or a label of that
+    /// table. Such runs keep their order among themselves, so each call stays in its range.
+    pub is_ordered: bool,
+    /// What can move within it.
+    pub units: Vec<IdRange<StatementId>>,
 }
 
 pub struct Runs {
@@ -46,7 +59,16 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
     let section = function.statements[all.start].section;
     let is_inner = |label: LabelId| function.labels[label].inst.is_some_and(|id| code.contains(id));
     let has_table = function.insts.iter().any(|inst| inst.control == Control::Switch);
-    // A range between two labels holds other code once blocks have moved.
+    // A range without a call is there for some other instruction that may throw.
+    let is_call = |inst: &Inst| inst.control.is_call();
+    let ranges = landing_pads(function);
+    let only_calls_throw = !ranges.is_empty()
+        && ranges.iter().all(|(insts, _)| insts.of(&function.insts).iter().any(is_call));
+    let is_call_site = |statement: &Statement| only_calls_throw && statement.is_in_exception_table;
+    let call_sites = function.statements.iter().filter(|one| is_call_site(one));
+    let bounds: FxHashSet<LabelId> =
+        call_sites.flat_map(|one| function.arguments(one)).filter_map(Token::label).collect();
+    // Any other range between two labels holds other code once blocks have moved.
     let is_range = |statement: &Statement| {
         let mut labels = function
             .arguments(statement)
@@ -54,6 +76,7 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
             .filter_map(Token::label)
             .filter(|&id| is_inner(id));
         statement.has_labels
+            && !is_call_site(statement)
             && labels.next().is_some()
             && (statement.describes_code()
                 || labels.next().is_some() && !(statement.is_data() && has_table))
@@ -66,8 +89,13 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
         && !function.statements.iter().any(is_range)
         && !function.labels.iter_enumerated().any(is_pinned)
         && all.of(&function.statements).iter().all(|one| can_move(function, one, section));
-    let scope = u32::from(function.dialect.syntax.blocks);
+    let (scope, ties) = (u32::from(function.dialect.syntax.blocks), ties(function));
     for run in &mut runs {
+        run.units = units(function, &ties, run.statements);
+        let mut heads =
+            run.statements.of(&function.statements).iter().map(|one| function.tokens[one.head]);
+        run.is_ordered = only_calls_throw && run.insts.of(&function.insts).iter().any(is_call)
+            || heads.any(|head| head.label().is_some_and(|id| bounds.contains(&id)));
         let last = run.insts.last().and_then(|id| function.insts[id].statement)?;
         let after = IdRange::new(last.plus(1), run.statements.end).of(&function.statements);
         run.has_data = after.iter().any(|one| one.is_data() || one.directive.section.is_some());
@@ -88,7 +116,35 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
             return None;
         }
     }
+    link(function, cfg, &mut runs);
     Some(Runs { all: runs, can_move })
+}
+
+/// Finds where each run leads.
+fn link(function: &Function, cfg: &Cfg, runs: &mut TiVec<RunId, Run>) {
+    let starts: FxHashMap<InstId, RunId> =
+        runs.iter_enumerated().map(|(id, run)| (run.insts.start, id)).collect();
+    let blocks = cfg.blocks.iter_enumerated();
+    let ends: FxHashMap<InstId, BlockId> =
+        blocks.filter_map(|(id, block)| Some((block.insts.last()?, id))).collect();
+    let run_at =
+        |(_, label): (StatementId, LabelId)| starts.get(&function.labels[label].inst?).copied();
+    let (end, mut is_listed) = (runs.next_key(), FxHashSet::default());
+    for (id, run) in runs.iter_mut_enumerated() {
+        run.taken = run.branch.and_then(run_at);
+        run.next = run
+            .jump
+            .and_then(run_at)
+            .or(Some(id.plus(1)).filter(|&next| run.falls_through && next < end));
+        let last = run.insts.last().and_then(|last| ends.get(&last));
+        // Only the first jump through a table lists its cases, which keeps their number linear.
+        let tables = last.into_iter().flat_map(|&block| &cfg.successors[block]);
+        let tables =
+            tables.filter(|&&block| cfg.blocks[block].insts.is_empty() && is_listed.insert(block));
+        let cases = tables.flat_map(|&block| &cfg.successors[block]);
+        run.cases =
+            cases.filter_map(|&case| starts.get(&cfg.blocks[case].insts.start).copied()).collect();
+    }
 }
 
 /// Whether a jump may go to an address that is worked out from a label or from the program counter,
@@ -115,7 +171,7 @@ fn computes_jumps(function: &Function) -> bool {
         let statement = &function.statements[id];
         let before = id.previous().map(|before| &function.statements[before]);
         let mut after = function.statements_after(id).map(|(_, later)| later);
-        let reads_counter = is_volatile(function, statement)
+        let reads_counter = is_volatile(function, statement, false)
             && !inst.form.fields.iter().any(|field| field.has_bracket)
             && !before.is_some_and(|before| positions.matches(function.head(before)))
             && !after
@@ -188,15 +244,7 @@ fn cut(function: &Function, cfg: &Cfg) -> Option<TiVec<RunId, Run>> {
             };
             runs.last_mut().into_iter().for_each(|run| run.statements.end = top);
             let (statements, insts) = (IdRange::single(top), IdRange::single(start));
-            runs.push(Run {
-                statements,
-                insts,
-                branch: None,
-                jump: None,
-                dead_jumps: Vec::new(),
-                falls_through: true,
-                has_data: false,
-            });
+            runs.push(Run { statements, insts, falls_through: true, ..Run::default() });
         }
         let run = runs.last_mut()?;
         (run.insts.end, run.statements.end, run.jump) = (end, last_statement.plus(1), jump);

@@ -13,46 +13,67 @@ use typed_index_collections::TiSlice;
 /// A wider access is not followed byte by byte, and keeps the whole frame in memory.
 const MAX_ACCESS_BYTES: u32 = 256;
 
-/// Says whether no address in the frame escapes.
-pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, Effects>) -> bool {
-    let dialect = function.dialect;
-    let Some(convention) = dialect.convention.as_ref().filter(|_| dialect.facts.has_stack()) else {
-        return false;
-    };
-    let frame = Frame::new(&Code::new(function), cfg);
-    let is_memory = |resource: &Resource| matches!(resource, Resource::Memory(_));
-    let recorded: FxHashSet<InstId> = frame.accesses.iter().map(|access| access.inst).collect();
-    let is_stack =
-        |token: &Token| token.register().is_some_and(|id| convention.stack.contains(&id));
-    let has_unknown_access = function.insts.iter_enumerated().any(|(id, inst)| {
-        effects[id].reads.iter().any(is_memory)
-            && !recorded.contains(&id)
-            && function.arguments_of(inst).iter().any(is_stack)
-    });
-    let is_followed = |access: &StackAccess| {
-        access.address.region == 0 && (1..=MAX_ACCESS_BYTES).contains(&access.bytes)
-    };
-    if frame.is_partial
-        || frame.is_dynamic
-        || has_unknown_access && frame.taken.is_empty()
-        || !frame.accesses.iter().all(is_followed)
-    {
-        return false;
+/// A frame whose accesses are all known.
+pub struct KnownFrame {
+    pub frame: Frame,
+    /// The offsets at which registers are saved and restored, if no object lies among those.
+    restored: FxHashSet<i64>,
+}
+
+impl KnownFrame {
+    pub fn new(code: &Code, cfg: &Cfg, effects: &TiSlice<InstId, Effects>) -> Option<Self> {
+        let (function, dialect) = (code.function, code.dialect);
+        let convention = dialect.convention.as_ref().filter(|_| dialect.facts.has_stack())?;
+        let frame = Frame::new(code, cfg);
+        let recorded: FxHashSet<InstId> = frame.accesses.iter().map(|access| access.inst).collect();
+        let is_stack =
+            |token: &Token| token.register().is_some_and(|id| convention.stack.contains(&id));
+        let has_unknown_access = function.insts.iter_enumerated().any(|(id, inst)| {
+            effects[id].reads.iter().any(is_memory)
+                && !recorded.contains(&id)
+                && function.arguments_of(inst).iter().any(is_stack)
+        });
+        let is_followed = |access: &StackAccess| {
+            access.address.region == 0 && (1..=MAX_ACCESS_BYTES).contains(&access.bytes)
+        };
+        if frame.is_partial
+            || frame.is_dynamic
+            || has_unknown_access && frame.taken.is_empty()
+            || !frame.accesses.iter().all(is_followed)
+        {
+            return None;
+        }
+        let saves = |loads: bool| -> FxHashSet<i64> {
+            let saves =
+                frame.accesses.iter().filter(|access| access.is_save && access.loads == loads);
+            saves.map(|access| access.address.offset).collect()
+        };
+        let mut restored = &saves(false) & &saves(true);
+        let lowest = restored.iter().min().copied().unwrap_or(0);
+        if frame.taken.iter().any(|address| (lowest..0).contains(&address.offset)) {
+            restored.clear();
+        }
+        Some(KnownFrame { frame, restored })
     }
-    let saves = |loads: bool| -> FxHashSet<i64> {
-        let saves = frame.accesses.iter().filter(|access| access.is_save && access.loads == loads);
-        saves.map(|access| access.address.offset).collect()
-    };
-    let mut restored = &saves(false) & &saves(true);
-    let lowest = restored.iter().min().copied().unwrap_or(0);
-    if frame.taken.iter().any(|address| (lowest..0).contains(&address.offset)) {
-        restored.clear();
-    }
-    let is_private = |access: &StackAccess| {
+
+    pub fn is_private(&self, access: &StackAccess) -> bool {
         let offset = access.address.offset;
         // The caller's arguments lie above the frame.
         offset + i64::from(access.bytes) <= 0
-            && (frame.taken.is_empty() || access.is_save && restored.contains(&offset))
+            && (self.frame.taken.is_empty() || access.is_save && self.restored.contains(&offset))
+    }
+}
+
+fn is_memory(resource: &Resource) -> bool {
+    matches!(resource, Resource::Memory(_))
+}
+
+/// Says whether no address in the frame escapes.
+pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, Effects>) -> bool {
+    let Some(known @ KnownFrame { frame, .. }) =
+        &KnownFrame::new(&Code::new(function), cfg, effects)
+    else {
+        return false;
     };
     for accesses in frame.accesses.chunk_by(|a, b| a.inst == b.inst) {
         let effects = &mut effects[accesses[0].inst];
@@ -63,7 +84,7 @@ pub fn add_frame(function: &Function, cfg: &Cfg, effects: &mut TiSlice<InstId, E
         // place among them all if it counts as setting that.
         effects.reads.push(Resource::Fixed);
         effects.writes.extend((!effects.is_sized).then_some(Resource::Fixed));
-        if accesses.iter().all(is_private) && effects.is_sized {
+        if accesses.iter().all(|access| known.is_private(access)) && effects.is_sized {
             effects.reads.retain(|read| !is_memory(read));
             effects.writes.retain(|written| !is_memory(written));
         }

@@ -32,12 +32,21 @@ impl Branches {
         })
     }
 
+    /// Whether `mnemonic` stands behind the `/` of its entry.
+    pub fn is_second_form(&self, mnemonic: &[u8]) -> bool {
+        self.opposites.iter().any(|[_, second]| has(second, mnemonic))
+    }
+
     /// The mnemonics that branch just when `mnemonic` does not.
     pub fn opposites(&self, mnemonic: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-        let has = |half: &str| half.split_whitespace().any(|word| word.as_bytes() == mnemonic);
+        let has = |half: &str| has(half, mnemonic);
         let other = self.opposites.iter().find_map(|[first, second]| {
             if has(first) { Some(second) } else { has(second).then_some(first) }
         });
         other.map_or("", String::as_str).split_whitespace().map(str::as_bytes)
     }
+}
+
+fn has(half: &str, mnemonic: &[u8]) -> bool {
+    half.split_whitespace().any(|word| word.as_bytes() == mnemonic)
 }

@@ -10,12 +10,14 @@ pub struct Effects {
     /// Only a comparison needs these, so the filter does not pay for them.
     tables: OnceLock<Tables>,
     pub unless: Option<Pattern>,
+    pub callee_bytes: u32,
 }
 
 pub struct Tables {
     pub volatile: Globs,
     pub relative: Globs,
     pub conditionals: Globs,
+    pub phis: Globs,
     /// The names of the spaces of memory, sorted.
     pub spaces: Vec<String>,
     names: Vec<Globs>,
@@ -24,12 +26,13 @@ pub struct Tables {
 impl Effects {
     pub fn new(written: schema::Effects) -> Self {
         let unless = written.unless.as_ref().map(|pattern| Pattern::new(pattern, "", false));
-        Effects { written, tables: OnceLock::new(), unless }
+        let callee_bytes = written.callee_bytes.unwrap_or(0);
+        Effects { written, tables: OnceLock::new(), unless, callee_bytes }
     }
 
     pub fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| {
-            let schema::Effects { volatile, relative, conditionals, instructions, .. } =
+            let schema::Effects { volatile, relative, conditionals, phis, instructions, .. } =
                 &self.written;
             let names = |entry: &Effect| {
                 let endings = || [""].into_iter().chain(entry.endings.split_whitespace());
@@ -46,6 +49,7 @@ impl Effects {
                 volatile: Globs::new(volatile),
                 relative: Globs::new(relative),
                 conditionals: Globs::new(conditionals),
+                phis: Globs::new(phis),
                 spaces,
                 names: instructions.iter().map(names).collect(),
             }

@@ -519,8 +519,12 @@ section!(Effects {
     volatile: Words,
     /// So does one with such a register, unless it also names a symbol.
     relative: Words,
-    /// The instructions that make the next ones conditional.
+    /// Each makes one more instruction conditional for each letter after its first.
     conditionals: Words,
+    /// The instructions at the top of a block that all take effect at once.
+    phis: Words,
+    /// How many bytes above the stack pointer any callee may overwrite.
+    callee_bytes: Option<u32>,
     /// The endings with which an instruction is conditional.
     conditions: Words,
     /// These facts do not hold for a function if this pattern matches the directives of its modes.
@@ -557,7 +561,9 @@ pub enum FlagUse {
     Read,
     /// It sets them all, or leaves them undefined.
     Write,
-    /// It reads them, or may keep some, and sets others.
+    /// It sets some and may keep the others, and nothing else that it does depends on them.
+    Partial,
+    /// It reads them and sets them.
     Update,
 }
 

@@ -58,6 +58,8 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// In some code that uses the stack, its depth is not known.
     pub is_partial: bool,
+    /// The highest that the stack pointer stands at a call.
+    pub highest_at_call: Option<Address>,
     pub accesses: Vec<StackAccess>,
     /// Addresses that escape: they go where the analysis cannot follow them.
     pub taken: Vec<Address>,

@@ -7,6 +7,7 @@
 mod outline;
 mod plan;
 mod schedule;
+mod ssa;
 
 use super::View;
 use super::lines::Lines;
@@ -15,15 +16,28 @@ use super::side::Side;
 use crate::Result;
 use crate::pipeline::{Detail, Module};
 use crate::reorder::Plan;
-use crate::syntax::{Fragment, FragmentId, FragmentKind};
+use crate::syntax::{FragmentId, FragmentKind};
 use outline::Outline;
 use plan::Moved;
 use rustc_hash::FxHashMap;
+pub use ssa::fold_lines;
 
 /// Two functions in one order.
 pub struct Folded {
     pub texts: [Lines; 2],
     pub moved: Moved,
+    /// `None` in single-assignment form, where only lines move.
+    pub plans: Option<[Plan; 2]>,
+}
+
+/// The two functions of `pair`, if they may be shown in another order.
+pub fn movable(sides: &[Side; 2], pair: &Pair, view: View) -> Option<[FragmentId; 2]> {
+    let (&[old], &[new]) = (&pair.fragments[0][..], &pair.fragments[1][..]) else { return None };
+    // Line and frame descriptions hold for a place, and would mislead in another.
+    let keep = sides[0].module?.options.keep;
+    let is_wanted = !view.show_order && !keep.debug && !keep.frames;
+    let is_code = sides[0].fragment(old).kind == FragmentKind::Function;
+    (is_wanted && is_code && !pair.has_equal_text(sides)).then_some([old, new])
 }
 
 /// By the index of each pair in which something has moved.
@@ -31,37 +45,31 @@ pub fn fold(sides: &[Side; 2], pairs: &[Pair], view: View) -> Result<FxHashMap<u
     let (Some(left), Some(right)) = (sides[0].module, sides[1].module) else {
         return Ok(FxHashMap::default());
     };
-    // Line and frame descriptions hold for a place, and would mislead in another.
-    let is_wanted = !view.show_order && !left.options.keep.debug && !left.options.keep.frames;
-    let changed = |(at, pair): (usize, &Pair)| {
-        let (&[old], &[new]) = (&pair.fragments[0][..], &pair.fragments[1][..]) else {
-            return None;
-        };
-        let is_code = sides[0].fragment(old).kind == FragmentKind::Function
-            && left.dialect.branches.jump.is_some();
-        (is_code && is_wanted && !pair.has_equal_text(sides) && has_known_effects(right, new))
-            .then_some((at, [old, new]))
-    };
-    let changed: Vec<(usize, [FragmentId; 2])> =
-        pairs.iter().enumerate().filter_map(changed).collect();
+    let changed =
+        pairs.iter().enumerate().filter_map(|(at, pair)| Some((at, movable(sides, pair, view)?)));
+    let changed: Vec<(usize, [FragmentId; 2])> = changed
+        .filter(|(_, ids)| left.dialect.branches.jump.is_some() && has_known_effects(right, ids[1]))
+        .collect();
     let old_outlines = outlines(left, changed.iter().map(|(_, ids)| ids[0]))?;
     let new_outlines = outlines(right, changed.iter().map(|(_, ids)| ids[1]))?;
-    let (mut found, mut old_plans, mut new_plans) = (Vec::new(), Vec::new(), Vec::new());
-    for ((&(at, [old_id, new_id]), old), new) in changed.iter().zip(old_outlines).zip(new_outlines)
-    {
+    let mut found: Vec<(usize, [FragmentId; 2], [Plan; 2], Moved)> = Vec::new();
+    for ((&(at, ids), old), new) in changed.iter().zip(old_outlines).zip(new_outlines) {
         let Some((old, new)) = old.zip(new) else { continue };
-        let (plan, moved) = plan::toward(&old, &new);
-        if moved != Moved::default() {
-            found.push((at, moved));
-            old_plans.push((old_id, plan::as_it_lies(&old, plan.moves_blocks)));
-            new_plans.push((new_id, plan));
+        let (mut plan, moved) = plan::toward(&old, &new);
+        let mut unmoved = plan::as_it_lies(&old, plan.moves_blocks);
+        if old.slot_uses != new.slot_uses {
+            (unmoved.slots, plan.slots) = (old.slots_against(&new), new.slots_against(&old));
+        }
+        if moved != Moved::default() || !unmoved.slots.is_empty() && !plan.slots.is_empty() {
+            found.push((at, ids, [unmoved, plan], moved));
         }
     }
-    let texts = texts(left, &old_plans)?.into_iter().zip(texts(right, &new_plans)?);
-    let folded = found
-        .into_iter()
-        .zip(texts)
-        .filter_map(|((at, moved), (old, new))| Some((at, Folded { texts: [old?, new?], moved })));
+    let of_side =
+        |side: usize| found.iter().map(move |(_, ids, plans, _)| (ids[side], Some(&plans[side])));
+    let texts = texts(left, of_side(0))?.into_iter().zip(texts(right, of_side(1))?);
+    let folded = found.into_iter().zip(texts).filter_map(|((at, _, plans, moved), (old, new))| {
+        Some((at, Folded { texts: [old?, new?], moved, plans: Some(plans) }))
+    });
     Ok(folded.collect())
 }
 
@@ -87,18 +95,12 @@ fn outlines(
 }
 
 /// `None` for a function whose new order was not confirmed.
-fn texts(module: &Module, plans: &[(FragmentId, Plan)]) -> Result<Vec<Option<Lines>>> {
-    let start = |id: FragmentId| module.layout.fragments[id].range.start;
-    let by_start: FxHashMap<u64, &Plan> =
-        plans.iter().map(|(id, plan)| (start(*id), plan)).collect();
-    // `--function f:g` can pair one function twice, and a fragment has only one plan.
-    if by_start.len() < plans.len() {
-        return Ok(plans.iter().map(|_| None).collect());
-    }
-    let (chosen, mut texts): (Vec<FragmentId>, _) =
-        (plans.iter().map(|&(id, _)| id).collect(), Vec::new());
-    let plan = |fragment: &Fragment| by_start.get(&fragment.range.start).copied();
-    module.print_in_order(&chosen, Detail::Entities, plan, |_, printed| {
+fn texts<'p>(
+    module: &Module,
+    plans: impl Iterator<Item = (FragmentId, Option<&'p Plan>)> + Send,
+) -> Result<Vec<Option<Lines>>> {
+    let mut texts = Vec::new();
+    module.print_in_order(plans, Detail::Entities, |_, printed| {
         let mut text = Lines::default();
         text.append(&printed);
         texts.push(printed.is_reordered.then_some(text));

@@ -1,22 +1,25 @@
 //! A function as a graph of runs, with what each does reduced to hashes that ignore order and names.
 
-use crate::ids::Id;
-use crate::ir::{BlockId, Cfg, Function, InstId, LabelId, Statement, TokenKind};
+use crate::ids::IdRange;
+use crate::ir::{Cfg, Function, Statement, StatementId, StatementKind, TokenId, TokenKind};
 use crate::pipeline::Module;
-use crate::reorder::{Effects, Run, RunId, Runs, effects};
-use rustc_hash::FxHashMap;
+use crate::reorder::{Effects, Run, RunId, Runs, effects, slots};
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-/// The cases of a larger switch are matched by their content alone.
-const MAX_CASES: usize = 512;
 
 pub struct Outline {
     pub nodes: TiVec<RunId, Node>,
     pub can_move_runs: bool,
+    /// The offset of each stack slot that can move, and a hash of its address.
+    pub slots: Vec<(i64, u64)>,
+    /// Those hashes, access by access.
+    pub slot_uses: Vec<u64>,
+    /// The hashes of all other addresses.
+    pub fixed_addresses: FxHashSet<u64>,
 }
 
-/// One instruction of a run.
+/// One unit of a run, which is mostly one instruction.
 pub struct Item {
     /// Hashes of its text: without its registers, and with them. A virtual register, whose name means
     /// nothing, stands there for the instructions that lead to it.
@@ -30,33 +33,41 @@ pub struct Node {
     pub features: Vec<u64>,
     /// The mnemonic of its branch.
     pub branch: Option<Box<[u8]>>,
-    /// Where that leads, and where control goes otherwise. `None` also for a place outside the runs.
+    /// This and the rest are as in its [`Run`].
     pub taken: Option<RunId>,
     pub next: Option<RunId>,
     pub has_jump: bool,
-    /// Where its jump table leads, in order.
+    pub is_ordered: bool,
     pub cases: Vec<RunId>,
     pub items: Vec<Item>,
+}
+
+impl Outline {
+    /// The offsets of its slots, but for those whose address `other` has for something that stays.
+    pub fn slots_against(&self, other: &Outline) -> Vec<i64> {
+        let free =
+            self.slots.iter().filter(|(_, address)| !other.fixed_addresses.contains(address));
+        free.map(|&(offset, _)| offset).collect()
+    }
 }
 
 pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> Outline {
     let (can_move_runs, runs) = (runs.can_move, &runs.all);
     let (symbols, effects) =
         (&module.survey.symbols, effects(function, cfg, &module.survey.callees));
-    let starts: FxHashMap<InstId, RunId> =
-        runs.iter_enumerated().map(|(id, run)| (run.insts.start, id)).collect();
-    let ends: FxHashMap<InstId, BlockId> = cfg
-        .blocks
-        .iter_enumerated()
-        .filter_map(|(id, block)| Some((block.insts.last()?, id)))
-        .collect();
-    let run_at = |label: LabelId| starts.get(&function.labels[label].inst?).copied();
+    let slots = slots(function, cfg, &effects);
+    let slot_of: FxHashMap<StatementId, IdRange<TokenId>> =
+        slots.iter().flat_map(|slot| slot.uses.iter().copied()).collect();
     let features_of = |statement: &Statement| {
         let mnemonic = xxh3_64(function.head(statement));
-        let constants = function.arguments(statement).iter().filter_map(|token| match token.kind {
-            TokenKind::Number | TokenKind::Punct(_) => Some(token.text),
-            TokenKind::Word => Some(symbols.canonical(token.text)),
-            _ => None,
+        let slot = statement.inst.and_then(|id| slot_of.get(&function.insts[id].statement?));
+        let constants = statement.arguments().zip(&function.tokens).filter_map(|(at, token)| {
+            match token.kind {
+                _ if slot.is_some_and(|address| address.contains(at)) => None,
+                TokenKind::Number | TokenKind::Punct(_) => Some(token.text),
+                TokenKind::Word => Some(symbols.canonical(token.text)),
+                _ => None,
+            }
         });
         [mnemonic, constants.fold(!mnemonic, |hash, text| xxh3_64_with_seed(text, hash))]
     };
@@ -73,7 +84,7 @@ pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> 
         });
         virtuals().for_each(|operand| _ = origins.entry(operand.lane).or_insert(origin));
     }
-    let node = |(id, run): (RunId, &Run)| {
+    let node = |run: &Run| {
         let edges = [run.branch, run.jump].map(|edge| edge.map(|(statement, _)| statement));
         let body = run.insts.of(&function.insts).iter().filter_map(|inst| inst.statement);
         let body = body.filter(|&statement| !edges.contains(&Some(statement)));
@@ -81,12 +92,6 @@ pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> 
             body.flat_map(|id| features_of(&function.statements[id])).collect();
         features.extend(run.branch.map(|_| 0));
         features.sort_unstable();
-        let last = run.insts.last().and_then(|last| ends.get(&last));
-        let dispatches = last.into_iter().flat_map(|&block| &cfg.successors[block]);
-        let dispatches = dispatches.filter(|&&block| {
-            cfg.blocks[block].insts.is_empty() && cfg.successors[block].len() <= MAX_CASES
-        });
-        let cases = dispatches.flat_map(|&block| &cfg.successors[block]);
         let item = |statement: &Statement| {
             let [_, blanked] = features_of(statement);
             let id = statement.inst?;
@@ -98,28 +103,56 @@ pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> 
                 names.fold(blanked, |hash, name| xxh3_64_with_seed(&name.to_le_bytes(), hash));
             Some(Item { blanked, spelled, effects: effects[id].clone() })
         };
+        let unit = |unit: &IdRange<StatementId>| {
+            let statements = unit.of(&function.statements);
+            let mut whole = statements.iter().filter_map(item).reduce(|mut whole, next| {
+                whole.blanked = xxh3_64_with_seed(&next.blanked.to_le_bytes(), whole.blanked);
+                whole.spelled = xxh3_64_with_seed(&next.spelled.to_le_bytes(), whole.spelled);
+                whole.effects.append(&next.effects);
+                whole
+            })?;
+            let stays = |one: &Statement| {
+                one.has_effect()
+                    && one.inst.is_none()
+                    && function.dialect.syntax.blocks
+                    && one.kind != StatementKind::Brace
+            };
+            whole.effects.is_barrier |= statements.iter().any(stays);
+            Some(whole)
+        };
         Node {
-            items: run
-                .statements
-                .of(&function.statements)
-                .iter()
-                .filter(|one| one.inst.is_some())
-                .filter_map(item)
-                .collect(),
+            items: run.units.iter().filter_map(unit).collect(),
             features,
             branch: run
                 .branch
                 .map(|(branch, _)| function.head(&function.statements[branch]).into()),
-            taken: run.branch.and_then(|(_, label)| run_at(label)),
-            next: run
-                .jump
-                .and_then(|(_, label)| run_at(label))
-                .or(Some(id.plus(1)).filter(|&next| run.falls_through && next < runs.next_key())),
+            taken: run.taken,
+            next: run.next,
             has_jump: run.jump.is_some(),
-            cases: cases
-                .filter_map(|&case| starts.get(&cfg.blocks[case].insts.start).copied())
-                .collect(),
+            is_ordered: run.is_ordered,
+            cases: run.cases.clone(),
         }
     };
-    Outline { nodes: runs.iter_enumerated().map(node).collect(), can_move_runs }
+    let hash = |address: IdRange<TokenId>| {
+        address
+            .of(&function.tokens)
+            .iter()
+            .fold(0, |hash, token| xxh3_64_with_seed(token.text, hash))
+    };
+    let (mut slot_uses, mut fixed_addresses) = (Vec::new(), FxHashSet::default());
+    for (id, inst) in function.insts.iter().filter_map(|inst| Some((inst.statement?, inst))) {
+        let addresses = inst.form.fields.iter().filter(|field| field.is_memory());
+        match slot_of.get(&id) {
+            Some(&address) => slot_uses.push(hash(address)),
+            None => fixed_addresses
+                .extend(addresses.map(|field| hash(field.tokens_in(&function.statements[id])))),
+        }
+    }
+    Outline {
+        nodes: runs.iter().map(node).collect(),
+        can_move_runs,
+        slots: slots.iter().map(|slot| (slot.offset, hash(slot.uses[0].1))).collect(),
+        slot_uses,
+        fixed_addresses,
+    }
 }

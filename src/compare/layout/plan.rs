@@ -49,7 +49,11 @@ pub fn as_it_lies(outline: &Outline, moves_blocks: bool) -> Plan {
         has_jump: node.has_jump,
         schedule: Vec::new(),
     };
-    Plan { placements: outline.nodes.iter_enumerated().map(stay).collect(), moves_blocks }
+    Plan {
+        placements: outline.nodes.iter_enumerated().map(stay).collect(),
+        moves_blocks,
+        slots: Vec::new(),
+    }
 }
 
 /// The plan for `new`, and how much that moves.
@@ -62,34 +66,48 @@ pub fn toward(old: &Outline, new: &Outline) -> (Plan, Moved) {
         instructions: 0,
     };
     let mut plan = if moved.blocks > 0 {
-        Plan { placements, moves_blocks: true }
+        Plan { placements, moves_blocks: true, slots: Vec::new() }
     } else {
         as_it_lies(new, false)
     };
-    let are_flags_live = schedule::flags_live_out(&new.nodes);
     for Placement { run, schedule, .. } in &mut plan.placements {
         if let Some(model) = counterparts[*run] {
-            *schedule = schedule::toward(
-                &old.nodes[model].items,
-                &new.nodes[*run].items,
-                are_flags_live[*run],
-            );
+            *schedule = schedule::toward(&old.nodes[model].items, &new.nodes[*run].items);
             moved.instructions += align::displaced(schedule.iter().copied());
         }
     }
     (plan, moved)
 }
 
+/// For each run on the right, the run on the left at whose place it is shown.
+fn anchors(new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<RunId> {
+    // Of the runs that must keep their order, as many as can go by their counterparts.
+    let ordered = new.iter_enumerated().filter(|(_, node)| node.is_ordered);
+    let ordered: Vec<u64> =
+        ordered.filter_map(|(run, _)| Some(counterparts[run]?.index() as u64)).collect();
+    let mut sorted = ordered.clone();
+    sorted.sort_unstable();
+    let hunks = align::hunks(&ordered, &sorted);
+    let kept =
+        align::common(&hunks, ordered.len()).map(|(at, _)| RunId::from(ordered[at] as usize));
+    let (mut kept, [mut anchor, mut last_ordered]) = (kept.peekable(), [RunId::from(0); 2]);
+    let place = |(node, &own): (&Node, &Option<RunId>)| {
+        anchor = own.unwrap_or(anchor);
+        if node.is_ordered {
+            if kept.next_if(|&next| Some(next) == own).is_none() {
+                anchor = anchor.min(kept.peek().copied().unwrap_or(anchor)).max(last_ordered);
+            }
+            last_ordered = anchor;
+        }
+        anchor
+    };
+    new.iter().zip(counterparts).map(place).collect()
+}
+
 /// The runs of `new` in the order of their counterparts, each ending as its counterpart does.
 fn place(old: &Nodes, new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<Placement> {
-    let mut anchor = RunId::from(0);
-    let mut order: Vec<(RunId, RunId)> = new
-        .keys()
-        .map(|run| {
-            anchor = counterparts[run].unwrap_or(anchor);
-            (anchor, run)
-        })
-        .collect();
+    let mut order: Vec<(RunId, RunId)> =
+        anchors(new, counterparts).into_iter().zip(new.keys()).collect();
     order.sort_unstable();
     let place = |(position, &(_, run)): (usize, &(RunId, RunId))| {
         let (node, model) = (&new[run], counterparts[run].map(|run| &old[run]));

@@ -3,46 +3,21 @@
 //! Instructions match if they look alike and so do those that feed them and those that they feed,
 //! and else if they only look alike. A list scheduler then takes them by their matches' places.
 
-use super::outline::{Item, Node};
+use super::outline::Item;
 use crate::compare::align;
-use crate::ids::filled;
-use crate::reorder::{Resource, RunId};
+use crate::reorder::Resource;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Flags are seldom live through a block. After this many rounds, the rest are taken to be.
-const LIVENESS_ROUNDS: usize = 4;
 /// After more reads of the flags than this, even a dead write keeps its place, which bounds the edges.
 const MAX_READERS: usize = 8;
 /// How many ways there are for two instructions to match.
 const KEYS: usize = 7;
 
-/// For each run, whether what follows it may read the flags.
-pub fn flags_live_out(nodes: &TiVec<RunId, Node>) -> TiVec<RunId, bool> {
-    let (mut live_in, mut live_out): (TiVec<RunId, bool>, TiVec<RunId, bool>) =
-        (filled(true, nodes.len()), filled(true, nodes.len()));
-    for (id, node) in (0..LIVENESS_ROUNDS).flat_map(|_| nodes.iter_enumerated().rev()) {
-        let is_live = |way: Option<RunId>| way.is_none_or(|way| live_in[way]);
-        live_out[id] = is_live(node.next) || node.branch.is_some() && is_live(node.taken);
-        live_in[id] = node
-            .items
-            .iter()
-            .rev()
-            .fold(live_out[id], |is_live, item| flags_live_before(item, is_live));
-    }
-    live_out
-}
-
-fn flags_live_before(item: &Item, is_live_after: bool) -> bool {
-    item.effects.reads.contains(&Resource::Flags)
-        || is_live_after && !item.effects.writes.contains(&Resource::Flags)
-}
-
 /// The new order of `new`. Empty unless that is nearer to `old` than the order that it has.
-pub fn toward(old: &[Item], new: &[Item], are_flags_live: bool) -> Vec<usize> {
+pub fn toward(old: &[Item], new: &[Item]) -> Vec<usize> {
     if old.iter().map(|item| item.spelled).eq(new.iter().map(|item| item.spelled)) {
         return Vec::new();
     }
@@ -53,7 +28,7 @@ pub fn toward(old: &[Item], new: &[Item], are_flags_live: bool) -> Vec<usize> {
     if distance(&unmoved) == 0 {
         return Vec::new();
     }
-    let edges = dependences(new, are_flags_live);
+    let edges = dependences(new);
     // One without a counterpart goes by the one before it.
     let places: Vec<usize> = wanted
         .iter()
@@ -107,14 +82,7 @@ fn starts_stretch(items: &[Item], at: usize) -> bool {
 }
 
 /// The pairs within each stretch that must keep their order.
-fn dependences(items: &[Item], mut are_flags_live: bool) -> Vec<(usize, usize)> {
-    // Writes of the flags that nothing reads may pass each other. They stay between the last real
-    // read and the next write that matters.
-    let mut is_dead = vec![false; items.len()];
-    for (at, item) in items.iter().enumerate().rev() {
-        is_dead[at] = !are_flags_live && !item.effects.reads.contains(&Resource::Flags);
-        are_flags_live = flags_live_before(item, are_flags_live);
-    }
+fn dependences(items: &[Item]) -> Vec<(usize, usize)> {
     let mut edges: Vec<(usize, usize)> = Vec::new();
     let mut users: FxHashMap<Resource, (Option<usize>, Vec<usize>)> = FxHashMap::default();
     let mut flag_readers: Vec<usize> = Vec::new();
@@ -123,6 +91,9 @@ fn dependences(items: &[Item], mut are_flags_live: bool) -> Vec<(usize, usize)> 
             users.clear();
             flag_readers.clear();
         }
+        // Writes of the flags that nothing reads may pass each other. They stay between the last real
+        // read and the next write that matters.
+        let is_dead = !effects.are_flags_live && !effects.reads.contains(&Resource::Flags);
         for read in &effects.reads {
             let (writer, readers) = users.entry(*read).or_default();
             edges.extend(writer.map(|writer| (writer, at)));
@@ -132,7 +103,7 @@ fn dependences(items: &[Item], mut are_flags_live: bool) -> Vec<(usize, usize)> 
         for written in &effects.writes {
             let (writer, readers) = users.entry(*written).or_default();
             edges.extend(writer.map(|writer| (writer, at)));
-            if *written == Resource::Flags && is_dead[at] && flag_readers.len() <= MAX_READERS {
+            if *written == Resource::Flags && is_dead && flag_readers.len() <= MAX_READERS {
                 edges.extend(flag_readers.iter().map(|&reader| (reader, at)));
                 readers.push(at);
             } else {

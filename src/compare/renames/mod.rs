@@ -103,6 +103,14 @@ impl Renames {
     }
 }
 
+/// What is left of two names without the beginning and the end that they share.
+pub fn difference<'n>(old: &'n [u8], new: &'n [u8]) -> [&'n [u8]; 2] {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let [old, new] = [&old[start..], &new[start..]];
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    [&old[..old.len() - end], &new[..new.len() - end]]
+}
+
 /// What only one side has, and the namesakes that differ from the one with their number.
 fn candidates<'a>(sides: &[Side<'a, '_>; 2], pairs: &[Pair]) -> [Vec<Candidate<'a>>; 2] {
     let named = |side: usize| {

@@ -36,6 +36,8 @@ pub(crate) struct Install<'a> {
     pub driver: Option<Driver>,
     pub hooks: &'a [Hook],
     /// Replace settings and scripts that the user has changed.
+    /// `None` leaves it as it is.
+    pub sort_blocks: Option<bool>,
     pub force: bool,
     /// Accept a hooks folder that other repositories may use.
     pub shared_hooks: bool,
@@ -98,7 +100,7 @@ impl Target {
 }
 
 pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
-    let Install { target, patterns, driver, hooks, force, shared_hooks } = *request;
+    let Install { target, patterns, driver, hooks, force, shared_hooks, .. } = *request;
     patterns.iter().try_for_each(|pattern| attributes::check_pattern(pattern))?;
     let attributes = target.locate()?;
     let folder = (!hooks.is_empty()).then(HooksFolder::in_effect).transpose()?;
@@ -106,7 +108,7 @@ pub(crate) fn install(request: &Install, log: &mut Log) -> Result<()> {
         return Err(GitError::SharedHooks(folder.path.clone()).into());
     }
     let program = settings::shell_word(log);
-    settings::install(target.scope(), &program, force, log)?;
+    settings::install(target.scope(), &program, request, log)?;
 
     // .git/info/attributes would override what the team has chosen.
     let is_default = target == Target::Clone && patterns.is_empty() && driver.is_none();

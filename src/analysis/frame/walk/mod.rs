@@ -42,6 +42,8 @@ impl<'a> Walk<'a> {
             self.inst = id;
             let before = state.stack;
             self.instruction(instruction, state);
+            let at_call = instruction.inst.control.is_call().then_some(before);
+            self.frame.highest_at_call = self.frame.highest_at_call.max(at_call);
             self.frame.bytes = self.frame.bytes.max(state.stack.offset.min(0).unsigned_abs());
             // A return with the stack pointer away from its value on entry shows that the tracking
             // went wrong, as after a callee that pops its own arguments.

@@ -1,0 +1,363 @@
+//! Shows that the instructions of two parallel functions find equal values in their registers.
+//!
+//! Each pair of reads makes a *claim*: that a lane on the left holds what a lane on the right does.
+//! The claim is followed backwards, along every path. It holds if each path comes to a step that
+//! writes both lanes with the same part of its result, or to the entry with both lanes the same.
+//!
+//! ```text
+//! movl (%rdi), %ecx       movl (%rdi), %r8d       both written here: it holds
+//! movl (%rsi), %edx       movl (%rsi), %ecx       neither is written
+//! addl %ecx, %edx         addl %r8d, %ecx         claims ecx = r8d, and edx = ecx
+//! ```
+//!
+//! Those steps have equal inputs by claims of their own. So by induction on any execution, the two
+//! functions compute the same values, take the same branches and make the same accesses.
+//!
+//! Callee-saved registers may differ on entry, if they are only saved. The saves give a permutation
+//! of those registers, and each exit claims that it has been undone.
+
+use super::Subject;
+use super::trail::{StepId, StretchId, Trail};
+use crate::ids::Id;
+use crate::ir::{Control, Inst, InstId, Operand, OperandKind, StackUse, Target};
+use crate::rules::convention::{Callee, Convention};
+use crate::rules::lanes::LaneSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Why two lanes must be equal.
+#[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd)]
+enum Need {
+    Read,
+    /// The same, past a place where paths meet. Compilers read a variable that one path leaves unset.
+    MaybeUnset,
+    /// They are stored on the stack, and may be the caller's values in two callee-saved registers.
+    Saved,
+    /// The function leaves, and they must be those values again.
+    Restored,
+    /// Other code may read them. It cannot rely on one that a call has spoiled, on either side.
+    Passed {
+        is_spoiled: [bool; 2],
+    },
+    /// The same, but only if it is a constant, as the count of vector arguments is.
+    Counted,
+}
+
+const PASSED: Need = Need::Passed { is_spoiled: [false; 2] };
+
+/// The lanes on the left and on the right, and the step before which they must be equal.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+struct Claim {
+    lanes: [u32; 2],
+    stretch: StretchId,
+    before: StepId,
+    need: Need,
+}
+
+enum Outcome {
+    Holds,
+    Fails,
+    /// It holds if this does before the step.
+    Earlier(Need),
+}
+
+struct Prover<'s, 'a> {
+    both: [&'s Subject<'a>; 2],
+    trail: Trail,
+    /// For each side and lane, the steps that may change it, in order.
+    writers: [Vec<Vec<StepId>>; 2],
+    /// The writes that some claim has come to, by their places among the instruction's operands.
+    needed: FxHashSet<(InstId, usize)>,
+    /// The callee-saved lanes that stand for each other, from the left to the right.
+    saved: FxHashMap<u32, u32>,
+}
+
+pub fn are_equal(both: [&Subject; 2]) -> bool {
+    let [old, new] = both.map(|subject| subject.function);
+    let Some(cfg) = both[0].cfg.filter(|_| both[1].cfg.is_some()) else { return false };
+    if old.insts.len() != new.insts.len() || !old.insts.keys().all(|id| is_parallel(both, id)) {
+        return false;
+    }
+    let trail = Trail::new(old, cfg, |id| callee(both[0], id).is_some());
+    let writers = both.map(|subject| writers(subject, &trail));
+    let mut prover =
+        Prover { both, trail, writers, needed: FxHashSet::default(), saved: FxHashMap::default() };
+    prover.prove(prover.reads())
+        && prover.restores().is_some_and(|claims| prover.prove(claims))
+        && old.insts.keys().all(|id| prover.keeps_dead_writes(id))
+}
+
+fn operands<'a>(
+    both: [&Subject<'a>; 2],
+    id: InstId,
+) -> impl Iterator<Item = (&'a Operand, &'a Operand)> {
+    let [old, new] = both.map(|subject| subject.function.operands_of(&subject.function.insts[id]));
+    old.iter().zip(new)
+}
+
+/// Whether the two instructions do the same to registers of the same widths.
+fn is_parallel(both: [&Subject; 2], id: InstId) -> bool {
+    let [old, new] = both.map(|Subject { function, .. }| {
+        let (inst, registers) = (&function.insts[id], &function.dialect.registers);
+        function.operands_of(inst).iter().map(move |operand| {
+            let width = match operand.register {
+                Some(register) => &registers[register].prefix,
+                None => &function.classes[usize::from(function.class_of_lane(operand.lane))].prefix,
+            };
+            let place = operand.register.filter(|_| operand.kind == OperandKind::Pinned);
+            (operand.reads, operand.writes, operand.kind, width, place)
+        })
+    });
+    old.eq(new) && callee(both[0], id).is_some() == callee(both[1], id).is_some()
+}
+
+/// What other code does once the instruction has handed it the registers. `None` if it does not.
+fn callee(subject: &Subject, id: InstId) -> Option<Callee> {
+    let convention = subject.function.dialect.convention.as_ref()?;
+    let (inst, nothing) = (&subject.function.insts[id], Callee::default());
+    let called = |target: Target| subject.callees.get(convention, target).0;
+    Some(match inst.control {
+        _ if inst.is_unknown() => nothing.opaque(),
+        Control::Escape => nothing.opaque(),
+        Control::TailCall(target) if !subject.callees.is_trusted(target) => nothing.opaque(),
+        Control::Call(target) | Control::TailCall(target) => called(target),
+        Control::Indirect => Callee { reads: convention.indirect.reads, ..nothing },
+        Control::Return => nothing,
+        _ if inst.is_trap => Callee { reads: !convention.saved, ..nothing },
+        _ if !inst.form.clobbers.is_empty() => Callee { clobbers: inst.form.clobbers, ..nothing },
+        _ => return None,
+    })
+}
+
+fn leaves(inst: &Inst) -> bool {
+    matches!(inst.control, Control::Return | Control::TailCall(_) | Control::Indirect)
+}
+
+fn has(set: LaneSet, lane: u32) -> bool {
+    set.meets(LaneSet::run(lane, 1))
+}
+
+fn lanes_of(subject: &Subject, set: LaneSet) -> impl Iterator<Item = u32> + use<> {
+    let count = subject.function.dialect.registers.lane_count();
+    let mut bits = set.bits();
+    let next = move || (bits != 0).then(|| bits.trailing_zeros()).inspect(|_| bits &= bits - 1);
+    std::iter::from_fn(next).take_while(move |&lane| lane < count)
+}
+
+fn writers(subject: &Subject, trail: &Trail) -> Vec<Vec<StepId>> {
+    let function = subject.function;
+    let mut writers = vec![Vec::new(); function.lane_count()];
+    for (id, step) in trail.steps.iter_enumerated() {
+        let mut add = |lane: u32| writers[lane as usize].push(id);
+        if let Some(callee) = callee(subject, step.inst).filter(|_| step.is_transfer) {
+            let changed = callee.clobbers | callee.results | callee.borrows;
+            lanes_of(subject, changed | LaneSet::ALL.when(callee.opaque)).for_each(add);
+        } else {
+            for operand in function.operands_of(&function.insts[step.inst]) {
+                (operand.lane..operand.lane + u32::from(operand.writes)).for_each(&mut add);
+            }
+        }
+    }
+    writers
+}
+
+impl Prover<'_, '_> {
+    fn convention(&self) -> Option<&Convention> {
+        self.both[0].function.dialect.convention.as_ref()
+    }
+
+    fn inst(&self, id: InstId) -> &Inst<'_> {
+        &self.both[0].function.insts[id]
+    }
+
+    /// The claims of all that reads a register, or may.
+    fn reads(&self) -> Vec<Claim> {
+        let mut claims = Vec::new();
+        for (id, step) in self.trail.steps.iter_enumerated() {
+            let (inst, stretch) = (self.inst(step.inst), step.stretch);
+            let mut in_place = |lanes: LaneSet, need: Need, before: StepId| {
+                let lanes = lanes_of(self.both[0], lanes);
+                claims.extend(lanes.map(|lane| Claim { lanes: [lane; 2], stretch, before, need }));
+            };
+            let Some(convention) = self.convention().filter(|_| step.is_transfer) else {
+                in_place(inst.passes, PASSED, id);
+                let need = if inst.form.stack == StackUse::Slot { Need::Saved } else { Need::Read };
+                for (old, new) in operands(self.both, step.inst) {
+                    let parts =
+                        (0..u32::from(old.reads)).map(|part| [old.lane + part, new.lane + part]);
+                    claims.extend(parts.map(|lanes| Claim { lanes, stretch, before: id, need }));
+                }
+                continue;
+            };
+            for subject in self.both {
+                let callee = callee(subject, step.inst).unwrap_or_default();
+                let reserved = convention.reserved.when(leaves(inst) || inst.control.is_call());
+                let link = convention.link.when(leaves(inst) && inst.control != Control::Return);
+                let all = LaneSet::ALL.when(callee.opaque);
+                in_place(callee.reads | callee.borrows | reserved | link | all, PASSED, id);
+                in_place(callee.counts, Need::Counted, id);
+                let extra = subject.callees.extra_results(Target::Symbol(subject.key));
+                in_place(
+                    (convention.unknown.results | extra).when(leaves(inst)),
+                    PASSED,
+                    id.plus(1),
+                );
+            }
+        }
+        claims
+    }
+
+    /// The claims that each exit has undone the permutation. `None` if the saves give none.
+    fn restores(&self) -> Option<Vec<Claim>> {
+        let saved = self.convention().map_or(LaneSet::NONE, |convention| convention.saved);
+        let taken: FxHashSet<u32> = self.saved.values().copied().collect();
+        // A register that only the right side saves stands for one that only the left side does.
+        let mut spare = lanes_of(self.both[0], saved)
+            .filter(|lane| self.saved.contains_key(lane) && !taken.contains(lane));
+        let counterpart = |lane: u32| match self.saved.get(&lane) {
+            None if taken.contains(&lane) => Some([lane, spare.next()?]),
+            other => Some([lane, other.copied().unwrap_or(lane)]),
+        };
+        let pairs: Vec<[u32; 2]> =
+            lanes_of(self.both[0], saved).map(counterpart).collect::<Option<_>>()?;
+        let steps = self.trail.steps.iter_enumerated();
+        let exits = steps.filter(|(_, step)| step.is_transfer && leaves(self.inst(step.inst)));
+        let claims = exits.flat_map(|(id, step)| {
+            // An indirect jump may be a switch, before which nothing is restored.
+            let is_sure = self.inst(step.inst).control != Control::Indirect;
+            let need = if is_sure { Need::Restored } else { Need::Saved };
+            pairs.iter().map(move |&lanes| Claim {
+                lanes,
+                stretch: step.stretch,
+                before: id.plus(1),
+                need,
+            })
+        });
+        (taken.len() == self.saved.len()).then(|| claims.collect())
+    }
+
+    fn prove(&mut self, mut claims: Vec<Claim>) -> bool {
+        claims.sort_unstable();
+        // A claim keeps its lanes as it is followed, so `seen` need only hold those of one pair.
+        let mut seen: FxHashSet<(StretchId, StepId, Need)> = FxHashSet::default();
+        claims.chunk_by(|a, b| a.lanes == b.lanes).all(|group| {
+            let mut pending = group.to_vec();
+            seen.clear();
+            seen.shrink_to(64);
+            while let Some(claim) = pending.pop() {
+                if seen.insert((claim.stretch, claim.before, claim.need))
+                    && !self.follow(claim, &mut pending)
+                {
+                    return false;
+                }
+            }
+            true
+        })
+    }
+
+    /// Takes a claim past the last step that changes one of its lanes, or else out of its stretch.
+    /// Adds what is left to show, and says whether the claim can still hold.
+    fn follow(&mut self, claim: Claim, pending: &mut Vec<Claim>) -> bool {
+        let (Claim { lanes, need, .. }, stretch) = (claim, &self.trail.stretches[claim.stretch]);
+        let last = |side: usize| {
+            let all = &self.writers[side][lanes[side] as usize];
+            all[..all.partition_point(|&step| step < claim.before)].last().copied()
+        };
+        if let Some(id) = last(0).max(last(1)).filter(|&id| id >= stretch.steps.start) {
+            let step = self.trail.steps[id];
+            let outcome = match step.is_transfer {
+                true => self.past_transfer(step.inst, lanes, need),
+                false => self.past_instruction(step.inst, lanes, need),
+            };
+            if let Outcome::Earlier(need) = outcome {
+                pending.push(Claim { before: id, need, ..claim });
+            }
+            return !matches!(outcome, Outcome::Fails);
+        }
+        let earlier = &self.trail.predecessors[claim.stretch];
+        let is_join = earlier.len() + usize::from(stretch.is_entry) > 1;
+        let need = if is_join && need == Need::Read { Need::MaybeUnset } else { need };
+        pending.extend(earlier.iter().map(|&stretch| Claim {
+            lanes,
+            stretch,
+            before: self.trail.stretches[stretch].steps.end,
+            need,
+        }));
+        // A virtual register holds nothing until the function writes it.
+        let is_virtual = lanes[0] >= self.both[0].function.dialect.registers.lane_count();
+        let is_unknown = stretch.has_unknown_predecessor;
+        is_virtual
+            || (!is_unknown || lanes[0] == lanes[1] || need == Need::Restored)
+                && (!stretch.is_entry || self.holds_on_entry(lanes, need))
+    }
+
+    fn holds_on_entry(&mut self, [old, new]: [u32; 2], need: Need) -> bool {
+        let saved = self.convention().map_or(LaneSet::NONE, |convention| convention.saved);
+        match need {
+            Need::Saved | Need::Restored if has(saved, old) && has(saved, new) => {
+                *self.saved.entry(old).or_insert(new) == new
+            }
+            Need::MaybeUnset if has(saved, old) && has(saved, new) => true,
+            Need::Passed { is_spoiled } => is_spoiled == [false; 2],
+            _ => old == new,
+        }
+    }
+
+    fn past_instruction(&mut self, id: InstId, lanes: [u32; 2], need: Need) -> Outcome {
+        // Which operand writes the lane, and which of its lanes that is.
+        let [old, new] = [0, 1].map(|side| {
+            let function = self.both[side].function;
+            let operands = function.operands_of(&function.insts[id]).iter().enumerate();
+            operands.rev().find_map(|(at, operand)| {
+                let part = lanes[side].checked_sub(operand.lane)?;
+                (part < operand.writes.into()).then_some((at, part))
+            })
+        });
+        self.needed.extend(old.map(|(at, _)| (id, at)));
+        let inst = self.inst(id);
+        let frame = self.convention().map_or(LaneSet::NONE, |convention| convention.frame);
+        let is_restore = inst.form.stack == StackUse::Slot || inst.reads.meets(frame);
+        let holds = match need {
+            Need::Counted if !inst.reads.is_empty() => true,
+            Need::Passed { is_spoiled } => old == new && is_spoiled == [false; 2],
+            Need::Restored => old == new && (lanes[0] == lanes[1] || is_restore),
+            _ => old == new,
+        };
+        if holds { Outcome::Holds } else { Outcome::Fails }
+    }
+
+    fn past_transfer(&self, id: InstId, lanes: [u32; 2], need: Need) -> Outcome {
+        let callees = self.both.map(|subject| callee(subject, id).unwrap_or_default());
+        let any = |set: fn(&Callee) -> LaneSet| callees.iter().any(|one| has(set(one), lanes[0]));
+        let is_result = any(|callee| callee.results);
+        match need {
+            _ if lanes[0] != lanes[1] => Outcome::Fails,
+            // The step has its own claims on what it reads.
+            _ if any(|callee| callee.borrows | LaneSet::ALL.when(callee.opaque)) => Outcome::Holds,
+            Need::Counted => Outcome::Holds,
+            _ if is_result && callees.iter().all(|one| has(one.passes, lanes[0])) => {
+                Outcome::Earlier(PASSED)
+            }
+            _ if is_result => Outcome::Holds,
+            Need::Passed { is_spoiled } => {
+                match [0, 1].map(|side| is_spoiled[side] || has(callees[side].clobbers, lanes[0])) {
+                    [true, true] => Outcome::Holds,
+                    is_spoiled => Outcome::Earlier(Need::Passed { is_spoiled }),
+                }
+            }
+            // A register that is read although the callee may clobber it must have survived.
+            _ => Outcome::Earlier(need),
+        }
+    }
+
+    /// A write that nothing needs may have a purpose that the rules do not know, so it must keep its
+    /// register.
+    fn keeps_dead_writes(&self, id: InstId) -> bool {
+        self.convention().is_none()
+            || operands(self.both, id).enumerate().all(|(at, (old, new))| {
+                old.writes == 0
+                    || old.reads > 0
+                    || old.lane == new.lane
+                    || self.needed.contains(&(id, at))
+            })
+    }
+}
