@@ -41,6 +41,8 @@ pub struct State {
     after_section: bool,
     in_code: bool,
     preamble_switches: bool,
+    /// The preamble has nothing but alignment so far.
+    preamble_only_aligns: bool,
     /// The last fragment has its label, and neither code nor data yet.
     undecided: bool,
     /// The section has an anchor, such as `.LANCHOR0`. The objects after it are addressed by their
@@ -86,6 +88,7 @@ impl Default for State {
             after_section: false,
             in_code: false,
             preamble_switches: false,
+            preamble_only_aligns: false,
             undecided: false,
             anchored: false,
             is_unbounded: false,
@@ -142,7 +145,7 @@ impl State {
     }
 
     fn end_preamble(&mut self) {
-        (self.preamble, self.preamble_switches) = (None, false);
+        (self.preamble, self.preamble_switches, self.preamble_only_aligns) = (None, false, false);
         self.described.clear();
     }
 
@@ -294,6 +297,9 @@ impl State {
         }
         self.after_section = false;
         if directive.preamble || directive.mode.is_some() {
+            self.preamble_only_aligns = (self.preamble_only_aligns || self.preamble.is_none())
+                && directive.mode.is_none()
+                && operands.first().is_some_and(u8::is_ascii_digit);
             self.preamble.get_or_insert_with(|| builder.mark(raw));
             self.describe(builder, directive, subject(), statement);
         } else if directive.define {
@@ -385,6 +391,10 @@ impl State {
 
     fn section(&mut self, builder: &mut Builder, raw: &Raw, directive: &Directive, text: &[u8]) {
         let Some(change) = directive.section else { return };
+        // Alignment at the end of a section, as behind an exception table, pads what stands before it.
+        if std::mem::take(&mut self.preamble_only_aligns) {
+            self.end_preamble();
+        }
         let mark = builder.mark(raw);
         let known = self.contexts.iter().find(|context| *context.section == *text);
         self.sections.apply(change, || known.map_or_else(|| text.into(), |c| c.section.clone()));
