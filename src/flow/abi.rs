@@ -355,9 +355,10 @@ impl<'a> Analysis<'a> {
                 cfg.predecessors[block].iter().fold(start, |all, &from| all | at_end[from]);
             for (id, inst) in cfg.blocks[block].insts.zip(insts) {
                 if let Some(transfer) = self.transfer_of[id] {
-                    let callee = &self.transfers[transfer].callee;
+                    let Transfer { callee, is_self_contained, .. } = &self.transfers[transfer];
                     before[transfer] = defined;
-                    defined = defined & !callee.clobbers
+                    // Only the last of several calls that overwrite a register gets the note.
+                    defined = defined & !callee.clobbers.when(!is_self_contained)
                         | callee.results
                         | LaneSet::ALL.when(callee.opaque);
                 }

@@ -155,3 +155,27 @@ fn a_chosen_function_may_be_on_one_side_only() {
     assert_eq!(diff(&old, &new, &["-f", "renumbered"]).0, 0);
     assert!(diff(&old, &new, &["-f", "fresh", "--stat"]).1.contains("1 function: 1 added"));
 }
+
+#[test]
+fn an_argument_that_a_callee_overwrites_twice_is_noted() {
+    let file = |register: &str| {
+        let callee = format!("movl (%rdi), %{register}; movl %{register}, 4(%rdi); ret");
+        function("h", &callee) + &function("f", "call h; call h; jmp g")
+    };
+    let scratch = Scratch::new();
+    let [old, new] = ["ecx", "r8d"].map(|register| scratch.canonical(file(register), &[]));
+    assert_ne!(old, new);
+}
+
+#[test]
+fn padding_behind_an_exception_table_goes_with_its_function() {
+    let table = |name: &str| {
+        format!("\t.section .gcc_except_table.{name}\n.L{name}:\n\t.byte 255\n\t.p2align 2\n")
+    };
+    let code = |name: &str| {
+        format!("\t.section .text.{name}\n") + &function(name, &format!("jmp {name}_next"))
+    };
+    let (f, g, h) = (code("f") + &table("f"), code("g"), code("h"));
+    let shown = diff(&[&*f, &g, &h].concat(), &[&*f, &h, &g].concat(), &[]).1;
+    assert!(!shown.contains("p2align"), "{shown}");
+}
