@@ -168,6 +168,8 @@ instructions:
     operands: w r...
 
 effects:
+  # The tiles of SME, which are no registers here.
+  volatile: za za.* za#* zt0
   instructions:
     - {names: ldr ldur ldp str stur stp, endings: b h sb sh sw, memory: ordered, sized: true, relative: true}
     - {names: adr adrp, relative: true}

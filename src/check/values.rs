@@ -188,20 +188,19 @@ impl Prover<'_, '_> {
                 }
                 continue;
             };
-            for subject in self.both {
-                let callee = callee(subject, step.inst).unwrap_or_default();
-                let reserved = convention.reserved.when(leaves(inst) || inst.control.is_call());
-                let link = convention.link.when(leaves(inst) && inst.control != Control::Return);
-                let all = LaneSet::ALL.when(callee.opaque);
-                in_place(callee.reads | callee.borrows | reserved | link | all, PASSED, id);
-                in_place(callee.counts, Need::Counted, id);
-                let extra = subject.callees.extra_results(Target::Symbol(subject.key));
-                in_place(
-                    (convention.unknown.results | extra).when(leaves(inst)),
-                    PASSED,
-                    id.plus(1),
-                );
-            }
+            // Where only one side's callee may read a register, the callees differ, which shows there.
+            let [old, new] =
+                self.both.map(|subject| callee(subject, step.inst).unwrap_or_default());
+            let reserved = convention.reserved.when(leaves(inst) || inst.control.is_call());
+            let link = convention.link.when(leaves(inst) && inst.control != Control::Return);
+            let all = LaneSet::ALL.when(old.opaque || new.opaque);
+            let read = old.reads & new.reads | old.borrows | new.borrows;
+            in_place(read | reserved | link | all, PASSED, id);
+            in_place(old.counts & new.counts, Need::Counted, id);
+            let [old, new] =
+                self.both.map(|subject| subject.callees.extra_results(Target::Symbol(subject.key)));
+            let results = convention.unknown.results | old | new;
+            in_place(results.when(leaves(inst)), PASSED, id.plus(1));
         }
         claims
     }
@@ -276,11 +275,13 @@ impl Prover<'_, '_> {
         let earlier = &self.trail.predecessors[claim.stretch];
         let is_join = earlier.len() + usize::from(stretch.is_entry) > 1;
         let need = if is_join && need == Need::Read { Need::MaybeUnset } else { need };
-        pending.extend(earlier.iter().map(|&stretch| Claim {
-            lanes,
-            stretch,
-            before: self.trail.stretches[stretch].steps.end,
-            need,
+        pending.extend(earlier.iter().map(|&stretch| {
+            let steps = self.trail.stretches[stretch].steps;
+            // A call that never returns may stand above a label, and nothing is restored after it.
+            let last = steps.last().map(|id| self.inst(self.trail.steps[id].inst));
+            let is_doubtful = is_join && last.is_some_and(Inst::may_not_return);
+            let need = if is_doubtful && need == Need::Restored { Need::Saved } else { need };
+            Claim { lanes, stretch, before: steps.end, need }
         }));
         // A virtual register holds nothing until the function writes it.
         let is_virtual = lanes[0] >= self.both[0].function.dialect.registers.lane_count();

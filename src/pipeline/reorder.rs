@@ -50,8 +50,6 @@ impl Module<'_> {
         arrange(&mut function, &runs.all, plan);
         lower(&mut function, forms, fragment.closed);
         let cfg = self.cfg(&mut function).ok()?;
-        before
-            .is_kept_by(&Behaviour::new(&function, &cfg, &self.survey.callees))
-            .then_some(function)
+        before.is_kept_by(Behaviour::new(&function, &cfg, &self.survey.callees)).then_some(function)
     }
 }

@@ -4,7 +4,7 @@ use super::{Placement, Plan, Run, RunId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{Function, Label, LabelId, Space, Span, Statement, StatementId, StatementKind};
 use crate::ir::{Token, TokenId, TokenKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::{TiSlice, TiVec};
 
 struct Arranger<'f, 'a> {
@@ -29,7 +29,11 @@ pub fn arrange(function: &mut Function, runs: &TiSlice<RunId, Run>, plan: &Plan)
         moves_blocks: *moves_blocks,
         new_ids: FxHashMap::default(),
     };
-    let own_labels: TiVec<RunId, LabelId> = runs.iter().map(|run| arranger.label_of(run)).collect();
+    let users = function.statements.iter().filter(|one| one.has_labels && one.has_effect());
+    let used: FxHashSet<LabelId> =
+        users.flat_map(|one| function.arguments(one)).filter_map(Token::label).collect();
+    let own_labels: TiVec<RunId, LabelId> =
+        runs.iter().map(|run| arranger.label_of(run, &used)).collect();
     arranger.copy_all(IdRange::new(StatementId::from(0), first.statements.start));
     for (position, placement) in plan.iter().enumerate() {
         let run = &runs[placement.run];
@@ -60,14 +64,16 @@ fn scheduled(run: &Run, schedule: &[usize]) -> Vec<StatementId> {
 }
 
 impl<'a> Arranger<'_, 'a> {
-    /// A label at the top of `run`, which is a new one if it has none.
-    fn label_of(&mut self, run: &Run) -> LabelId {
+    /// A label at the top of `run`: one of those `used`, else any, else a new one.
+    fn label_of(&mut self, run: &Run, used: &FxHashSet<LabelId>) -> LabelId {
         let (function, dialect) = (self.function, self.function.dialect);
         let top =
             run.statements.of(&function.statements).iter().take_while(|one| one.inst.is_none());
-        let mut labels = top.filter_map(|statement| function.tokens[statement.head].label());
+        let labels = top.filter_map(|statement| function.tokens[statement.head].label());
+        // A label that only debug information uses is not shown, and would be a further line.
         labels
-            .find(|&id| !dialect.labels.positions.matches(function.labels[id].name))
+            .filter(|&id| !dialect.labels.positions.matches(function.labels[id].name))
+            .min_by_key(|id| !used.contains(id))
             .unwrap_or_else(|| {
                 let (name, inst) = (dialect.branches.new_label.as_bytes(), Some(run.insts.start));
                 self.labels.push_and_get_key(Label {
@@ -105,16 +111,22 @@ impl<'a> Arranger<'_, 'a> {
         for &id in &order {
             let statement = &function.statements[id];
             is_top &= statement.inst.is_none();
-            match (run.branch, next, &placement.inverted) {
+            match (run.branch, next) {
                 _ if is_top && function.is_alignment(statement)
                     || run.jump.is_some_and(|(jump, _)| jump == id) => {}
                 _ if self.moves_blocks && run.dead_jumps.contains(&id) => {}
-                (Some((branch, taken)), Some(other), Some(mnemonic)) if branch == id => {
-                    if self.invert(statement, mnemonic, other) {
+                (Some((branch, taken)), Some(other)) if branch == id && placement.is_inverted => {
+                    if self.invert(statement, placement, other) {
                         next = Some(taken)
                     } else {
                         self.copy(statement)
                     }
+                }
+                (Some((branch, _)), _) if branch == id => {
+                    self.copy(statement);
+                    let head = self.statements.last().map_or(statement.head, |copy| copy.head);
+                    let spelling = self.spelling(statement, placement, false);
+                    self.tokens[head].text = spelling.unwrap_or(function.head(statement));
                 }
                 _ => {
                     self.new_ids.insert(id, self.statements.next_key());
@@ -133,15 +145,24 @@ impl<'a> Arranger<'_, 'a> {
         }
     }
 
+    /// The mnemonic that `placement` wants for `branch`, or for its `opposite`, if that one fits.
+    fn spelling(
+        &self,
+        branch: &Statement,
+        placement: &Placement,
+        opposite: bool,
+    ) -> Option<&'a [u8]> {
+        let rules = &self.function.dialect.branches;
+        let mut spellings = rules.spellings(self.function.head(branch), opposite);
+        spellings.find(|&one| Some(one) == placement.mnemonic.as_deref())
+    }
+
     /// Writes the opposite of a branch, to `label`, and says whether it has one.
-    fn invert(&mut self, branch: &Statement<'a>, wanted: &[u8], label: LabelId) -> bool {
+    fn invert(&mut self, branch: &Statement<'a>, placement: &Placement, label: LabelId) -> bool {
         let (function, rules) = (self.function, &self.function.dialect.branches);
         let (mut tokens, mut head) = self.with_target(branch, label);
-        let opposites = rules.opposites(function.head(branch));
-        match (
-            opposites.clone().find(|&one| one == wanted).or(opposites.clone().next()),
-            &rules.negation,
-        ) {
+        let first = rules.spellings(function.head(branch), true).next();
+        match (self.spelling(branch, placement, true).or(first), &rules.negation) {
             (Some(opposite), _) if head == 0 => tokens[0].text = opposite,
             (None, Some(sign))
                 if function.dialect.syntax.guard.is_some_and(|guard| tokens[0].is(guard)) =>

@@ -136,7 +136,9 @@ impl<'a> Behaviour<'a> {
     }
 
     /// Whether `other`, which has the same labels and perhaps more, does what this does.
-    pub fn is_kept_by(&self, other: &Behaviour) -> bool {
+    pub fn is_kept_by(&self, mut other: Behaviour) -> bool {
+        self.mark_last_calls(&mut other);
+        let other = &other;
         let mut pending = vec![(InstId::from(0), InstId::from(0), false)];
         for (old, new) in self.labels.iter().zip(&other.labels) {
             match (old, new) {
@@ -179,6 +181,23 @@ impl<'a> Behaviour<'a> {
             pending.extend(after.drain(..).map(|(old, new)| (old, new, flags_differ)));
         }
         self.call_sites == other.call_sites
+    }
+
+    /// A call that ended the code does not return, wherever it stands in `other`. So it is a barrier
+    /// there too.
+    fn mark_last_calls(&self, other: &mut Behaviour) {
+        let last = self.nodes.iter().zip(&self.effects).filter_map(|(node, effects)| match node {
+            Node::Other { source, goes_on: false } => Some((source.start, effects)),
+            _ => None,
+        });
+        let last: FxHashMap<u32, &Effects> = last.collect();
+        for (node, effects) in other.nodes.iter().zip(&mut other.effects) {
+            if let Node::Other { source, goes_on: true } = node
+                && let Some(&own) = last.get(&source.start).filter(|own| own.is_barrier)
+            {
+                *effects = Effects { tie: effects.tie, ..own.clone() };
+            }
+        }
     }
 
     /// Runs the stretch that starts at `first`. A barrier is a stretch of its own.
@@ -240,15 +259,17 @@ impl<'a> Behaviour<'a> {
                     taken: own_taken,
                 },
             ) => {
-                let is_opposite =
-                    self.dialect.branches.opposites(mnemonic).any(|one| one == *own_mnemonic);
+                let [is_same, is_opposite] = [false, true].map(|opposite| {
+                    let mut spellings = self.dialect.branches.spellings(mnemonic, opposite);
+                    spellings.any(|one| one == *own_mnemonic)
+                });
                 if is_opposite != (is_negated != is_own_negated) {
                     pending.extend([(*taken, next.1), (next.0, *own_taken)]);
                 } else {
                     pending.extend([(*taken, *own_taken), next]);
                 }
                 (source, operands) == (own, own_operands)
-                    && (is_opposite || mnemonic == own_mnemonic)
+                    && (is_opposite || is_same || mnemonic == own_mnemonic)
             }
             _ => false,
         }

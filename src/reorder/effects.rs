@@ -26,6 +26,8 @@ pub enum Resource {
     Flags,
     /// All registers that are never renamed, the stack pointer among them.
     Fixed,
+    /// A frame pointer that is one of those. To set it has no bearing on the others.
+    FramePointer,
     /// One space of it.
     Memory(u32),
     /// One byte of the frame, by its offset.
@@ -106,8 +108,10 @@ fn add_calls(
     };
     let spaces = 0..=function.dialect.effects.tables().spaces.len() as u32;
     let lanes = (0..registers.lane_count()).filter(is_touched).map(Resource::Lane);
-    let touched: Vec<Resource> =
-        lanes.chain(spaces.map(Resource::Memory)).chain([Resource::Fixed]).collect();
+    let touched: Vec<Resource> = lanes
+        .chain(spaces.map(Resource::Memory))
+        .chain([Resource::Fixed, Resource::FramePointer])
+        .collect();
     for (block, own) in cfg.blocks.iter_enumerated() {
         // A landing pad reads the saved registers as they were at the call.
         let only_goes_on = matches!(own.terminator, Terminator::FallThrough(_))
@@ -204,8 +208,12 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees, ties: &Ties) -> 
             .collect(),
         is_barrier: is_bound
             || is_special(function, inst, statement)
-            || rule
-                .is_none_or(|rule| rule.barrier || rule.relative && !has_address(function, inst)),
+            || rule.is_none_or(|rule| {
+                // A `pop` into the stack pointer leaves the frame unknown.
+                let is_written = |&(_, role): &(usize, Role)| role != Role::Read;
+                let sets_stack = rule.stack && inst.form.fixed.iter().any(is_written);
+                rule.barrier || rule.relative && !has_address(function, inst) || sets_stack
+            }),
         starts_stretch: before.is_none_or(|before| before.inst.is_none()),
         is_bound,
         tie: ties[id]
@@ -226,12 +234,27 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees, ties: &Ties) -> 
         }
         add_memory(function, inst, statement, rule, &mut found);
         found.is_sized = rule.sized;
-        found.reads.extend((rule.stack || !inst.form.fixed.is_empty()).then_some(Resource::Fixed));
-        if rule.stack || inst.form.fixed.iter().any(|&(_, role)| role != Role::Read) {
-            found.writes.push(Resource::Fixed);
-        }
+        found.reads.extend(rule.stack.then_some(Resource::Fixed));
+        found.writes.extend(rule.stack.then_some(Resource::Fixed));
+        add_fixed(function, inst, statement, &mut found);
     }
     found
+}
+
+/// A name that the rules give for neither pointer may be another name for either.
+fn add_fixed(function: &Function, inst: &Inst, statement: &Statement, found: &mut Effects) {
+    let (registers, tables) = (&function.dialect.registers, function.dialect.facts.tables());
+    for &(offset, role) in &inst.form.fixed {
+        let register = function.tokens[statement.tokens.start.plus(offset)].register();
+        let name = register.map_or("", |id| &registers[id].name).as_bytes();
+        let touched: &[Resource] = match name {
+            _ if tables.pointer.matches(name) => &[Resource::Fixed],
+            _ if tables.frame_pointers.matches(name) => &[Resource::FramePointer],
+            _ => &[Resource::Fixed, Resource::FramePointer],
+        };
+        found.reads.extend(touched);
+        found.writes.extend(touched.iter().filter(|_| role != Role::Read));
+    }
 }
 
 /// Whether `statement` may bear on just the instruction after it: as a prefix does, and the

@@ -46,8 +46,9 @@ pub struct Plan {
 
 pub struct Placement {
     pub run: RunId,
-    /// To invert its branch: the mnemonic to use, if that is one of the opposites.
-    pub inverted: Option<Box<[u8]>>,
+    pub is_inverted: bool,
+    /// What to call its branch, if that is one of the spellings that it may have.
+    pub mnemonic: Option<Box<[u8]>>,
     /// It ends in a jump even if it could fall through.
     pub has_jump: bool,
     /// The new order of its units, by their old places. Empty if they stay.

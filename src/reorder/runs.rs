@@ -25,7 +25,7 @@ pub struct Run {
     /// Where its branch leads, and where control goes otherwise. `None` also for a place outside the runs.
     pub taken: Option<RunId>,
     pub next: Option<RunId>,
-    /// Where its jump table leads, in order.
+    /// Where its jump table leads, in the order of their first entries.
     pub cases: Vec<RunId>,
     /// Further jumps behind that one, which nothing reaches.
     pub dead_jumps: Vec<StatementId>,
@@ -129,6 +129,13 @@ fn link(function: &Function, cfg: &Cfg, runs: &mut TiVec<RunId, Run>) {
         blocks.filter_map(|(id, block)| Some((block.insts.last()?, id))).collect();
     let run_at =
         |(_, label): (StatementId, LabelId)| starts.get(&function.labels[label].inst?).copied();
+    // A jump whose table is not found has its edges in the order of the code, which layout changes.
+    let mut entries: FxHashMap<InstId, usize> = FxHashMap::default();
+    let data = function.statements.iter().filter(|statement| statement.is_data());
+    let labels = data.flat_map(|statement| function.arguments(statement)).filter_map(Token::label);
+    for (place, inst) in labels.filter_map(|label| function.labels[label].inst).enumerate() {
+        entries.entry(inst).or_insert(place);
+    }
     let (end, mut is_listed) = (runs.next_key(), FxHashSet::default());
     for (id, run) in runs.iter_mut_enumerated() {
         run.taken = run.branch.and_then(run_at);
@@ -142,8 +149,10 @@ fn link(function: &Function, cfg: &Cfg, runs: &mut TiVec<RunId, Run>) {
         let tables =
             tables.filter(|&&block| cfg.blocks[block].insts.is_empty() && is_listed.insert(block));
         let cases = tables.flat_map(|&block| &cfg.successors[block]);
-        run.cases =
-            cases.filter_map(|&case| starts.get(&cfg.blocks[case].insts.start).copied()).collect();
+        let mut cases: Vec<InstId> = cases.map(|&case| cfg.blocks[case].insts.start).collect();
+        cases.sort_by_key(|case| (entries.get(case), *case));
+        cases.dedup();
+        run.cases = cases.iter().filter_map(|case| starts.get(case).copied()).collect();
     }
 }
 

@@ -49,8 +49,8 @@ impl KnownFrame {
             saves.map(|access| access.address.offset).collect()
         };
         let mut restored = &saves(false) & &saves(true);
-        let lowest = restored.iter().min().copied().unwrap_or(0);
-        if frame.taken.iter().any(|address| (lowest..0).contains(&address.offset)) {
+        let saves = restored.iter().min().copied()..=restored.iter().max().copied();
+        if frame.taken.iter().any(|address| saves.contains(&Some(address.offset))) {
             restored.clear();
         }
         Some(KnownFrame { frame, restored })

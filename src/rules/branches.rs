@@ -37,13 +37,17 @@ impl Branches {
         self.opposites.iter().any(|[_, second]| has(second, mnemonic))
     }
 
-    /// The mnemonics that branch just when `mnemonic` does not.
-    pub fn opposites(&self, mnemonic: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-        let has = |half: &str| has(half, mnemonic);
-        let other = self.opposites.iter().find_map(|[first, second]| {
-            if has(first) { Some(second) } else { has(second).then_some(first) }
+    /// The mnemonics that branch just when `mnemonic` does, or else just when it does not.
+    pub fn spellings(
+        &self,
+        mnemonic: &[u8],
+        opposite: bool,
+    ) -> impl Iterator<Item = &[u8]> + Clone {
+        let half = self.opposites.iter().find_map(|halves| {
+            let own = halves.iter().position(|half| has(half, mnemonic))?;
+            Some(&halves[own ^ usize::from(opposite)])
         });
-        other.map_or("", String::as_str).split_whitespace().map(str::as_bytes)
+        half.map_or("", String::as_str).split_whitespace().map(str::as_bytes)
     }
 }
 

@@ -54,9 +54,11 @@ fn right_side(old: &str, new: &str) -> String {
     let output = diff(&function("f", old), &function("f", new), &["-U99", "--show-order"]).1;
     let rows = output.lines().skip(2).filter_map(|line| line.strip_prefix([' ', '+']));
     let code = rows.filter(|row| !row.starts_with("\t.") && *row != "f:");
-    code.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect::<Vec<_>>()
-        .join("; ")
+    code.map(|row| {
+        row.split("  {moved ").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    })
+    .collect::<Vec<_>>()
+    .join("; ")
 }
 
 #[test]

@@ -94,9 +94,34 @@ fn instructions_pass_each_other_only_where_that_is_proven() {
         ("arm", "addls pc, pc, r0, lsl #2; b g", "mov r1, #1", "mov r2, #2", "b g", false),
         ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "add x4, x4, 1", "b g", true),
         ("aarch64", "cmp x0, x1", "csel x2, x2, x3, eq", "adds x4, x4, 1", "b g", false),
+        (
+            "aarch64",
+            "stp x29, x30, [sp, -16]!",
+            "mov x29, sp",
+            "add x1, sp, 8",
+            "bl g; brk 1",
+            true,
+        ),
+        (
+            "aarch64",
+            "stp x29, x30, [sp, -16]!",
+            "mov x29, sp",
+            "add w1, w29, 8",
+            "bl g; brk 1",
+            false,
+        ),
         ("arm", "cmp r0, r1", "moveq r2, #1", "add r3, r3, #1", "b g", true),
         ("arm", "cmp r0, r1; it eq", "moveq r2, #1", "add r3, r3, #1", "b g", false),
         ("arm", ".LPIC0:", "add r0, pc", "mov r1, #1", "b g", false),
+        ("arm", "mov r2, #2", ".LPIC0:; add r0, pc", "mov r1, #1", "b g; .word g-(.LPIC0+8)", true),
+        ("arm", "cmp r0, r1", "it eq; moveq r2, #1", "add r3, r3, #1", "b g", true),
+        ("arm", "cmp r0, r1", "it eq; moveq r2, #1", "adds r3, r3, #1", "b g", false),
+        ("x86", "", "incl %edi", "shll $2, %esi", "jmp g", true),
+        ("x86", "", "incl %edi", "cmpl $2, %esi", "setb %dl; jmp g", false),
+        ("x86", "pushq %rbx", "call g", "movl $1, %ebx", "movl %ebx, n; popq %rbx; ret", true),
+        ("x86", "pushq %rbx", "call g", "movl (%rbx), %ebx", "movl %ebx, n; popq %rbx; ret", false),
+        ("x86", "pushq %rbx", "call g", "movl $1, %ecx", "movl %ecx, n; popq %rbx; ret", false),
+        ("aarch64", "", "bl g", "fadd d8, d9, d10", "str d8, [sp]; b h", false),
         ("riscv", "", "addi a0, a0, 1", "sw a1, 0(a2)", "tail g", true),
         ("riscv", "addi sp, sp, -16", "lw a0, 0(a0)", "addi sp, sp, 16", "ret", true),
         (
@@ -151,4 +176,84 @@ fn nothing_moves_in_thumbs_older_syntax() {
                 .map(file);
         assert_eq!(diff(&old, &new, &["--ignore-order", "--dialect=arm"]).0, status, "{syntax}");
     }
+}
+
+#[test]
+fn a_line_that_moves_without_proof_is_marked() {
+    let (first, rest) = ("movl %eax, (%rdi)", "movl %ecx, (%rsi); movl %edx, (%r8)");
+    let (status, shown) = bodies(
+        &format!("{first}; {rest}; ret"),
+        &format!("{rest}; {first}; ret"),
+        &["--ignore-order"],
+    );
+    assert_eq!(status, 1);
+    assert_eq!(
+        changes(&shown),
+        ["- movl %eax, (%rdi) {moved down}", "+ movl %eax, (%rdi) {moved down}"]
+    );
+}
+
+/// Keeps two values across a call, in the slots `A` and `B`, and takes them from `C` and `D`.
+fn spills(extra: &str, offsets: [u32; 4]) -> String {
+    let [a, b, c, d] = offsets;
+    format!(
+        "subq $40, %rsp; movq %rdi, {a}(%rsp); movq %rsi, {b}(%rsp); {extra}; call g; \
+         movq {c}(%rsp), %rax; subq {d}(%rsp), %rax; addq $40, %rsp; ret"
+    )
+}
+
+#[test]
+fn private_stack_slots_match_as_registers_do() {
+    let (old, new) = (spills("", [8, 16, 8, 16]), spills("", [16, 8, 16, 8]));
+    let (status, shown) = bodies(&old, &new, &[]);
+    assert_eq!((status, changes(&shown)), (1, vec![]));
+    assert!(shown.contains("f: 2 stack slots moved"), "{shown}");
+    assert!(bodies(&old, &new, &["--json"]).1.contains("\"moved_slots\": 2,"));
+    assert_eq!(bodies(&old, &new, &["--ignore-order"]).0, 0);
+    assert_eq!(bodies(&old, &spills("", [16, 8, 8, 16]), &["--ignore-order"]).0, 1);
+    assert_eq!(bodies(&old, &spills("", [12, 8, 12, 8]), &["--ignore-order"]).0, 1);
+}
+
+#[test]
+fn slots_that_other_code_can_reach_keep_their_places() {
+    let escapes = |offsets| spills("leaq 8(%rsp), %rdi", offsets);
+    assert_eq!(
+        bodies(&escapes([8, 16, 8, 16]), &escapes([16, 8, 16, 8]), &["--ignore-order"]).0,
+        1
+    );
+    let arguments = |[a, b]: [u32; 2]| {
+        format!(
+            "subq $24, %rsp; movq $1, {a}(%rsp); movq $2, {b}(%rsp); call g; addq $24, %rsp; ret"
+        )
+    };
+    assert_eq!(bodies(&arguments([0, 8]), &arguments([8, 0]), &["--ignore-order"]).0, 1);
+}
+
+#[test]
+fn blocks_and_phis_move_in_single_assignment_form() {
+    let file = |arms: [&str; 2], phis: [&str; 2]| {
+        format!(
+            "define i32 @f(i1 %c, ptr %p) {{\nentry:\n  br i1 %c, label %a, label %b\n{}\nend:\n  {}\n  \
+             %r = sub i32 %x, %y\n  ret i32 %r\n}}\n",
+            arms.join("\n"),
+            phis.join("\n  ")
+        )
+    };
+    let a = "a:\n  store i32 1, ptr %p\n  br label %end";
+    let b = "b:\n  call void @g()\n  br label %end";
+    let (x, y) = ("%x = phi i32 [ 1, %a ], [ 2, %b ]", "%y = phi i32 [ 3, %a ], [ 4, %b ]");
+    let (old, new) = (file([a, b], [x, y]), file([b, a], [y, x]));
+    let (status, shown) = diff(&old, &new, &["--dialect=llvm"]);
+    assert_eq!((status, changes(&shown)), (1, vec![]));
+    let options = ["--dialect=llvm", "--ignore-order"];
+    assert_eq!(diff(&old, &new, &options).0, 0);
+    assert_eq!(diff(&old, &new.replace("%x, %y", "%y, %x"), &options).0, 1);
+    assert_eq!(diff(&old, &new.replace("%a, label %b", "%b, label %a"), &options).0, 1);
+}
+
+#[test]
+fn a_call_that_ends_a_function_may_stand_anywhere() {
+    let old = "testl %edi, %edi; je .L2; movl $1, (%rsi); ret; .L2:; call fail";
+    let new = "testl %edi, %edi; jne .L2; call fail; .L2:; movl $1, (%rsi); ret";
+    assert_eq!(bodies(new, old, &["--ignore-order"]).0, 0);
 }

@@ -94,3 +94,14 @@ fn namesakes_that_trade_bodies_differ_where_a_name_still_counts() {
     };
     assert_eq!(diff(&quoted([1, 2]), &quoted([2, 1]), &[]).0, 1);
 }
+
+#[test]
+fn a_renamed_namespace_is_shown_for_its_first_function_only() {
+    let file = |space: &str| {
+        let one = |name: &str| function(&format!("_ZN2{space}1{name}Ev"), &format!("jmp {name}"));
+        ["f", "g", "h"].map(one).concat()
+    };
+    let (status, shown) = diff(&file("v1"), &file("v2"), &[]);
+    assert_eq!((status, changes(&shown)), (1, vec!["-_ZN2v11fEv:".into(), "+_ZN2v21fEv:".into()]));
+    assert!(shown.contains("_ZN2v21hEv: renamed from _ZN2v11hEv"), "{shown}");
+}

@@ -5,6 +5,7 @@ mod compiled;
 mod names;
 mod options;
 mod rule_files;
+mod sorted;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -151,3 +151,25 @@ fn status_names_each_fault() {
     let report = repo.exits(1, "asmcanon git status");
     assert_has(&report, &["not set: diff.asmcanon.xfuncname", "no commit runs", "gone.yaml"]);
 }
+
+#[test]
+fn install_passes_on_sort_blocks_until_told_otherwise() {
+    let repo = with_git!(Repo::new());
+    let file =
+        |body: &str| format!(".type f, @function\nf:\n\ttestl %edi, %edi\n{body}.size f, .-f\n");
+    repo.commit("f.s", file("\tje .L1\n\tjmp g\n.L1:\n\tjmp h\n"));
+    repo.write("f.s", file("\tjne .L1\n\tjmp h\n.L1:\n\tjmp g\n"));
+    let before = state(&repo);
+    for (options, is_quiet) in [
+        ("", false),
+        ("--sort-blocks", true),
+        ("", true),
+        ("--sort-blocks=false", false),
+        ("--sort-blocks", true),
+    ] {
+        repo.sh(&format!("asmcanon git install {options}"));
+        assert_eq!(repo.sh("git diff").is_empty(), is_quiet, "{options}");
+    }
+    repo.sh("asmcanon git uninstall");
+    assert_eq!(state(&repo), before);
+}

@@ -47,7 +47,8 @@ fn rows(before: &str, after: &str) -> [String; 2] {
     let diff = String::from_utf8(diff).unwrap();
     ['-', '+'].map(|sign| {
         let own = diff.lines().skip(2).filter_map(|line| line.strip_prefix([' ', sign]));
-        own.map(|row| format!("{row}\n")).collect()
+        let unmarked = own.map(|row| row.split("  {moved ").next().unwrap());
+        unmarked.map(|row| format!("{row}\n")).collect()
     })
 }
 

@@ -8,6 +8,7 @@ mod generated;
 mod globs;
 mod lanes;
 mod layers;
+mod order_checker;
 mod parallel;
 mod scanner;
 mod splitter;

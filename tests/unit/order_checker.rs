@@ -21,16 +21,18 @@ fn is_confirmed(text: &str, order: &[usize], plant: impl Fn(&mut Runs, &mut Plan
     let mut runs = runs(&function, &cfg, |_| false).unwrap();
     let place = |&run: &usize| Placement {
         run: run.into(),
-        inverted: None,
+        is_inverted: false,
+        mnemonic: None,
         has_jump: false,
         schedule: vec![],
     };
-    let mut plan = Plan { placements: order.iter().map(place).collect(), moves_blocks: true };
+    let mut plan =
+        Plan { placements: order.iter().map(place).collect(), moves_blocks: true, slots: vec![] };
     plant(&mut runs, &mut plan);
     arrange(&mut function, &runs.all, &plan);
     lower(&mut function, &forms, true);
     let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
-    before.is_kept_by(&Behaviour::new(&function, &cfg, &Callees::default()))
+    before.is_kept_by(Behaviour::new(&function, &cfg, &Callees::default()))
 }
 
 const DIAMOND: &str =
@@ -40,9 +42,7 @@ const DIAMOND: &str =
 fn any_order_of_runs_is_confirmed() {
     for order in [[0, 2, 1, 3], [0, 3, 2, 1], [0, 1, 3, 2]] {
         assert!(is_confirmed(DIAMOND, &order, |_, _| {}));
-        assert!(
-            is_confirmed(DIAMOND, &order, |_, plan| plan.placements[0].inverted = Some([].into()))
-        );
+        assert!(is_confirmed(DIAMOND, &order, |_, plan| plan.placements[0].is_inverted = true));
     }
 }
 

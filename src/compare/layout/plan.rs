@@ -45,7 +45,8 @@ struct Matcher<'o> {
 pub fn as_it_lies(outline: &Outline, moves_blocks: bool) -> Plan {
     let stay = |(run, node): (RunId, &Node)| Placement {
         run,
-        inverted: None,
+        is_inverted: false,
+        mnemonic: None,
         has_jump: node.has_jump,
         schedule: Vec::new(),
     };
@@ -80,7 +81,7 @@ pub fn toward(old: &Outline, new: &Outline) -> (Plan, Moved) {
 }
 
 /// For each run on the right, the run on the left at whose place it is shown.
-fn anchors(new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<RunId> {
+fn anchors(new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> TiVec<RunId, RunId> {
     // Of the runs that must keep their order, as many as can go by their counterparts.
     let ordered = new.iter_enumerated().filter(|(_, node)| node.is_ordered);
     let ordered: Vec<u64> =
@@ -101,7 +102,16 @@ fn anchors(new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<RunId
         }
         anchor
     };
-    new.iter().zip(counterparts).map(place).collect()
+    let mut anchors: TiVec<RunId, RunId> = new.iter().zip(counterparts).map(place).collect();
+    // Runs without a match that only a jump leads to stay before the run that they fall into.
+    let falls = |run: RunId| !new[run].has_jump && new[run].next == Some(run.plus(1));
+    let is_free = |&&run: &&RunId| counterparts[run].is_none() && !new[run].is_ordered;
+    for chain in new.keys().collect::<Vec<_>>().chunk_by(|&run, _| falls(run)) {
+        if let (free, &[first, ..]) = chain.split_at(chain.iter().take_while(is_free).count()) {
+            free.iter().for_each(|&run| anchors[run] = anchors[first]);
+        }
+    }
+    anchors
 }
 
 /// The runs of `new` in the order of their counterparts, each ending as its counterpart does.
@@ -129,10 +139,10 @@ fn place(old: &Nodes, new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -
                 }
                 better => better == Ordering::Greater,
             };
-        let mnemonic = || model.and_then(|model| model.branch.clone()).unwrap_or_default();
         Placement {
             run,
-            inverted: is_inverted.then(mnemonic),
+            is_inverted,
+            mnemonic: model.and_then(|model| model.branch.clone()),
             has_jump: model.is_some_and(|model| model.has_jump),
             schedule: Vec::new(),
         }

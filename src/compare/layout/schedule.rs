@@ -1,18 +1,23 @@
 //! Puts the instructions of a run in the order of its counterpart, as far as their dependences allow.
 //!
 //! Instructions match if they look alike and so do those that feed them and those that they feed,
-//! and else if they only look alike. A list scheduler then takes them by their matches' places.
+//! and else if they only look alike. As many as the dependences allow are tied together in the order of
+//! their matches, and a list scheduler puts the rest among them.
 
 use super::outline::Item;
 use crate::compare::align;
 use crate::reorder::Resource;
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// After more reads of the flags than this, even a dead write keeps its place, which bounds the edges.
 const MAX_READERS: usize = 8;
+/// A longer run is scheduled this many units at a time, which keeps the time linear.
+const MAX_WINDOW: usize = 512;
 /// How many ways there are for two instructions to match.
 const KEYS: usize = 7;
 
@@ -28,38 +33,77 @@ pub fn toward(old: &[Item], new: &[Item]) -> Vec<usize> {
     if distance(&unmoved) == 0 {
         return Vec::new();
     }
-    let edges = dependences(new);
-    // One without a counterpart goes by the one before it.
-    let places: Vec<usize> = wanted
-        .iter()
-        .scan(0, |last, wanted| {
-            *last = wanted.map_or(*last, |place| place + 1);
-            Some(*last)
-        })
-        .collect();
-    // No dependence leads back to an earlier stretch, so each is done before the next begins.
+    let mut edges = dependences(new);
     let stretches = (0..new.len()).scan(0, |stretch, at| {
-        *stretch += usize::from(starts_stretch(new, at));
+        *stretch += usize::from(starts_stretch(new, at) || at % MAX_WINDOW == 0);
         Some(*stretch)
     });
-    let places: Vec<(usize, usize)> = stretches.zip(places).collect();
-    // What cannot get to its place stays too late in the first order, and too early in the second.
-    let forwards = list_schedule(new.len(), edges.iter().copied(), |at| Reverse((places[at], at)));
-    let mut backwards =
-        list_schedule(new.len(), edges.iter().map(|&(from, to)| (to, from)), |at| (places[at], at));
-    backwards.reverse();
-    let best = [forwards, backwards].into_iter().min_by_key(|order| distance(order));
-    best.filter(|order| distance(order) < distance(&unmoved)).unwrap_or_default()
+    let stretches: Vec<usize> = stretches.collect();
+    edges.sort_unstable();
+    let mut ties = Vec::new();
+    for start in (0..new.len()).step_by(MAX_WINDOW) {
+        let window = start..new.len().min(start + MAX_WINDOW);
+        let kept = in_wanted_order(window, &wanted, &stretches, &edges);
+        ties.extend(kept.windows(2).map(|two| (two[0], two[1])));
+    }
+    edges.append(&mut ties);
+    // One without a counterpart goes by the one before it.
+    let places = wanted.iter().scan(0, |last, wanted| {
+        *last = wanted.map_or(*last, |place| place + 1);
+        Some(*last)
+    });
+    let places: Vec<usize> = places.collect();
+    // No edge leads back to an earlier stretch, so each is done before the next begins.
+    let order = list_schedule(new.len(), &edges, |at| Reverse((stretches[at], places[at], at)));
+    if distance(&order) < distance(&unmoved) { order } else { Vec::new() }
+}
+
+/// Many of the items in `window` that can all stand in the order `wanted`, in that order.
+///
+/// Two items conflict if one depends on the other, however indirectly, and is wanted before it. The
+/// item with the most conflicts is left out, until none remain.
+fn in_wanted_order(
+    window: Range<usize>,
+    wanted: &[Option<usize>],
+    stretches: &[usize],
+    edges: &[(usize, usize)],
+) -> Vec<usize> {
+    let Range { start, end } = window;
+    let mut followers = vec![FixedBitSet::with_capacity(window.len()); window.len()];
+    let [first, last] = [start, end].map(|at| edges.partition_point(|&(from, _)| from < at));
+    for &(from, to) in edges[first..last].iter().rev().filter(|&&(_, to)| to < end) {
+        let (earlier, later) = followers.split_at_mut(to - start);
+        earlier[from - start].union_with(&later[0]);
+        earlier[from - start].insert(to - start);
+    }
+    let mut kept: Vec<usize> = window.filter(|&at| wanted[at].is_some()).collect();
+    let mut conflicts: Vec<Vec<usize>> = vec![Vec::new(); end - start];
+    for (position, &a) in kept.iter().enumerate() {
+        for &b in kept[position + 1..].iter().filter(|&&b| wanted[b] < wanted[a]) {
+            if stretches[a] != stretches[b] || followers[a - start].contains(b - start) {
+                conflicts[a - start].push(b);
+                conflicts[b - start].push(a);
+            }
+        }
+    }
+    let mut counts: Vec<usize> = conflicts.iter().map(Vec::len).collect();
+    while let Some(worst) = (0..kept.len()).max_by_key(|&place| counts[kept[place] - start])
+        && counts[kept[worst] - start] > 0
+    {
+        conflicts[kept.remove(worst) - start].iter().for_each(|other| counts[other - start] -= 1);
+    }
+    kept.sort_unstable_by_key(|&at| wanted[at]);
+    kept
 }
 
 /// Of the nodes whose predecessors are done, takes the one with the highest priority.
 fn list_schedule<P: Ord>(
     count: usize,
-    edges: impl Iterator<Item = (usize, usize)>,
+    edges: &[(usize, usize)],
     priority: impl Fn(usize) -> P,
 ) -> Vec<usize> {
     let (mut waiting, mut successors) = (vec![0usize; count], vec![Vec::new(); count]);
-    for (from, to) in edges {
+    for &(from, to) in edges {
         waiting[to] += 1;
         successors[from].push(to);
     }

@@ -8,69 +8,111 @@ use super::Folded;
 use super::plan::Moved;
 use crate::compare::align;
 use crate::compare::lines::Lines;
-use crate::compare::matching::{Counterparts, Matcher};
+use crate::compare::matching::Matcher;
 use crate::ir::StatementKind;
 use crate::print::{EntityId, EntityKind};
 use crate::rules::Dialect;
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// `None` if nothing moves.
 pub fn fold_lines(dialect: &Dialect, texts: [&Lines; 2]) -> Option<Folded> {
     dialect.ssa.as_ref()?;
+    let [old, new] = texts;
+    let blocks = [blocks(dialect, old)?, blocks(dialect, new)?];
+    let mut moved = Moved::default();
+    let places = match_blocks(dialect, texts, &blocks);
+    let in_order = sorted(&blocks[1], |at| places[at], &mut moved.blocks);
+
     // A phi in another place would vote for the one that it has displaced.
-    let voters = texts
-        .map(|text| text.in_order((0..text.lines.len()).filter(|&at| !is_phi(dialect, text, at))));
+    let voters = [(old, &blocks[0]), (new, &in_order)].map(|(text, blocks)| {
+        text.in_order(blocks.iter().cloned().flatten().filter(|&at| !is_phi(dialect, text, at)))
+    });
     let shapes = voters.each_ref().map(|text| text.shapes(&dialect.registers, b""));
     let counterparts =
         Matcher { texts: voters.each_ref(), shapes }.best(&dialect.registers).counterpart;
-    let [old, new] = texts;
-    let defining =
-        (0..old.lines.len()).filter(|&at| starts_block(old, at) || is_phi(dialect, old, at));
+    let phis = (0..old.lines.len()).filter(|&at| is_phi(dialect, old, at));
     let places: FxHashMap<EntityId, usize> =
-        defining.filter_map(|at| Some((defined(old, at)?, at))).collect();
-    let sorted = |pieces: Vec<Range<usize>>, moved: &mut usize| {
-        sorted(new, &counterparts, &places, pieces, moved)
-    };
+        phis.filter_map(|at| Some((defined(old, at)?, at))).collect();
 
-    let is_end = |&at: &usize| {
-        dialect.directives.get(words(new, at).next().unwrap_or_default()).function_end
-    };
-    let end = (0..new.lines.len()).rfind(is_end)?;
-    let starts: Vec<usize> = (0..end).filter(|&at| starts_block(new, at)).chain([end]).collect();
-    let (mut moved, mut order) = (Moved::default(), Vec::from_iter(0..starts[0]));
-    for block in sorted(starts.windows(2).map(|two| two[0]..two[1]).collect(), &mut moved.blocks) {
+    let mut order = Vec::with_capacity(new.lines.len());
+    for block in in_order {
         let (mut phis, mut done) = (Vec::new(), block.start + 1);
         while done < block.end && is_phi(dialect, new, done) {
             let next =
                 (done + 1..block.end).find(|&at| starts_instruction(new, at)).unwrap_or(block.end);
             phis.push(std::mem::replace(&mut done, next)..next);
         }
-        order.push(block.start);
-        order.extend(
-            sorted(phis, &mut moved.instructions).into_iter().flatten().chain(done..block.end),
-        );
+        let place = |at: usize| places.get(&counterparts[defined(new, phis[at].start)?]?).copied();
+        let phis = sorted(&phis, place, &mut moved.instructions).into_iter().flatten();
+        order.extend([block.start].into_iter().chain(phis).chain(done..block.end));
     }
-    order.extend(end..new.lines.len());
+    order.extend(order.len()..new.lines.len());
     let texts = || [old.in_order(0..old.lines.len()), new.in_order(order.into_iter())];
     (moved != Moved::default()).then(|| Folded { texts: texts(), moved, plans: None })
 }
 
-/// Sorts pieces of `text` by the places of their counterparts. One without stays behind the one before it.
+/// The lines of each block. The entry has all that stands above it too.
+fn blocks(dialect: &Dialect, text: &Lines) -> Option<Vec<Range<usize>>> {
+    let is_end = |&at: &usize| {
+        dialect.directives.get(words(text, at).next().unwrap_or_default()).function_end
+    };
+    let end = (1..text.lines.len()).rfind(is_end)?;
+    let starts = (0..end).filter(|&at| at == 0 || starts_block(text, at));
+    let starts: Vec<usize> = starts.chain([end]).collect();
+    Some(starts.windows(2).map(|two| two[0]..two[1]).collect())
+}
+
+/// For each block on the right, the index of its counterpart. The entries match, and blocks whose
+/// content occurs once on each side. Each match then spreads to the targets of its branches.
+fn match_blocks(
+    dialect: &Dialect,
+    texts: [&Lines; 2],
+    blocks: &[Vec<Range<usize>>; 2],
+) -> Vec<Option<usize>> {
+    let mut equals: FxHashMap<Vec<u64>, [Vec<usize>; 2]> = FxHashMap::default();
+    let [old_targets, new_targets] = [0, 1].map(|side| {
+        let (text, blocks) = (texts[side], blocks[side].iter().enumerate());
+        let labels = blocks.clone().skip(1).map(|(at, lines)| (defined(text, lines.start), at));
+        let labels: FxHashMap<Option<EntityId>, usize> = labels.collect();
+        let shapes = text.shapes(&dialect.registers, b"");
+        let targets = |(at, lines): (usize, &Range<usize>)| {
+            let body = lines.clone().skip(1).filter(|&line| !is_phi(dialect, text, line));
+            let content = body.clone().map(|line| shapes[line].code).collect();
+            equals.entry(content).or_default()[side].push(at);
+            let names = body.flat_map(|line| text.mentions(line, false));
+            names.filter_map(|name| labels.get(&Some(name.entity)).copied()).collect()
+        };
+        blocks.map(targets).collect::<Vec<Vec<usize>>>()
+    });
+    let unique = equals.values().filter_map(|[left, right]| match (&left[..], &right[..]) {
+        (&[l], &[r]) => Some((l, r)),
+        _ => None,
+    });
+    let mut pending: VecDeque<(usize, usize)> = unique.chain([(0, 0)]).collect();
+    pending.make_contiguous().sort_unstable();
+    let (mut places, mut is_taken) = (vec![None; blocks[1].len()], vec![false; blocks[0].len()]);
+    while let Some((l, r)) = pending.pop_front() {
+        if places[r].is_none() && !std::mem::replace(&mut is_taken[l], true) {
+            places[r] = Some(l);
+            pending.extend(old_targets[l].iter().copied().zip(new_targets[r].iter().copied()));
+        }
+    }
+    places
+}
+
+/// Sorts `pieces` by the place that each should have. One without stays behind the one before it.
 fn sorted(
-    text: &Lines,
-    counterparts: &Counterparts,
-    places: &FxHashMap<EntityId, usize>,
-    pieces: Vec<Range<usize>>,
+    pieces: &[Range<usize>],
+    place: impl Fn(usize) -> Option<usize>,
     moved: &mut usize,
 ) -> Vec<Range<usize>> {
-    let mut anchor = 0;
-    let place = |(index, piece): (usize, &Range<usize>)| {
-        let own = defined(text, piece.start).and_then(|entity| places.get(&counterparts[entity]?));
-        anchor = own.copied().unwrap_or(anchor);
-        (anchor, index)
-    };
-    let mut order: Vec<(usize, usize)> = pieces.iter().enumerate().map(place).collect();
+    let anchors = (0..pieces.len()).scan(0, |anchor, index| {
+        *anchor = place(index).unwrap_or(*anchor);
+        Some((*anchor, index))
+    });
+    let mut order: Vec<(usize, usize)> = anchors.collect();
     order.sort_unstable();
     *moved += align::displaced(order.iter().map(|&(_, index)| index));
     order.iter().map(|&(_, index)| pieces[index].clone()).collect()

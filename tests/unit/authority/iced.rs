@@ -166,6 +166,7 @@ fn effect_faults(dialect: &Dialect, formatter: &mut dyn Formatter) -> (usize, Ve
         let mut info = InstructionInfoFactory::new();
         let found = [
             ("reads flags", !reads && read & ARITHMETIC != 0),
+            ("reads the flags that it keeps", effects.only_keeps_flags && read & ARITHMETIC != 0),
             ("keeps flags", writes && !reads && changed & ARITHMETIC != ARITHMETIC),
             ("sets flags", !writes && changed & ARITHMETIC != 0),
             ("uses other flags", !effects.is_barrier && (read | changed) & !ARITHMETIC != 0),
@@ -229,7 +230,7 @@ fn opposite_conditions() {
         opposite.negate_condition_code();
         let [own, other] = [branch, &opposite].map(mnemonic);
         assert!(
-            dialect.branches.opposites(own.as_bytes()).any(|one| one == other.as_bytes()),
+            dialect.branches.spellings(own.as_bytes(), true).any(|one| one == other.as_bytes()),
             "{own}"
         );
     }

@@ -8,19 +8,21 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// `ASMCANON_WORDS` asks for more, which reach the rarer encodings.
-const DEFAULT_WORDS: u64 = 40_000;
-
-struct Machine {
-    dialect: &'static str,
-    target: Target,
-    /// Makes the bytes of an instruction from random bits.
-    encode: fn(u64) -> Vec<u8>,
-    /// Lines whose first operand is the register `{}`, with its prefixes and its numbers.
-    probes: &'static [(&'static str, &'static str, Range<u32>)],
+/// How many words to draw. `ASMCANON_WORDS` asks for more, which reach the rarer encodings.
+pub fn words() -> u64 {
+    std::env::var("ASMCANON_WORDS").map_or(40_000, |count| count.parse().unwrap())
 }
 
-const AARCH64: Machine = Machine {
+pub struct Machine {
+    pub dialect: &'static str,
+    pub target: Target,
+    /// Makes the bytes of an instruction from random bits.
+    pub encode: fn(u64) -> Vec<u8>,
+    /// Lines whose first operand is the register `{}`, with its prefixes and its numbers.
+    pub probes: &'static [(&'static str, &'static str, Range<u32>)],
+}
+
+pub const AARCH64: Machine = Machine {
     dialect: "aarch64",
     target: Target {
         triple: "aarch64",
@@ -45,7 +47,7 @@ const AARCH64: Machine = Machine {
     ],
 };
 
-const ARM: Machine = Machine {
+pub const ARM: Machine = Machine {
     dialect: "arm",
     target: Target {
         triple: "armv8.3a",
@@ -61,7 +63,7 @@ const ARM: Machine = Machine {
     ],
 };
 
-const THUMB: Machine = Machine {
+pub const THUMB: Machine = Machine {
     target: Target { triple: "thumbv8.3a", ..ARM.target },
     encode: |bits| match bits as u16 {
         // `it` would put a condition on the words after it.
@@ -99,10 +101,14 @@ impl Machine {
         probes.iter().map(|inst| inst.operands[0].unwrap()).zip(lanes).collect()
     }
 
-    fn examine(&self, audit: &mut Audit, words: u64) {
+    /// The instructions among so many random words.
+    pub fn draw(&self, words: u64) -> Vec<Inst> {
         let line = |seed: u64| format!("{:?}\n", (self.encode)(xxh3_64(&seed.to_le_bytes())));
-        let bytes: String = (0..words).map(line).collect();
-        let all = self.target.instructions("--disassemble", &bytes);
+        self.target.instructions("--disassemble", &(0..words).map(line).collect::<String>())
+    }
+
+    fn examine(&self, audit: &mut Audit, words: u64) {
+        let all = self.draw(words);
         let (mut forms, mut settled) = (BTreeMap::new(), HashSet::new());
         for inst in &all {
             let key = (&inst.opcode, inst.text.split(' ').next());
@@ -206,10 +212,9 @@ fn with_cleared(audit: &Audit, lanes: LaneSet) -> LaneSet {
 
 fn check(machine: &Machine, at_least: usize) {
     if have(&TOOLS) {
-        let words = std::env::var("ASMCANON_WORDS").map_or(DEFAULT_WORDS, |n| n.parse().unwrap());
         let dialect = dialect(machine.dialect, &[]);
         let mut audit = Audit::new(&dialect);
-        machine.examine(&mut audit, words);
+        machine.examine(&mut audit, words());
         audit.conclude(machine.target.triple, at_least);
     }
 }

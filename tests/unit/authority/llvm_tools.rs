@@ -1,7 +1,8 @@
 //! What LLVM's tools can be made to say of an instruction's operands.
 //!
 //! `llvm-mc` lists the operands. No tool prints which of those are results, but `llc` complains of
-//! each result that is given as a source, and of each implicit register that is left out.
+//! each result that is given as a source, of each implicit register that is left out, and of each
+//! access to memory that the instruction cannot make.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::{Command, Output, Stdio};
@@ -30,6 +31,8 @@ pub struct Roles {
     pub results: BTreeSet<usize>,
     /// Such as `implicit-def $lr`.
     pub implicit: Vec<String>,
+    pub never_loads: bool,
+    pub never_stores: bool,
 }
 
 impl Target {
@@ -80,22 +83,26 @@ impl Target {
             all.get_mut(opcode).unwrap().1.implicit.push(missing.to_owned());
         };
         assert!(complaints.contains("machine code errors"), "{complaints}");
-        for complaint in complaints.split("Explicit definition marked as use").skip(1) {
-            let after =
-                |label: &str| complaint.split_once(label).unwrap().1.split([' ', ':']).next();
-            let position = after("- operand ").unwrap().parse().unwrap();
-            all.get_mut(after("- instruction: ").unwrap()).unwrap().1.results.insert(position);
+        for complaint in complaints.split("Bad machine code: ").skip(1) {
+            let after = |label: &str| complaint.split_once(label)?.1.split([' ', ':']).next();
+            let Some(opcode) = after("- instruction: ") else { continue };
+            let roles = &mut all.get_mut(opcode).unwrap().1;
+            if complaint.starts_with("Explicit definition marked as use") {
+                roles.results.insert(after("- operand ").unwrap().parse().unwrap());
+            }
+            roles.never_loads |= complaint.starts_with("Missing mayLoad");
+            roles.never_stores |= complaint.starts_with("Missing mayStore");
         }
         all.into_iter().map(|(opcode, (_, roles))| (opcode, roles)).collect()
     }
 
-    /// A line of machine IR in which no explicit operand is a result.
+    /// A line of machine IR in which no explicit operand is a result, and which loads and stores.
     fn as_sources(&self, inst: &Inst, roles: &Roles) -> String {
         let source = |_| format!("undef ${}", self.any_register);
         let explicit = inst.operands.iter().map(|number| number.map_or("0".into(), source));
         let state =
             self.state.split(' ').map(|name| format!("implicit ${name}, implicit-def ${name}"));
         let operands: Vec<String> = explicit.chain(state).chain(roles.implicit.clone()).collect();
-        format!("    {} {}\n", inst.opcode, operands.join(", "))
+        format!("    {} {} :: (load store (s8))\n", inst.opcode, operands.join(", "))
     }
 }

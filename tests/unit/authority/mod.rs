@@ -5,6 +5,7 @@
 
 mod iced;
 mod llvm;
+mod llvm_effects;
 mod llvm_tools;
 #[path = "../../support/tools.rs"]
 mod tools;
