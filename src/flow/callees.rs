@@ -9,8 +9,9 @@
 use super::fixpoint::fixpoint;
 use super::summary::{Incoming, Summary};
 use crate::ids::{Id, filled, ids};
-use crate::ir::Target;
+use crate::ir::{Control, Target};
 use crate::lists::Lists;
+use crate::rules::Dialect;
 use crate::rules::convention::{Callee, Convention, FunctionKey};
 use crate::rules::lanes::LaneSet;
 use crate::syntax::Layout;
@@ -139,6 +140,14 @@ impl Callees {
             (_, Some(id)) => (self.known[id].callee, self.known[id].is_self_contained),
             _ => (convention.unknown, false),
         }
+    }
+
+    /// Whether `control` is a call that is known not to come back.
+    pub fn never_returns(&self, dialect: &Dialect, control: Control) -> bool {
+        let (Some(convention), Control::Call(target)) = (&dialect.convention, control) else {
+            return false;
+        };
+        self.get(convention, target).0.noreturn
     }
 
     /// Whether a convention holds on entry to `target`, which may be a mere label otherwise.

@@ -6,7 +6,7 @@ use super::{Module, optional};
 use crate::flow::{
     Overwrites, Reference, Values, apply_convention, build_cfg, find_values, misuse,
 };
-use crate::ir::{Cfg, Fallback, Function, Label, Target};
+use crate::ir::{Cfg, Control, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
 use crate::naming::{OwnSymbols, Words, label_names, value_names};
 use crate::print::{Named, NamedValues, Printed, add_slots, entities, explain, print};
@@ -111,12 +111,7 @@ impl Module<'_> {
         let reference = |label: &Label| {
             survey.symbols.get(label.name).map_or(Reference::None, |symbol| symbol.reference)
         };
-        let never_returns = |target: Target| {
-            dialect
-                .convention
-                .as_ref()
-                .is_some_and(|convention| survey.callees.get(convention, target).0.noreturn)
-        };
+        let never_returns = |target| survey.callees.never_returns(dialect, Control::Call(target));
         let (cfg, fallback) = build_cfg(function, reference, never_returns);
         fallback.map_or(Ok(cfg), Err)
     }

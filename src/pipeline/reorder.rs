@@ -11,7 +11,7 @@ impl Module<'_> {
     /// What can be moved in a function. `None` if nothing can.
     pub fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
         let symbols = &self.survey.symbols;
-        runs(function, cfg, |label| {
+        runs(function, cfg, &self.survey.callees, |label| {
             symbols.get(label).is_some_and(|one| one.reference == Reference::FromRecords)
         })
     }
@@ -50,6 +50,8 @@ impl Module<'_> {
         arrange(&mut function, &runs.all, plan);
         lower(&mut function, forms, fragment.closed);
         let cfg = self.cfg(&mut function).ok()?;
-        before.is_kept_by(Behaviour::new(&function, &cfg, &self.survey.callees)).then_some(function)
+        before
+            .is_kept_by(&Behaviour::new(&function, &cfg, &self.survey.callees))
+            .then_some(function)
     }
 }

@@ -13,8 +13,8 @@
 
 use super::{Effects, Resource, effects};
 use crate::flow::Callees;
-use crate::ids::{Id, IdRange, filled};
-use crate::ir::{Cfg, Control, Function, Inst, InstId, LabelId, Span, Terminator, Token};
+use crate::ids::{Id, IdRange};
+use crate::ir::{Cfg, Control, Function, Inst, InstId, LabelId, Span, Token};
 use crate::rules::Dialect;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
@@ -67,9 +67,6 @@ struct Trace {
 impl<'a> Behaviour<'a> {
     pub fn new(function: &Function<'a>, cfg: &Cfg, callees: &Callees) -> Self {
         let dialect = function.dialect;
-        let mut stops: TiVec<InstId, bool> = filled(false, function.insts.len());
-        let stopping = cfg.blocks.iter().filter(|block| block.terminator == Terminator::Stop);
-        stopping.filter_map(|block| block.insts.last()).for_each(|last| stops[last] = true);
         let node = |(id, inst): (InstId, &Inst)| {
             let Some(statement) = function.statement_of(inst) else {
                 return if inst.control == Control::Skip {
@@ -109,7 +106,7 @@ impl<'a> Behaviour<'a> {
                     let is_last =
                         || function.insts[id.plus(1)].is_end_mark() && dialect.convention.is_some();
                     let goes_on = inst.control.falls_through()
-                        && !stops[id]
+                        && !callees.never_returns(dialect, inst.control)
                         && !(inst.may_not_return() && is_last());
                     Node::Other { source, goes_on }
                 }
@@ -136,9 +133,7 @@ impl<'a> Behaviour<'a> {
     }
 
     /// Whether `other`, which has the same labels and perhaps more, does what this does.
-    pub fn is_kept_by(&self, mut other: Behaviour) -> bool {
-        self.mark_last_calls(&mut other);
-        let other = &other;
+    pub fn is_kept_by(&self, other: &Behaviour) -> bool {
         let mut pending = vec![(InstId::from(0), InstId::from(0), false)];
         for (old, new) in self.labels.iter().zip(&other.labels) {
             match (old, new) {
@@ -181,23 +176,6 @@ impl<'a> Behaviour<'a> {
             pending.extend(after.drain(..).map(|(old, new)| (old, new, flags_differ)));
         }
         self.call_sites == other.call_sites
-    }
-
-    /// A call that ended the code does not return, wherever it stands in `other`. So it is a barrier
-    /// there too.
-    fn mark_last_calls(&self, other: &mut Behaviour) {
-        let last = self.nodes.iter().zip(&self.effects).filter_map(|(node, effects)| match node {
-            Node::Other { source, goes_on: false } => Some((source.start, effects)),
-            _ => None,
-        });
-        let last: FxHashMap<u32, &Effects> = last.collect();
-        for (node, effects) in other.nodes.iter().zip(&mut other.effects) {
-            if let Node::Other { source, goes_on: true } = node
-                && let Some(&own) = last.get(&source.start).filter(|own| own.is_barrier)
-            {
-                *effects = Effects { tie: effects.tie, ..own.clone() };
-            }
-        }
     }
 
     /// Runs the stretch that starts at `first`. A barrier is a stretch of its own.
@@ -245,9 +223,12 @@ impl<'a> Behaviour<'a> {
                 pending.extend([next, (old.plus(2), new.plus(2))]);
                 true
             }
-            (Node::Other { source, goes_on }, Node::Other { source: own, .. }) => {
+            (
+                Node::Other { source, goes_on },
+                Node::Other { source: own, goes_on: own_goes_on },
+            ) => {
                 pending.extend((*goes_on && source == own).then_some(next));
-                source == own
+                (source, goes_on) == (own, own_goes_on)
             }
             (
                 Node::Branch { source, mnemonic, is_negated, operands, taken },

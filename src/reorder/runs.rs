@@ -8,7 +8,7 @@
 use super::RunId;
 use super::effects::is_volatile;
 use super::units::{ties, units};
-use crate::flow::landing_pads;
+use crate::flow::{Callees, landing_pads};
 use crate::ids::{Id, IdRange};
 use crate::ir::{BlockId, StatementKind, Terminator, Token, TokenKind};
 use crate::ir::{Cfg, Control, Function, Inst, InstId, Label, LabelId, Statement, StatementId};
@@ -36,6 +36,9 @@ pub struct Run {
     /// An exception table has ranges of the function, and this run has a call or a label of that
     /// table. Such runs keep their order among themselves, so each call stays in its range.
     pub is_ordered: bool,
+    /// It ends the code with a call or a trap that is only taken not to return. Anywhere else, it
+    /// would look like one that goes on to the next run.
+    pub stays_last: bool,
     /// What can move within it.
     pub units: Vec<IdRange<StatementId>>,
 }
@@ -48,7 +51,12 @@ pub struct Runs {
 
 /// `None` if nothing can move. `is_described` says of a label whether another
 /// fragment describes the code by it, as an exception table does.
-pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool) -> Option<Runs> {
+pub fn runs(
+    function: &Function,
+    cfg: &Cfg,
+    callees: &Callees,
+    is_described: impl Fn(&[u8]) -> bool,
+) -> Option<Runs> {
     function.dialect.branches.jump.as_ref()?;
     let mut runs = cut(function, cfg).filter(|_| !computes_jumps(function))?;
     let (first, last) = (runs.first()?, runs.last()?);
@@ -116,6 +124,9 @@ pub fn runs(function: &Function, cfg: &Cfg, is_described: impl Fn(&[u8]) -> bool
             return None;
         }
     }
+    let last = runs.last_mut()?;
+    let end = &function.insts[last.insts.last()?];
+    last.stays_last = end.may_not_return() && !callees.never_returns(function.dialect, end.control);
     link(function, cfg, &mut runs);
     Some(Runs { all: runs, can_move })
 }

@@ -30,7 +30,8 @@ pub fn canonical_order(function: &Function, runs: &TiSlice<RunId, Run>) -> Optio
         let is_aside = |way: RunId| is_leaf[way] && ends_in_call(function, &runs[way]);
         own.sort_by_key(|&way| Reverse((is_aside(way), loops[way])));
     }
-    let order = reverse_postorder(&ways);
+    let mut order = reverse_postorder(&ways);
+    order.sort_by_key(|&run| runs[run].stays_last);
     let place = |(position, &id): (usize, &RunId)| {
         let (run, following) = (&runs[id], order.get(position + 1).copied());
         let is_inverted = match [run.taken, run.next].map(|way| way.is_some() && way == following) {

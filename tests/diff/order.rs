@@ -252,8 +252,12 @@ fn blocks_and_phis_move_in_single_assignment_form() {
 }
 
 #[test]
-fn a_call_that_ends_a_function_may_stand_anywhere() {
-    let old = "testl %edi, %edi; je .L2; movl $1, (%rsi); ret; .L2:; call fail";
-    let new = "testl %edi, %edi; jne .L2; call fail; .L2:; movl $1, (%rsi); ret";
-    assert_eq!(bodies(new, old, &["--ignore-order"]).0, 0);
+fn a_call_leaves_the_end_of_a_function_only_if_it_is_known_not_to_return() {
+    let old = "testl %edi, %edi; jne .L2; call abort; .L2:; movl $1, (%rsi); ret";
+    let new = "testl %edi, %edi; je .L2; movl $1, (%rsi); ret; .L2:; call abort";
+    assert_eq!(bodies(old, new, &["--ignore-order"]).0, 0);
+    for other in ["call fail", "call *%rdx", "syscall"] {
+        let [old, new] = [old, new].map(|body| body.replace("call abort", other));
+        assert_eq!(bodies(&old, &new, &["--ignore-order"]).0, 1, "{other}");
+    }
 }

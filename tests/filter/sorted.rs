@@ -32,6 +32,11 @@ fn another_graph_gives_another_text() {
     for wrong in [TURNED.replace("jne", "je"), TURNED.replace("jmp .L8", "jmp .L7")] {
         assert_ne!(sorted("x86", DIAMOND), sorted("x86", &wrong));
     }
+    let goes_on = "testl %edi, %edi; jne .L2; call g; .L2:; ret";
+    assert_ne!(
+        sorted("x86", goes_on),
+        sorted("x86", "testl %edi, %edi; je .L2; ret; .L2:; call g")
+    );
 }
 
 #[test]

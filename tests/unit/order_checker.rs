@@ -18,7 +18,7 @@ fn is_confirmed(text: &str, order: &[usize], plant: impl Fn(&mut Runs, &mut Plan
     lower(&mut function, &forms, true);
     let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
     let before = Behaviour::new(&function, &cfg, &Callees::default());
-    let mut runs = runs(&function, &cfg, |_| false).unwrap();
+    let mut runs = runs(&function, &cfg, &Callees::default(), |_| false).unwrap();
     let place = |&run: &usize| Placement {
         run: run.into(),
         is_inverted: false,
@@ -32,7 +32,7 @@ fn is_confirmed(text: &str, order: &[usize], plant: impl Fn(&mut Runs, &mut Plan
     arrange(&mut function, &runs.all, &plan);
     lower(&mut function, &forms, true);
     let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
-    before.is_kept_by(Behaviour::new(&function, &cfg, &Callees::default()))
+    before.is_kept_by(&Behaviour::new(&function, &cfg, &Callees::default()))
 }
 
 const DIAMOND: &str =
@@ -73,5 +73,13 @@ fn two_instructions_trade_places_only_if_they_are_independent() {
         let text = format!("f:\n {first}\n {second}\n {then}\n");
         let exchange = |_: &mut Runs, plan: &mut Plan| plan.placements[0].schedule = vec![1, 0];
         assert_eq!(is_confirmed(&text, &[0], exchange), is_sound, "{text}");
+    }
+}
+
+#[test]
+fn a_call_leaves_the_end_only_if_it_is_known_not_to_return() {
+    for (callee, is_sound) in [("abort", true), ("fail", false)] {
+        let text = format!("f:\n test %edi, %edi\n je .L2\n ret\n.L2:\n call {callee}\n");
+        assert_eq!(is_confirmed(&text, &[0, 2, 1], |_, _| {}), is_sound, "{callee}");
     }
 }

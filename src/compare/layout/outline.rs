@@ -38,6 +38,7 @@ pub struct Node {
     pub next: Option<RunId>,
     pub has_jump: bool,
     pub is_ordered: bool,
+    pub stays_last: bool,
     pub cases: Vec<RunId>,
     pub items: Vec<Item>,
 }
@@ -130,6 +131,7 @@ pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> 
             next: run.next,
             has_jump: run.jump.is_some(),
             is_ordered: run.is_ordered,
+            stays_last: run.stays_last,
             cases: run.cases.clone(),
         }
     };

@@ -118,7 +118,7 @@ fn anchors(new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> TiVec<Run
 fn place(old: &Nodes, new: &Nodes, counterparts: &TiVec<RunId, Option<RunId>>) -> Vec<Placement> {
     let mut order: Vec<(RunId, RunId)> =
         anchors(new, counterparts).into_iter().zip(new.keys()).collect();
-    order.sort_unstable();
+    order.sort_unstable_by_key(|&(anchor, run)| (new[run].stays_last, anchor, run));
     let place = |(position, &(_, run)): (usize, &(RunId, RunId))| {
         let (node, model) = (&new[run], counterparts[run].map(|run| &old[run]));
         // How many of the two ways lead where the left one's do.
