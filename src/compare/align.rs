@@ -3,7 +3,7 @@
 //! An exact answer takes quadratic time on unrelated inputs. Past `EXACT_LINES`, imara-diff's
 //! bounded search is used instead: its diff may be longer than need be, but it is still a diff.
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use std::ops::Range;
 
 const EXACT_LINES: usize = 8000;
