@@ -45,6 +45,11 @@ convention:
   frame: r7 r11
 
 functions:
+  # Thumb's indirect calls, before it had `blx`.
+  - names: >-
+      _call_via_r0 _call_via_r1 _call_via_r2 _call_via_r3 _call_via_r4 _call_via_r5 _call_via_r6
+      _call_via_r7 _call_via_r8 _call_via_r9 _call_via_sl _call_via_fp _call_via_ip _call_via_lr
+    opaque: true
   - {names: __aeabi_idiv __aeabi_uidiv __aeabi_idivmod __aeabi_uidivmod __aeabi_l2d __aeabi_ul2d __aeabi_l2f __aeabi_ul2f __aeabi_d2lz __aeabi_d2ulz, integers: 2}
   - {names: __aeabi_ldivmod __aeabi_uldivmod, integers: 4, writes: 'r{0..3} r12'}
   - {names: __aeabi_read_tp, reads: '', writes: r0 r12}

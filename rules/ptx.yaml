@@ -95,9 +95,9 @@ effects:
   volatile: '%clock* %globaltimer* %pm* %smid %warpid'
   instructions:
     - names: >-
-        *.volatile* *.relaxed* *.acquire* *.release* *.mmio* *.async* *.bulk* *.cv.* *::*
+        *.volatile* *.relaxed* *.acquire* *.release* *.mmio* *.async* *.bulk* *.cv.* *.cv *::*
       barrier: true
-    - {names: '*.cc.*', flags: update}
+    - {names: '*.cc.* *.cc', flags: update}
     - {names: 'addc.* subc.* madc.*', flags: read}
     # PTX spells its ordering, so plain loads may pass each other, and any access one in another space.
     - {names: 'ld.global.*', memory: load, space: global}

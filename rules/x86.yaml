@@ -327,6 +327,8 @@ instructions:
     stem: cvt
 
 effects:
+  red_zone_bytes: 128
+  no_op_byte: 0x90
   volatile: '%cr# %dr# %db# cr# dr# _global_offset_table_'
   relative: rip eip
   instructions:
@@ -474,7 +476,7 @@ variants:
       chain: rax
       results: rax zmm{0..3}
       saved: rbx rbp rsi rdi r{12..15} xmm{6..15}
-    effects: {callee_bytes: 32}
+    effects: {callee_bytes: 32, red_zone_bytes: 0}
     examples:
       - same: rsi and rdi are callee-saved
         a: "f:\n pushq %rsi\n movq %rcx, %rsi\n callq g\n movq %rsi, %rax\n popq %rsi\n retq"
@@ -504,6 +506,7 @@ variants:
       linker: ''
     analysis:
       stack: {word: 4, return_address: 4}
+    effects: {callees_pop: true, red_zone_bytes: 0}
     # On Windows, local labels have no dot.
     labels:
       local: LBB#_# LJTI#_# LCPI#_# Ltmp# Lfunc_begin# Lfunc_end# L_*.* L_str

@@ -11,7 +11,7 @@ mod slots;
 mod source;
 mod spills;
 
-pub use code::{Code, Instruction};
+pub use code::{Code, Instruction, number};
 pub use cost::{Cost, cost};
 pub use divergence::{Branch, branches};
 pub use frame::{Frame, StackAccess};

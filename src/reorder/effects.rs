@@ -348,7 +348,8 @@ fn add_memory(
             .label()
             .map(|id| &function.labels[id])
             .filter(|label| label.is_local && label.inst.is_none());
-        pool.is_some_and(|label| function.statements[label.statement].section == statement.section)
+        let pool = pool.map(|label| &function.statements[label.statement]);
+        pool.is_some_and(|own| own.kind == StatementKind::Label && own.section == statement.section)
             || function.dialect.labels.pools.matches(token.text)
     };
     let loads = function.operands_of(inst).iter().any(|operand| operand.writes > 0);

@@ -8,6 +8,7 @@
 use super::RunId;
 use super::effects::is_volatile;
 use super::units::{ties, units};
+use crate::analysis::number;
 use crate::flow::{Callees, landing_pads};
 use crate::ids::{Id, IdRange};
 use crate::ir::{BlockId, StatementKind, Terminator, Token, TokenKind};
@@ -65,6 +66,10 @@ pub fn runs(
         IdRange::new(first.insts.start.plus(1), last.insts.end),
     );
     let section = function.statements[all.start].section;
+    let above = IdRange::new(StatementId::from(0), all.end).of(&function.statements);
+    if above.iter().any(|statement| points_at_code(function, statement)) {
+        return None;
+    }
     let is_inner = |label: LabelId| function.labels[label].inst.is_some_and(|id| code.contains(id));
     let has_table = function.insts.iter().any(|inst| inst.control == Control::Switch);
     // A range without a call is there for some other instruction that may throw.
@@ -201,6 +206,18 @@ fn computes_jumps(function: &Function) -> bool {
     })
 }
 
+/// Whether it is a directive such as `.reloc`, which may patch the instruction at some place.
+fn points_at_code(function: &Function, statement: &Statement) -> bool {
+    let is_code = |id: LabelId| function.labels[id].is_local && function.labels[id].inst.is_some();
+    let is_place = |token: &Token| token.text == b"." || token.label().is_some_and(is_code);
+    let directive = statement.directive;
+    statement.kind == StatementKind::Directive
+        && statement.has_effect()
+        && !(function.dialect.syntax.blocks || statement.is_data() || statement.describes_code())
+        && !(directive.function_end || directive.define || directive.preamble)
+        && function.arguments(statement).iter().any(is_place)
+}
+
 /// Any other directive may change the meaning of what follows it.
 fn can_move(function: &Function, statement: &Statement, section: u32) -> bool {
     match statement.kind {
@@ -209,6 +226,18 @@ fn can_move(function: &Function, statement: &Statement, section: u32) -> bool {
             statement.is_data()
                 || statement.directive.section.is_some()
                 || function.is_alignment(statement)
+                    && (statement.section != section || fills_with_no_ops(function, statement))
+        }
+        _ => true,
+    }
+}
+
+/// Control may run through alignment, and any other filling would then have an effect.
+fn fills_with_no_ops(function: &Function, alignment: &Statement) -> bool {
+    match function.arguments(alignment) {
+        [_, comma, fill, ..] if comma.is(b',') && !fill.is(b',') => {
+            let no_op = function.dialect.effects.no_op_byte.map(i64::from);
+            no_op.is_some() && number(fill) == no_op
         }
         _ => true,
     }

@@ -54,6 +54,7 @@ pub fn slots(function: &Function, cfg: &Cfg, effects: &TiSlice<InstId, Effects>)
         .iter()
         .filter(|access| !access.is_save && frame.taken.is_empty())
         .all(has_known_width)
+        || frame.red_zone_bytes > function.dialect.effects.red_zone_bytes.into()
     {
         return Vec::new();
     }

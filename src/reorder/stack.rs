@@ -7,7 +7,8 @@
 use super::{Effects, Resource};
 use crate::analysis::{Code, Frame, StackAccess};
 use crate::ir::{Cfg, Function, InstId, Token};
-use rustc_hash::FxHashSet;
+use crate::rules::lanes::LaneSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiSlice;
 
 /// A wider access is not followed byte by byte, and keeps the whole frame in memory.
@@ -37,7 +38,9 @@ impl KnownFrame {
             access.address.region == 0 && (1..=MAX_ACCESS_BYTES).contains(&access.bytes)
         };
         if frame.is_partial
+            || frame.is_guessed
             || frame.is_dynamic
+            || frame.highest_at_call.is_some() && dialect.effects.callees_pop
             || has_unknown_access && frame.taken.is_empty()
             || !frame.accesses.iter().all(is_followed)
         {
@@ -50,7 +53,9 @@ impl KnownFrame {
         };
         let mut restored = &saves(false) & &saves(true);
         let saves = restored.iter().min().copied()..=restored.iter().max().copied();
-        if frame.taken.iter().any(|address| saves.contains(&Some(address.offset))) {
+        if frame.taken.iter().any(|address| saves.contains(&Some(address.offset)))
+            || !are_saves_plain(function, &frame, convention.saved | convention.link)
+        {
             restored.clear();
         }
         Some(KnownFrame { frame, restored })
@@ -62,6 +67,32 @@ impl KnownFrame {
         offset + i64::from(access.bytes) <= 0
             && (self.frame.taken.is_empty() || access.is_save && self.restored.contains(&offset))
     }
+}
+
+/// Whether each of the registers `kept` is saved in one place, and loaded from there only into itself.
+/// If not, such a place may be a variable, as one that holds `__builtin_return_address(0)`.
+fn are_saves_plain(function: &Function, frame: &Frame, kept: LaneSet) -> bool {
+    let by_inst = frame.accesses.chunk_by(|a, b| a.inst == b.inst).filter(|own| own[0].is_save);
+    let (saves, restores): (Vec<_>, Vec<_>) = by_inst.partition(|own| own[0].stores);
+    let (mut held, mut all): (FxHashMap<i64, LaneSet>, _) = (FxHashMap::default(), LaneSet::NONE);
+    let is_single = saves.iter().all(|own| {
+        // The frame pointer may be the base of the address.
+        let base = function.dialect.convention.as_ref().filter(|_| !own[0].is_from_stack_pointer);
+        let lanes =
+            function.insts[own[0].inst].reads & kept & !base.map_or(LaneSet::NONE, |c| c.frame);
+        let new = lanes & !held.get(&own[0].address.offset).copied().unwrap_or_default();
+        own.iter().for_each(|half| *held.entry(half.address.offset).or_default() |= lanes);
+        let is_first = !new.meets(all);
+        all |= lanes;
+        is_first
+    });
+    is_single
+        && restores.iter().all(|own| {
+            let found = own.iter().filter_map(|half| held.get(&half.address.offset));
+            let found = found.fold(LaneSet::NONE, |all, &lanes| all | lanes);
+            let loaded = function.insts[own[0].inst].writes;
+            found.is_empty() || !loaded.meets(!function.dialect.registers.whole(found))
+        })
 }
 
 fn is_memory(resource: &Resource) -> bool {

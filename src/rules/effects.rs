@@ -11,6 +11,9 @@ pub struct Effects {
     tables: OnceLock<Tables>,
     pub unless: Option<Pattern>,
     pub callee_bytes: u32,
+    pub red_zone_bytes: u32,
+    pub callees_pop: bool,
+    pub no_op_byte: Option<u8>,
 }
 
 pub struct Tables {
@@ -26,8 +29,15 @@ pub struct Tables {
 impl Effects {
     pub fn new(written: schema::Effects) -> Self {
         let unless = written.unless.as_ref().map(|pattern| Pattern::new(pattern, "", false));
-        let callee_bytes = written.callee_bytes.unwrap_or(0);
-        Effects { written, tables: OnceLock::new(), unless, callee_bytes }
+        Effects {
+            callee_bytes: written.callee_bytes.unwrap_or(0),
+            red_zone_bytes: written.red_zone_bytes.unwrap_or(0),
+            callees_pop: written.callees_pop.unwrap_or(false),
+            no_op_byte: written.no_op_byte,
+            written,
+            tables: OnceLock::new(),
+            unless,
+        }
     }
 
     pub fn tables(&self) -> &Tables {

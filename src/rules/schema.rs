@@ -525,6 +525,12 @@ section!(Effects {
     phis: Words,
     /// How many bytes above the stack pointer any callee may overwrite.
     callee_bytes: Option<u32>,
+    /// How many bytes below the stack pointer no signal handler overwrites.
+    red_zone_bytes: Option<u32>,
+    /// A callee may take its arguments off the stack.
+    callees_pop: Option<bool>,
+    /// The byte with which alignment makes no-ops.
+    no_op_byte: Option<u8>,
     /// The endings with which an instruction is conditional.
     conditions: Words,
     /// These facts do not hold for a function if this pattern matches the directives of its modes.

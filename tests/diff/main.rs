@@ -1,6 +1,7 @@
 //! `asmcanon diff`, run as its users run it.
 
 mod folders;
+mod frames;
 mod lines;
 mod order;
 mod renames;

@@ -6,7 +6,7 @@ const TAKEN_LAST: &str =
     "testl %edi, %edi; je .L2; movl $1, (%rsi); jmp .L3; .L2:; movl $2, (%rdx); .L3:; ret";
 const TAKEN_FIRST: &str = "testl %edi, %edi; jne .L7; movl $2, (%rdx); .L8:; ret; .p2align 4; .L7:; movl $1, (%rsi); jmp .L8";
 
-fn bodies(old: &str, new: &str, options: &[&str]) -> (i32, String) {
+pub fn bodies(old: &str, new: &str, options: &[&str]) -> (i32, String) {
     diff(&function("f", old), &function("f", new), options)
 }
 
@@ -42,6 +42,7 @@ fn blocks_that_move_without_their_branch_differ() {
         TAKEN_FIRST.replace("jne", "je"),
         TAKEN_FIRST.replace("jne", "jg"),
         TAKEN_FIRST.replace("jmp .L8", "jmp .L7"),
+        TAKEN_FIRST.replace(".L8:", ".p2align 4, 0xcc; .L8:"),
     ] {
         assert_eq!(bodies(TAKEN_LAST, &wrong, &["--ignore-order"]).0, 1, "{wrong}");
     }
@@ -88,6 +89,16 @@ fn instructions_pass_each_other_only_where_that_is_proven() {
             "movl $1, %ecx",
             "movl $2, %edx",
             "jmp g",
+            false,
+        ),
+        ("x86", ".set .Loff, 8", "movl .Loff(%rdi), %eax", "movl %esi, 8(%rdi)", "ret", false),
+        ("x86", ".reloc .+1, R_X86_64_32, 7", "movl $0, %eax", "movl $0, %edx", "ret", false),
+        (
+            "arm",
+            "push {r4, r5, r6, lr}",
+            "mov r4, r5",
+            "bl _call_via_r4",
+            "pop {r4, r5, r6, pc}",
             false,
         ),
         ("aarch64", "", "adr x0, #8", "mov x1, 2", "ret", false),
@@ -151,6 +162,7 @@ fn ptx_spells_its_ordering() {
         ("ld.global.u32 %r1, [%rd1]", "st.u32 [%rd2], 7", false),
         ("ld.global.u32 %r1, [%rd1]", "ld.volatile.global.u32 %r2, [%rd2]", false),
         ("ld.global.u32 %r1, [%rd1]", "mov.u32 %r2, %clock", false),
+        ("add.u32.cc %r1, %r1, 1", "addc.u32 %r2, %r2, 0", false),
         ("mov.u32 %result, 1", "mov.u32 %result, 2", false),
         ("ld.param.u32 %r1, [p]", "st.local.u32 [%rd2], 7", false),
         ("ld.shared.u32 %r1, [%rd1]", "bar.sync 0", false),
@@ -191,42 +203,6 @@ fn a_line_that_moves_without_proof_is_marked() {
         changes(&shown),
         ["- movl %eax, (%rdi) {moved down}", "+ movl %eax, (%rdi) {moved down}"]
     );
-}
-
-/// Keeps two values across a call, in the slots `A` and `B`, and takes them from `C` and `D`.
-fn spills(extra: &str, offsets: [u32; 4]) -> String {
-    let [a, b, c, d] = offsets;
-    format!(
-        "subq $40, %rsp; movq %rdi, {a}(%rsp); movq %rsi, {b}(%rsp); {extra}; call g; \
-         movq {c}(%rsp), %rax; subq {d}(%rsp), %rax; addq $40, %rsp; ret"
-    )
-}
-
-#[test]
-fn private_stack_slots_match_as_registers_do() {
-    let (old, new) = (spills("", [8, 16, 8, 16]), spills("", [16, 8, 16, 8]));
-    let (status, shown) = bodies(&old, &new, &[]);
-    assert_eq!((status, changes(&shown)), (1, vec![]));
-    assert!(shown.contains("f: 2 stack slots moved"), "{shown}");
-    assert!(bodies(&old, &new, &["--json"]).1.contains("\"moved_slots\": 2,"));
-    assert_eq!(bodies(&old, &new, &["--ignore-order"]).0, 0);
-    assert_eq!(bodies(&old, &spills("", [16, 8, 8, 16]), &["--ignore-order"]).0, 1);
-    assert_eq!(bodies(&old, &spills("", [12, 8, 12, 8]), &["--ignore-order"]).0, 1);
-}
-
-#[test]
-fn slots_that_other_code_can_reach_keep_their_places() {
-    let escapes = |offsets| spills("leaq 8(%rsp), %rdi", offsets);
-    assert_eq!(
-        bodies(&escapes([8, 16, 8, 16]), &escapes([16, 8, 16, 8]), &["--ignore-order"]).0,
-        1
-    );
-    let arguments = |[a, b]: [u32; 2]| {
-        format!(
-            "subq $24, %rsp; movq $1, {a}(%rsp); movq $2, {b}(%rsp); call g; addq $24, %rsp; ret"
-        )
-    };
-    assert_eq!(bodies(&arguments([0, 8]), &arguments([8, 0]), &["--ignore-order"]).0, 1);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::code::number;
 use crate::ids::{Id, IdRange, filled};
 use crate::ir::{BlockId, Cfg, InstId, StatementKind, TokenId};
 use crate::rules::registers::RegisterId;
-use state::{Known, State};
+use state::State;
 use std::collections::BTreeSet;
 use typed_index_collections::TiVec;
 use walk::Walk;
@@ -58,6 +58,9 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// In some code that uses the stack, its depth is not known.
     pub is_partial: bool,
+    /// Somewhere its depth is only what compilers' habits suggest. That serves for figures, but
+    /// proves nothing.
+    pub is_guessed: bool,
     /// The highest that the stack pointer stands at a call.
     pub highest_at_call: Option<Address>,
     pub accesses: Vec<StackAccess>,
@@ -75,11 +78,10 @@ impl Frame {
         let mut walk = Walk::new(code);
         let declared = declared_bytes(code, &mut walk.frame);
         let entry = State::on_entry(code, Address::default().plus(-declared));
-        let (states, lost) = states_at_start(&mut Walk::new(code), cfg, entry);
+        let states = states_at_start(&mut Walk::new(code), cfg, entry, &mut walk.frame);
 
         // The walk above ran on states that were not final, so its findings are discarded. Walk
         // each block once more, from its final state, to record the accesses.
-        walk.frame.taken = lost;
         for (block, state) in cfg.blocks.iter().zip(states) {
             match state {
                 Some(mut state) => walk.block(block.insts, &mut state),
@@ -93,32 +95,27 @@ impl Frame {
     }
 }
 
-/// `None` for a block that is never reached. Also gives the addresses that were lost at joins.
+/// `None` for a block that is never reached. What is lost at joins is recorded in `frame`.
 fn states_at_start(
     walk: &mut Walk,
     cfg: &Cfg,
     entry: State,
-) -> (TiVec<BlockId, Option<State>>, Vec<Address>) {
+    frame: &mut Frame,
+) -> TiVec<BlockId, Option<State>> {
     let mut states: TiVec<BlockId, Option<State>> = filled(None, cfg.blocks.len());
-    let mut lost = Vec::new();
     // A call may never return, and what follows it may expect another depth. So those edges wait
     // until no other is left, and the first depth to reach a block stands. The keys are (waits, to,
     // from).
     let first = BlockId::from(0);
     let mut edges = std::collections::BTreeMap::from([((false, first, first), entry)]);
-    while let Some(((_, block, _), arriving)) = edges.pop_first() {
+    while let Some(((has_waited, block, _), arriving)) = edges.pop_first() {
         let mut state = match &mut states[block] {
-            Some(known) if known.stack != arriving.stack => continue,
+            Some(known) if known.stack != arriving.stack => {
+                frame.is_guessed |= !has_waited;
+                continue;
+            }
             Some(known) => {
-                let count = known.registers.len();
-                known.registers.retain(|held| {
-                    let stays = arriving.registers.contains(held);
-                    if let (false, Known::Address(address)) = (stays, held.1) {
-                        lost.push(address);
-                    }
-                    stays
-                });
-                if known.registers.len() == count {
+                if !known.meet(&arriving, &mut frame.taken) {
                     continue;
                 }
                 known.clone()
@@ -133,7 +130,7 @@ fn states_at_start(
             edges.insert((waits, next, block), state.clone());
         }
     }
-    (states, lost)
+    states
 }
 
 /// The size of the arrays that a function declares as its frame, as in

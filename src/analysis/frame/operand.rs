@@ -104,12 +104,16 @@ impl Code<'_> {
                     memory.writes_back = tokens.get(at + 1).is_some_and(|next| next.is(b'!'));
                     break;
                 }
-                (Some(_), _) => {}
+                (Some(b'-'), _) => memory.is_plain &= !is_near(-1, b'-'),
+                (Some(sign), _) => {
+                    memory.is_plain &= b"+,".contains(&sign) || self.is_sigil(token) || sign == b'#'
+                }
                 (_, Some(value)) => {
                     let is_scale = is_inside && syntax.memory_bracket == b'('
                         || is_near(-1, b'*')
                         || is_near(1, b'*')
                         || at > 0 && tokens[at - 1].is_word();
+                    memory.is_plain &= !is_scale;
                     if !is_scale {
                         let is_negative = is_near(-1, b'-');
                         let signed = if is_negative { value.wrapping_neg() } else { value };

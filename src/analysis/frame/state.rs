@@ -40,6 +40,21 @@ impl State {
         if id == STACK { Some(Known::Address(self.stack)) } else { held }
     }
 
+    /// Keeps what `other` agrees on, and says whether that is less. The addresses that either held
+    /// and that are now unknown go to `lost`.
+    pub fn meet(&mut self, other: &State, lost: &mut Vec<Address>) -> bool {
+        let count = self.registers.len();
+        let own = self.registers.iter().filter(|held| !other.registers.contains(held));
+        let others = other.registers.iter().filter(|held| !self.registers.contains(held));
+        for (_, known) in own.chain(others) {
+            if let Known::Address(address) | Known::Near(address) = known {
+                lost.push(*address);
+            }
+        }
+        self.registers.retain(|held| other.registers.contains(held));
+        self.registers.len() < count
+    }
+
     pub fn set(&mut self, id: RegisterId, known: Option<Known>) {
         self.registers.retain(|held| held.0 != id);
         self.registers.extend(known.map(|known| (id, known)));

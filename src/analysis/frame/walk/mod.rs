@@ -40,21 +40,26 @@ impl<'a> Walk<'a> {
         for (id, instruction) in insts.zip(&self.code.instructions) {
             let Some(instruction) = instruction else { continue };
             self.inst = id;
-            let before = state.stack;
+            let (before, skipped) =
+                (state.stack, instruction.inst.condition.map(|_| state.clone()));
             self.instruction(instruction, state);
             let at_call = instruction.inst.control.is_call().then_some(before);
             self.frame.highest_at_call = self.frame.highest_at_call.max(at_call);
             self.frame.bytes = self.frame.bytes.max(state.stack.offset.min(0).unsigned_abs());
-            // A return with the stack pointer away from its value on entry shows that the tracking
+            // An exit with the stack pointer away from its value on entry shows that the tracking
             // went wrong, as after a callee that pops its own arguments.
-            self.frame.is_partial |= instruction.inst.control == Control::Return
-                && self.code.dialect.declared.is_none()
-                && state.stack.region == 0
-                && state.stack.offset != 0;
+            self.frame.is_partial |=
+                matches!(instruction.inst.control, Control::Return | Control::TailCall(_))
+                    && self.code.dialect.declared.is_none()
+                    && state.stack.region == 0
+                    && state.stack.offset != 0;
             // A conditional move of the stack pointer belongs to a return under the same condition,
             // so the code that follows still has the old depth.
-            if instruction.inst.condition.is_some() {
+            if let Some(skipped) = skipped {
+                let next = self.code.function.insts[id.plus(1)].control;
+                self.frame.is_guessed |= state.stack != before && next != Control::Skip;
                 state.stack = before;
+                state.meet(&skipped, &mut self.frame.taken);
             }
         }
     }
@@ -178,7 +183,7 @@ impl<'a> Walk<'a> {
             && let Some(Known::Address(end)) = state.get(other)
             && end < state.stack
         {
-            state.stack = end;
+            (state.stack, self.frame.is_guessed) = (end, true);
         }
     }
 
