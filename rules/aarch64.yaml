@@ -6,6 +6,7 @@ description: AArch64, with NEON and SVE
 
 detect:
   lines: ['.arch armv8', '.arch armv9', .xword]
+  data: [',@object // @', " ; @"]
   words: x# w# xzr wzr v#.* z#.* ldp stp adrp csel cset fmov fadd fmul fsub fdiv fmadd b.* tbz tbnz
 
 syntax:
@@ -14,6 +15,8 @@ syntax:
   immediate_sigils: '#'
   symbol_after: ':'
   writeback: true
+  # In hexadecimal, their immediate is the encoding of a float.
+  verbatim: fmov* fcpy fdup
   merging: /m
   keywords: mul vl z m
 

@@ -14,6 +14,8 @@ syntax:
   immediate_sigils: '#'
   symbol_after: ': ='
   register_suffixes: true
+  # In hexadecimal, their immediate may be the encoding of a float.
+  verbatim: vmov*.f* fconst*
   writeback: true
 
 registers:

@@ -9,6 +9,9 @@ syntax:
   separator: ;
   line_comments: '# //'
   ignore_case: true
+  integers: true
+  # A float's digits are no integer, and an encoding reads best as it is.
+  verbatim: .float* .single .double .inst* .insn
 
 directives:
   debug: .loc .loc_mark_labels .loc_label .cv_* .stabs .stabn .stabd .ln
@@ -43,6 +46,7 @@ directives:
     .globl .global .weak .local .hidden .internal .protected .type .align .p2align .p2alignl
     .p2alignw .balign .prefalign .def .scl .endef .linkonce .private_extern .weak_definition
     .weak_def_can_be_hidden .alt_entry .no_dead_strip .variant_pcs .variant_cc
+    .subsections_via_symbols .addrsig .addrsig_sym
   function_start: '@function %function STT_FUNC @gnu_indirect_function %gnu_indirect_function .def'
   function_end: .size .cfi_endproc .seh_endproc
   export: .globl .global .private_extern
@@ -101,6 +105,11 @@ functions:
   - names: exit _exit _Exit quick_exit pthread_exit _Unwind_Resume __clang_call_terminate _ZSt20__throw_length_errorPKc _ZSt19__throw_logic_errorPKc _ZSt20__throw_out_of_rangePKc _ZSt20__throw_system_errori
     integers: 1
     noreturn: true
+  - names: >-
+      _ZSt24__throw_invalid_argumentPKc _ZSt21__throw_runtime_errorPKc _ZSt22__throw_overflow_errorPKc
+      _ZSt20__throw_domain_errorPKc _ZSt19__throw_range_errorPKc
+    integers: 1
+    noreturn: true
   - {names: longjmp _longjmp siglongjmp __longjmp_chk, integers: 2, noreturn: true}
   - {names: __cxa_throw, integers: 3, noreturn: true}
   - {names: __assert_fail __assert_rtn, integers: 4, noreturn: true}
@@ -126,6 +135,25 @@ functions:
       posix_memalign __cxa_atexit __aeabi_memcpy __aeabi_memmove __aeabi_memset __aeabi_memclr
     integers: 3
   - {names: fread fwrite qsort vsnprintf setvbuf strftime __memcpy_chk __memmove_chk __memset_chk, integers: 4}
+  # What libstdc++ does not inline of its maps and strings.
+  - names: >-
+      _ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base
+      _ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE10_M_disposeEv
+    integers: 1
+  - names: >-
+      _ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_assignERKS4_
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7reserveEm
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE4swapERS4_
+    integers: 2
+  - names: >-
+      _ZSt11_Hash_bytesPKvmm
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_createERmm
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_appendEPKcm
+      _ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE12_M_constructEmc
+    integers: 3
+  - {names: _ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_, integers: 4}
   - names: >-
       sqrt sqrtf cbrt sin sinf cos cosf tan tanf asin acos atan sinh cosh tanh tanhf exp expf exp2
       exp2f expm1 log logf log2 log2f log10 log1p floor floorf ceil ceilf trunc truncf round roundf
@@ -144,7 +172,6 @@ analysis:
   alignment:
     - {match: '^\s*\.(?:p2align[lw]?|balign[lw]?|align|prefalign)\s[^;]*', hint: align}
     - {match: '^(\s*\.comm\s+[^,]+,\s*\d+)\s*,\s*\d+', hint: .comm, with: $1}
-  panic_files: '*.rs'
   source:
     files: {.file: 2, .cv_file: 1}
     lines: {.loc: 0, .cv_loc: 1}
@@ -153,6 +180,8 @@ variants:
   # Text made from a listing, by the rules of `objdump`.
   - name: disassembled
     labels: {incomplete: true}
+    # A disassembler has one way to spell each number.
+    syntax: {integers: false}
     directives:
       preamble: .version .binding .other .desc
       variant: .other

@@ -25,7 +25,7 @@ directives:
 
 # Private objects with such names are named from their content.
 labels:
-  constants: '.str .str.# str str.# # alloc_* anon.* vtable.* constinit constinit.# .compoundliteral* .ref.tmp*'
+  constants: '.str .str.# str str.# # alloc_* alloc# anon.* vtable.* switch.table.* constinit constinit.# .compoundliteral* .ref.tmp*'
   bounds: __start_* __stop_* __*_array_start __*_array_end
   prefix: L_
   constant_prefix: const.
@@ -36,6 +36,10 @@ symbols:
 # The name of an alias scope only describes it.
 rewrite:
   - {match: '^(!\d+ = distinct !\{!\d+, (?:!\d+, )?!"_ZN.*)17h[0-9a-f]{16}', hint: 17h, with: $1}
+  # Of a name in Rust's newer scheme, the path before the first type, hash or back-reference is kept.
+  - match: '^(!\d+ = distinct !\{!\d+, (?:!\d+, )?!")_R\w*?Cs[0-9A-Za-z]{9,11}_((?:[a-z\d_]|[AD-Z][a-z]{2}|B[a-z]{3}|C[a-rt-z])*)[^":]*'
+    hint: '!"_R'
+    with: $1$2
 
 effects:
   phis: phi

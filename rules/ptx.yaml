@@ -20,10 +20,14 @@ syntax:
   keywords: function_name inlined_at
   guard: '@'
   register_suffixes: true
+  integers: true
+  optional_zero: true
 
 # The declarations are dropped, so a name's prefix says its type.
 declared:
   directive: .reg
+  # An instruction says whether it takes an integer for signed.
+  aliases: {.s8: .b8, .u8: .b8, .s16: .b16, .u16: .b16, .s32: .b32, .u32: .b32, .s64: .b64, .u64: .b64}
   prefixes: {.pred: p, .b16: rs, .b32: r, .b64: rd, .b128: rq, .f32: f, .f64: fd}
 
 directives:
@@ -66,9 +70,11 @@ instructions:
   - {names: mov, operands: 'w:reg r:reg', traits: [copy]}
   - {names: mov, operands: w r, stem: ''}
   - {names: ld, with: param param::entry param::func, operands: w r, stem: ''}
-  - {names: ld ldu, operands: w r..., stem: ld, traits: [named_by_source]}
+  - {names: ld ldu, operands: w r..., stem: ld}
   - {names: cvta, operands: w r, traits: [copy]}
   - {names: setp set testp, operands: w r..., stem: <qualifier>}
+  - {names: min max selp, operands: w r..., traits: [named_as_source]}
+  - {names: and or xor, operands: w r...}
 
   # Their first operand is a register that is read, unless they reduce.
   - {names: bar barrier, with: red, operands: w r...}
@@ -82,12 +88,12 @@ instructions:
     operands: r...
   - {names: mbarrier multimem wmma clusterlaunchcontrol, operands: 'r:mem r... | w r...'}
   - names: >-
-      abs activemask add addc alloca and atom bfe bfi bfind bmsk brev clz cnot copysign cos
-      createpolicy cvt div dp2a dp4a elect ex2 fma fns getctarank isspacep istypep ldmatrix lg2 lop3
-      mad mad24 madc mapa match max min mma movmatrix mul mul24 neg not or popc prmt rcp redux rem
-      rsqrt sad selp shf shfl shl shr sin slct sqrt stacksave sub subc suld suq szext tanh tex tld4
-      txq vote xor vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4
-      vmin vmin2 vmin4 vset vset2 vset4 vshl vshr vsub vsub2 vsub4
+      abs activemask add addc alloca atom bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy
+      cvt div dp2a dp4a elect ex2 fma fns getctarank isspacep istypep ldmatrix lg2 lop3 mad mad24
+      madc mapa match mma movmatrix mul mul24 neg not popc prmt rcp redux rem rsqrt sad shf shfl shl
+      shr sin slct sqrt stacksave sub subc suld suq szext tanh tex tld4 txq vote vabsdiff vabsdiff2
+      vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset vset2
+      vset4 vshl vshr vsub vsub2 vsub4
     operands: w r...
     traits: [named_by_source]
 

@@ -12,6 +12,7 @@ syntax:
   comments: '#'
   memory_bracket: (
   symbol_after: '%*'
+  verbatim: fli.*
 
 registers:
   integer:

@@ -6,6 +6,8 @@ description: x86-64 and i386, in AT&T or Intel syntax
 
 detect:
   lines: [.intel_syntax, .att_syntax, .code64]
+  # Compilers name the other machines, or write their own kind of comment.
+  data_fallback: ["\n.globl ", "\n.comm ", "\n.ident \"", "\n.build_version "]
   words: >-
     %r*x %e*x %rsi %rdi %esi %edi %rbp %rsp %ebp %esp %rip %r#d %r#w %r#b %r8 %r9 %al %bl %cl %dl
     %*mm# %st rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp esp r#d xmm# ymm# zmm#
@@ -19,6 +21,7 @@ syntax:
   memory_bracket: (
   prefixes: lock rep repe repz repne repnz notrack bnd data16 addr32 rex64 rex rex.* cs ds xacquire xrelease {*}
   zeroing: z
+  optional_zero: true
   keywords: ptr byte word dword qword tbyte xmmword ymmword zmmword offset flat rip z
 
 registers:
@@ -481,6 +484,20 @@ variants:
       - same: rsi and rdi are callee-saved
         a: "f:\n pushq %rsi\n movq %rcx, %rsi\n callq g\n movq %rsi, %rax\n popq %rsi\n retq"
         b: "f:\n pushq %rbx\n movq %rcx, %rbx\n callq g\n movq %rbx, %rax\n popq %rbx\n retq"
+  # C's symbols start with an underscore there, which leaves `L` to gcc's labels.
+  - name: mingw32
+    detect:
+      lines: ['.def _', '.def @']
+      unless: '%r*x %rsp %rip %rbp %rsi %rdi %r#* rsp rip rbp rax rcx rdx rsi rdi retq'
+      unlisted: true
+    syntax: {symbol_prefix: _}
+    labels:
+      prefix: L_
+      constant_prefix: LC_
+      local: >-
+        L# LC# LFB# LFE# LFSB# LEHB# LEHE# LLSDA* LCOLDB# LCOLDE# LHOTB# LHOTE# LDFCM#
+        LVL# LVU# LVUS# LBB# LBE# LBI# LASF# LLST# LLRL# Ltext# Ltext_cold# Letext# Letext_cold# Ldebug_*
+      constants: LC# LDFCM#
   - name: i386
     detect:
       words: '%esp esp pushl calll retl'

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use std::path::Path;
 
 const BLOCK_BYTES: u64 = 1 << 13;
-/// A file that starts with data is sampled further on, until some block has code.
-const MAX_BLOCKS: u64 = 64;
+/// Sampling ends after this many instructions, or this many blocks that are more than data.
+const ENOUGH_INSTRUCTIONS: usize = 100;
+const MAX_BLOCKS: usize = 64;
 
 /// What a sample of one or more inputs contains.
 #[derive(Default)]
@@ -24,6 +25,10 @@ struct Evidence {
     instructions: usize,
     /// Lines that are neither directives, labels, comments nor shaped like instructions.
     others: usize,
+    /// Those of `others` that give a symbol a value.
+    assignments: usize,
+    /// Some text was not looked at.
+    is_partial: bool,
 }
 
 /// The dialect that all of `inputs` are read in. `wanted` may name it, or it and variants.
@@ -66,16 +71,24 @@ pub(crate) fn is_binary(input: &Input) -> Result<bool> {
 
 impl Evidence {
     fn sample(&mut self, input: &Input) -> Result<()> {
-        let stride = BLOCK_BYTES.max(input.len() / MAX_BLOCKS);
-        let before = self.instructions;
-        for start in (0..input.len()).step_by(stride as usize) {
+        let (enough, mut start, mut blocks) = (self.instructions + ENOUGH_INSTRUCTIONS, 0, 0);
+        // Whether the block starts within a line.
+        let mut is_continued = false;
+        while start < input.len() && self.instructions < enough && blocks < MAX_BLOCKS {
             let block = input.read(start..start + BLOCK_BYTES)?;
-            let lines = block.split(|&byte| byte == b'\n').skip(usize::from(start > 0));
-            lines.for_each(|line| self.add_line(line));
-            if self.instructions >= before + 100 {
-                break;
+            let is_last = start + BLOCK_BYTES >= input.len();
+            let whole_lines =
+                memchr::memrchr(b'\n', &block).filter(|_| !is_last).map(|end| end + 1);
+            let text = &block[..whole_lines.unwrap_or(block.len())];
+            let lines = text.split(|&byte| byte == b'\n').skip(usize::from(is_continued));
+            // A table of any size may stand before the code.
+            if start == 0 || !lines.clone().all(is_data) {
+                lines.for_each(|line| self.add_line(line));
+                blocks += 1;
             }
+            (start, is_continued) = (start + text.len().max(1) as u64, whole_lines.is_none());
         }
+        self.is_partial |= start < input.len();
         Ok(())
     }
 
@@ -104,6 +117,7 @@ impl Evidence {
                     [first].into_iter().chain(code).for_each(|field| self.add_words(field));
                 } else if !folded.ends_with(b":") {
                     self.others += 1;
+                    self.assignments += usize::from(code.len() == 2 && code[0] == b"=");
                 }
             }
             Some([b'.' | b'#' | b'/' | b';' | b'@', ..] | []) | None => {}
@@ -147,6 +161,9 @@ impl Evidence {
         if let Some(layer) = settled.max_by_key(|layer| layer.detect.priority.unwrap_or(0)) {
             return Some(&layer.dialect);
         }
+        if self.instructions == 0 && self.others == self.assignments && !self.is_partial {
+            return self.best_for_data(rules);
+        }
         let is_hinted = |detect: &Detect| {
             let mut found = inputs.iter().filter_map(|input| Path::new(input.name()).extension());
             found.any(|found| detect.extensions.split_whitespace().any(|listed| found == listed))
@@ -158,4 +175,23 @@ impl Evidence {
         (votes > 0 && votes * 4 >= lines && self.others <= self.instructions)
             .then_some(&layer.dialect)
     }
+
+    /// Without instructions, dialects differ in little but their comments.
+    fn best_for_data<'r>(&self, rules: &'r Rules) -> Option<&'r str> {
+        let is_found = |text: &String| memchr::memmem::find(&self.lines, text.as_bytes()).is_some();
+        let by = |texts: fn(&Detect) -> &[String]| {
+            rules.layers.iter().find(|layer| texts(&layer.detect).iter().any(is_found))
+        };
+        let layer = by(|detect| &detect.data).or_else(|| by(|detect| &detect.data_fallback))?;
+        Some(&layer.dialect)
+    }
+}
+
+/// Whether the line has no more than labels, and a directive or a comment.
+fn is_data(line: &[u8]) -> bool {
+    let mut fields = line.split(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+    matches!(
+        fields.find(|field| !field.ends_with(b":")),
+        None | Some([b'.' | b'#' | b'/' | b';', ..] | [b'@'])
+    )
 }

@@ -80,5 +80,6 @@ fn numbers(text: &str) -> impl Iterator<Item = u32> {
 }
 
 fn unescaped(text: &str) -> String {
-    String::from_utf8_lossy(&super::panics::unescaped(text.as_bytes())).into_owned()
+    let bytes = crate::syntax::unescaped(text.as_bytes());
+    bytes.map_or(text.to_owned(), |bytes| String::from_utf8_lossy(&bytes).into_owned())
 }

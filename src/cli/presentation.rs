@@ -2,7 +2,8 @@
 
 use super::viewer::Viewer;
 use super::{Status, complain, tell, tell_report};
-use crate::compare::{Names, Style, View, write_json};
+use crate::compare::{Names, Part, PartKind, Style, View, write_json};
+use crate::naming::LOCATION_MARK;
 use crate::pipeline::printable;
 use crate::{Comparison, Error, Result};
 use clap::{Args, ColorChoice, ValueEnum};
@@ -142,6 +143,12 @@ impl<'a> Presenter<'a> {
                 "{name}: no line information for --source; compile with -g or -lineinfo"
             ));
         }
+        if !*quiet && !*json && only_locations_moved(&comparison) {
+            let name = printable(comparison.names[1].as_bytes());
+            tell(format_args!(
+                "{name}: only panic locations differ; --ignore-panic-locations leaves them out"
+            ));
+        }
         if *json {
             comparison.forget_lines();
             self.held.push(comparison);
@@ -189,6 +196,18 @@ impl<'a> Presenter<'a> {
         }
         Ok(self.status)
     }
+}
+
+/// Whether the texts differ, but in nothing else than the lines and columns of panic locations.
+fn only_locations_moved(comparison: &Comparison) -> bool {
+    let has_moved = |part: &Part| {
+        let mut changed = part.rows.iter().filter(|row| row.lines.contains(&None));
+        (part.kind, part.removed, part.added) == (PartKind::Data, 1, 1)
+            && changed
+                .all(|row| memchr::memmem::find(&row.text, LOCATION_MARK.as_bytes()).is_some())
+    };
+    let mut differing = comparison.parts().iter().filter(|part| !part.verdict.is_same());
+    !comparison.is_same() && differing.all(has_moved)
 }
 
 /// A reader that has seen enough does not change the verdict.

@@ -113,6 +113,20 @@ impl Lines {
         &all[..all.partition_point(|mention| mention.span.start < end)]
     }
 
+    /// A line without its note, and with each value spelled as the register that holds it.
+    pub fn as_allocated(&self, registers: &Registers, line: usize) -> Vec<u8> {
+        let (Range { start: mut done, end }, mut text) = (self.extent(line, false), Vec::new());
+        for Mention { span, view, .. } in self.mentions(line, false) {
+            if let Some(view) = *view {
+                text.extend(
+                    [self.slice(done..span.start), registers[view].spelling.as_bytes()].concat(),
+                );
+                done = span.end;
+            }
+        }
+        [&text, self.slice(done..end)].concat()
+    }
+
     pub fn all_mentions(&self) -> &[Mention] {
         &self.mentions
     }

@@ -7,6 +7,7 @@
 
 mod align;
 mod backstop;
+mod callers;
 mod clashes;
 mod confirmation;
 mod cost;

@@ -5,7 +5,7 @@ use super::lines::Lines;
 use super::pairing::Pair;
 use super::part::{Only, Part, PartKind, Verdict};
 use super::side::Side;
-use super::{View, backstop, confirmation, order, renames};
+use super::{View, backstop, callers, confirmation, order, renames};
 use crate::Result;
 use crate::parallel::in_order;
 use crate::pipeline::printable;
@@ -149,6 +149,12 @@ fn compare_pairs(
         },
     )?;
     confirmation::confirm_verdicts(sides, &pairs, &folded, &mut parts)?;
+    for at in callers::untouched(dialect, sides, (&pairs, &texts, &parts), is_converted)? {
+        parts[at] = Part { verdict: Verdict::Identical, ..Part::outline(sides, &pairs[at]) };
+        if view.whole {
+            parts[at].fill(dialect, [&texts[at][1]; 2], [b""; 2], view.names);
+        }
+    }
     // A rename that changes the same letters as an earlier one, as that of a namespace does, gets no lines.
     let mut shown: FxHashSet<[&[u8]; 2]> = FxHashSet::default();
     for (pair, part) in pairs.iter().zip(&mut parts).filter(|_| !view.ignore_renames) {
@@ -165,7 +171,7 @@ fn compare_pairs(
     Ok(parts)
 }
 
-fn is_identical(sides: &[Side; 2], pair: &Pair, is_converted: bool) -> Result<bool> {
+pub fn is_identical(sides: &[Side; 2], pair: &Pair, is_converted: bool) -> Result<bool> {
     let has_equal_bytes = !is_converted || backstop::is_same_code(sides, &pair.fragments);
     Ok(has_equal_bytes
         && sides[0].original(&pair.fragments[0])? == sides[1].original(&pair.fragments[1])?)

@@ -1,6 +1,9 @@
 //! Reads a constant, a string or a table, for a name that shows what it holds.
 
-use crate::ir::{Function, Statement, Token, TokenKind};
+use super::locations::Piece;
+use crate::ids::IdRange;
+use crate::ir::{Function, Statement, Token, TokenId, TokenKind};
+use crate::syntax::integer_value;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const MAX_TEXT_BYTES: usize = 32;
@@ -15,21 +18,25 @@ pub struct Content {
     pub shown: Box<[u8]>,
     /// `shown` says it all, so the name needs no hash.
     pub is_exact: bool,
+    /// What it may be to a panic location.
+    pub piece: Option<Piece>,
 }
 
 /// `items` has each directive, with the tokens that are its data. `None` if they refer to a code
 /// label, which has no name outside its function.
 pub fn read<'b>(
     function: &Function,
-    items: impl Iterator<Item = (&'b Statement<'b>, &'b [Token<'b>])>,
+    items: impl Iterator<Item = (&'b Statement<'b>, IdRange<TokenId>)>,
     is_code_label: impl Fn(&Token) -> bool,
 ) -> Option<Content> {
     let mut content = Content::default();
     let (mut text, mut bytes) = (Some(Vec::<u8>::new()), Some(Vec::<u8>::new()));
-    for (statement, tokens) in items {
+    for (statement, range) in items {
+        let tokens = range.of(&function.tokens);
         content.hash = xxh3_64_with_seed(function.head(statement), content.hash);
-        for token in tokens.iter().filter(|token| token.kind != TokenKind::Comment) {
+        for token in tokens {
             match token.kind {
+                TokenKind::Comment => {}
                 _ if is_code_label(token) => return None,
                 TokenKind::Word | TokenKind::Label(_) => content.references.push(token.text.into()),
                 _ => content.hash = xxh3_64_with_seed(token.text, content.hash),
@@ -48,8 +55,8 @@ pub fn read<'b>(
 }
 
 fn append_text(tokens: &[Token], mut text: Vec<u8>) -> Option<Vec<u8>> {
-    let [token] = tokens else { return None };
-    let inner = token.text.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let [Token { kind: TokenKind::String, text: quoted, .. }] = tokens else { return None };
+    let inner = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
     text.extend_from_slice(
         &inner[..inner.len().min((4 * MAX_TEXT_BYTES).saturating_sub(text.len()))],
     );
@@ -61,8 +68,8 @@ fn append_numbers(statement: &Statement, tokens: &[Token], mut bytes: Vec<u8>) -
     let width = usize::from(statement.directive.width.unwrap_or(1));
     for item in tokens.split(|token| token.is(b',')) {
         let value = match item {
-            [digits] => integer(digits.text)?,
-            [minus, digits] if minus.is(b'-') => integer(digits.text)?.wrapping_neg(),
+            [digits] => integer_value(digits.text)?,
+            [minus, digits] if minus.is(b'-') => integer_value(digits.text)?.wrapping_neg(),
             _ => return None,
         };
         bytes.extend_from_slice(value.to_le_bytes().get(..width).filter(|_| width > 0)?);
@@ -71,14 +78,6 @@ fn append_numbers(statement: &Statement, tokens: &[Token], mut bytes: Vec<u8>) -
         }
     }
     Some(bytes)
-}
-
-fn integer(digits: &[u8]) -> Option<u64> {
-    let digits = str::from_utf8(digits).ok()?;
-    match digits.strip_prefix("0x") {
-        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok(),
-        None => digits.parse().ok(),
-    }
 }
 
 /// `None` for binary data that only happens to be written as a string.

@@ -1,6 +1,7 @@
 //! Finds the noise in a symbol, by the families in the rules.
 
 use crate::rules::dialect::SymbolFamily;
+use crate::rules::pattern::Groups;
 use std::ops::Range;
 
 /// The parts of a name that are noise, in order.
@@ -40,13 +41,24 @@ impl Noise {
 
     fn add_match(&mut self, family: &SymbolFamily, name: &[u8], within: Range<usize>) -> bool {
         let Some(groups) = family.pattern.find(&name[within.clone()], 0) else { return false };
+        self.add_groups(groups, within.start);
+        let mut from = 0;
+        while let Some(each) = family.each.as_ref().filter(|_| from < within.len())
+            && let Some(groups) = each.find(&name[within.clone()], from)
+        {
+            from = groups[0].as_ref().map_or(0, |whole| whole.end).max(from + 1);
+            self.add_groups(groups, within.start);
+        }
+        true
+    }
+
+    fn add_groups(&mut self, groups: Groups, offset: usize) {
         for group in groups.into_iter().skip(1).flatten() {
-            let part = within.start + group.start..within.start + group.end;
+            let part = offset + group.start..offset + group.end;
             if self.parts.last().is_none_or(|last| last.end <= part.start) {
                 self.parts.push(part);
             }
         }
-        true
     }
 
     pub fn bytes(&self) -> usize {
@@ -64,10 +76,13 @@ impl Noise {
             edits.push((digits.clone(), length.to_string().into()));
         }
         edits.sort_by_key(|(range, _)| range.start);
-        let mut replaced = name.to_vec();
-        for (range, text) in edits.into_iter().rev() {
-            replaced.splice(range, text);
+        let (mut replaced, mut done) = (Vec::with_capacity(name.len()), 0);
+        for (range, text) in edits {
+            replaced.extend_from_slice(&name[done..range.start]);
+            replaced.extend(text);
+            done = range.end;
         }
+        replaced.extend_from_slice(&name[done..]);
         replaced
     }
 }

@@ -2,12 +2,16 @@
 
 use super::content::{self, Content};
 use super::demangle::is_mangled;
+use super::locations::Piece;
+use super::ranks::weight_of;
 use crate::bytes::{NameKey, name_key};
 use crate::flow::Reference;
+use crate::ids::{Id, IdRange};
 use crate::ir::{Function, Label, Statement, StatementKind, Token, TokenKind};
 use crate::rules::directives::SectionKind;
 use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// How many labels after an anchor are searched for the object that it is named after.
 const MAX_ANCHORS: usize = 64;
@@ -28,8 +32,8 @@ pub struct Mentions {
     pub exported: Vec<Box<[u8]>>,
     /// The local labels that it defines, each followed by a newline.
     pub labels: Vec<u8>,
-    /// Counted only in a function that defines one of `symbols`.
-    pub statements: usize,
+    /// What tells it from its namesakes; see `ranks`. Only for a function with a mangled name.
+    pub weight: u64,
 }
 
 pub fn mentions(function: &Function, fragment: &Fragment, demangle: bool) -> Mentions {
@@ -38,10 +42,10 @@ pub fn mentions(function: &Function, fragment: &Fragment, demangle: bool) -> Men
     let mut found = Mentions::default();
     found.add_definitions(function, fragment, may_be_renamed);
     found.add_uses(function, may_be_renamed);
-    if fragment.kind == FragmentKind::Function
-        && found.symbols.iter().any(|symbol| symbol.is_defined)
-    {
-        found.statements = function.statements.len();
+    let is_renamed = found.symbols.iter().any(|symbol| symbol.is_defined);
+    if fragment.kind == FragmentKind::Function && is_renamed && is_mangled(&fragment.name) {
+        let code = function.statements.iter().filter(|one| one.kind == StatementKind::Instruction);
+        found.weight = code.map(|statement| weight(function, statement)).sum();
     }
     found
 }
@@ -75,6 +79,16 @@ impl Mentions {
                 define(label.name, content);
             }
         }
+        // A function can declare a variable for itself, as PTX's do in shared memory.
+        for statement in
+            function.statements.iter().filter(|one| one.directive.define && one.scope > 0)
+        {
+            let mut words = function.arguments(statement).iter().filter(|token| token.is_word());
+            let name = words.find(|word| word.text[0] != b'.').map(|word| word.text);
+            name.into_iter()
+                .filter(|name| may_be_renamed(name))
+                .for_each(|name| define(name, None));
+        }
         let name = &*fragment.name;
         let has_label = || function.labels.iter().any(|label| label.name == name);
         if !name.is_empty()
@@ -100,11 +114,9 @@ impl Mentions {
                     (TokenKind::Word, name) if rules.local.matches(name) => {
                         self.foreign.push((name_key(name), reference_from(statement)));
                     }
-                    (TokenKind::Word, name)
-                        if !matches!(name[0], b'.' | b'%')
-                            && may_be_renamed(name)
-                            && seen.insert(name) =>
-                    {
+                    // A section's name may hold a symbol's, and is none itself.
+                    (TokenKind::Word, [b'.' | b'%', ..] | [b'"', b'.', ..]) => {}
+                    (TokenKind::Word, name) if may_be_renamed(name) && seen.insert(name) => {
                         self.symbols.push(SymbolUse {
                             name: name.into(),
                             is_defined: false,
@@ -121,6 +133,13 @@ impl Mentions {
             }
         }
     }
+}
+
+/// An instruction counts with its mnemonic and its numbers, which no renaming changes.
+fn weight(function: &Function, statement: &Statement) -> u64 {
+    let numbers = function.arguments(statement).iter().filter(|one| one.kind == TokenKind::Number);
+    let hash = xxh3_64(function.head(statement));
+    weight_of(numbers.fold(hash, |hash, number| xxh3_64_with_seed(number.text, hash)))
 }
 
 fn reference_from(statement: &Statement) -> Reference {
@@ -153,25 +172,27 @@ fn label_content(function: &Function, label: &Label) -> Option<Content> {
     };
     let statement = &function.statements[label.statement];
     if statement.kind != StatementKind::Label {
-        let value = function.arguments(statement).get(1..).unwrap_or_default();
+        let end = statement.tokens.end;
+        let value = IdRange::new(statement.head.plus(2).min(end), end);
         return content::read(function, [(statement, value)].into_iter(), is_code_label);
     }
-    let mut items = function
-        .data_after(label.statement)
-        .map(|data| (data, function.arguments(data)))
-        .peekable();
+    let mut items =
+        function.data_after(label.statement).map(|data| (data, data.arguments())).peekable();
     items.peek()?;
-    content::read(function, items, is_code_label)
+    let content = content::read(function, items, is_code_label)?;
+    Some(Content { piece: Piece::of_fragment(function), ..content })
 }
 
 /// The initializer in a declaration such as `.global .b8 name[3] = {104, 105, 0};`.
 fn declared_content(function: &Function, fragment: &Fragment) -> Option<Content> {
     let definition = function.statements.iter().find(|statement| statement.directive.define);
     let statement = definition.filter(|_| fragment.kind == FragmentKind::Data)?;
-    let tokens = function.arguments(statement);
-    let value = &tokens[tokens.iter().position(|token| token.is(b'='))? + 1..];
-    let inner = match value {
-        [open, inner @ .., close, _] if open.is(b'{') && close.is(b'}') => inner,
+    let sign = statement.arguments().iter().find(|&at| function.tokens[at].is(b'='))?;
+    let value = IdRange::new(sign.plus(1), statement.tokens.end);
+    let inner = match value.of(&function.tokens) {
+        [open, inner @ .., close, _] if open.is(b'{') && close.is(b'}') => {
+            IdRange::new(sign.plus(2), sign.plus(2 + inner.len()))
+        }
         _ => value,
     };
     content::read(function, [(statement, inner)].into_iter(), |_| false)

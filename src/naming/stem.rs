@@ -6,7 +6,8 @@ use arrayvec::ArrayVec;
 
 pub const MAX_STEM_BYTES: usize = 24;
 pub const MAX_WORD_BYTES: usize = 16;
-const MAX_NUMBER_BYTES: usize = 10;
+/// Enough for `0x100000000`.
+const MAX_NUMBER_BYTES: usize = 11;
 
 /// A stem with its slot, as in `ld8_2`. It is stored inline, since a function may have thousands.
 pub type Name = ArrayVec<u8, 40>;
@@ -59,12 +60,13 @@ pub fn push_number(stem: &mut Vec<u8>, number: &[u8], is_negative: bool) {
     if stem.last().is_some_and(u8::is_ascii_digit) {
         stem.push(b'x');
     }
-    if is_negative {
-        stem.extend_from_slice(if stem.is_empty() { b"m" } else { b"_m" });
-    }
     let float = hexadecimal_float(number);
     let spelled = float.as_ref().map_or(number, String::as_bytes);
-    stem.extend(spelled.iter().take(MAX_NUMBER_BYTES).filter_map(|&byte| match byte {
+    let digits = spelled.strip_prefix(b"-").unwrap_or(spelled);
+    if is_negative || digits.len() < spelled.len() {
+        stem.extend_from_slice(if stem.is_empty() { b"m" } else { b"_m" });
+    }
+    stem.extend(digits.iter().take(MAX_NUMBER_BYTES).filter_map(|&byte| match byte {
         b'.' => Some(b'p'),
         b'-' => Some(b'm'),
         _ => byte.is_ascii_alphanumeric().then_some(byte),
@@ -87,15 +89,29 @@ fn hexadecimal_float(number: &[u8]) -> Option<String> {
 
 /// The function's own name within a mangled one: `push` for `_ZN5Stack4pushEi`.
 pub fn last_component(name: &[u8]) -> &[u8] {
-    let Some(mut rest) = name.strip_prefix(b"_Z").or_else(|| name.strip_prefix(b"__Z")) else {
-        return name;
+    let mut rest = match name.strip_prefix(b"\"").unwrap_or(name) {
+        [b'_', b'Z', rest @ ..] | [b'_', b'_', b'Z', rest @ ..] => rest,
+        // Microsoft's scheme starts with it.
+        [b'?', rest @ ..] => return rest.split(|&byte| byte == b'@').next().unwrap_or(rest),
+        _ => return name,
     };
+    // A static variable follows the name of its function, and an `E`.
+    if let [b'Z', function @ ..] = rest {
+        let ends_function = |two: &[u8]| two[0] == b'E' && two[1].is_ascii_digit();
+        rest =
+            function.windows(2).rposition(ends_function).map_or(function, |at| &function[at + 1..]);
+    }
+    // Virtual tables and type information are named after their class.
+    if let [b'T', b'V' | b'T' | b'I' | b'S', class @ ..] = rest {
+        rest = class;
+    }
     let is_nested = rest.first() == Some(&b'N');
     let mut last = name;
     while let Some((&first, later)) = rest.split_first() {
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let length = str::from_utf8(&rest[..digits]).ok().and_then(|n| n.parse::<usize>().ok());
         match length.and_then(|length| rest[digits..].split_at_checked(length)) {
+            _ if rest.starts_with(b"17h#") => break,
             Some((component, after)) => {
                 // Rust ends a path with a hash.
                 if component.len() != 17 || component[0] != b'h' {

@@ -122,20 +122,26 @@ impl<'a> Namer<'a> {
         self.function.operands[value.operand].register.is_some()
     }
 
-    /// The value of the last operand that `inst` only reads.
-    fn last_source(&self, inst: &Inst) -> Option<&'a Value> {
-        let mut operands = inst.operands.zip(&self.function.operands);
-        operands.rfind(|(_, operand)| operand.writes == 0).map(|(id, _)| self.values.of(id))
+    /// The values of the operands that `inst` only reads.
+    fn sources(&self, inst: &Inst) -> impl DoubleEndedIterator<Item = &'a Value> {
+        let (values, operands) = (self.values, inst.operands.zip(&self.function.operands));
+        operands.filter(|(_, operand)| operand.writes == 0).map(move |(id, _)| values.of(id))
     }
 
-    /// The value that `value` is a copy of.
+    /// The value that `value` is a copy of, or an adjustment of.
     fn copied(&self, value: &Value) -> Option<&'a Value> {
         if let Some(source) = value.copy_of {
             return Some(&self.values.all[source]);
         }
         let inst = &self.function.insts[value.defined_at?];
         let is_argument = || value.is_live_on_entry && self.is_in_machine_register(value);
-        if inst.form.is(Trait::Copy) && !is_argument() { self.last_source(inst) } else { None }
+        if inst.form.is(Trait::Copy) && !is_argument() {
+            self.sources(inst).next_back()
+        } else if inst.form.is(Trait::NamedAsSource) {
+            self.sources(inst).next()
+        } else {
+            None
+        }
     }
 
     /// The value at the start of a chain of copies. A copy takes its stem from that value, so that
@@ -157,18 +163,41 @@ impl<'a> Namer<'a> {
             }
             Some(inst) if inst.form.opcode.is_some() => {
                 self.push_result_of(inst, stem);
-                // In code that is dense in one opcode, its source tells the many results apart.
-                if inst.form.is(Trait::NamedBySource)
-                    && !stem.last().is_some_and(u8::is_ascii_digit)
-                    && let Some(source) =
-                        self.last_source(inst).and_then(|v| self.original(v).defined_at)
-                {
-                    self.push_result_of(&insts[source], stem);
+                if inst.form.is(Trait::NamedBySource) && !ends_in_number(stem) {
+                    self.push_source_of(inst, stem);
                 }
             }
             Some(_) => stem.extend_from_slice(b"unknown"),
             None => stem.extend_from_slice(b"in"),
         }
+    }
+
+    /// In code that is dense in one opcode, a source tells the many results apart. The best is an
+    /// input with a number, such as `param3` or `ld16`: edits to the arithmetic do not rename it,
+    /// and it is found on either side of a product. Failing that, the last source is taken.
+    fn push_source_of(&self, inst: &Inst, stem: &mut Vec<u8>) {
+        let (start, mut last) = (stem.len(), None);
+        for source in self.sources(inst).rev().map(|source| self.original(source)) {
+            let Some(definition) = source.defined_at.map(|id| &self.function.insts[id]) else {
+                continue;
+            };
+            last.get_or_insert(definition);
+            let is_written_once = source.accesses == source.reads + 1;
+            if is_written_once && self.is_input(definition) {
+                self.push_result_of(definition, stem);
+                if ends_in_number(stem) {
+                    return;
+                }
+                stem.truncate(start);
+            }
+        }
+        last.into_iter().for_each(|definition| self.push_result_of(definition, stem));
+    }
+
+    /// Whether `inst` loads its result, or makes it from no other value.
+    fn is_input(&self, inst: &Inst) -> bool {
+        inst.form.fields.iter().any(|field| field.is_memory())
+            || self.sources(inst).next().is_none()
     }
 
     /// `arg1` is the first integer argument, and `farg1` the first in a floating-point register.
@@ -218,4 +247,8 @@ impl<'a> Namer<'a> {
         tokens.iter().any(is_stack)
             || inst.reads.meets(convention.frame) && inst.operands.iter().any(is_frame_pointer)
     }
+}
+
+fn ends_in_number(stem: &[u8]) -> bool {
+    stem.last().is_some_and(u8::is_ascii_digit)
 }

@@ -42,7 +42,7 @@ impl<'a> Words<'a> {
 
     /// Appends the numbers and symbols among `tokens`.
     pub fn push_constants(&self, stem: &mut Vec<u8>, tokens: &[Token]) {
-        let keywords = &self.function.dialect.syntax.keywords;
+        let syntax = &self.function.dialect.syntax;
         let mut is_after_label = false;
         for (index, token) in tokens.iter().enumerate() {
             let follows = |sign: u8| index > 0 && tokens[index - 1].is(sign);
@@ -58,7 +58,7 @@ impl<'a> Words<'a> {
                     });
                     let is_keyword =
                         |word: &String| token.text.eq_ignore_ascii_case(word.as_bytes());
-                    if is_operator || keywords.iter().any(is_keyword) {
+                    if is_operator || syntax.keywords.iter().any(is_keyword) {
                         continue;
                     }
                     is_after_label = !self.is_symbol(token);

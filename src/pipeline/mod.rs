@@ -14,6 +14,7 @@ mod reorder;
 mod report;
 mod rewrite;
 mod select;
+mod settle;
 mod ssa;
 mod survey;
 mod visit;

@@ -2,7 +2,7 @@
 
 use super::survey::{Survey, SurveyBuilder};
 use super::workers::{Job, Workers};
-use super::{Detail, Report, is_canonical, optional, ssa};
+use super::{Detail, Report, is_canonical, ssa};
 use crate::input::damage;
 use crate::ir::Refusal;
 use crate::print::Printed;
@@ -66,14 +66,14 @@ impl<'a> Module<'a> {
             |fragment: &Fragment| fragment.range.end - fragment.range.start > MAX_FUNCTION_BYTES;
         let (mut splitter, workers) =
             (Splitter::new(dialect, options.keep, input), Workers::new(dialect, input));
-        // The survey takes each fragment as the splitter gives it out. It must wait for the whole
-        // layout if panic locations are to be dropped first, or in single-assignment form.
-        let mut early = None;
-        if dialect.ssa.is_none() && !options.lossy.panic_locations {
+        // The survey takes each fragment as the splitter gives it out. In single-assignment form
+        // it must wait for the whole layout.
+        let mut builder = SurveyBuilder::default();
+        if dialect.ssa.is_none() {
             let fragments = splitter
                 .by_ref()
                 .filter(|(_, fragment)| is_kept(fragment) && !is_too_long(fragment));
-            early = Some(SurveyBuilder::gather(dialect, options, &workers, fragments)?);
+            builder = SurveyBuilder::gather(dialect, options, &workers, fragments)?;
         }
         let mut layout = match splitter.finish()? {
             Ok(layout) => layout,
@@ -87,23 +87,16 @@ impl<'a> Module<'a> {
                 limit: MAX_FUNCTION_BYTES,
             }));
         }
-        let locations = match options.lossy.panic_locations {
-            true => optional::drop_panic_locations(dialect, &workers, &mut layout)?,
-            false => Vec::new(),
+        let survey = match &dialect.ssa {
+            Some(rules) => ssa::survey((dialect, rules), options, &workers, &mut layout)?,
+            None => Ok(builder.finish(dialect, options, &layout)),
         };
-        let survey = match (&dialect.ssa, early) {
-            (Some(rules), _) => ssa::survey((dialect, rules), options, &workers, &mut layout)?,
-            (None, Some(builder)) => Ok(builder.finish(dialect, options, &layout)),
-            (None, None) => {
-                let builder =
-                    SurveyBuilder::gather(dialect, options, &workers, layout.some(&layout.kept()))?;
-                Ok(builder.finish(dialect, options, &layout))
+        Ok(survey.map(|survey| {
+            for fragment in layout.fragments.iter_mut().filter(|_| options.lossy.panic_locations) {
+                if survey.symbols.location(fragment).is_some() {
+                    fragment.kind = FragmentKind::Dropped;
+                }
             }
-        };
-        Ok(survey.map(|mut survey| {
-            locations
-                .iter()
-                .for_each(|[label, file]| survey.symbols.add_location(dialect, label, file));
             Module { dialect, options, input, layout, survey, workers }
         }))
     }

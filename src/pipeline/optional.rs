@@ -1,22 +1,16 @@
 //! The passes that run only if an option asks for them.
 
 use super::Module;
-use super::workers::Workers;
-use crate::analysis::{self, Code, Constant, Frame, Spills, stack_slots};
+use crate::Options;
+use crate::analysis::{self, Code, Frame, Spills, stack_slots};
 use crate::flow::Values;
 use crate::ids::filled;
 use crate::ir::{Cfg, Edit, Function, StatementId};
 use crate::naming::{OwnSymbols, Words, frame_edits};
 use crate::print::Mark;
 use crate::reorder::Slot;
-use crate::rules::Dialect;
-use crate::syntax::{Fragment, FragmentId, FragmentKind, Layout, parse};
-use crate::{Keep, Options, Result};
-use rustc_hash::FxHashMap;
+use crate::syntax::{Fragment, FragmentKind};
 use typed_index_collections::TiVec;
-
-/// A panic location is a few lines, so longer data need not be read.
-const MAX_CONSTANT_BYTES: u64 = 1 << 13;
 
 /// For `--stack-slots`: the edits that name the slots of the frame, and what is needed to fold its
 /// spills. The analyses leave their marks on `function`, so it must be lowered again afterwards.
@@ -75,38 +69,4 @@ pub fn marks(
         }
     }
     marks
-}
-
-/// Drops the fragments that are panic locations, and gives each one's label with its file's name.
-pub fn drop_panic_locations(
-    dialect: &Dialect,
-    workers: &Workers,
-    layout: &mut Layout,
-) -> Result<Vec<[Box<[u8]>; 2]>> {
-    let is_small = |(_, fragment): &(FragmentId, &Fragment)| {
-        fragment.kind == FragmentKind::Data
-            && fragment.range.end - fragment.range.start <= MAX_CONSTANT_BYTES
-    };
-    let (mut files, mut records) = (FxHashMap::default(), Vec::new());
-    workers.each(
-        layout.fragments.iter_enumerated().filter(is_small),
-        |_, fragment, text| analysis::constant(&parse(dialect, Keep::default(), fragment, text)),
-        |id, constant| {
-            match constant {
-                Some(Constant::File(name, length)) => {
-                    files.insert(layout.fragments[id].name.clone(), (name, length));
-                }
-                Some(Constant::Location { file, length }) => records.push((id, file, length)),
-                None => {}
-            }
-            Ok(())
-        },
-    )?;
-    let drop = |(id, file, length): (FragmentId, Box<[u8]>, u64)| {
-        let (name, _) = files.get(&file).filter(|found| found.1 == length)?;
-        let fragment = &mut layout.fragments[id];
-        fragment.kind = FragmentKind::Dropped;
-        Some([fragment.name.clone(), name.clone()])
-    };
-    Ok(records.into_iter().filter_map(drop).collect())
 }

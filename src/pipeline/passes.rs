@@ -13,7 +13,7 @@ use crate::print::{Named, NamedValues, Printed, add_slots, entities, explain, pr
 use crate::reorder::Plan;
 use crate::rules::convention::function_key;
 use crate::rules::lanes::LaneSet;
-use crate::syntax::{Fragment, parse};
+use crate::syntax::{Fragment, Source, parse};
 
 /// What a caller needs beside the text.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -87,7 +87,7 @@ impl Module<'_> {
         &'a self,
         forms: &'a Forms,
         fragment: &'a Fragment,
-        text: &'a [u8],
+        text: &'a Source,
         plan: Option<&Plan>,
     ) -> (Function<'a>, bool) {
         let as_written = || {

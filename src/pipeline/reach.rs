@@ -8,7 +8,7 @@ use super::Module;
 use crate::Result;
 use crate::ids::{Id, filled};
 use crate::ir::{Function, StatementKind, TokenKind};
-use crate::syntax::{Fragment, FragmentId, FragmentKind, parse};
+use crate::syntax::{Fragment, FragmentId, FragmentKind, Source, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use typed_index_collections::TiVec;
@@ -48,7 +48,8 @@ impl Module<'_> {
             }
             new = found;
         }
-        Ok(fragments.keys().filter(|&id| is_chosen[id]).collect())
+        // A panic location that was dropped can still be reached.
+        Ok(self.kept().into_iter().filter(|&id| is_chosen[id]).collect())
     }
 
     /// With `has_bounds`, all the data whose order matters, and else nothing. Code that names the
@@ -66,7 +67,8 @@ impl Module<'_> {
         self.workers.each(
             self.layout.some(&self.kept()),
             |_, fragment, text| {
-                data_names(fragment, &parse(self.dialect, self.options.keep, fragment, text))
+                let text = Source::new(text);
+                data_names(fragment, &parse(self.dialect, self.options.keep, fragment, &text))
             },
             |id, names| {
                 names.into_iter().for_each(|name| homes.entry(name).or_default().push(id));
@@ -81,7 +83,8 @@ impl Module<'_> {
         self.workers.each(
             self.layout.some(chosen),
             |_, fragment, text| {
-                let function = parse(self.dialect, self.options.keep, fragment, text);
+                let text = Source::new(text);
+                let function = parse(self.dialect, self.options.keep, fragment, &text);
                 let tokens =
                     function.statements.iter().flat_map(|statement| function.arguments(statement));
                 let mut words = tokens.filter(|token| {

@@ -2,7 +2,7 @@
 
 use crate::rules::Dialect;
 use crate::rules::pattern::{Pattern, substitute};
-use std::borrow::Cow;
+use crate::syntax::Source;
 
 /// A rewrite is left out of a fragment that it would grow beyond this factor and the spare bytes.
 const MAX_GROWTH: usize = 4;
@@ -10,14 +10,14 @@ const SPARE_BYTES: usize = 1 << 16;
 
 /// `text` with the dialect's patterns applied. A dropped line is left empty, so that every line
 /// keeps its number.
-pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Cow<'t, [u8]> {
-    apply_rewrites(&dialect.rewrites, Cow::Borrowed(text))
+pub fn rewritten<'t>(dialect: &Dialect, text: &'t [u8]) -> Source<'t> {
+    apply_rewrites(&dialect.rewrites, Source::new(text))
 }
 
 pub fn apply_rewrites<'t>(
     rewrites: &[(Pattern, Option<String>)],
-    mut text: Cow<'t, [u8]>,
-) -> Cow<'t, [u8]> {
+    mut text: Source<'t>,
+) -> Source<'t> {
     let limit = MAX_GROWTH * text.len() + SPARE_BYTES;
     'patterns: for (pattern, replacement) in rewrites {
         if pattern.hints(&text).next().is_none() {
@@ -43,7 +43,7 @@ pub fn apply_rewrites<'t>(
             }
             new.extend_from_slice(&whole[done..]);
         }
-        text = Cow::Owned(new);
+        text = Source::new(new);
     }
     text
 }

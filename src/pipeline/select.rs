@@ -71,6 +71,8 @@ impl Module<'_> {
                 FragmentKind::Function => (2, self.canonical_name(id)),
                 _ => (3, self.canonical_name(id)),
             });
+        } else {
+            self.settle_order(&mut chosen);
         }
         Ok(chosen)
     }

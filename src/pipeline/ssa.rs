@@ -60,11 +60,11 @@ pub fn canonical(
     let Module { dialect, options, .. } = *module;
     let parser = Parser { dialect, ssa, keep: options.keep, outline: &module.layout.outline };
     let text = rewritten(dialect, source);
-    let body = globals.parse(parser, &text, fragment.line);
+    let mut body = globals.parse(parser, &text, fragment.line);
+    body.sort_incoming(parser);
     let function = (fragment.kind == FragmentKind::Function).then_some(&*fragment.name);
     let locals = Locals::new(parser, globals, &module.survey.symbols, &body, function);
-    let mut printed =
-        print_ssa(parser, &body, &locals, function.is_some(), detail == Detail::Entities);
+    let mut printed = print_ssa(parser, &body, &locals, fragment, detail == Detail::Entities);
     if options.explain {
         explain(&mut printed, source, fragment.line, dialect.syntax.comment_sign());
     }

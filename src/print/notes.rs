@@ -2,13 +2,14 @@
 //!
 //! ```text
 //! movl    8(%rdi), %e_ld8  {in esi}       a call or a return may find the result there
+//! ldp     %x_ld, %x_ld_2, [x0]  {2nd in x1}    the same for the second register of the line
 //! cltq  {%r_ld8 in rax}                   an operand that the instruction does not name
 //! call    helper  {writes rcx}            that register no longer holds what it did
 //! ```
 
 use super::{NamedValues, Printer};
 use crate::Abi;
-use crate::ir::{Control, InstId, Operand, OperandKind};
+use crate::ir::{Control, Inst, InstId, Operand, OperandId, OperandKind};
 
 impl Printer<'_> {
     /// Most instructions have no note, and this tells so quickly.
@@ -44,12 +45,11 @@ impl Printer<'_> {
                 let is_named = is_shown(operand) && !registers.values.of(id).is_pinned;
                 let Some(register) = operand.register.filter(|_| is_named) else { continue };
                 open_item(&mut self.out.text);
-                // The only result of an instruction need not be named.
-                let results =
-                    function.operands_of(inst).iter().filter(|operand| operand.writes > 0);
-                if is_implied(operand) || operand.writes == 0 || results.count() > 1 {
+                if is_implied(operand) {
                     self.operand(registers, id);
                     self.push(b" ");
+                } else {
+                    self.say_which(inst, id);
                 }
                 self.push(b"in ");
                 self.push(machine[register].name.as_bytes());
@@ -68,5 +68,21 @@ impl Printer<'_> {
         if self.out.text.len() > start {
             self.push(b"}");
         }
+    }
+
+    /// Says which register of the line is meant, unless it is the only result. A comparison spells
+    /// values as registers, so naming it would read as `{x2 in x3}`.
+    fn say_which(&mut self, inst: &Inst, id: OperandId) {
+        let operands = &self.function.operands;
+        let spelled = || inst.operands.zip(operands).filter(|(_, other)| other.token.is_some());
+        if spelled().all(|(other, operand)| (operand.writes > 0) == (other == id)) {
+            return;
+        }
+        let before = spelled().filter(|&(at, other)| (other.token, at) < (operands[id].token, id));
+        let place = before.count() + 1;
+        let ending = ["th", "st", "nd", "rd"].get(place % 10).filter(|_| place / 10 != 1);
+        self.push(itoa::Buffer::new().format(place).as_bytes());
+        self.push(ending.unwrap_or(&"th").as_bytes());
+        self.push(b" ");
     }
 }

@@ -4,7 +4,7 @@
 //! switch to a plain section that nothing follows is left out, since compilers differ in those.
 
 use super::Printer;
-use crate::ir::{Span, Statement, StatementKind};
+use crate::ir::{Span, Statement, StatementKind, Token};
 use crate::rules::directives::SectionChange;
 use crate::syntax::{optional_section, section_name};
 
@@ -16,6 +16,17 @@ impl<'a> Printer<'a> {
     pub(super) fn is_plain_switch(&self, statement: &Statement) -> bool {
         matches!(statement.directive.section, Some(SectionChange::Switch | SectionChange::Named))
             && !self.function.dialect.syntax.blocks
+    }
+
+    /// Whether the statement only gives a second name to a symbol, as `a = b` and `.set a, b` do.
+    fn is_alias(&self, statement: &Statement) -> bool {
+        let is_symbol = |token: &Token| token.is_word() && token.text != b"." && token.text != b"$";
+        match self.function.arguments(statement) {
+            [sign, value] | [_, sign, value] if sign.is(b'=') || sign.is(b',') => {
+                statement.directive.define && is_symbol(value)
+            }
+            _ => false,
+        }
     }
 
     /// Chooses the section that the fragment's content starts in. clang describes a symbol before
@@ -31,6 +42,8 @@ impl<'a> Printer<'a> {
             function.statements.iter().filter(|s| s.kind != StatementKind::Comment);
         let opening = match statements.find(|statement| !describes_symbol(statement)) {
             Some(statement) if self.is_plain_switch(statement) => function.source(statement),
+            // An alias lies in no section, so the one that it happens to follow is noise.
+            Some(statement) if self.is_alias(statement) && statements.next().is_none() => return,
             _ => &fragment.context.section,
         };
         let optional = optional_section(function.dialect, section_name(opening));
@@ -91,16 +104,19 @@ impl<'a> Printer<'a> {
             arguments.split(is_comma).map(<[u8]>::trim_ascii).filter(|_| blank.is_some());
         for (position, argument) in arguments.enumerate() {
             self.push(if position == 0 { b" " } else { b", " });
-            let after_dots = memchr::memchr_iter(b'.', argument).take(MAX_DOTS).map(|dot| dot + 1);
-            let renamed = [0].into_iter().chain(after_dots).find_map(|at| {
-                Some((
-                    at,
-                    &*symbols.get(&argument[at..]).filter(|symbol| !symbol.word.is_empty())?.name,
-                ))
+            // The name of a section needs quotes for characters that a symbol can have without.
+            let inner = argument.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\""));
+            let renamed = |name: &[u8]| symbols.get(name).filter(|symbol| !symbol.word.is_empty());
+            let found = renamed(argument).map(|symbol| (0..argument.len(), symbol)).or_else(|| {
+                let (start, name) = (usize::from(inner.is_some()), inner.unwrap_or(argument));
+                let after_dots = memchr::memchr_iter(b'.', name).take(MAX_DOTS).map(|dot| dot + 1);
+                let mut starts = [0].into_iter().chain(after_dots);
+                starts.find_map(|at| Some((start + at..start + name.len(), renamed(&name[at..])?)))
             });
-            let (kept, name) = renamed.unwrap_or((argument.len(), b""));
-            self.push(&argument[..kept]);
+            let (place, name) = found.map_or((0..0, &b""[..]), |(place, one)| (place, &one.name));
+            self.push(&argument[..place.start]);
             self.push(name);
+            self.push(&argument[place.end..]);
         }
     }
 }

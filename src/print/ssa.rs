@@ -4,16 +4,19 @@ use super::{Entity, EntityId, EntityKind, Mention, Printed};
 use crate::ids::Id;
 use crate::ir::{Span, StatementId, StatementKind};
 use crate::naming::ssa::{Local, LocalKind, Locals};
-use crate::syntax::ssa::{Body, Parser, Statement};
+use crate::syntax::ssa::{Body, Class, Parser, Statement};
+use crate::syntax::{Fragment, FragmentKind};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub fn print_ssa(
     parser: Parser,
     body: &Body,
     locals: &Locals,
-    is_function: bool,
+    fragment: &Fragment,
     with_mentions: bool,
 ) -> Printed {
+    let is_function = fragment.kind == FragmentKind::Function;
+    let location = locals.symbols.location(fragment);
     let mut out = Printed::default();
     let mut is_inside = false;
     for (index, statement) in body.statements.iter_enumerated() {
@@ -34,7 +37,7 @@ pub fn print_ssa(
         is_inside |= is_function && directive.function_start;
         if !is_needless_label(statement, locals) {
             out.text.resize(out.text.len() + depth, b'\t');
-            out.statement(body, locals, (index, statement), kind, with_mentions);
+            out.statement(body, locals, (index, statement), kind, location, with_mentions);
         }
     }
     if with_mentions && locals.scope.fallback.is_none() {
@@ -79,6 +82,7 @@ impl Printed {
         locals: &Locals,
         (index, statement): (StatementId, &Statement),
         kind: StatementKind,
+        location: Option<&[u8]>,
         with_mentions: bool,
     ) {
         let mut source_line = statement.line;
@@ -99,6 +103,8 @@ impl Printed {
                         lane_offset: None,
                     });
                 }
+            } else if let Some(location) = location.filter(|_| token.class == Class::String) {
+                token.write(location, &mut self.text);
             } else if token.text.contains(&b'\n') {
                 let mut lines = token.text.split(|&byte| byte == b'\n');
                 token.write(lines.next().unwrap_or_default(), &mut self.text);

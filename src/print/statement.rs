@@ -5,17 +5,20 @@ use super::{EntityId, Mark, Mention, NamedValues, Printer};
 use crate::flow::{Value, ValueId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
-    LabelId, OperandId, Space, Span, Statement, StatementId, StatementKind, Token, TokenId,
-    TokenKind,
+    LabelId, Operand, OperandId, Space, Span, Statement, StatementId, StatementKind, Token,
+    TokenId, TokenKind,
 };
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
+use crate::rules::schema::Trait;
 
 /// Arguments start in this column after the mnemonic, if it is short enough.
 const MNEMONIC_WIDTH: usize = 8;
 /// Follows a label's name in a branch upwards, if the name may be used again.
 const UPWARDS: &[u8] = b".up";
+/// Follows the source of a copy whose result takes over its name.
+const SUPERSEDED: &[u8] = b".old";
 /// How many values are searched for the saved register that a frame directive names. Saves are in
 /// the prologue, so their values come early.
 const MAX_SAVED_VALUES: usize = 256;
@@ -68,6 +71,9 @@ impl<'a> Printer<'a> {
             Some(&Mark::Slot(slot, address)) => {
                 self.through_slot(id, statement, (slot, address), &mut cursor)
             }
+            _ if statement.inst.is_some_and(|inst| function.insts[inst].form.is(Trait::Copy)) => {
+                self.through_source(id, statement, &mut cursor)
+            }
             _ => arguments,
         };
         for (at, token) in rest.zip(&function.tokens) {
@@ -110,6 +116,47 @@ impl<'a> Printer<'a> {
             self.mention(start, EntityId::from(values + function.labels.len() + slot), None, None);
         }
         IdRange::new(address.end, arguments.end)
+    }
+
+    /// A copy whose source dies often has one name on both sides, and would seem to do nothing.
+    /// Writes the arguments of such a one up to its source, marks that, and gives the rest.
+    #[inline(never)]
+    fn through_source(
+        &mut self,
+        id: StatementId,
+        statement: &Statement,
+        cursor: &mut Cursor,
+    ) -> IdRange<TokenId> {
+        let arguments = statement.arguments();
+        let Some(source) = self.superseded(statement) else { return arguments };
+        for (at, token) in IdRange::new(arguments.start, source.plus(1)).zip(&self.function.tokens)
+        {
+            self.token(id, statement, at, token, cursor);
+        }
+        self.push(SUPERSEDED);
+        if let Some(mention) = self.out.mentions.last_mut() {
+            mention.span.end = self.out.text.len() as u32;
+        }
+        IdRange::new(source.plus(1), arguments.end)
+    }
+
+    /// The source of a copy, if it is spelled as the result is.
+    fn superseded(&self, copy: &Statement) -> Option<TokenId> {
+        let (function, registers) = (self.function, self.named.registers.as_ref()?);
+        let operands = function.insts[copy.inst?].operands.zip(&function.operands);
+        let mut spelled = operands.filter(|(_, one)| one.token.is_some_and(|at| at > copy.head));
+        let both @ [(_, first), (_, second)] = [spelled.next()?, spelled.next()?];
+        let values = both.map(|(id, _)| registers.values.of_operand[id]);
+        let [name, other] = values.map(|value| &registers.names[value]);
+        if name.is_empty() || name != other || spelled.next().is_some() {
+            return None;
+        }
+        let prefix = |operand: &Operand| match operand.register {
+            Some(view) => &*function.dialect.registers[view].opening,
+            None => &*function.classes[usize::from(function.class_of_lane(operand.lane))].opening,
+        };
+        let source = [first, second].into_iter().find(|operand| operand.writes == 0)?;
+        source.token.filter(|_| prefix(first) == prefix(second))
     }
 
     /// The guard and the prefixes.
@@ -195,6 +242,10 @@ impl<'a> Printer<'a> {
             _ if statement.optional == Some(Optional::Frames) => self.frame_argument(statement, at),
             TokenKind::Fixed(register) => self.register(register),
             TokenKind::Suffix => self.push_folded(token.text, || true),
+            TokenKind::String if statement.is_data() => {
+                let location = self.named.words.symbols.location(self.named.fragment);
+                self.push(location.unwrap_or(token.text));
+            }
             _ => self.push(token.text),
         }
     }

@@ -63,6 +63,9 @@ pub struct Syntax {
     pub writeback: bool,
     pub merging: Vec<String>,
     pub zeroing: Option<String>,
+    pub integers: bool,
+    pub verbatim: Globs,
+    pub optional_zero: bool,
     /// The `byte` flags of each byte.
     pub classes: [u8; 256],
     /// The bytes that are `SPECIAL`.
@@ -113,6 +116,7 @@ impl Labels {
 
 pub struct SymbolFamily {
     pub pattern: Pattern,
+    pub each: Option<Pattern>,
     pub component: bool,
     pub defined: bool,
     pub internal: bool,
@@ -141,6 +145,7 @@ impl Dialect {
             file.rewrite.iter().map(|rule| (line_pattern(rule), Some(rule.with.clone())));
         let family = |family: &schema::SymbolFamily| SymbolFamily {
             pattern: Pattern::new(&family.pattern, &family.hint, true),
+            each: family.each.as_ref().map(|each| Pattern::new(each, "", false)),
             component: family.component,
             defined: family.defined || family.internal,
             internal: family.internal,
@@ -199,7 +204,7 @@ impl Dialect {
     /// Compiles what a run would leave until it needs it.
     pub fn check(&self) -> Result<(), Flaw> {
         self.instructions.check(&self.registers)?;
-        let families = self.symbols.iter().map(|family| &family.pattern);
+        let families = self.symbols.iter().flat_map(|one| one.each.iter().chain([&one.pattern]));
         families
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
@@ -244,6 +249,9 @@ impl Syntax {
             writeback: written.writeback.unwrap_or(false),
             merging: list(&written.merging),
             zeroing: written.zeroing.clone(),
+            integers: written.integers.unwrap_or(false),
+            verbatim: Globs::new(&written.verbatim),
+            optional_zero: written.optional_zero.unwrap_or(false),
             classes: [0; 256],
             specials: ByteSet::new(b""),
             not_plain: ByteSet::new(b""),

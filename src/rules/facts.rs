@@ -10,6 +10,7 @@ pub struct Facts {
     pub written: Analysis,
     /// As `Dialect::rewrites`.
     pub alignment: Vec<(Pattern, Option<String>)>,
+    pub panic_files: Globs,
     pushes_and_pops: Globs,
     tables: OnceLock<Tables>,
 }
@@ -57,7 +58,6 @@ pub struct Tables {
     pub shifts: Globs,
     pub kernel: Globs,
     pub private: Globs,
-    pub panic_files: Globs,
     special: Globs,
     uniform: Globs,
     operations: Vec<(Globs, Operation)>,
@@ -81,6 +81,7 @@ impl Facts {
         Facts {
             alignment: written.alignment.iter().map(rewrite).collect(),
             pushes_and_pops: Globs::new(&[&*stack.pushes, &stack.pops, &stack.leaves].join(" ")),
+            panic_files: Globs::new(&written.panic_files),
             written: written.clone(),
             tables: OnceLock::new(),
         }
@@ -127,7 +128,6 @@ impl Tables {
             shifts: Globs::new(&stack.shifts),
             kernel: Globs::new(&divergence.kernel),
             private: Globs::new(&divergence.private),
-            panic_files: Globs::new(&written.panic_files),
             special: Globs::new(&divergence.special),
             uniform: Globs::new(&divergence.uniform),
             operations: table(operations.into_iter()),

@@ -1,7 +1,7 @@
 //! Regular expressions from rule files, compiled when a text first needs them.
 
 use super::Flaw;
-use memchr::memmem::{Finder, find};
+use memchr::memmem::Finder;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -81,19 +81,19 @@ impl Pattern {
 
 /// Tells in one pass whether a name holds any of several hints.
 pub struct Hints {
-    hints: Vec<Box<[u8]>>,
+    hints: Vec<Finder<'static>>,
     /// For each byte, a bit for the hints that may have it first, and for those that may have it
-    /// second. Hints share bits.
-    places: Box<[[u16; 2]; 256]>,
+    /// second. Hints share bits only if there are more than 32.
+    places: Box<[[u32; 2]; 256]>,
 }
 
 impl Hints {
     pub fn new<'a>(hints: impl Iterator<Item = &'a str>) -> Self {
-        let hints: Vec<Box<[u8]>> = hints.map(|hint| hint.as_bytes().into()).collect();
+        let hints: Vec<Finder> = hints.map(|hint| Finder::new(hint).into_owned()).collect();
         let mut places = Box::new([[0; 2]; 256]);
-        for (hint, bit) in hints.iter().zip((0..u16::BITS).cycle()) {
+        for (hint, bit) in hints.iter().zip((0..u32::BITS).cycle()) {
             for place in 0..2 {
-                let bytes = hint.get(place).map_or(0..=u8::MAX, |&byte| byte..=byte);
+                let bytes = hint.needle().get(place).map_or(0..=u8::MAX, |&byte| byte..=byte);
                 bytes.for_each(|byte| places[usize::from(byte)][place] |= 1 << bit);
             }
         }
@@ -101,13 +101,15 @@ impl Hints {
     }
 
     pub fn any_in(&self, name: &[u8]) -> bool {
-        let (mut started, mut found): (u16, u16) = (0, 0);
-        for &byte in name.iter().chain(&[0]) {
+        let (mut started, mut found): (u32, u32) = (0, 0);
+        for &byte in name {
             let [first, second] = self.places[usize::from(byte)];
             (started, found) = (first, found | started & second);
         }
-        let mut hints = self.hints.iter().zip((0..u16::BITS).cycle());
-        found != 0 && hints.any(|(hint, bit)| found >> bit & 1 != 0 && find(name, hint).is_some())
+        // A hint of one byte may end the name.
+        found |= started & self.places[0][1];
+        let mut hints = self.hints.iter().zip((0..u32::BITS).cycle());
+        found != 0 && hints.any(|(hint, bit)| found >> bit & 1 != 0 && hint.find(name).is_some())
     }
 }
 

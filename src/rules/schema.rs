@@ -101,6 +101,10 @@ section!(Detect {
     /// Words that rule it out.
     unless: Words,
     extensions: Words,
+    /// Texts that settle it for a file without instructions.
+    data: Vec<String>,
+    /// As `data`, but only if no dialect's `data` is found.
+    data_fallback: Vec<String>,
     /// Text near the start that may mark a disassembler's listing.
     listing: Vec<String>,
     /// Among several that match by `lines`, the highest wins.
@@ -139,6 +143,12 @@ section!(Syntax {
     merging: Words,
     /// A mask in braces merges into the destination unless this word stands beside it.
     zeroing: Option<String>,
+    /// Integers are spelled as in C, and mean the same in any base.
+    integers: Option<bool>,
+    /// Mnemonics and directives whose numbers stay as written all the same.
+    verbatim: Words,
+    /// An address means the same without an offset of zero, which is dropped.
+    optional_zero: Option<bool>,
 });
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -178,6 +188,9 @@ pub struct View {
 #[serde(deny_unknown_fields)]
 pub struct Declared {
     pub directive: String,
+    /// From a type to another that holds the same, and stands for it.
+    #[serde(default)]
+    pub aliases: BTreeMap<String, String>,
     #[serde(default)]
     pub prefixes: BTreeMap<String, String>,
 }
@@ -300,8 +313,10 @@ pub enum Trait {
     Ordered,
     /// Constant operands do not go into the result's name.
     PlainName,
-    /// Without a constant operand, its last source goes into the result's name.
+    /// Without a constant operand, one of its sources goes into the result's name.
     NamedBySource,
+    /// It only adjusts its first source, whose name the result takes.
+    NamedAsSource,
     /// It ends the meaning of the condition that it may have itself.
     SetsFlags,
 }
@@ -457,6 +472,8 @@ pub struct SymbolFamily {
     /// Matches the whole name; what its groups capture is noise.
     #[serde(rename = "match")]
     pub pattern: String,
+    /// Searched for within such a name; what its groups capture at each match is noise too.
+    pub each: Option<String>,
     /// Text that every match contains. Spares compiling the pattern.
     #[serde(default)]
     pub hint: String,

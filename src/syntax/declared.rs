@@ -86,6 +86,7 @@ impl<'t> Declarations<'t> {
 
     fn class(&mut self, rules: &Declared, type_name: &[u8]) -> Option<u16> {
         let type_name = str::from_utf8(type_name).ok().filter(|name| !name.is_empty())?;
+        let type_name = rules.aliases.get(type_name).map_or(type_name, String::as_str);
         if let Some(known) = self.classes.iter().position(|class| class.type_name == type_name) {
             return Some(known as u16);
         }

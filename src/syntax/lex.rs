@@ -4,6 +4,7 @@
 //! calls, keep rare cases and calls out of it.
 
 use super::declared::Declarations;
+use super::literals::is_plain_number;
 use super::scan::{
     NO_BREAK_SPACE, Raw, blank_length, character_end, comment_starts, string_end, word_end,
 };
@@ -30,6 +31,8 @@ pub struct Lexer<'a> {
     pub has_unread_ranges: bool,
     /// `arguments` has met a token that may be a symbol or a label.
     pub has_names: bool,
+    /// `arguments` has met a number that may need another spelling.
+    pub has_long_numbers: bool,
 }
 
 /// What the words of a statement can be.
@@ -116,13 +119,53 @@ impl Lexer<'_> {
                 continue;
             } else if first.is_ascii_digit() {
                 at = self.word_end(at, end);
+                if first == b'0'
+                    && let Some(next) = self.skip_zero_offset(words, space, text, start..at)
+                {
+                    (at, space) = next;
+                    continue;
+                }
                 self.has_names |= matches!(text[at - 1], b'f' | b'b');
+                self.has_long_numbers |= !is_plain_number(&text[start..at]);
                 self.push(TokenKind::Number, space, start, at);
             } else {
                 (at, space) = self.other(words, space, start..end, &mut no_comment_closes);
                 continue;
             }
             space = Space::None;
+        }
+    }
+
+    /// Leaves out `number` if it is an offset of zero, with its sign. Gives the start of the next
+    /// token and the space before it. x86 needs such an offset only with some base registers, so it
+    /// would give the register away.
+    #[inline(never)]
+    fn skip_zero_offset(
+        &mut self,
+        words: WordMeaning,
+        space: Space,
+        text: &[u8],
+        number: Range<usize>,
+    ) -> Option<(usize, Space)> {
+        let syntax = &self.dialect.syntax;
+        let is_zero = matches!(&text[number.clone()], b"0" | b"0x0");
+        if !is_zero || !syntax.optional_zero || words != WordMeaning::Registers {
+            return None;
+        }
+        let rest = &text[number.end..];
+        let blanks = rest.iter().take_while(|&&next| syntax.is(next, byte::SPACE)).count();
+        match (&self.tokens.raw[..], *rest.get(blanks)?) {
+            // `0(%rbp)` and `0[rbp]`
+            ([.., last], next) if next == syntax.memory_bracket && blanks == 0 => {
+                let starts_operand =
+                    last.is_word() || matches!(last.punct(), Some(b',' | b'*' | b':'));
+                starts_operand.then_some((number.end, space))
+            }
+            // `[rbp+0]` and `[rbp+0+rax]`
+            ([.., term, plus], b']' | b'+') if plus.is(b'+') && term.punct().is_none() => {
+                self.tokens.pop().map(|plus| (number.end + blanks, plus.space))
+            }
+            _ => None,
         }
     }
 

@@ -5,13 +5,17 @@
 
 mod declared;
 mod lex;
+mod literals;
 mod parse;
 mod resolve;
 pub mod scan;
 mod sections;
+mod source;
 mod split;
 pub mod ssa;
 
+pub use literals::{integer_value, unescaped};
 pub use parse::parse;
 pub use sections::{name as section_name, optional as optional_section};
+pub use source::Source;
 pub use split::{Fragment, FragmentId, FragmentKind, Layout, Splitter};

@@ -2,9 +2,10 @@
 
 use super::declared::{Declarations, MAX_DEPTH};
 use super::lex::{Lexer, WordMeaning};
+use super::literals::respell_integers;
 use super::scan::{Raw, RawKind, Scanner};
 use super::sections::{self, Tracker};
-use super::{Fragment, resolve};
+use super::{Fragment, Source, resolve};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
     Fallback, Function, Label, Space, Span, Statement, StatementKind, TokenId, TokenKind,
@@ -26,6 +27,7 @@ struct Section {
 
 struct Parser<'a> {
     lexer: Lexer<'a>,
+    source: &'a Source<'a>,
     keep: Keep,
     function: Function<'a>,
     sections: Tracker<Section>,
@@ -39,9 +41,9 @@ pub fn parse<'a>(
     dialect: &'a Dialect,
     keep: Keep,
     fragment: &'a Fragment,
-    text: &'a [u8],
+    source: &'a Source,
 ) -> Function<'a> {
-    let mut known_sections = FxHashMap::default();
+    let (text, mut known_sections) = (&**source, FxHashMap::default());
     let mut parser = Parser {
         lexer: Lexer {
             dialect,
@@ -51,7 +53,9 @@ pub fn parse<'a>(
             keep_comments: keep.comments,
             has_unread_ranges: false,
             has_names: false,
+            has_long_numbers: false,
         },
+        source,
         keep,
         function: Function {
             statements: TiVec::with_capacity(text.len() / 14 + 2),
@@ -152,6 +156,9 @@ impl<'a> Parser<'a> {
             has_names: std::mem::take(&mut self.lexer.has_names) || directive.define,
             has_labels: false,
         };
+        if std::mem::take(&mut self.lexer.has_long_numbers) {
+            respell_integers(&dialect.syntax, self.source, &statement, &mut self.lexer.tokens);
+        }
         if kind != StatementKind::Instruction {
             self.define_label(kind, directive, head);
         }

@@ -179,3 +179,34 @@ fn padding_behind_an_exception_table_goes_with_its_function() {
     let shown = diff(&[&*f, &g, &h].concat(), &[&*f, &h, &g].concat(), &[]).1;
     assert!(!shown.contains("p2align"), "{shown}");
 }
+
+#[test]
+fn a_caller_that_is_untouched_does_not_change_with_its_callee() {
+    let file = |callee: &str, [first, second]: [u32; 2]| {
+        let caller = "movl .LC0(%rip), %eax; call helper; addl .LC1(%rip), %eax; ret";
+        let constants = format!(
+            ".section .rodata\n.align 4\n.LC0:\n.long {first}\n.align 4\n.LC1:\n.long {second}\n"
+        );
+        function("helper", callee) + &function("run", caller) + &constants
+    };
+    let old = file("ret", [1, 2]);
+    let (status, shown) = diff(&old, &file("movl $7, %eax; ret", [1, 2]), &[]);
+    assert_eq!((status, changes(&shown)), (1, vec!["+ movl $7, %eax".to_owned()]));
+    assert_eq!(diff(&old, &file("movl $7, %eax; ret", [1, 2]), &["-f", "run"]).0, 0);
+    // The same bytes now mean other constants.
+    assert_eq!(diff(&old, &file("ret", [2, 1]), &["-f", "run"]).0, 1);
+}
+
+#[test]
+fn an_untouched_caller_shows_a_callee_that_only_takes_another_register() {
+    let file = |register: &str, constant: u32| {
+        let callee = format!("movl (%rdi), %{register}; movl %{register}, 4(%rdi); ret");
+        let other =
+            format!("movl ${constant}, %eax; {}ret", "incl %esi; ".repeat(constant as usize));
+        function("h", &callee) + &function("f", "call h; jmp g") + &function("other", &other)
+    };
+    for constant in [0, 1] {
+        let (status, shown) = diff(&file("ecx", 0), &file("r8d", constant), &[]);
+        assert!(status == 1 && shown.contains("{writes r8}"), "{shown}");
+    }
+}

@@ -141,3 +141,40 @@ fn a_value_crosses_into_a_jump_table_a_cold_part_and_a_landing_pad() {
         assert_eq!(function(used).matches("movl %e_c2, %eax").count(), 1);
     }
 }
+
+#[test]
+fn a_copy_never_has_one_name_on_both_sides() {
+    let text = "f:\n movaps (%rdi), %xmm9\n movaps %xmm9, %xmm10\n movaps %xmm10, (%rsi)\n ret\n";
+    let expected = "f:\nmovaps (%rdi), %x_ld\nmovaps %x_ld.old, %x_ld\nmovaps %x_ld, (%rsi)\nret\n";
+    assert_eq!(canonical(text, &[]), expected);
+
+    let text = "f:\n ldr x9, [x0]\n mov x10, x9\n str x10, [x1]\n ret\n";
+    assert!(canonical(text, &[]).contains("mov %x_ld, %x_ld.old\n"));
+    assert!(!canonical(&text.replace("str x10", "stp x9, x10"), &[]).contains(".old"));
+}
+
+#[test]
+fn a_note_counts_the_registers_of_a_line_with_several_results() {
+    let text = "f:\n ldp x3, x2, [x0]\n stp x3, x2, [x1]\n b g\n";
+    let output = canonical(text, &[]);
+    assert!(output.contains("[x0] {1st in x3, 2nd in x2}\n"), "{output}");
+}
+
+#[test]
+fn ptx_arithmetic_is_named_after_an_input_on_either_side() {
+    let kernel = |body: &str| {
+        let text = format!(
+            ".target sm_80\n.entry k(.param .u32 k_param_0) {{\n .reg .b32 n, x, y, z;\n\
+             ld.param.u32 n, [k_param_0];\n mov.u32 x, %tid.x;\n {body}\n st.u32 [out], z;\n}}\n"
+        );
+        canonical(&text, &[])
+    };
+    for body in [
+        "mul.lo.s32 z, x, n;",
+        "mul.lo.s32 z, n, x;",
+        "add.s32 y, x, 1; mul.lo.s32 z, n, y;",
+        "mul.lo.s32 y, n, x; min.s32 z, y, 99;",
+    ] {
+        assert!(kernel(body).contains("st.u32 [out], %r_mul_param0;"), "{}", kernel(body));
+    }
+}

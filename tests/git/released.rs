@@ -51,6 +51,19 @@ fn a_snapshot_is_regenerated_with_the_next_commit() {
 }
 
 #[test]
+fn a_snapshot_takes_on_the_new_spellings_once() {
+    let repo = with_git!(Repo::new());
+    repo.commit("spellings.s", include_str!("released/spellings.s"));
+    repo.commit("spellings.s.canon", include_str!("released/spellings.s.canon"));
+    assert_has(&repo.read("spellings.s.canon"), &["0(%r_arg1)", "$0x7f", "%e_ld0, %e_ld0"]);
+
+    let told = repo.exits(1, "asmcanon hook snapshot");
+    assert_has(&told, &["spellings.s.canon: regenerated: it had format 1"]);
+    assert_has(&repo.read("spellings.s.canon"), &[" (%r_arg1)", "$127", "%e_ld.old, %e_ld"]);
+    assert_eq!(repo.exits(0, "git add -A; asmcanon hook snapshot"), "");
+}
+
+#[test]
 fn rule_files_load_and_act() {
     let repo = with_git!(with_samples());
     repo.sh("tar -xzf ~/released/dialects.tar.gz; for file in *.yaml; do asmcanon --rules $file k.ptx; done");

@@ -38,6 +38,8 @@ pub fn trace(lines: &[&str], seed: u64) -> Vec<u64> {
         read.extend(ARGUMENTS.split(' ').filter(|_| is_call));
         let mut hasher = DefaultHasher::new();
         let constants = NAME.replace_all(if is_branch { mnemonic } else { code }, "");
+        // An offset of zero is not shown.
+        let constants = constants.replace("+0]", "]").replace(" 0(", " (").replace("\t0(", " (");
         constants.split_whitespace().collect::<String>().hash(&mut hasher);
         read.iter().for_each(|name| state.get(name).unwrap_or(&0).hash(&mut hasher));
         let result = hasher.finish();

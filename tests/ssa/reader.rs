@@ -74,5 +74,10 @@ fn uses(lines: &[String], is_canonical: bool) -> Uses {
         };
         Some((definition.line, place))
     };
-    mentions.into_iter().map(|(line, name)| (line, resolve(line, name))).collect()
+    let mut uses: Uses =
+        mentions.into_iter().map(|(line, name)| (line, resolve(line, name))).collect();
+    // The pairs of a phi may stand in any order.
+    let is_phi = |line: usize| lines[line].contains(" = phi ") || lines[line].contains(" = OpPhi ");
+    uses.sort_by_key(|&(line, definition)| (line, definition.filter(|_| is_phi(line))));
+    uses
 }

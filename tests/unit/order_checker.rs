@@ -4,7 +4,7 @@ use crate::flow::{Callees, Reference, build_cfg};
 use crate::lower::{Forms, lower};
 use crate::reorder::{Behaviour, Placement, Plan, Runs, arrange, runs};
 use crate::rules::Rules;
-use crate::syntax::{Splitter, parse};
+use crate::syntax::{Source, Splitter, parse};
 use crate::{Input, Keep};
 
 /// Whether the checker confirms `text` with its runs in `order`, after `plant` has had its way.
@@ -13,8 +13,8 @@ fn is_confirmed(text: &str, order: &[usize], plant: impl Fn(&mut Runs, &mut Plan
     let dialect = rules.dialect("x86", rules.merged("x86"), &[]).unwrap();
     let (input, forms) = (Input::from_bytes("", text), Forms::new(&dialect));
     let layout = Splitter::new(&dialect, Keep::default(), &input).finish().unwrap().unwrap();
-    let mut function =
-        parse(&dialect, Keep::default(), layout.fragments.first().unwrap(), text.as_bytes());
+    let source = Source::new(text.as_bytes());
+    let mut function = parse(&dialect, Keep::default(), layout.fragments.first().unwrap(), &source);
     lower(&mut function, &forms, true);
     let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
     let before = Behaviour::new(&function, &cfg, &Callees::default());

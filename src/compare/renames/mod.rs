@@ -122,6 +122,15 @@ fn candidates<'a>(sides: &[Side<'a, '_>; 2], pairs: &[Pair]) -> [Vec<Candidate<'
     let names = (0..2).flat_map(|side| named(side).map(move |(_, id)| sides[side].name(id)));
     let families: FxHashSet<&[u8]> =
         names.filter(|name| without_number(name) != *name).map(without_number).collect();
+    // Namesakes with a hash are numbered by their code, so equal text may hide that they traded it.
+    let is_renumbered = |pair: &Pair| {
+        (0..2).any(|side| {
+            let id = pair.fragments[side][0];
+            let symbols = sides[1 - side].module.map(|module| &module.survey.symbols);
+            let other = symbols.and_then(|symbols| symbols.get(&sides[side].fragment(id).name));
+            other.is_some_and(|other| other.has_hash && *other.name != *sides[side].name(id))
+        })
+    };
     [0, 1].map(|side| {
         // Equal entries of constant pools share a name.
         let mut counts: FxHashMap<&[u8], u32> = FxHashMap::default();
@@ -136,7 +145,8 @@ fn candidates<'a>(sides: &[Side<'a, '_>; 2], pairs: &[Pair]) -> [Vec<Candidate<'
                 NamedFor::Content if family.is_none() => return None,
                 _ => without_number(name),
             };
-            let is_open = pair.is_lone() || family.is_some() && !pair.has_equal_text(sides);
+            let is_open = pair.is_lone()
+                || family.is_some() && (!pair.has_equal_text(sides) || is_renumbered(pair));
             let (kind, symbol) = (fragment.kind, &*fragment.name);
             // A reference in another spelling would not follow a rename.
             let is_sole = !sides[side].has_second_spelling(symbol);

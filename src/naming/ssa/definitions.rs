@@ -290,6 +290,9 @@ impl<'a> Namer<'a> {
                     push_word(&mut word, token.text)
                 }
                 (Class::Number, _) => push_constant(&mut word, token.text),
+                (Class::Symbol, _) if self.symbols.get(token.text).is_some() => {
+                    word.extend(self.symbols.get(token.text).iter().flat_map(|one| &one.word))
+                }
                 (Class::String | Class::Symbol, _) => {
                     let inner = token.text.strip_prefix(b"\"").unwrap_or(token.text);
                     let name = last_component(inner);

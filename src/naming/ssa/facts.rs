@@ -4,7 +4,10 @@ use super::locals::Scope;
 use crate::ids::Id;
 use crate::ir::StatementKind;
 use crate::naming::content::{Content, as_text};
+use crate::naming::is_mangled;
+use crate::naming::locations::Piece;
 use crate::naming::mentions::{Mentions, SymbolUse};
+use crate::naming::ranks::weight_of;
 use crate::syntax::ssa::{Body, Class, Key, Parser, Statement, Token, unescaped};
 use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::FxHashMap;
@@ -51,7 +54,11 @@ pub fn facts(mut parser: Parser, fragment: &Fragment, text: &[u8]) -> Facts {
     }
     let Some(first) = body.first() else { return Facts::default() };
     let mut facts = Facts { role: role(parser, &body, first), ..Facts::default() };
-    facts.symbols.statements = body.statements.len();
+    if is_function && is_mangled(&fragment.name) {
+        let code = body.statements.iter().filter(|one| one.kind == StatementKind::Instruction);
+        let code = code.filter(|statement| !statement.is_optional);
+        facts.symbols.weight = code.map(|statement| weight(&body, statement)).sum();
+    }
     // Only what the file is known to define can lose its counter, or be named from its content.
     if !fragment.name.is_empty()
         && fragment.kind != FragmentKind::Declaration
@@ -62,7 +69,7 @@ pub fn facts(mut parser: Parser, fragment: &Fragment, text: &[u8]) -> Facts {
         if !is_private && !ssa.internal.is_empty() && !says(&ssa.internal) {
             facts.symbols.exported.push(fragment.name.clone());
         }
-        let content = (is_private && !is_function).then(|| content(body.operands(first)));
+        let content = (is_private && !is_function).then(|| content(parser, body.operands(first)));
         facts.symbols.symbols.push(SymbolUse {
             name: fragment.name.clone(),
             is_defined: true,
@@ -148,7 +155,14 @@ fn spell(body: &Body, statement: &Statement) -> Box<[u8]> {
     text.into()
 }
 
-fn content(operands: &[Token]) -> Content {
+/// A statement counts with its keywords, types and numbers, which no renaming changes.
+fn weight(body: &Body, statement: &Statement) -> u64 {
+    let words =
+        body.all(statement).iter().filter(|t| matches!(t.class, Class::Word | Class::Number));
+    weight_of(words.fold(0, |hash, word| xxh3_64_with_seed(word.text, hash)))
+}
+
+fn content(parser: Parser, operands: &[Token]) -> Content {
     let mut content = Content::default();
     for token in operands {
         match token.class {
@@ -158,10 +172,19 @@ fn content(operands: &[Token]) -> Content {
         }
     }
     let mut strings = operands.iter().filter(|token| token.class == Class::String);
-    let only = strings.next().filter(|_| strings.next().is_none() && content.references.is_empty());
-    let shown = only.and_then(|string| {
-        as_text(&unescaped(string.text).take(MAX_STRING_BYTES).collect::<Vec<u8>>())
-    });
+    let only = strings.next().filter(|_| strings.next().is_none());
+    let bytes = |string: &Token| unescaped(string.text).take(MAX_STRING_BYTES).collect::<Vec<u8>>();
+    let shown = only.filter(|_| content.references.is_empty()).and_then(|one| as_text(&bytes(one)));
     let (shown, is_exact) = shown.unwrap_or((b"data".to_vec(), false));
-    Content { shown: shown.into(), is_exact, ..content }
+    let piece = only.and_then(|string| match content.references[..] {
+        [] => {
+            let name = string.text.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+            let bare = name.strip_suffix(b"\\00").unwrap_or(name);
+            let length = || Some(unescaped(string.text).count() - usize::from(bare != name));
+            Piece::file(parser.dialect, bare, length)
+        }
+        [_] => Piece::record(&bytes(string)),
+        _ => None,
+    });
+    Content { shown: shown.into(), is_exact, piece, ..content }
 }

@@ -3,6 +3,7 @@
 //! A sigil marks every name, so nothing need be known of an instruction to find them all.
 
 mod lines;
+mod phis;
 mod strings;
 
 use crate::ids::{Id, IdRange};

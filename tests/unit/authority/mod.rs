@@ -16,7 +16,7 @@ use crate::lower::{Forms, lower};
 use crate::reorder::{Effects, effects};
 use crate::rules::lanes::LaneSet;
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{Splitter, parse};
+use crate::syntax::{Source, Splitter, parse};
 use crate::{Input, Keep};
 use std::collections::BTreeSet;
 
@@ -70,8 +70,8 @@ impl<'d> Audit<'d> {
         let (dialect, line) = (self.dialect, format!("\t{text}\n"));
         let input = Input::from_bytes("", line.as_str());
         let layout = Splitter::new(dialect, Keep::default(), &input).finish().unwrap().ok()?;
-        let mut function =
-            parse(dialect, Keep::default(), layout.fragments.first()?, line.as_bytes());
+        let source = Source::new(line.as_bytes());
+        let mut function = parse(dialect, Keep::default(), layout.fragments.first()?, &source);
         lower(&mut function, &self.forms, true);
         let inst = function.insts.iter().find(|inst| inst.statement.is_some())?;
         if inst.is_unknown() {
@@ -98,8 +98,8 @@ impl<'d> Audit<'d> {
         let (dialect, text) = (self.dialect, format!("\t{text}\n\tret\n"));
         let input = Input::from_bytes("", text.as_str());
         let layout = Splitter::new(dialect, Keep::default(), &input).finish().unwrap().ok()?;
-        let mut function =
-            parse(dialect, Keep::default(), layout.fragments.first()?, text.as_bytes());
+        let source = Source::new(text.as_bytes());
+        let mut function = parse(dialect, Keep::default(), layout.fragments.first()?, &source);
         lower(&mut function, &self.forms, true);
         function.insts.first().filter(|inst| inst.control == Control::Next)?;
         let (cfg, _) = build_cfg(&mut function, |_| Reference::None, |_| false);
