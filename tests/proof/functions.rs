@@ -191,7 +191,10 @@ impl Function {
                     source: instruction.target,
                     ..*instruction
                 };
-                [Some(*instruction), (instruction.writes() & !live != 0).then_some(store)]
+                // In a loop, a conditional write may be read by nothing but itself.
+                let is_dead = instruction.writes() & !live != 0
+                    || instruction.operation == Operation::CopyIfSet;
+                [Some(*instruction), is_dead.then_some(store)]
             };
             block.body = block.body.iter().zip(live_after).flat_map(with_store).flatten().collect();
         }

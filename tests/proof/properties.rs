@@ -42,7 +42,10 @@ fn compares_same(before: &str, after: &str) -> bool {
 /// The rows of each side in a diff that leaves out no line of a changed function.
 fn rows(before: &str, after: &str) -> [String; 2] {
     let mut diff = vec![];
-    let comparison = compare(&RULES, &Options::default(), input(before), input(after)).unwrap();
+    // With frame descriptions kept, the code is shown as it lies, so the traces can be compared in order.
+    let mut options = Options::default();
+    options.keep.frames = true;
+    let comparison = compare(&RULES, &options, input(before), input(after)).unwrap();
     comparison.write_unified(10_000, &mut diff).unwrap();
     let diff = String::from_utf8(diff).unwrap();
     ['-', '+'].map(|sign| {
