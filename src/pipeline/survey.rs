@@ -116,13 +116,14 @@ fn summary<'a>(
     let convention =
         function.dialect.convention.as_ref().filter(|_| fragment.kind == FragmentKind::Function)?;
     lower(&mut function, forms, fragment.closed);
-    let mut summary = if function.fallback.is_some() {
-        Summary::opaque(&function)
-    } else {
-        // Nothing is known of the other fragments yet, but the rules know the C library.
-        let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
-        let (cfg, _) = build_cfg(&mut function, |_| Reference::None, never_returns);
-        summarize(&mut function, &cfg, convention, &fragment.name)
+    // Nothing is known of the other fragments yet, but the rules know the C library.
+    let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
+    let graph = (function.fallback.is_none())
+        .then(|| build_cfg(&mut function, |_| Reference::None, never_returns));
+    // A graph that may lack edges would hide reads from the callers.
+    let mut summary = match graph {
+        Some((cfg, None)) => summarize(&mut function, &cfg, convention, &fragment.name),
+        _ => Summary::opaque(&function),
     };
     let others =
         function.labels.iter().filter(|label| !label.is_local && *label.name != *fragment.name);

@@ -210,3 +210,15 @@ fn an_untouched_caller_shows_a_callee_that_only_takes_another_register() {
         assert!(status == 1 && shown.contains("{writes r8}"), "{shown}");
     }
 }
+
+#[test]
+fn a_callee_whose_graph_lacks_edges_may_read_anything() {
+    // If the load faults, the handler goes on at `.L2` with the caller's `r10`.
+    let callee = "movq (%rdi), %rax; .L1:; movq (%rax), %r10; .L2:; movq %r10, %rax; ret; \
+                  .section __ex_table, \"a\"; .long .L1-., .L2-.; .text";
+    let [old, new] = ["r10", "r11"].map(|register| {
+        let caller = format!("movq (%rsi), %{register}; movq %{register}, (%rdi); call h; ret");
+        function("h", callee) + &function("f", &caller)
+    });
+    assert_eq!(diff(&old, &new, &[]).0, 1);
+}
