@@ -15,11 +15,25 @@ pub fn in_order<J, T: Send>(
     jobs: impl Iterator<Item = J> + Send,
     most_threads: usize,
     work: impl Fn(J) -> T + Sync,
-    mut take: impl FnMut(T) -> Result<()>,
+    take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
+    let threads = if most_threads > 1 { cores().min(most_threads).min(MAX_THREADS) } else { 1 };
+    in_order_on(jobs, threads, work, take)
+}
+
+pub fn cores() -> usize {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    let threads = if most_threads > 1 { (*CORES).min(most_threads).min(MAX_THREADS) } else { 1 };
+    *CORES
+}
+
+/// The same on just so many threads.
+pub fn in_order_on<J, T: Send>(
+    jobs: impl Iterator<Item = J> + Send,
+    threads: usize,
+    work: impl Fn(J) -> T + Sync,
+    mut take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
     let jobs = Mutex::new(jobs.fuse());
     let lock = || jobs.lock().unwrap_or_else(PoisonError::into_inner);
     thread::scope(|scope| {

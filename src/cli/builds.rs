@@ -4,59 +4,61 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::options::open;
-use crate::compile::{Aliases, Compiled, Job, Mirror, Product, Runner};
-use crate::git::repository::Repository;
+use super::search::Comparer;
+use super::some_of;
+use crate::compile::{Compiled, Job, Mirror, Product};
+use crate::input::Origin;
 use crate::{Comparison, Error, Input, Result};
+
+pub const ALL_FUNCTIONS_NOTE: &str =
+    "compiled with -Clink-dead-code, to see inline and unused functions too";
 
 pub enum Side<'a> {
     /// Assembly or a binary, which is read as it is.
     File(&'a Path),
-    Source(Box<Source<'a>>),
+    Source(Source<'a>),
+    /// A source that only the other side has, with this side's labels.
+    Absent(&'a Path, Vec<&'a str>),
 }
 
 pub struct Source<'a> {
-    job: Job,
-    mirror: Option<Mirror>,
+    pub job: &'a Job,
+    pub mirror: Option<&'a Mirror>,
     /// The revision and the command, which tell this side from the other in headings.
-    labels: Vec<&'a str>,
+    pub labels: Vec<&'a str>,
+    pub compile: Box<dyn Fn(Product) -> Result<Vec<Compiled>> + 'a>,
 }
 
 #[derive(Default)]
 pub struct Outcome {
-    /// One for each source and architecture.
+    /// One for each source and architecture that has a function that is asked for.
     pub comparisons: Vec<Comparison>,
     /// What was compared in place of the assembly, and what was left out.
     pub notes: Vec<String>,
-    /// Why the sides cannot be called the same, although no difference was found.
+    /// What keeps the sides from being called the same, even if no difference was found.
     pub objections: Vec<String>,
+    /// A message for each comparison in which neither side has code or data.
+    empty: Vec<String>,
 }
 
-/// One product of both sides. A side that is a file has no outputs.
+/// One product of both sides. A side that is no source has no outputs.
 struct Round {
     product: Product,
     outputs: [Vec<Compiled>; 2],
-    comparisons: Vec<Comparison>,
+    comparisons: Vec<Option<Comparison>>,
 }
 
-pub fn compare(
-    mut sides: [Side; 2],
-    runner: &Runner,
-    compare: impl Fn([Input; 2]) -> Result<Comparison>,
-) -> Result<Outcome> {
-    if let [Side::Source(before), Side::Source(after)] = &mut sides {
-        Aliases::apply(&mut before.job, &mut after.job);
-    }
-    let compile = |product| -> Result<_> {
-        Ok([sides[0].compile(runner, product)?, sides[1].compile(runner, product)?])
+pub fn compare(sides: &[Side; 2], comparer: &Comparer) -> Result<Outcome> {
+    let compile =
+        |product| -> Result<_> { Ok([sides[0].compile(product)?, sides[1].compile(product)?]) };
+    let mut shown = Round::new(sides, Product::Assembly, compile(Product::Assembly)?, comparer)?;
+    let [Side::Source(before), Side::Source(after)] = sides else {
+        return Ok(shown.outcome());
     };
-    let mut shown = Round::new(&sides, Product::Assembly, compile(Product::Assembly)?, &compare)?;
-    let [Side::Source(before), Side::Source(after)] = &sides else {
-        return Ok(Outcome { comparisons: shown.comparisons, ..Outcome::default() });
-    };
-    let jobs = [&before.job, &after.job];
+    let jobs = [before.job, after.job];
     let mut last = Product::Assembly;
     for product in Product::further(jobs, shown.outputs.iter().flatten()) {
-        if !shown.is_same() {
+        if !shown.is_same() || product == Product::MachineCode && shown.found().next().is_none() {
             break;
         }
         last = product;
@@ -66,12 +68,31 @@ pub fn compare(
         if product == Product::MachineCode && old.eq(new) {
             continue;
         }
-        let round = Round::new(&sides, product, outputs, &compare)?;
-        if !round.is_same() || product == Product::AllFunctions && shown.empty().next().is_some() {
+        let round = Round::new(sides, product, outputs, comparer)?;
+        let was_lacking = shown.empty().next().is_some() || shown.found().next().is_none();
+        if !round.is_same() || product == Product::AllFunctions && was_lacking {
             shown = round;
         }
     }
     Ok(shown.conclude(jobs, last))
+}
+
+/// A note on the files that were read from disk for a revision, if any.
+pub fn borrowed(mirror: &Mirror, verbose: bool) -> Option<String> {
+    let files = mirror.borrowed_files();
+    let list = some_of(files.iter().map(|file| file.display()), verbose);
+    (!files.is_empty()).then(|| format!("not in {}, so read from disk: {list}", mirror.name()))
+}
+
+impl Outcome {
+    /// For sources that the user has named: without any code, "the same" would prove nothing.
+    pub fn insist_on_code(&mut self) {
+        let is_all_empty = self.empty.len() == self.comparisons.len();
+        (if is_all_empty { &mut self.objections } else { &mut self.notes }).append(&mut self.empty);
+        if !self.objections.is_empty() && self.comparisons.iter().all(Comparison::is_same) {
+            self.comparisons.clear();
+        }
+    }
 }
 
 impl Round {
@@ -79,9 +100,10 @@ impl Round {
         sides: &[Side; 2],
         product: Product,
         outputs: [Vec<Compiled>; 2],
-        compare: impl Fn([Input; 2]) -> Result<Comparison>,
+        comparer: &Comparer,
     ) -> Result<Self> {
-        let (before, after) = (sides[0].inputs(&outputs[0])?, sides[1].inputs(&outputs[1])?);
+        let before = sides[0].inputs(&outputs[0], outputs[1].len())?;
+        let after = sides[1].inputs(&outputs[1], outputs[0].len())?;
         if before.len() != after.len() {
             return Err(Error::Usage(format!(
                 "the sides have {} and {} outputs: give both the same number of sources and \
@@ -92,15 +114,21 @@ impl Round {
         }
         let mut comparisons = Vec::new();
         for ((old_path, old), (new_path, new)) in before.into_iter().zip(after) {
-            let mut comparison = compare([old, new])?;
-            comparison.paths = [old_path, new_path];
+            let mut comparison = comparer.compare([old, new])?;
+            if let Some(comparison) = &mut comparison {
+                comparison.paths = [old_path, new_path];
+            }
             comparisons.push(comparison);
         }
         Ok(Round { product, outputs, comparisons })
     }
 
+    fn found(&self) -> impl Iterator<Item = &Comparison> {
+        self.comparisons.iter().flatten()
+    }
+
     fn is_same(&self) -> bool {
-        self.comparisons.iter().all(Comparison::is_same)
+        self.found().all(Comparison::is_same)
     }
 
     /// The comparisons in which neither side has code or data.
@@ -108,71 +136,66 @@ impl Round {
         let pairs = self.outputs[0].iter().zip(&self.outputs[1]).zip(&self.comparisons);
         let empty =
             pairs.filter(|((old, new), _)| !old.defines_anything() && !new.defines_anything());
-        empty.map(|(_, comparison)| comparison)
+        empty.filter_map(|(_, comparison)| comparison.as_ref())
+    }
+
+    fn outcome(self) -> Outcome {
+        let comparisons = self.comparisons.into_iter().flatten().collect();
+        Outcome { comparisons, ..Outcome::default() }
     }
 
     /// `last` is the latest product that was compared.
-    fn conclude(mut self, jobs: [&Job; 2], last: Product) -> Outcome {
-        let mut outcome = Outcome::default();
-        outcome.notes.extend(match self.product {
-            Product::Assembly => None,
-            Product::AllFunctions => Some(
-                "compiled with -Clink-dead-code, to see inline and unused functions too".to_owned(),
-            ),
+    fn conclude(self, jobs: [&Job; 2], last: Product) -> Outcome {
+        let mut notes = Vec::from_iter(match self.product {
+            Product::Assembly | Product::Preprocessed => None,
+            Product::AllFunctions => Some(ALL_FUNCTIONS_NOTE.to_owned()),
             Product::MachineCode => {
                 Some("the assembly is the same, so this compares the machine code".to_owned())
             }
         });
-        let unreached = last.unreached_arguments(jobs);
+        let mut empty = Vec::new();
         if self.is_same() {
-            outcome.objections = unreached;
-            let empty = self.empty().map(|Comparison { names: [old, new], .. }| {
+            empty.extend(self.empty().map(|Comparison { names: [old, new], .. }| {
                 format!(
                     "nothing to compare: the compiler emitted no code or data for {old} or {new}"
                 )
-            });
-            let empty: Vec<_> = empty.collect();
-            if empty.len() == self.comparisons.len() {
-                outcome.objections.extend(empty);
-            } else {
-                outcome.notes.extend(empty);
-            }
+            }));
             let blind_spots: BTreeSet<_> = jobs.into_iter().flat_map(Job::blind_spots).collect();
-            outcome.notes.extend(blind_spots.iter().map(|spot| format!("not compared: {spot}")));
-            if !outcome.objections.is_empty() {
-                self.comparisons.clear();
-            }
-        } else {
-            outcome.notes.extend(unreached);
+            notes.extend(blind_spots.iter().map(|spot| format!("not compared: {spot}")));
         }
-        Outcome { comparisons: self.comparisons, ..outcome }
+        Outcome { notes, objections: last.unreached_arguments(jobs), empty, ..self.outcome() }
     }
 }
 
-impl<'a> Side<'a> {
-    pub fn source(job: Job, command: Option<&'a str>, revision: Option<&'a str>) -> Result<Self> {
-        let mirror = match revision {
-            Some(_) => Some(Mirror::new(&Repository::from_env()?, revision, &[&job])?),
-            None => None,
-        };
-        let labels = revision.into_iter().chain(command.filter(|text| !text.is_empty())).collect();
-        Ok(Side::Source(Box::new(Source { job, mirror, labels })))
-    }
-
-    fn compile(&self, runner: &Runner, product: Product) -> Result<Vec<Compiled>> {
+impl Side<'_> {
+    fn compile(&self, product: Product) -> Result<Vec<Compiled>> {
         let Side::Source(source) = self else { return Ok(Vec::new()) };
-        Ok(runner.run(&source.job, source.mirror.as_ref(), product)?)
+        (source.compile)(product)
     }
 
-    /// What to compare, each with the path that a viewer's file is named after.
-    fn inputs(&self, outputs: &[Compiled]) -> Result<Vec<(PathBuf, Input)>> {
-        let labels = match self {
+    /// What to compare, each with the path that a viewer's file is named after. The other side has
+    /// `count` outputs.
+    fn inputs(&self, outputs: &[Compiled], count: usize) -> Result<Vec<(PathBuf, Input)>> {
+        let Source { job, mirror, labels, .. } = match self {
             Side::File(path) => return Ok(vec![(path.into(), open(path)?)]),
-            Side::Source(source) => &source.labels,
+            Side::Absent(path, labels) => {
+                let name = format!(
+                    "{} (absent from {})",
+                    path.display(),
+                    labels.first().unwrap_or(&"the work tree")
+                );
+                return Ok((0..count)
+                    .map(|_| (path.with_extension("s"), Input::from_bytes(&name, "")))
+                    .collect());
+            }
+            Side::Source(source) => source,
         };
+        let top = Path::new("/");
+        let moved = mirror.map(|mirror| (top.to_owned(), mirror.locate(top)));
+        let origin = Origin { directory: job.directory.clone(), moved };
         let input = |output: &Compiled| {
             let name = output.name(labels.iter().copied());
-            (output.path(), Input::from_bytes(name, &*output.content))
+            (output.path(), Input::from_bytes(name, &*output.content).with_origin(origin.clone()))
         };
         Ok(outputs.iter().map(input).collect())
     }

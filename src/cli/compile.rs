@@ -3,7 +3,9 @@
 use super::compiler_options::CompilerOptions;
 use super::filter::refuse_overwriting;
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream};
-use super::{Status, tell, tell_report};
+use super::search::Search;
+use super::{Status, crates, some_of, tell, tell_report};
+use crate::compile::build::Cargo;
 use crate::compile::{Job, Line, Product, Runner};
 use crate::output::write_bytes;
 use crate::{Error, Input, Result, canonicalize};
@@ -15,7 +17,8 @@ pub const EXAMPLES: &str = "\
 Examples:
   asmcanon compile -- gcc -O2 -c x.c -o x.o
   asmcanon compile kernel.cu -- -arch=sm_90
-  asmcanon compile -p build --function 'solve*' src/solver.cpp";
+  asmcanon compile -p build --function 'solve*' src/solver.cpp
+  asmcanon compile -C --function parse -- cargo build --release";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -36,36 +39,78 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let Arguments { sources, output, filter, layout, compiler } = arguments;
     let (rules, options) = (filter.rules()?, layout.applied_to(filter.options()));
-    let jobs = jobs(&compiler, &sources)?;
     let output = output.filter(|output| !is_standard_stream(output));
-    let sources: Vec<_> = jobs.iter().flat_map(Job::sources).collect();
-    refuse_overwriting(&sources, output.as_slice())?;
-
+    let line = compiler.line()?;
+    let project = match Cargo::is_named_by(&line) {
+        true if sources.is_empty() && compiler.build_path.is_none() => {
+            Some(crates::build(line, &compiler.cache()?, filter.verbose)?)
+        }
+        true => return Err(crates::misplaced_selection()),
+        false => None,
+    };
     // Nothing is written until all has compiled.
-    let runner = Runner::new(filter.verbose);
-    let mut assemblies = Vec::new();
-    for job in &jobs {
-        assemblies.extend(runner.run(job, None, Product::Assembly)?);
-    }
+    let assemblies = match &project {
+        Some((tree, built)) => {
+            let sources = built.outputs.iter().flat_map(|it| &it.sources);
+            let sources: Vec<_> = sources.map(|source| tree.root.join(source)).collect();
+            refuse_overwriting(&sources, output.as_slice())?;
+            let outputs = built.outputs.iter();
+            outputs
+                .map(|it| Input::from_bytes(it.name.display().to_string(), &*it.content))
+                .collect()
+        }
+        None => compile(&jobs(&compiler, &sources)?, output.as_slice(), filter.verbose)?,
+    };
+
     let has_headings = assemblies.len() > 1;
+    let search = Search::new(options, has_headings || project.is_some());
     let mut text = Vec::new();
     for assembly in assemblies {
-        let name = assembly.name([]);
-        if !assembly.defines_anything() {
-            tell(format_args!("{name}: the compiler emitted no code or data"));
-        }
+        let (name, mut own) = (assembly.name(), Vec::new());
+        let filtered = |options: &_| canonicalize(&rules, options, assembly.duplicate()?, &mut own);
+        let Some(report) = search.filter(filtered)? else { continue };
+        tell_report(name, &report, filter.verbose);
         if has_headings {
             let gap = if text.is_empty() { "" } else { "\n" };
             text.extend(format!("{gap}==> {name} <==\n").bytes());
         }
-        let input = Input::from_bytes(&name, assembly.content);
-        tell_report(&name, &canonicalize(&rules, &options, input, &mut text)?, filter.verbose);
+        text.append(&mut own);
     }
+    if let Some((tree, built)) = project {
+        let built = [built];
+        if let Some(pattern) = search.missing().first() {
+            return Err(crates::no_match(pattern, &tree, &built));
+        }
+        let codeless = crates::without_code(&tree, &built);
+        if !codeless.is_empty() && !search.has_patterns() {
+            let list = some_of(codeless.iter().map(|(_, function)| function), filter.verbose);
+            tell(format_args!(
+                "generic, inlined or unused, and so without code of their own: {list}"
+            ));
+        }
+    }
+    search.finish()?;
     match output {
         Some(output) => write_bytes(&output, &text)?,
         None => io::stdout().write_all(&text).map_err(Error::Output)?,
     }
     Ok(Status::Fine)
+}
+
+fn compile(jobs: &[Job], outputs: &[PathBuf], verbose: bool) -> Result<Vec<Input>> {
+    let sources: Vec<_> = jobs.iter().flat_map(Job::sources).collect();
+    refuse_overwriting(&sources, outputs)?;
+    let (runner, mut assemblies) = (Runner::new(verbose), Vec::new());
+    for job in jobs {
+        for assembly in runner.run(job, None, Product::Assembly)? {
+            let name = assembly.name([]);
+            if !assembly.defines_anything() {
+                tell(format_args!("{name}: the compiler emitted no code or data"));
+            }
+            assemblies.push(Input::from_bytes(name, assembly.content));
+        }
+    }
+    Ok(assemblies)
 }
 
 fn jobs(compiler: &CompilerOptions, sources: &[PathBuf]) -> Result<Vec<Job>> {

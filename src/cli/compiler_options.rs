@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::tell;
-use crate::compile::{Database, Job, Line};
+use crate::compile::{Cache, Database, Job, Line};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -13,7 +13,11 @@ pub(super) struct CompilerOptions {
     #[arg(short = 'p', long, value_name = "DIR", value_hint = clap::ValueHint::AnyPath)]
     pub build_path: Option<PathBuf>,
 
-    /// The compiler and its flags, or flags alone; a line from a build log will do
+    /// Build a project anew, and keep no result
+    #[arg(long)]
+    no_cache: bool,
+
+    /// The compiler and its flags, flags alone, or cargo build; a line from a build log will do
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<String>,
 }
@@ -27,7 +31,15 @@ pub(super) struct Commands {
 impl CompilerOptions {
     pub fn commands(&self) -> Result<Commands> {
         let database = self.build_path.as_deref().map(Database::open).transpose()?;
-        Ok(Commands { database, line: Line::from_words(&self.command)? })
+        Ok(Commands { database, line: self.line()? })
+    }
+
+    pub fn line(&self) -> Result<Line> {
+        Ok(Line::from_words(&self.command)?)
+    }
+
+    pub fn cache(&self) -> Result<Cache> {
+        Ok(if self.no_cache { Cache::default() } else { Cache::open()? })
     }
 }
 

@@ -1,29 +1,40 @@
-//! `asmcanon diff`: compares two files, two folders, or what sources compile to.
+//! `asmcanon diff`: compares two files, two folders, or what sources and projects compile to.
 
 use super::options::{FilterOptions, is_standard_stream, open};
+use super::patterns::Patterns;
 use super::presentation::{Presentation, Presenter};
+use super::search::{Comparer, Search};
 use super::sources::SourceOptions;
-use super::{Status, trees};
+use super::{Status, trees, watch};
 use crate::compare::{compare_as, two_functions};
-use crate::{Error, Input, Result};
+use crate::{Error, Input, Result, Rules};
 use clap::Args;
 use std::path::{Path, PathBuf};
 
 pub const EXAMPLES: &str = "Examples:
   asmcanon diff old.ptx new.ptx | delta
-  asmcanon diff --stat build-old/ build-new/
+  asmcanon diff --stat build-old/ build-new/ --include '*.so'
   asmcanon diff --function sum:sum_unrolled kernels.s
   asmcanon diff old.cu new.cu -- nvcc -O3
   asmcanon diff x.c --before -O1 --after '-O3 -march=haswell'
-  asmcanon diff --rev HEAD -p build src/x.c";
+  asmcanon diff --rev HEAD~..HEAD -p build
+  asmcanon diff --rev main --watch -- cargo build --release
+  asmcanon diff --rev v1..v2 --build 'make -j2' libx.so tool";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Assembly, a folder of it, a source to compile, or - for standard input
-    #[arg(required_unless_present = "command")]
+    /// Assembly, a binary file, a folder of either, a source to compile, or - for standard input
+    #[arg(required_unless_present_any = ["command", "build_path", "build"])]
     old: Option<PathBuf>,
     /// The same; may be left out with --function F:G, --before, --after or --rev
     new: Option<PathBuf>,
+    /// With --build, further outputs; with -p, further folders and headers
+    more: Vec<PathBuf>,
+    /// Compare again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    patterns: Patterns,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
@@ -32,14 +43,12 @@ pub struct Arguments {
     sources: SourceOptions,
 }
 
-pub fn run(Arguments { old, new, presentation, filter, mut sources }: Arguments) -> Result<Status> {
-    let (rules, options) = (filter.rules()?, filter.options());
-    let compare =
-        |[old, new]: [Input; 2]| compare_as(&rules, &options, presentation.view(), old, new);
-    let operands = sources.operands(old.into_iter().chain(new).collect());
-    let has_two_sides = operands.len() == 2
+pub fn run(mut arguments: Arguments) -> Result<Status> {
+    let Arguments { old, new, more, sources, filter, .. } = &mut arguments;
+    let operands = sources.operands(old.iter().chain(&*new).chain(&*more).cloned().collect());
+    let has_two_sides = operands.len() == 2 && !sources.is_project(&operands)
         || sources.tells_sides_apart()
-        || options.functions.iter().any(|pattern| two_functions(pattern).is_some());
+        || filter.functions.iter().any(|pattern| two_functions(pattern).is_some());
     if !has_two_sides {
         return Err(Error::Usage(
             "name a second file, two functions with --function F:G, or for a source --before, \
@@ -47,25 +56,59 @@ pub fn run(Arguments { old, new, presentation, filter, mut sources }: Arguments)
                 .into(),
         ));
     }
-    let (old, new) = match &operands[..] {
-        [old, new] if !sources.apply_to(&operands) => (old, new),
-        [only] if !sources.apply_to(&operands) => (only, only),
-        _ => return sources.compare(&operands, compare, &presentation, filter.verbose),
-    };
-    let is_tree = operands.len() == 2 && old.is_dir() && new.is_dir();
-    let mut presenter = Presenter::new(&presentation, filter.verbose, is_tree);
-    if is_tree {
-        trees::compare([old, new], compare, &mut presenter)?;
-    } else {
-        let inputs = open_both(old, new)?;
-        // This is what two compilers that failed leave in their pipes.
-        if inputs.iter().all(|input| input.len() == 0) {
-            let [old, new] = inputs.each_ref().map(Input::name);
-            return Err(Error::NothingToCompare(format!("{old} and {new} are empty")));
-        }
-        presenter.add(Ok(compare(inputs)?))?;
+    if operands.len() > 2 && !sources.is_project(&operands) {
+        return Err(Error::Usage(format!("{}: name two files at most", operands[2].display())));
     }
-    presenter.finish()
+    let rules = filter.rules()?;
+    if !arguments.watch {
+        return arguments.compare(&operands, &rules);
+    }
+    if operands
+        .iter()
+        .any(|it| is_standard_stream(it) || it.exists() && !it.is_file() && !it.is_dir())
+    {
+        return Err(Error::Usage("--watch cannot read a pipe a second time".into()));
+    }
+    let files = || match arguments.sources.apply_to(&operands) {
+        true => arguments.sources.watched(&operands),
+        false => watch::files_at(&operands),
+    };
+    watch::repeat(files, || arguments.compare(&operands, &rules))
+}
+
+impl Arguments {
+    fn compare(&self, operands: &[PathBuf], rules: &Rules) -> Result<Status> {
+        let Arguments { patterns, presentation, filter, sources, .. } = self;
+        let (view, search) = (presentation.view(), Search::new(filter.options(), true));
+        let comparer = Comparer { rules, view, search };
+        let (old, new) = match operands {
+            [old, new] if !sources.apply_to(operands) => (old, new),
+            [only] if !sources.apply_to(operands) => (only, only),
+            _ => {
+                return sources.compare(
+                    operands,
+                    &comparer,
+                    patterns,
+                    presentation,
+                    filter.verbose,
+                );
+            }
+        };
+        let is_tree = operands.len() == 2 && old.is_dir() && new.is_dir();
+        let mut presenter = Presenter::new(presentation, filter.verbose, is_tree);
+        if is_tree {
+            trees::compare([old, new], patterns, &comparer, &mut presenter)?;
+        } else {
+            let [old, new] = open_both(old, new)?;
+            // This is what two compilers that failed leave in their pipes.
+            if old.len() == 0 && new.len() == 0 {
+                let [old, new] = [&old, &new].map(Input::name);
+                return Err(Error::NothingToCompare(format!("{old} and {new} are empty")));
+            }
+            presenter.add(Ok(compare_as(rules, &filter.options(), view, old, new)?))?;
+        }
+        presenter.finish()
+    }
 }
 
 /// As with diff(1), a folder beside a file stands for the file of that name in it.

@@ -1,10 +1,11 @@
 //! `asmcanon [PATH]...`: the filter.
 
 use super::options::{FilterOptions, LayoutOptions, is_standard_stream, open};
+use super::search::Search;
 use super::{Status, complain, tell_report, walk};
 use crate::output::write_atomically;
 use crate::pipeline::{self, Leftovers};
-use crate::{Error, Options, Result, Rules};
+use crate::{Error, Result, Rules};
 use clap::Args;
 use std::fs;
 use std::io::{self, IsTerminal, Write};
@@ -29,7 +30,7 @@ pub struct Arguments {
 
 struct Filter {
     rules: Rules,
-    options: Options,
+    search: Search,
     verbose: bool,
     leftovers: Leftovers,
 }
@@ -44,7 +45,10 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
     let Arguments { paths, output, out_dir, filter, layout } = arguments;
     let filter = Filter {
         rules: filter.rules()?,
-        options: layout.applied_to(filter.options()),
+        search: Search::new(
+            layout.applied_to(filter.options()),
+            paths.len() > 1 || out_dir.is_some(),
+        ),
         verbose: filter.verbose,
         leftovers: if paths.len() == 1 && out_dir.is_none() {
             Leftovers::Leave
@@ -60,24 +64,14 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
     }
     if let Some(output) = output.filter(|output| !is_standard_stream(output)) {
         refuse_overwriting(&paths, &[&output])?;
-        write_atomically(&output, |out| paths.iter().try_for_each(|path| filter.one(path, out)))?;
+        write_atomically(&output, |out| {
+            paths.iter().try_for_each(|path| filter.one(path, out))?;
+            filter.search.finish()
+        })?;
         return Ok(Status::Fine);
     }
     let mut out = io::stdout().lock();
-    keep_going(paths.iter().map(|path| filter.one(path, &mut out)))
-}
-
-/// Reports each failure and goes on, unless it is the output that failed.
-fn keep_going(results: impl Iterator<Item = Result<()>>) -> Result<Status> {
-    let mut status = Status::Fine;
-    for result in results {
-        match result {
-            Ok(()) => {}
-            Err(error @ Error::Output(_)) => return Err(error),
-            Err(error) => status = complain(&error),
-        }
-    }
-    Ok(status)
+    filter.keep_going(paths.iter().map(|path| filter.one(path, &mut out)))
 }
 
 pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Path>]) -> Result<()> {
@@ -98,10 +92,27 @@ pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Pat
 impl Filter {
     fn one(&self, path: &Path, out: &mut dyn Write) -> Result<()> {
         let input = open(path)?;
-        let name = input.name().to_owned();
-        let report = pipeline::filter(&self.rules, &self.options, input, out, self.leftovers)?;
-        tell_report(&name, &report, self.verbose);
+        let report = self.search.filter(|options| {
+            pipeline::filter(&self.rules, options, input.duplicate()?, out, self.leftovers)
+        })?;
+        report.iter().for_each(|report| tell_report(input.name(), report, self.verbose));
         Ok(())
+    }
+
+    /// Reports each failure and goes on, unless it is the output that failed.
+    fn keep_going(&self, results: impl Iterator<Item = Result<()>>) -> Result<Status> {
+        let mut status = Status::Fine;
+        for result in results {
+            match result {
+                Ok(()) => {}
+                Err(error @ Error::Output(_)) => return Err(error),
+                Err(error) => status = complain(&error),
+            }
+        }
+        if status == Status::Fine {
+            self.search.finish()?;
+        }
+        Ok(status)
     }
 
     fn mirror(&self, paths: &[PathBuf], out_dir: &Path) -> Result<Status> {
@@ -136,6 +147,6 @@ impl Filter {
             fs::create_dir_all(folder).map_err(Error::file(folder.display()))?;
             write_atomically(target, |out| self.one(source, out))
         };
-        Ok(status.max(keep_going(sources.iter().zip(&targets).map(mirror_one))?))
+        Ok(status.max(self.keep_going(sources.iter().zip(&targets).map(mirror_one))?))
     }
 }

@@ -4,11 +4,13 @@
 //! set up for just this.
 
 use super::options::FilterOptions;
-use super::{Status, complain, print};
+use super::search::{Comparer, Search};
+use super::{Status, builds, complain, print, tell};
+use crate::compare::View;
 use crate::compile::{Entry, Manifest, Mirror, Product, Runner};
 use crate::git::repository::Repository;
 use crate::output::write_bytes;
-use crate::{Error, Input, Options, PartKind, Result, Rules, compare};
+use crate::{Error, Input, PartKind, Result};
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -38,9 +40,8 @@ pub struct Arguments {
     filter: FilterOptions,
 }
 
-struct Checker {
-    rules: Rules,
-    options: Options,
+struct Checker<'a> {
+    comparer: Comparer<'a>,
     runner: Runner,
 }
 
@@ -57,7 +58,9 @@ pub fn run(Arguments { config, update, staged, filter }: Arguments) -> Result<St
     let root = repository.as_ref().ok().and_then(|repository| repository.work_tree().ok());
     let config = config.unwrap_or_else(|| root.unwrap_or(Path::new("")).join(DEFAULT_CONFIG));
     let rules = if root.is_some() { filter.rules.load_for_git()? } else { filter.rules()? };
-    let checker = Checker { rules, options: filter.options(), runner: Runner::new(filter.verbose) };
+    let search = Search::new(filter.options(), true);
+    let comparer = Comparer { rules: &rules, view: View::default(), search };
+    let checker = Checker { comparer, runner: Runner::new(filter.verbose) };
     let on_disk = || fs::read(&config).map_err(Error::file(config.display()));
 
     let mut status = Status::Fine;
@@ -71,6 +74,10 @@ pub fn run(Arguments { config, update, staged, filter }: Arguments) -> Result<St
         let jobs: Vec<_> = manifest.entries.iter().map(|entry| &entry.job).collect();
         let mirror = Mirror::new(&repository, None, &jobs)?;
         status = status.max(checker.all(&manifest, Some(&mirror), false));
+        builds::borrowed(&mirror, filter.verbose).into_iter().for_each(tell);
+    }
+    if status == Status::Fine {
+        checker.comparer.search.finish()?;
     }
     Ok(status)
 }
@@ -82,7 +89,7 @@ fn staged_version(repository: &Repository, path: &Path) -> Result<Option<Vec<u8>
     Ok(file.map(|file| repository.read(&file)).transpose()?)
 }
 
-impl Checker {
+impl Checker<'_> {
     /// Trouble is reported, and the rest go on. The verdict stands even if nobody reads it.
     fn all(&self, manifest: &Manifest, mirror: Option<&Mirror>, update: bool) -> Status {
         let mut status = Status::Fine;
@@ -137,10 +144,8 @@ impl Checker {
         }
         let kept = Input::from_bytes(name, kept.map_err(Error::file(name))?);
         let compiled = Input::from_bytes(fresh.name([]), fresh.content.clone());
-        let comparison = compare(&self.rules, &self.options, kept, compiled)?;
-        if comparison.is_same() {
-            return Ok(None);
-        }
+        let comparison = self.comparer.compare([kept, compiled])?;
+        let Some(comparison) = comparison.filter(|it| !it.is_same()) else { return Ok(None) };
         let differing = comparison.parts().iter().filter(|part| !part.verdict.is_same());
         let functions = differing.filter(|part| part.kind == PartKind::Function);
         let functions: Vec<_> = functions.map(|part| part.name.as_str()).collect();

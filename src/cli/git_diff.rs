@@ -2,19 +2,17 @@
 //! difftool and as the external driver.
 
 use super::options::FilterOptions;
+use super::patterns::Patterns;
 use super::presentation::{Presentation, Presenter};
-use super::{Status, print, print_bytes, tell, trees};
-use crate::compare::compare_as;
+use super::search::{Comparer, Search};
+use super::{Status, print, print_bytes, some_of, tell, trees};
 use crate::git::repository::{Change, Repository};
 use crate::git::textconv::survive;
 use crate::git::{config, revisions};
-use crate::{Comparison, Error, Input, Result, Rules};
+use crate::{Error, Input, Result, Rules};
 use clap::{Args, ColorChoice};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-/// A message names so many of the files that were passed over.
-const FILES_NAMED: usize = 5;
 
 #[derive(Args)]
 pub struct Revisions {
@@ -66,9 +64,9 @@ impl How {
         self.filter.rules.load_for_git()
     }
 
-    fn comparer(&self, rules: Rules) -> impl Fn([Input; 2]) -> Result<Comparison> + Sync {
-        let (options, view) = (self.filter.options(), self.presentation.view());
-        move |[old, new]: [Input; 2]| compare_as(&rules, &options, view, old, new)
+    fn comparer<'a>(&self, rules: &'a Rules, is_tree: bool) -> Comparer<'a> {
+        let search = Search::new(self.filter.options(), is_tree);
+        Comparer { rules, view: self.presentation.view(), search }
     }
 
     fn presenter(&self, is_tree: bool) -> Presenter<'_> {
@@ -83,7 +81,7 @@ impl How {
         };
         let sides = [open("a/", files[0], paths[0])?, open("b/", files[1], paths[1])?];
         let mut presenter = self.presenter(false);
-        presenter.add(Ok(self.comparer(self.rules()?)(sides)?))?;
+        presenter.add_found(Ok(self.comparer(&self.rules()?, false).compare(sides)?))?;
         presenter.finish().map(drop)
     }
 }
@@ -94,12 +92,16 @@ pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -
     let rules = how.rules()?;
     let review = range.review(&repository, &rules, text)?;
     let prefixes = if how.presentation.is_verdicts() { ["", ""] } else { ["a/", "b/"] };
-    let (compare, mut presenter) = (how.comparer(rules), how.presenter(true));
+    let (comparer, mut presenter) = (how.comparer(&rules, true), how.presenter(true));
     for error in review.unreadable {
         presenter.add(Err(error))?;
     }
     for change in &review.compared {
-        presenter.add(revisions::sides(&repository, change, prefixes).and_then(&compare))?;
+        let sides = revisions::sides(&repository, change, prefixes);
+        presenter.add_found(sides.and_then(|sides| comparer.compare(sides)))?;
+    }
+    if !review.compared.is_empty() {
+        presenter.add_failure(comparer.search.finish())?;
     }
     for (change, attribute) in &review.opted_out {
         match have_equal_bytes(&repository, change) {
@@ -112,7 +114,8 @@ pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -
         }
     }
     if !review.passed_over.is_empty() {
-        let list = some_of(&review.passed_over, how.filter.verbose);
+        let list =
+            some_of(review.passed_over.iter().map(|path| path.display()), how.filter.verbose);
         let message = format!("not compared, being neither assembly nor machine code: {list}");
         if review.compared.is_empty() && review.opted_out.is_empty() {
             presenter.add(Err(Error::NotCompared(message)))?;
@@ -128,15 +131,6 @@ fn have_equal_bytes(repository: &Repository, change: &Change) -> Result<bool> {
     Ok(before.read(0..before.len())? == after.read(0..after.len())?)
 }
 
-fn some_of(paths: &[PathBuf], all: bool) -> String {
-    let named = if all { paths } else { &paths[..paths.len().min(FILES_NAMED)] };
-    let list = named.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ");
-    match paths.len() - named.len() {
-        0 => list,
-        more => format!("{list} and {more} more; see --verbose"),
-    }
-}
-
 /// Differences are no failure here, or `--trust-exit-code` would stop at the first file.
 pub fn difftool(Difftool { local, remote, merged, mut how }: Difftool) -> Result<Status> {
     if how.presentation.tool.is_none() {
@@ -147,7 +141,13 @@ pub fn difftool(Difftool { local, remote, merged, mut how }: Difftool) -> Result
         return Ok(Status::Fine);
     }
     let mut presenter = how.presenter(true);
-    trees::compare([&local, &remote], how.comparer(how.rules()?), &mut presenter)?;
+    let rules = how.rules()?;
+    trees::compare(
+        [&local, &remote],
+        &Patterns::default(),
+        &how.comparer(&rules, true),
+        &mut presenter,
+    )?;
     presenter.finish().map(|status| if status == Status::Trouble { status } else { Status::Fine })
 }
 

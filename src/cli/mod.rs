@@ -3,6 +3,7 @@
 mod builds;
 mod compile;
 mod compiler_options;
+mod crates;
 mod diff;
 mod filter;
 mod fresh;
@@ -12,14 +13,21 @@ mod git_diff;
 mod hook;
 mod manual;
 mod options;
+mod patterns;
 mod presentation;
+mod progress;
+mod projects;
 mod rules;
+mod search;
+mod sides;
 mod sources;
 mod stat;
 mod textconv;
 mod trees;
+mod units;
 mod viewer;
 mod walk;
+mod watch;
 
 use crate::pipeline::printable;
 use crate::{Error, Report, Result};
@@ -60,7 +68,7 @@ enum Command {
     ///
     /// COMMAND is run as gcc -S, clang -S, nvcc -ptx, rustc --emit asm or glslangValidator -V,
     /// without a shell and without the flags that write files. If it names no compiler, CC, CXX,
-    /// NVCC or RUSTC does.
+    /// NVCC or RUSTC does. With cargo build, each crate of the project is shown.
     #[command(after_help = compile::EXAMPLES)]
     Compile(compile::Arguments),
     /// Set git up to show canonical diffs, and compare revisions
@@ -89,6 +97,10 @@ enum Status {
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
+    if let Some(ended) = crate::compile::build::wrap_rustc() {
+        let code = ended.map(|status| status.code().map_or(1, |code| code as u8));
+        return ExitCode::from(code.unwrap_or_else(|error| complain(&error.into()) as u8));
+    }
     crate::interrupt::enable();
     let cli = Cli::parse();
     let result = match cli.command {
@@ -115,6 +127,18 @@ fn tell(message: impl Display) {
     let message = message.to_string();
     let lines: Vec<String> = message.lines().map(|line| printable(line.as_bytes())).collect();
     let _ = writeln!(std::io::stderr(), "asmcanon: {}", lines.join("\n"));
+}
+
+/// The first few of `items` for a message, or `all`.
+fn some_of(items: impl ExactSizeIterator<Item = impl Display>, all: bool) -> String {
+    const NAMED: usize = 5;
+    let count = items.len();
+    let named: Vec<String> =
+        items.take(if all { count } else { NAMED }).map(|it| it.to_string()).collect();
+    match count - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more (see --verbose)", named.join(", ")),
+    }
 }
 
 fn complain(error: &Error) -> Status {

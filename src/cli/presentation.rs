@@ -167,6 +167,35 @@ impl<'a> Presenter<'a> {
         Ok(())
     }
 
+    /// The same for a pair that may lack the functions that are asked for.
+    pub fn add_found(&mut self, comparison: Result<Option<Comparison>>) -> Result<()> {
+        comparison.transpose().map_or(Ok(()), |comparison| self.add(comparison))
+    }
+
+    pub fn add_failure(&mut self, outcome: Result<()>) -> Result<()> {
+        self.add_found(outcome.map(|()| None))
+    }
+
+    /// Says what could not be compared. That is trouble, unless a difference has been found.
+    pub fn add_gaps(&mut self, messages: impl IntoIterator<Item = String>) -> Result<()> {
+        for message in messages {
+            match self.status {
+                Status::Different => self.note(message),
+                _ => self.add(Err(Error::NotCompared(message)))?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_all_same(&self) -> bool {
+        self.status == Status::Fine
+    }
+
+    /// A bar would tear the lines of `--verbose` apart.
+    pub fn shows_progress(&self) -> bool {
+        !self.verbose && !self.presentation.quiet
+    }
+
     /// A difference of which only `message` is shown.
     pub fn add_unshown(&mut self, message: String) -> Result<()> {
         self.status = self.status.max(Status::Different);

@@ -1,17 +1,18 @@
 //! `asmcanon stat`: what each function costs.
 
 use super::options::{RuleFiles, open};
+use super::search::Search;
 use super::{Status, complain, tell_report};
 use crate::analysis::Cost;
 use crate::pipeline::{Module, Opened, assembler_text, printable};
 use crate::syntax::FragmentId;
-use crate::{Error, Options, Result, Rules, detect, ir};
+use crate::{Error, Input, Options, Result, Rules, detect, ir};
 use clap::Args;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -77,8 +78,16 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     };
     let mut document = Document { version: SCHEMA_VERSION, files: Vec::new(), errors: Vec::new() };
     let (mut out, mut status) = (BufWriter::new(io::stdout().lock()), Status::Fine);
-    for path in &arguments.paths {
-        match measure(&rules, &options, path, &arguments) {
+    let search = Search::new(options, arguments.paths.len() > 1);
+    let found = |path: &PathBuf| {
+        let input = open(path)?;
+        search
+            .run(|options| measure(&rules, options, &input, &arguments), |it| it.dialect.is_some())
+    };
+    let missed = std::iter::once_with(|| search.finish().err()).flatten().map(Err);
+    let results = arguments.paths.iter().filter_map(|path| found(path).transpose());
+    for result in results.chain(missed.filter(|_| arguments.paths.len() > 1)) {
+        match result {
             Ok(measured) if arguments.json => document.files.push(measured),
             Ok(measured) => {
                 if arguments.paths.len() > 1 {
@@ -106,12 +115,11 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 fn measure(
     rules: &Rules,
     options: &Options,
-    path: &Path,
+    input: &Input,
     arguments: &Arguments,
 ) -> Result<Measured> {
-    let input = open(path)?;
-    let (decoded, name) = (assembler_text(rules, options, &input)?, input.name().to_owned());
-    let text = decoded.as_ref().unwrap_or(&input);
+    let (decoded, name) = (assembler_text(rules, options, input)?, input.name().to_owned());
+    let text = decoded.as_ref().unwrap_or(input);
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
     let module = match Module::open(dialect.as_ref(), options, text)? {
         Opened::Module(module) if module.dialect.ssa.is_some() => {

@@ -1,62 +1,105 @@
 //! Compares two folders file by file.
 
+use super::patterns::Patterns;
 use super::presentation::Presenter;
-use super::walk;
+use super::search::Comparer;
+use super::{progress, walk};
 use crate::parallel::in_order;
-use crate::{Comparison, Error, Input, Result};
-use indicatif::{ProgressBar, ProgressDrawTarget};
-use std::collections::BTreeMap;
+use crate::{Error, Input, Result};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-/// A shorter run shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(700);
+/// For each name, what it leads to on each side that has it.
+pub type Names<File> = BTreeMap<PathBuf, [Option<File>; 2]>;
 
 pub fn compare(
     roots: [&Path; 2],
-    compare: impl Fn([Input; 2]) -> Result<Comparison> + Sync,
+    patterns: &Patterns,
+    comparer: &Comparer,
     presenter: &mut Presenter,
 ) -> Result<()> {
-    let files = files_of(roots, presenter)?;
-    let open = |side: usize, (path, exists): &(PathBuf, [bool; 2])| match roots[side].join(path) {
-        path if exists[side] => Input::open(path),
+    let mut files = files_of(roots, patterns, presenter)?;
+    for (side, name, other) in drop_aliases(&mut files) {
+        let (name, other) = (roots[side].join(name), roots[side].join(other));
+        presenter.add_unshown(alias_message(name.display(), other.display()))?;
+    }
+    let open = |side: usize, name: &Path, exists: bool| match roots[side].join(name) {
+        path if exists => Input::open(path),
         path => Ok(Input::from_bytes(path.display().to_string(), "")),
     };
-    let bar = ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
-    let work = |file: &(PathBuf, [bool; 2])| compare([open(0, file)?, open(1, file)?]);
-    let result = in_order(files.iter(), files.len(), work, |comparison| {
-        if bar.is_hidden() && bar.elapsed() > PATIENCE {
-            // This target draws nothing unless it is a terminal.
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
+    let work = |(name, [old, new]): (&PathBuf, &[Option<PathBuf>; 2])| {
+        comparer.compare([open(0, name, old.is_some())?, open(1, name, new.is_some())?])
+    };
+    let bar = progress::bar("comparing", files.len(), presenter.shows_progress());
+    in_order(files.iter(), files.len(), work, |comparison| {
         bar.inc(1);
-        bar.suspend(|| presenter.add(comparison))
-    });
-    bar.finish_and_clear();
-    result
+        bar.suspend(|| presenter.add_found(comparison))
+    })?;
+    drop(bar);
+    presenter.add_failure(comparer.search.finish())
 }
 
-/// Each file with the sides that have it. What cannot be read is reported, and is left out on the
-/// other side too: nobody knows whether it was added or removed.
-fn files_of(roots: [&Path; 2], presenter: &mut Presenter) -> Result<Vec<(PathBuf, [bool; 2])>> {
-    let mut found: BTreeMap<PathBuf, [bool; 2]> = BTreeMap::new();
+/// Leaves one name for each pair of files, so that a library with its links counts once. Gives the
+/// names that only one side has for a file that is compared under another: the side, and both names.
+pub fn drop_aliases<File: Clone + Eq + Hash>(
+    names: &mut Names<File>,
+) -> Vec<(usize, PathBuf, PathBuf)> {
+    let mut pairs = HashSet::new();
+    let mut paired: HashMap<(usize, File), PathBuf> = HashMap::new();
+    for (name, files) in names.iter().rev() {
+        if let [Some(old), Some(new)] = files.clone() {
+            paired.extend([((0, old), name.clone()), ((1, new), name.clone())]);
+        }
+    }
+    let mut lone = Vec::new();
+    names.retain(|name, files| {
+        if let [Some(file), None] | [None, Some(file)] = &*files {
+            let side = usize::from(files[0].is_none());
+            if let Some(other) = paired.get(&(side, file.clone())) {
+                lone.push((side, name.clone(), other.clone()));
+                return false;
+            }
+        }
+        pairs.insert(files.clone())
+    });
+    lone
+}
+
+pub fn alias_message(name: impl std::fmt::Display, other: impl std::fmt::Display) -> String {
+    format!("only one side has the name {name}; its file is compared as {other}")
+}
+
+/// What cannot be read is reported, and is left out on the other side too: nobody knows whether it
+/// was added or removed.
+fn files_of(
+    roots: [&Path; 2],
+    patterns: &Patterns,
+    presenter: &mut Presenter,
+) -> Result<Names<PathBuf>> {
+    let mut found = Names::new();
     let mut unread = Vec::new();
     for (side, root) in roots.into_iter().enumerate() {
-        let listing = walk::list(root, |_| false);
-        for file in listing.files {
-            found.entry(file).or_default()[side] = true;
+        let is_barred = |path: &Path| path.strip_prefix(root).is_ok_and(|path| patterns.bar(path));
+        let listing = walk::list(root, |entry| is_barred(entry.path()));
+        for name in listing.files.into_iter().filter(|name| patterns.admit(name)) {
+            let path = root.join(&name);
+            found.entry(name).or_default()[side] = Some(fs::canonicalize(&path).unwrap_or(path));
         }
-        for (path, error) in listing.failures {
+        for (path, error) in listing.failures.into_iter().filter(|(path, _)| !patterns.bar(path)) {
             unread.push((side, path));
             presenter.add(Err(error))?;
         }
     }
     if found.is_empty() && unread.is_empty() {
         let [old, new] = roots.map(Path::display);
-        presenter.add(Err(Error::NothingToCompare(format!("no file in {old} or {new}"))))?;
+        let ending = if patterns.are_given() { " is selected" } else { "" };
+        presenter
+            .add(Err(Error::NothingToCompare(format!("no file in {old} or {new}{ending}"))))?;
     }
-    found.retain(|file, exists| {
-        !unread.iter().any(|(side, path)| !exists[*side] && file.starts_with(path))
+    found.retain(|name, files| {
+        !unread.iter().any(|(side, path)| files[*side].is_none() && name.starts_with(path))
     });
-    Ok(found.into_iter().collect())
+    Ok(found)
 }

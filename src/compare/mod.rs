@@ -136,7 +136,9 @@ pub(crate) fn compare_as(
         if view.cost {
             cost::add_costs(&sides, &mut parts)?;
         }
-        let lacks_line_information = view.source && !source::add_sources(&sides, &mut parts)?;
+        let origins = [&before, &after].map(|input| input.origin.as_ref());
+        let lacks_line_information =
+            view.source && !source::add_sources(&sides, origins, &mut parts)?;
         Comparison {
             paths: names.clone().map(PathBuf::from),
             names,

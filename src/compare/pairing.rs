@@ -71,7 +71,7 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
                 });
             }
             None if found.iter().all(Vec::is_empty) => {
-                return Err(Error::Usage(format!("no function matches {pattern}")));
+                return Err(Error::NoSuchFunction { name: None, pattern: pattern.clone() });
             }
             None => {}
         }
@@ -106,7 +106,7 @@ fn only(side: &Side, pattern: &str, found: &[FragmentId]) -> Result<FragmentId> 
     let file = side.module.map_or("an empty input", |module| module.input.name());
     match (exact, found) {
         (Some(&index), _) | (_, &[index]) => Ok(index),
-        (_, []) => Err(Error::Usage(format!("{file}: no function matches {pattern}"))),
+        (_, []) => Err(Error::NoSuchFunction { name: Some(file.into()), pattern: pattern.into() }),
         _ => Err(Error::Usage(format!(
             "{file}: {} functions match {pattern}; name one",
             found.len()

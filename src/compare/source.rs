@@ -3,6 +3,7 @@
 use super::part::{Part, PartKind, Row};
 use super::side::Side;
 use crate::analysis::{LineTable, Location};
+use crate::input::Origin;
 use crate::pipeline::{Module, printable};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -22,7 +23,11 @@ struct Sources {
 }
 
 /// Says whether either text has line information.
-pub fn add_sources(sides: &[Side; 2], parts: &mut [Part]) -> Result<bool> {
+pub fn add_sources(
+    sides: &[Side; 2],
+    origins: [Option<&Origin>; 2],
+    parts: &mut [Part],
+) -> Result<bool> {
     let Some(dialect) = sides.iter().find_map(|side| Some(side.module?.dialect)) else {
         return Ok(true);
     };
@@ -30,14 +35,17 @@ pub fn add_sources(sides: &[Side; 2], parts: &mut [Part]) -> Result<bool> {
     if !parts.iter().any(is_wanted) {
         return Ok(true);
     }
-    let mut sources = [Sources::new(sides[0].module)?, Sources::new(sides[1].module)?];
+    let mut sources =
+        [Sources::new(sides[0].module, origins[0])?, Sources::new(sides[1].module, origins[1])?];
     // One file that has been edited between the two builds no longer has the old text.
     let modified =
         |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok();
     let built = sides[0].module.and_then(|module| modified(module.input.name().as_ref()));
     let [old, new] = &mut sources;
     old.paths.retain(|_, path| {
-        !new.paths.values().any(|other| other == path) || modified(path) <= built
+        origins[0].is_some()
+            || !new.paths.values().any(|other| other == path)
+            || modified(path) <= built
     });
 
     for part in parts.iter_mut().filter(|part| is_wanted(part)) {
@@ -82,7 +90,7 @@ fn describe(run: &[Row], starts: [u32; 2], sources: &mut [Sources; 2]) -> Vec<(u
 }
 
 impl Sources {
-    fn new(module: Option<&Module>) -> Result<Self> {
+    fn new(module: Option<&Module>, origin: Option<&Origin>) -> Result<Self> {
         let Some(Module { dialect, input, .. }) = module else { return Ok(Sources::default()) };
         let table = LineTable::read(dialect, BufReader::new(input.reader()))
             .map_err(Error::file(input.name()))?;
@@ -92,8 +100,10 @@ impl Sources {
                 fs::metadata(path)
                     .is_ok_and(|found| found.is_file() && found.len() <= MAX_SOURCE_BYTES)
             };
-            let found =
-                [path.clone(), folder.join(name), name.into()].into_iter().find(is_source)?;
+            let found = match origin {
+                Some(origin) => Some(origin.locate(path)).filter(is_source),
+                None => [path.clone(), folder.join(name), name.into()].into_iter().find(is_source),
+            }?;
             Some((number, fs::canonicalize(found).ok()?))
         };
         Ok(Sources {

@@ -1,5 +1,6 @@
 //! Finds a source's command in compile_commands.json.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use crate::error::compile::{Result, at, refused};
 pub(crate) struct Database {
     path: PathBuf,
     /// Absolute. A relative `directory` starts here.
-    folder: PathBuf,
+    pub folder: PathBuf,
     records: Vec<Record>,
 }
 
@@ -26,8 +27,12 @@ struct Record {
 
 impl Database {
     /// `path` is the file, or the build folder that holds it.
+    pub fn file(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join("compile_commands.json") } else { path.to_owned() }
+    }
+
     pub fn open(path: &Path) -> Result<Self> {
-        let path = if path.is_dir() { path.join("compile_commands.json") } else { path.to_owned() };
+        let path = Self::file(path);
         let text = fs::read(&path).map_err(at(&path))?;
         let records = serde_json::from_slice(&text).map_err(|error| refused(&path, error))?;
         let mut folder = resolved(&path)?;
@@ -57,6 +62,20 @@ impl Database {
         }
         let source = sources.first().map(|source| source.display().to_string());
         Err(refused(&self.path, format!("no command compiles {}", source.unwrap_or_default())))
+    }
+
+    /// Each source as an absolute path, with a command for it. Repeated entries count once.
+    pub fn units(&self) -> Vec<(PathBuf, Result<Line>)> {
+        let unit = |record: &Record| {
+            let directory = self.folder.join(&record.directory);
+            let line = self.line(record).map(|line| line.within(&directory));
+            (real_path(&directory.join(&record.file)), line)
+        };
+        let mut units: Vec<_> = self.records.iter().map(unit).collect();
+        let mut seen = HashSet::new();
+        units.retain(|(source, line)| seen.insert((source.clone(), line.as_ref().ok().cloned())));
+        units.sort_by(|a, b| a.0.cmp(&b.0));
+        units
     }
 
     fn line(&self, record: &Record) -> Result<Line> {

@@ -8,7 +8,7 @@ use std::{fs, mem};
 use super::arguments::Argument;
 use super::drivers::{Driver, Request, Source};
 use super::language::{Language, default_compiler, is_bystander, is_linked, why_not_a_source};
-use super::line::Line;
+use super::line::{Line, Variables, set_variables};
 use super::names::Aliases;
 use super::product::Stage;
 use super::{recognise, response};
@@ -20,8 +20,8 @@ pub(crate) struct Job {
     /// Found on PATH, or absolute.
     pub(super) program: String,
     /// Absolute, without links.
-    pub(super) directory: PathBuf,
-    pub(super) environment: Vec<(String, String)>,
+    pub directory: PathBuf,
+    pub(super) environment: Variables,
     pub(super) request: Request,
     /// In a mirror: the prefix of its paths, and what the output says instead.
     pub(super) relocation: Option<(String, String)>,
@@ -82,6 +82,17 @@ impl Job {
     /// The sources, as absolute paths.
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
         self.request.sources.iter().map(|source| self.directory.join(&source.path))
+    }
+
+    /// Whether `source` is in a language that some driver compiles.
+    pub fn could_compile(source: &Path) -> bool {
+        Language::of(source).is_some() || super::language::needs_only_preprocessing(source)
+    }
+
+    /// Makes the compiler say which line of source each instruction comes from.
+    pub fn add_line_information(&mut self) {
+        let flag = self.driver.line_information(&self.request);
+        self.request.flags.extend(flag.map(str::to_owned));
     }
 
     /// The compiler without arguments, in the job's folder and environment.
@@ -157,13 +168,9 @@ fn no_source() -> CompileError {
     CompileError::Usage("the command names no source file".to_owned())
 }
 
-fn command(
-    program: impl AsRef<OsStr>,
-    directory: &Path,
-    variables: &[(String, String)],
-) -> Command {
+fn command(program: impl AsRef<OsStr>, directory: &Path, variables: &Variables) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(directory).envs(variables.iter().cloned());
+    set_variables(command.current_dir(directory), variables);
     // With the first two gcc writes a dependency file. ccache may be on PATH under gcc's name.
     command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
     command.env("CCACHE_DISABLE", "1");
@@ -171,7 +178,7 @@ fn command(
 }
 
 /// `../bin/gcc` must stay the same program when the job moves to another folder.
-fn anchored(program: &str, directory: &Path) -> String {
+pub(super) fn anchored(program: &str, directory: &Path) -> String {
     match program.contains(std::path::is_separator) {
         true => directory.join(program).to_string_lossy().into_owned(),
         false => program.to_owned(),

@@ -69,7 +69,19 @@ pub(super) fn needs_only_preprocessing(path: &Path) -> bool {
 
 /// What stands beside the sources on a line that also links, or that make wrote with `$^`.
 pub(super) fn is_bystander(path: &Path) -> bool {
-    is_linked(path) || has_extension(path, "h hh hpp hxx cuh")
+    is_linked(path) || is_header(path)
+}
+
+pub(crate) fn is_header(path: &Path) -> bool {
+    has_extension(path, "h hh hpp hxx cuh inc inl ipp tcc")
+}
+
+/// What a programmer writes for a compiler or an assembler.
+pub(crate) fn is_source_text(path: &Path) -> bool {
+    Language::of(path).is_some()
+        || is_header(path)
+        || is_assembly(path)
+        || needs_only_preprocessing(path)
 }
 
 /// An input that goes into the program without being compiled.

@@ -4,19 +4,23 @@
 //! Each is optional: `-O2` is a line too.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::language::Language;
 use crate::error::compile::{CompileError, Result};
 
 /// Programs that only start the compiler. They are left out, and so write to no cache.
-const LAUNCHERS: [&str; 6] = ["env", "ccache", "sccache", "buildcache", "distcc", "icecc"];
+const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "buildcache", "distcc", "icecc"];
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "&", "<", ">", ">>", "2>&1"];
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Variables to set in order, or without a value to remove.
+pub(super) type Variables = Vec<(String, Option<String>)>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Line {
     pub directory: Option<PathBuf>,
-    pub environment: Vec<(String, String)>,
+    pub environment: Variables,
     pub program: Option<String>,
     pub arguments: Vec<String>,
 }
@@ -59,7 +63,10 @@ impl Line {
             && !is_argument(first)
         {
             if let Some((name, value)) = assignment(first) {
-                line.environment.push((name.to_owned(), value.to_owned()));
+                line.environment.push((name.to_owned(), Some(value.to_owned())));
+            } else if program_name(first) == "env" {
+                words = line.after_env_options(rest)?;
+                continue;
             } else if !LAUNCHERS.contains(&program_name(first)) {
                 line.program = Some(first.clone());
             }
@@ -67,6 +74,36 @@ impl Line {
         }
         line.arguments = words.to_vec();
         Ok(line)
+    }
+
+    /// Takes the options of env(1) from the start of `words`.
+    fn after_env_options<'w>(&mut self, mut words: &'w [String]) -> Result<&'w [String]> {
+        loop {
+            let (name, rest) = match words {
+                [option, rest @ ..] if option == "--" => return Ok(rest),
+                [option, name, rest @ ..] if option == "-u" || option == "--unset" => {
+                    (&**name, rest)
+                }
+                [option, rest @ ..] if option.starts_with('-') => {
+                    let name = option.strip_prefix("--unset=").or(option.strip_prefix("-u"));
+                    let unknown =
+                        || CompileError::Usage(format!("env {option}: only -u is understood"));
+                    (name.filter(|name| !name.is_empty()).ok_or_else(unknown)?, rest)
+                }
+                _ => return Ok(words),
+            };
+            self.environment.push((name.to_owned(), None));
+            words = rest;
+        }
+    }
+}
+
+pub(super) fn set_variables(command: &mut Command, variables: &Variables) {
+    for (name, value) in variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
     }
 }
 

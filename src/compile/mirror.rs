@@ -11,6 +11,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use super::arguments::listed;
@@ -30,11 +31,23 @@ pub(crate) struct Mirror {
     tracked: BTreeSet<PathBuf>,
     /// The revision's version, if it has one, of each file that the work tree has otherwise.
     differences: BTreeMap<PathBuf, Option<TrackedFile>>,
+    /// The files of the work tree that were read although the revision lacks them.
+    borrowed: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Mirror {
     /// The mirror in which `jobs` can run: of a revision, or without one of what is staged.
     pub fn new(repository: &Repository, revision: Option<&str>, jobs: &[&Job]) -> Result<Self> {
+        Self::without(repository, revision, jobs, &[])
+    }
+
+    /// The same without `new_files`, which git does not track and would otherwise be borrowed.
+    pub fn without(
+        repository: &Repository,
+        revision: Option<&str>,
+        jobs: &[&Job],
+        new_files: &[PathBuf],
+    ) -> Result<Self> {
         let (files, span) = match revision.map(|name| repository.tree(name)).transpose()? {
             Some(tree) => (repository.files(&tree)?, Span::Since(tree)),
             None => (repository.staged_files(&[])?, Span::Unstaged),
@@ -49,12 +62,16 @@ impl Mirror {
             differences.entry(work_tree.join(&change.path)).or_insert(None);
             differences.extend(change.before.map(|file| (work_tree.join(&file.path), Some(file))));
         }
+        let tracked: BTreeSet<_> = files.iter().map(|file| work_tree.join(&file.path)).collect();
+        let untracked = new_files.iter().filter(|path| !tracked.contains(*path));
+        differences.extend(untracked.map(|path| (path.clone(), None)));
         let mirror = Mirror {
             name: revision.unwrap_or("the index").to_owned(),
             folder: Folder::new().map_err(at(&env::temp_dir()))?,
-            tracked: files.iter().map(|file| work_tree.join(&file.path)).collect(),
+            tracked,
             work_tree,
             differences,
+            borrowed: Mutex::default(),
         };
         let folders = mirror.real_folders(jobs);
         for folder in &folders {
@@ -76,6 +93,21 @@ impl Mirror {
     pub fn locate(&self, path: &Path) -> PathBuf {
         let steps = path.components().skip_while(|step| !matches!(step, Component::Normal(_)));
         self.folder.path().components().chain(steps).collect()
+    }
+
+    /// The reverse of [`Self::locate`]. Any other path stays as it is.
+    pub(super) fn original(&self, path: &Path) -> PathBuf {
+        Path::new("/").join(path.strip_prefix(self.folder.path()).unwrap_or(path))
+    }
+
+    /// The files that the work tree has otherwise, each with whether the revision has it.
+    pub(super) fn differences(&self) -> impl Iterator<Item = (&Path, bool)> {
+        self.differences.iter().map(|(path, file)| (path.as_path(), file.is_some()))
+    }
+
+    /// The files that compilers have read from disk, since the revision lacks them. From the root.
+    pub fn borrowed_files(&self) -> BTreeSet<PathBuf> {
+        self.borrowed.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Whether the revision has the file at the absolute `path`.
@@ -113,13 +145,10 @@ impl Mirror {
         Ok(moved)
     }
 
-    /// Checks what a compiler in the mirror has read, which `rule` lists in make's syntax.
-    pub(super) fn audit(&self, job: &Job, rule: &[u8]) -> Result<()> {
-        let read = prerequisites(&String::from_utf8_lossy(rule));
-        let read = read.iter().filter_map(|path| fs::canonicalize(job.directory.join(path)).ok());
+    /// Checks the files that a compiler in the mirror has read, given without links.
+    pub(super) fn audit(&self, read: impl Iterator<Item = PathBuf>) -> Result<()> {
         let name = &self.name;
-        let mut untracked = Vec::new();
-        for path in read.collect::<BTreeSet<_>>() {
+        for path in read {
             let Ok(short) = path.strip_prefix(&self.work_tree) else { continue };
             if path.ancestors().any(|path| self.differences.contains_key(path)) {
                 let reason = format!(
@@ -129,11 +158,9 @@ impl Mirror {
                 );
                 return Err(refused(short, reason));
             }
-            untracked.extend((!self.tracks(&path)).then(|| short.display().to_string()));
-        }
-        if !untracked.is_empty() {
-            let files = untracked.join(", ");
-            let _ = writeln!(io::stderr(), "asmcanon: not in {name}, so read from disk: {files}");
+            if !self.tracks(&path) {
+                self.borrowed.lock().unwrap_or_else(PoisonError::into_inner).insert(short.into());
+            }
         }
         Ok(())
     }
@@ -235,19 +262,22 @@ impl Mirror {
 }
 
 #[cfg(unix)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+pub(super) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(not(unix))]
-fn symlink(_: &Path, _: &Path) -> io::Result<()> {
+pub(super) fn symlink(_: &Path, _: &Path) -> io::Result<()> {
     Err(io::Error::other("compiling a revision needs symbolic links"))
 }
 
 /// The files after the colons of make rules.
-fn prerequisites(rules: &str) -> Vec<String> {
+pub(super) fn prerequisites(rules: &str) -> Vec<String> {
     let rules = rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#");
-    let lists = rules.lines().filter_map(|rule| Some(rule.split_once(": ")?.1));
+    let lists = rules
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|rule| Some(rule.split_once(": ")?.1));
     let words = lists.flat_map(str::split_ascii_whitespace);
     words.map(|word| word.replace('\0', " ").replace("$$", "$")).collect()
 }

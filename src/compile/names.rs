@@ -27,7 +27,7 @@ impl Aliases {
         for job in [before, after] {
             job.aliases = aliases.clone();
             if env::var_os(CLOCK).is_none() {
-                job.environment.insert(0, (CLOCK.to_owned(), "0".to_owned()));
+                job.environment.insert(0, (CLOCK.to_owned(), Some("0".to_owned())));
             }
         }
     }
@@ -64,7 +64,7 @@ impl Aliases {
 }
 
 /// Compilers take `__DATE__` and `__TIME__` from it.
-const CLOCK: &str = "SOURCE_DATE_EPOCH";
+pub(super) const CLOCK: &str = "SOURCE_DATE_EPOCH";
 
 /// `["a/", "b/"]` for `a/b/x.c`.
 fn folders(path: &str) -> Vec<&str> {

@@ -13,6 +13,8 @@ use super::run::Compiled;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Product {
+    /// The source after the preprocessor, or the assembly where there is none. It is not compared.
+    Preprocessed,
     /// The text that the command itself would produce: assembly, PTX, LLVM IR or SPIR-V.
     Assembly,
     /// The same, with the inline and unused functions that a Rust library has no code for.
@@ -22,7 +24,7 @@ pub(crate) enum Product {
 }
 
 /// The first tool that acts on an argument, where that is not the compiler proper.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Stage {
     /// Or ptxas. Its work shows in [`Product::MachineCode`].
     Assembler,
@@ -33,7 +35,7 @@ pub(super) enum Stage {
 }
 
 /// An argument that cannot reach the assembly.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct LateArgument {
     pub stage: Stage,
     pub text: String,
@@ -54,7 +56,7 @@ impl Product {
             (&job.program, &job.environment, &job.directory, &request.flags, targets)
         });
         let mut products = vec![Product::AllFunctions];
-        if before != after || compiled.any(Compiled::includes_files) {
+        if before != after || compiled.any(|it| includes_files(&it.content)) {
             products.push(Product::MachineCode);
         }
         products.retain(|&product| jobs.iter().all(|job| job.driver.gives(product)));
@@ -106,7 +108,7 @@ impl Compiled {
         static PTX: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"^[^/\n]*\.(entry|func|global|const|shared)\s"));
         static LLVM: LazyLock<Regex> = LazyLock::new(|| pattern("^(define |@|module asm )"));
-        match self.extension {
+        match self.extension.as_str() {
             "s" => GAS.is_match(&self.content),
             "ptx" => PTX.is_match(&self.content),
             "ll" => LLVM.is_match(&self.content),
@@ -114,11 +116,19 @@ impl Compiled {
         }
     }
 
-    /// Whether the assembler will read other files, which may differ although this text does not.
-    fn includes_files(&self) -> bool {
-        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.inc(lude|bin)\s"));
-        INCLUDE.is_match(&self.content)
+    /// Whether preprocessed source may make the assembler read other files. The directive can be
+    /// pasted together from several strings.
+    pub(super) fn may_embed(&self) -> bool {
+        static EMBED: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"(?i)\bincbin\b|\.include(?:\s+\\?"|\s*")"#));
+        EMBED.is_match(&self.content)
     }
+}
+
+/// Whether the assembler will read other files, which may differ although this text does not.
+pub(crate) fn includes_files(assembly: &[u8]) -> bool {
+    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.inc(lude|bin)\s"));
+    INCLUDE.is_match(assembly)
 }
 
 fn pattern(text: &str) -> Regex {

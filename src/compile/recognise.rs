@@ -1,6 +1,7 @@
 //! Tells which family of compilers a program belongs to.
 
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use super::drivers::{self, Driver};
 use super::line::program_name;
@@ -12,12 +13,20 @@ pub(super) fn driver(program: &str, mut command: Command) -> Result<&'static dyn
     if let Some(driver) = by_name(program_name(program)) {
         return Ok(driver);
     }
+    // A project names the same `cc` for each of its units.
+    static KNOWN: Mutex<Vec<(String, &dyn Driver)>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&(_, driver)) = known.iter().find(|(name, _)| name == program) {
+        return Ok(driver);
+    }
     command.arg("--version").env("LC_ALL", "C");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let output = interrupt::run(&mut command, Terminal::Unused);
     let output = output.map_err(|cause| CompileError::Spawn { program: program.into(), cause })?;
-    by_banner(&String::from_utf8_lossy(&output.stdout))
-        .ok_or_else(|| CompileError::UnknownCompiler(program.to_owned()))
+    let driver = by_banner(&String::from_utf8_lossy(&output.stdout))
+        .ok_or_else(|| CompileError::UnknownCompiler(program.to_owned()))?;
+    known.push((program.to_owned(), driver));
+    Ok(driver)
 }
 
 /// Knows `aarch64-linux-gnu-g++-12` and `clang++-19`, but not `cc` or Apple's `gcc`, a clang.

@@ -3,26 +3,32 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
 use std::{env, iter};
 
+use serde::{Deserialize, Serialize};
+
 use super::drivers::{Files, Unit};
 use super::job::Job;
-use super::mirror::Mirror;
+use super::mirror::{Mirror, prerequisites};
 use super::product::Product;
 use crate::error::compile::{CompileError, Result, at};
 use crate::interrupt::{self, Folder, Terminal, uninterrupted};
 
 /// The whole output of a compiler that succeeded.
+#[derive(Deserialize, Serialize)]
 pub(crate) struct Compiled {
     /// As the command spells it.
-    source: PathBuf,
+    pub source: PathBuf,
     /// Named only where the job has several.
     architecture: Option<String>,
     /// The usual one for this kind of output, without the dot.
-    pub(super) extension: &'static str,
+    pub(super) extension: String,
     pub content: Vec<u8>,
+    /// Absolute, and otherwise as the compiler lists them. Only from a mirror or the preprocessor.
+    #[serde(skip)]
+    pub(super) files_read: Vec<PathBuf>,
 }
 
 impl Compiled {
@@ -34,7 +40,7 @@ impl Compiled {
                 name.replace(std::path::is_separator, "_"),
                 self.extension
             )),
-            None => self.source.with_extension(self.extension),
+            None => self.source.with_extension(&self.extension),
         }
     }
 
@@ -51,6 +57,8 @@ impl Compiled {
 #[derive(Default)]
 pub(crate) struct Runner {
     verbose: bool,
+    /// Diagnostics are shown only with a failure, since those of parallel runs would mix.
+    holds_diagnostics: bool,
     /// Kept, since each side and each architecture reads it.
     standard_input: OnceLock<Vec<u8>>,
 }
@@ -59,6 +67,10 @@ impl Runner {
     /// With `verbose`, each command is shown on standard error.
     pub fn new(verbose: bool) -> Self {
         Runner { verbose, ..Self::default() }
+    }
+
+    pub fn in_parallel(verbose: bool) -> Self {
+        Runner { holds_diagnostics: true, ..Self::new(verbose) }
     }
 
     /// Compiles the files of `mirror`, or else the real ones. One failure leaves no output.
@@ -79,10 +91,11 @@ impl Runner {
                 let mut name = spelled.path.display().to_string();
                 name.extend(unit.architecture.iter().map(|name| format!(" for {name}")));
                 name.extend(mirror.map(|mirror| format!(" in {}", mirror.name())));
-                let (extension, content) = self.compile(job, unit, &name, mirror)?;
-                let architecture = unit.architecture.clone().filter(|_| own.len() > 1);
-                let source = spelled.path.clone();
-                outputs.push(Compiled { source, architecture, extension, content });
+                outputs.push(Compiled {
+                    source: spelled.path.clone(),
+                    architecture: unit.architecture.clone().filter(|_| own.len() > 1),
+                    ..self.compile(job, unit, &name, mirror)?
+                });
             }
         }
         Ok(outputs)
@@ -94,10 +107,11 @@ impl Runner {
         unit: &Unit,
         name: &str,
         mirror: Option<&Mirror>,
-    ) -> Result<(&'static str, Vec<u8>)> {
+    ) -> Result<Compiled> {
         let folder = Folder::new().map_err(at(&env::temp_dir()))?;
         let folder = folder.path();
-        let dependencies = mirror.map(|_| folder.join("out.d"));
+        let is_scan = unit.product == Product::Preprocessed;
+        let dependencies = (is_scan || mirror.is_some()).then(|| folder.join("out.d"));
         let is_binary = unit.product == Product::MachineCode;
         let output = folder.join(if is_binary { "out.o" } else { "out.s" });
         let files = Files { folder, output, dependencies };
@@ -113,12 +127,15 @@ impl Runner {
         }
 
         let mut text = read_if_written(&files.output)?;
-        if text.trim_ascii().is_empty() {
+        if text.trim_ascii().is_empty() && !is_scan {
             let (program, unit) = (job.program.clone(), name.to_owned());
             return Err(CompileError::NoOutput { program, unit });
         }
-        if let Some((mirror, dependencies)) = mirror.zip(files.dependencies) {
-            mirror.audit(job, &read_if_written(&dependencies)?)?;
+        let rules = files.dependencies.as_deref().map(read_if_written).transpose()?;
+        let listed = prerequisites(&String::from_utf8_lossy(&rules.unwrap_or_default()));
+        let files_read: Vec<PathBuf> = listed.iter().map(|path| job.directory.join(path)).collect();
+        if let Some(mirror) = mirror {
+            mirror.audit(files_read.iter().flat_map(fs::canonicalize))?;
         }
         // Instrumented code names its profile after the output file, and nvcc ignores prefix maps
         // in debug information.
@@ -134,7 +151,8 @@ impl Runner {
                 text = replaced(&text, &from, &to);
             }
         }
-        Ok((recipe.extension, text))
+        let (source, extension) = (unit.source.path.clone(), recipe.extension.to_owned());
+        Ok(Compiled { source, architecture: None, extension, content: text, files_read })
     }
 
     /// The compiler is in a process group of its own, from where it could not read a terminal.
@@ -153,14 +171,20 @@ impl Runner {
 
     fn execute(&self, mut command: Command, folder: &Path, unit: &str) -> Result<()> {
         if self.verbose {
-            let _ = writeln!(io::stderr(), "+ {}", spelled_for_a_shell(&command));
+            show_command(&command);
         }
         // Standard output is for the assembly alone, and glslang prints its diagnostics there.
         command.env("TMPDIR", folder).stdout(io::stderr());
+        if self.holds_diagnostics {
+            command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        }
         let program = command.get_program().to_string_lossy().into_owned();
-        match interrupt::run(&mut command, Terminal::Unused).map(|output| output.status) {
-            Ok(status) if status.success() => Ok(()),
-            Ok(status) => Err(CompileError::Failed { program, unit: unit.to_owned(), status }),
+        match interrupt::run(&mut command, Terminal::Unused) {
+            Ok(output) if output.status.success() => Ok(()),
+            Ok(Output { status, stdout, stderr }) => {
+                let failure = CompileError::Failed { program, unit: unit.to_owned(), status };
+                Err(failure.with_log(&String::from_utf8_lossy(&[stdout, stderr].concat())))
+            }
             Err(cause) => Err(CompileError::Spawn { program, cause }),
         }
     }
@@ -185,7 +209,8 @@ fn replaced(text: &[u8], from: &str, to: &str) -> Vec<u8> {
     result
 }
 
-fn spelled_for_a_shell(command: &Command) -> String {
+/// Writes `command` to standard error, as a shell would take it.
+pub(super) fn show_command(command: &Command) {
     let quoted = |word: &std::ffi::OsStr| {
         let word = word.to_string_lossy();
         // shlex would quote every `-std=c11`.
@@ -199,5 +224,6 @@ fn spelled_for_a_shell(command: &Command) -> String {
     let elsewhere = command.get_current_dir().filter(|&folder| Some(folder) != here.as_deref());
     let change = elsewhere.map(|folder| format!("cd {} &&", quoted(folder.as_os_str())));
     let words = iter::once(command.get_program()).chain(command.get_args()).map(quoted);
-    change.into_iter().chain(words).collect::<Vec<_>>().join(" ")
+    let line = change.into_iter().chain(words).collect::<Vec<_>>().join(" ");
+    let _ = writeln!(io::stderr().lock(), "+ {line}");
 }

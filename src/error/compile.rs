@@ -19,6 +19,10 @@ pub enum CompileError {
     Failed { program: String, unit: String, status: ExitStatus },
     #[error("{program} wrote no assembly for {unit}")]
     NoOutput { program: String, unit: String },
+    #[error("`{command}` failed ({status})")]
+    Build { command: String, status: ExitStatus },
+    #[error("{cause}:\n{log}")]
+    Logged { cause: Box<CompileError>, log: String },
     #[error("{0}")]
     Usage(String),
     #[error("{}: {cause}", path.display())]
@@ -30,6 +34,26 @@ pub enum CompileError {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, CompileError>;
+
+/// A message quotes this many lines of what a failed program has printed.
+const LOG_LINES: usize = 20;
+
+impl CompileError {
+    /// Adds the lines of `log` from just before its first error, or else its last lines.
+    pub(crate) fn with_log(self, log: &str) -> Self {
+        let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last = lines.len().saturating_sub(LOG_LINES);
+        let is_error = |line: &&str| line.starts_with("error") || line.contains(" error: ");
+        let first = lines.iter().position(is_error).map_or(last, |at| at.saturating_sub(2));
+        let quoted = lines.iter().skip(first.min(last)).take(LOG_LINES);
+        let quoted: Vec<String> =
+            quoted.map(|line| format!("    {}", line.replace('\t', " "))).collect();
+        match quoted.join("\n") {
+            log if log.is_empty() => self,
+            log => CompileError::Logged { cause: Box::new(self), log },
+        }
+    }
+}
 
 fn spawn_reason(cause: &io::Error) -> String {
     match cause.kind() {

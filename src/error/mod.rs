@@ -78,6 +78,14 @@ pub enum Error {
     /// The options ask for something that cannot be done.
     #[error("{0}")]
     Usage(String),
+    /// No function matches one of [`Options::functions`](crate::Options::functions).
+    #[error("{}no function matches {pattern}", name.as_ref().map_or(String::new(), |name| format!("{name}: ")))]
+    NoSuchFunction {
+        /// The input's name, if only one was searched.
+        name: Option<String>,
+        /// What was looked for.
+        pattern: String,
+    },
     /// Something was not understood, where it cannot be left as written: under
     /// [`Options::strict`](crate::Options::strict), or when it is to be measured or parsed.
     #[error("{name}: {reason}")]

@@ -38,7 +38,7 @@ pub(super) fn remove(path: &Path) -> Result<()> {
     fs::remove_file(path).map_err(Error::file(path.display()))
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
+pub(crate) fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     return fs::metadata(path).is_ok_and(|file| {
         file.is_file() && std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0

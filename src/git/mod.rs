@@ -2,6 +2,7 @@
 
 mod attribute;
 pub(crate) mod config;
+pub(crate) mod export;
 mod files;
 pub(crate) mod hooks;
 mod process;
@@ -12,6 +13,7 @@ pub(crate) mod setup;
 pub(crate) mod textconv;
 
 pub(crate) use crate::error::GitError;
+pub(crate) use files::is_executable;
 
 /// The two values that the `diff` attribute can have.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -38,6 +38,11 @@ impl Git {
         self
     }
 
+    pub fn without(mut self, variables: &[&str]) -> Self {
+        variables.iter().for_each(|name| _ = self.command.env_remove(name));
+        self
+    }
+
     /// `None` stands for the current folder.
     pub fn in_folder(mut self, folder: Option<&Path>) -> Self {
         if let Some(folder) = folder {

@@ -2,12 +2,14 @@
 
 pub(crate) mod damage;
 pub(crate) mod listed;
+mod origin;
 mod retyped;
 mod wrapping;
 
 use crate::{Error, Result};
 pub(crate) use damage::Damage;
 use listed::Listed;
+pub(crate) use origin::Origin;
 use retyped::Mended;
 use std::borrow::Cow;
 use std::fs::File;
@@ -28,6 +30,8 @@ pub struct Input {
     store: Store,
     len: u64,
     pub(crate) listed: Listed,
+    /// Known if asmcanon has had it compiled.
+    pub(crate) origin: Option<Origin>,
 }
 
 enum Store {
@@ -37,7 +41,7 @@ enum Store {
 
 impl Input {
     fn new(name: String, store: Store, len: u64) -> Self {
-        Input { name, store, len, listed: Listed::default() }
+        Input { name, store, len, listed: Listed::default(), origin: None }
     }
 
     /// Opens a file for reading. A named pipe or a device is read to its end at once.
@@ -76,6 +80,19 @@ impl Input {
         let mut file = tempfile::tempfile().map_err(Error::file(spill()))?;
         let len = io::copy(&mut head.chain(reader), &mut file).map_err(Error::file(spill()))?;
         Ok(Input::new(name, Store::File(file), len))
+    }
+
+    pub(crate) fn with_origin(self, origin: Origin) -> Self {
+        Input { origin: Some(origin), ..self }
+    }
+
+    /// Another handle on a text that is not made from a listing.
+    pub(crate) fn duplicate(&self) -> Result<Self> {
+        let store = match &self.store {
+            Store::Memory(bytes) => Store::Memory(bytes.clone()),
+            Store::File(file) => Store::File(file.try_clone().map_err(Error::file(&self.name))?),
+        };
+        Ok(Input { origin: self.origin.clone(), ..Input::new(self.name.clone(), store, self.len) })
     }
 
     /// The path or name that the input was given.

@@ -16,7 +16,7 @@ impl Selector {
     /// A pattern may leave out namespaces, parameters and suffixes such as `.constprop.0`.
     pub fn new(pattern: &str) -> Result<Self> {
         let body = regex::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
-        let source = format!(r"(?s)^(?:[^(]*(?:::| ))?{body}(?:[(<.].*|::h[0-9a-f]{{16}})?$");
+        let source = format!(r"(?s)^(?:[^(]*(?:::| ))?{body}(?:[(<.@].*|::h[0-9a-f]{{16}})?$");
         let regex = Regex::new(&source)
             .map_err(|error| Error::Usage(format!("--function {pattern}: {error}")))?;
         Ok(Selector { regex })
@@ -51,10 +51,8 @@ impl Module<'_> {
         for pattern in &self.options.functions {
             let found = Selector::new(pattern)?.functions(self);
             if found.is_empty() {
-                return Err(Error::Usage(format!(
-                    "{}: no function matches {pattern}",
-                    self.input.name()
-                )));
+                let (name, pattern) = (Some(self.input.name().into()), pattern.clone());
+                return Err(Error::NoSuchFunction { name, pattern });
             }
             chosen.extend(found);
         }

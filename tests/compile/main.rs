@@ -4,6 +4,7 @@
 mod support;
 
 mod build_lines;
+mod cargo;
 mod compilers;
 mod database;
 mod failures;
@@ -12,7 +13,14 @@ mod fresh;
 mod interrupts;
 mod products;
 mod revisions;
+#[cfg(unix)]
+mod scripts;
+mod selection;
 mod sources;
+#[cfg(unix)]
+mod units;
+#[cfg(unix)]
+mod watch;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -55,6 +63,12 @@ impl Outcome {
         self
     }
 
+    #[track_caller]
+    fn is_silent_on(self, text: &str) -> Self {
+        assert!(!self.errors.contains(text), "{text:?} in:\n{}", self.errors);
+        self
+    }
+
     /// Exit status 2 with `cause`, and no assembly.
     #[track_caller]
     fn fails(self, cause: &str) -> Self {
@@ -78,9 +92,17 @@ fn finish(scratch: &Scratch, command: &mut assert_cmd::Command) -> Outcome {
 
 /// The same, and no file may appear or change in the work folder or at home.
 fn without_a_trace(scratch: &Scratch, line: &str) -> Outcome {
+    leaving_alone(scratch, line, &[scratch.path(""), scratch.home()])
+}
+
+/// The same for a command that uses the cache at home.
+fn leaving_the_project_alone(scratch: &Scratch, line: &str) -> Outcome {
+    leaving_alone(scratch, line, &[scratch.path("")])
+}
+
+fn leaving_alone(scratch: &Scratch, line: &str, folders: &[PathBuf]) -> Outcome {
     let files = || -> BTreeMap<PathBuf, Vec<u8>> {
-        let entries =
-            [scratch.path(""), scratch.home()].into_iter().flat_map(walkdir::WalkDir::new);
+        let entries = folders.iter().flat_map(walkdir::WalkDir::new);
         let paths = entries.map(|entry| entry.unwrap().into_path());
         paths.map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
     };

@@ -20,6 +20,8 @@ const SYNTAX: Syntax = Syntax {
     valued: "-A -B -D -F -I -L -T -U -e -l -u -z -arch -target -mllvm -framework -rpath
         -include -include-pch -imacros -isystem -isystem-after -cxx-isystem -iquote -idirafter
         -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -iframework -ivfsoverlay
+        --imacros --include-directory --include-directory-after --include-prefix --define-macro
+        --undefine-macro --include-with-prefix* --library-directory --prefix --specs --std
         --include --sysroot --param --config -specs -wrapper -resource-dir -install_name
         -Xassembler -Xlinker -Xpreprocessor -Xclang -Xanalyzer -Xarch_* -Xcuda-* -Xopenmp-target
         --output --language -aux-info -dumpdir -dumpbase -dumpbase-ext -dependency-file
@@ -80,6 +82,10 @@ impl Driver for Gnu {
             || (*self == Gnu::Clang && has_extension(path, "cl cppm ll bc"))
     }
 
+    fn line_information(&self, request: &Request) -> Option<&'static str> {
+        (!request.has("-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline-*")).then_some("-g1")
+    }
+
     fn blind_spot(&self, job: &Job) -> Option<&'static str> {
         let other_side = if job.request.has(HOST_ONLY) { "device code" } else { "host code" };
         job.request.sources.iter().any(is_gpu).then_some(other_side)
@@ -103,10 +109,11 @@ impl Driver for Gnu {
         let (request, source) = (&job.request, unit.source);
         let on_device = *self == Gnu::Clang && is_gpu(source) && !request.has(HOST_ONLY);
         let is_object = unit.product == Product::MachineCode;
+        let lto = link_time_checks(request).filter(|_| *self == Gnu::Clang);
         let mut recipe = Recipe::new(match on_device && is_in(source, Language::Cuda, "cuda") {
             true if is_object => "cubin",
             false if is_object => "o",
-            _ if request.llvm_ir => "ll",
+            _ if request.llvm_ir || lto.is_some() => "ll",
             true => "ptx",
             false => "s",
         });
@@ -122,6 +129,7 @@ impl Driver for Gnu {
         if *self == Gnu::Clang {
             // With -Werror, a linker's flag would otherwise be fatal.
             recipe.add(["-Qunused-arguments"]);
+            recipe.add(lto.map(|lto| if is_object { "-fno-sanitize=cfi" } else { lto }));
         } else {
             add_gcc_flags(&mut recipe, job, source);
         }
@@ -142,6 +150,7 @@ impl Driver for Gnu {
         recipe.add(match is_assembly {
             // The run for the assembly has shown the warnings.
             _ if is_object => &["-c", "-w"][..],
+            _ if unit.product == Product::Preprocessed => &["-E", "-P", "-w"],
             true => &["-E", "-P"],
             false => &["-S"],
         });
@@ -153,6 +162,14 @@ impl Driver for Gnu {
 }
 
 const HOST_ONLY: &str = "--cuda-host-only --offload-host-only";
+
+/// The request's `-flto`, if it has checks that only the linker turns into code. clang refuses
+/// those without the flag, and writes LLVM IR with it.
+fn link_time_checks(request: &Request) -> Option<&str> {
+    let lists = request.flags.iter().filter_map(|flag| flag.strip_prefix("-fsanitize="));
+    lists.flat_map(|list| list.split(',')).find(|name| listed("cfi cfi-*", name))?;
+    request.late.iter().map(|late| late.text.as_str()).rfind(|text| listed("-flto -flto=*", text))
+}
 
 fn add_gcc_flags(recipe: &mut Recipe, job: &Job, source: &Source) {
     let request = &job.request;

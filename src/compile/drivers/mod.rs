@@ -17,9 +17,9 @@ use crate::error::compile::Result;
 pub(super) use glslang::Glslang;
 pub(super) use gnu::Gnu;
 pub(super) use nvcc::Nvcc;
-pub(super) use rustc::Rustc;
+pub(super) use rustc::{Rustc, is_setting};
 
-pub(super) trait Driver {
+pub(super) trait Driver: Sync {
     fn syntax(&self) -> &'static Syntax;
 
     /// Notes in `request` what an option asks for. Dropped options do not come here.
@@ -40,6 +40,11 @@ pub(super) trait Driver {
         product != Product::AllFunctions
     }
 
+    /// The flag that adds line information, unless the request has chosen for itself.
+    fn line_information(&self, _request: &Request) -> Option<&'static str> {
+        None
+    }
+
     /// What the job's sources may define that is in no output.
     fn blind_spot(&self, _job: &Job) -> Option<&'static str> {
         None
@@ -55,7 +60,7 @@ pub(super) trait Driver {
 }
 
 /// What a command line asks for, without what it would write.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub(super) struct Request {
     pub flags: Vec<String>,
     pub sources: Vec<Source>,
@@ -74,7 +79,7 @@ pub(super) struct Request {
     pub llvm_ir: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub(super) struct Source {
     /// From the job's folder, or `-` for standard input.
     pub path: PathBuf,
@@ -106,7 +111,7 @@ pub(super) struct Recipe {
 }
 
 impl Request {
-    fn has(&self, names: &str) -> bool {
+    pub fn has(&self, names: &str) -> bool {
         let name = |flag: &'_ String| flag.split('=').next().unwrap_or_default().to_owned();
         self.flags.iter().any(|flag| super::arguments::listed(names, &name(flag)))
     }

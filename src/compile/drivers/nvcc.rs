@@ -95,6 +95,10 @@ impl Driver for Nvcc {
         SYNTAX.late_stage(option).filter(|_| !option.is("-lineinfo"))
     }
 
+    fn line_information(&self, request: &Request) -> Option<&'static str> {
+        (!request.has("-G --device-debug -lineinfo --generate-line-info")).then_some("-lineinfo")
+    }
+
     fn blind_spot(&self, _: &Job) -> Option<&'static str> {
         Some("host code")
     }
@@ -146,7 +150,11 @@ impl Driver for Nvcc {
             recipe.add_path("-MF", dependencies);
         }
         // The run for the PTX has shown the warnings.
-        recipe.add(if is_cubin { &["-cubin", "-w"][..] } else { &["-ptx"] });
+        recipe.add(match unit.product {
+            Product::MachineCode => &["-cubin", "-w"][..],
+            Product::Preprocessed => &["-E", "-w", "-Xcompiler=-P"],
+            _ => &["-ptx"],
+        });
         recipe.add_path("-o", &files.output);
         recipe.add(job.request.language.iter().flat_map(|language| ["-x", language]));
         recipe.add([&unit.source.path]);

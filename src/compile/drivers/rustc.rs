@@ -9,6 +9,7 @@ use crate::compile::arguments::{Argument, Syntax, listed};
 use crate::compile::job::Job;
 use crate::compile::product::{Product, Stage};
 use crate::compile::response::Response;
+use crate::compile::rust_source;
 
 pub(in crate::compile) struct Rustc;
 
@@ -50,6 +51,12 @@ impl Driver for Rustc {
 
     fn gives(&self, _: Product) -> bool {
         true
+    }
+
+    fn line_information(&self, request: &Request) -> Option<&'static str> {
+        let has_chosen =
+            request.flags.iter().any(|flag| flag == "-g" || flag.contains("debuginfo="));
+        (!has_chosen).then_some("-Cdebuginfo=line-tables-only")
     }
 
     fn blind_spot(&self, _: &Job) -> Option<&'static str> {
@@ -100,7 +107,7 @@ fn key(setting: &str) -> String {
     setting.split('=').next().unwrap_or_default().replace('_', "-")
 }
 
-fn is_setting(option: &Argument, names: &str) -> bool {
+pub(in crate::compile) fn is_setting(option: &Argument, names: &str) -> bool {
     option.is("-C --codegen") && listed(names, &key(&option.value))
 }
 
@@ -112,6 +119,5 @@ fn emit(kind: &str, path: &Path) -> OsString {
 
 /// Whether rustc would miss a `main` in this file.
 fn is_library(source: &Path) -> bool {
-    let marks = ["fn main(", "no_main", "crate_type"];
-    fs::read_to_string(source).is_ok_and(|text| !marks.iter().any(|mark| text.contains(mark)))
+    fs::read_to_string(source).is_ok_and(|text| rust_source::is_library(&text))
 }

@@ -183,6 +183,12 @@ impl Repository {
     }
 }
 
+impl ObjectId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl FileKind {
     /// `None` for a folder, and for the mode 0 of an absent file.
     fn from_mode(mode: u32) -> Option<Self> {
