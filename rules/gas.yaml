@@ -182,6 +182,10 @@ variants:
     labels: {incomplete: true}
     # A disassembler has one way to spell each number.
     syntax: {integers: false}
+    # In a linked file: a function without a symbol, and local symbols that share a name.
+    symbols:
+      - {match: 'sub_([0-9a-f]+)', hint: sub_, internal: true, defined: true}
+      - {match: '.+\.local_(\d+)(?:\.cold.*)?', hint: .local_, internal: true, defined: true}
     directives:
       preamble: .version .binding .other .desc
       variant: .other

@@ -25,6 +25,7 @@ listing:
       # Data among the code.
       - '^ *([0-9a-f]{1,16}): +()((?:[0-9a-f]{2})+ .*)'
     relocation: '(?:\t+|^ +|  +)([0-9a-f]{1,16}): +([A-Za-z]\w*[A-Z\d]\w*)[\t ]+([^\t]*)'
+    location: '^(?:; )?([^\s;?][^\t]*):(\d+)(?: \(discriminator \d+\))?$'
     gap: '^\s+\.\.\.$'
     ignored: '^In (?:nested )?archive .*:$'
   address: '(?:^|[\s,(])((?:0x)?[0-9a-f]+) <(.*)>'
@@ -73,6 +74,16 @@ variants:
       # The address of the GOT, from which all data is then addressed.
       unresolved:
         - {match: '^call', then: '^(?:pop|addl?\s+(?:\$0x\w{3,}, ?%e(?:.x|.i|bp)|e(?:.x|.i|bp), ?0x\w{3,}))'}
+      got:
+        register: '\b(e(?:[a-d]x|[sd]i|bp))\b'
+        # A function restores the register at each of its exits, and other blocks follow those.
+        writes: ['^(?!cmp|test|push|pop).*[\s,]%(e\w\w)$', '^(?!cmp|test|push|pop)\w+\s+(e\w\w)\b']
+        setup:
+          - {match: '^(addl?\s+\$)(0x\w{3,})(, ?%e\w\w)$', number: 2, with: '$1{}@GOTPC$3'}
+          - {match: '^(add\s+e\w\w, ?)(0x\w{3,})$', number: 2, with: '$1offset {}@GOTPC'}
+        offsets:
+          - {match: '(?<![\w@+])(-?0x\w+)(\(%e(?!sp)[^)]*\))', number: 1, with: '{}@GOTOFF$2'}
+          - {match: '(\[e(?!sp)[^\]]*?) ?([+-] ?0x\w+)\]', number: 2, with: '$1+{}@GOTOFF]'}
   - name: coff-arm64
     detect:
       listing: [coff-arm64]
@@ -106,11 +117,20 @@ variants:
         - {match: 'ymm.*rip|rip.*ymm', bytes: 32}
         - {match: '^v?[a-oq-uw-z]\w*ss\s.*rip', bytes: 4}
         - {match: '^v?[a-oq-uw-z]\w*sd\s.*rip', bytes: 8}
+        - {match: '^movl?\s+\S*\(%rip\), ?%(?:e..|r\d+d)$', bytes: 4}
         - {match: '^f.*rip|mm.*rip|rip.*mm', bytes: 16}
         - {match: '[(\[]%?rip', bytes: 8}
       # A thread's variable, other than the stack protector's.
       unresolved:
         - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf)'}
+      # An immediate that is moved, compared or added, and then a displacement; in both syntaxes.
+      absolute:
+        - {match: '^((?:mov|movabs|push|cmp|add|sub)[lq]?\s+\$)(\d\w{4,})', number: 2, with: '$1{}'}
+        - {match: '^((?:mov|movabs|cmp|add|sub)\s[^%]*, ?|push\s+)(\d\w{4,})$', number: 2, with: '$1offset {}'}
+        - {match: '([\s,*])(\d\w{4,})(\([%,]|, ?%)', number: 2, with: '$1{}$3'}
+        - {match: '^(\w+\s+\*?|.*[%$].*, ?)(\d\w{4,})$', number: 2, with: '$1{}'}
+        - {match: '([\[+] ?|ds:)(\d\w{4,})(\]|,|$)', number: 2, with: '$1{}$3'}
+      masks: '^(?:and|or|xor|test|cmp|imul)[lq]?\s'
       relative_pointer: 8
       calls: '^(?:\w+ )?call'
       relative: &relative
@@ -220,6 +240,16 @@ variants:
       anchor_reach: 4096
       unresolved: [{match: '^add\s+\w+, pc(?:, \w+)?$'}, {match: '^ldr\s+\w+, \[pc, [a-z]'}, {match: '^mrc|__aeabi_read_tp'}]
       halves: '^movt'
+      absolute: [{match: '^(\.word\s+)(\w+)$', number: 2, with: '$1{}'}]
+      absolute_pairs:
+        register: &arm_register '\b(r\d+|sb|sl|fp|ip|lr)\b'
+        saved: &arm_saved r4 r5 r6 r7 r8 r9 r10 r11 sb sl fp
+        first: {match: '^(movw[a-z]*)\s+(\w+), #(\w+)$', number: 3, with: '$1 $2, #:lower16:{}'}
+        first_register: 2
+        start: low
+        second:
+          - {match: '^(movt[a-z]*)\s+(\w+), #(\w+)$', register: 2, number: 3, with: '$1 $2, #:upper16:{}'}
+      data_mapping: $d $d.*
       mapping: $a $t $a.* $t.*
       relative_pointer: 23
       symbols:
@@ -243,8 +273,8 @@ variants:
             - {match: '^\.word\s+(\w+)$', with: '.word {}', number: 1}
             - {match: '#(\w+)$', with: '{}', number: 1}
       pairs:
-        register: '\b(r\d+|sb|sl|fp|ip|lr)\b'
-        saved: r4 r5 r6 r7 r8 r9 r10 r11 sb sl fp
+        register: *arm_register
+        saved: *arm_saved
         first: {match: '^ldr(?:\.w)?\s+(\w+), \[pc(?:, #-?\w+)?\]$', then: '^\.word\s+(\w+)$', with: '.word {}'}
         start: literal
         relative: R_ARM_REL32 R_ARM_GOTPC R_ARM_BASE_PREL
@@ -252,6 +282,7 @@ variants:
           - {match: '^add\s+(\w+), pc$', register: 1, ahead: 4}
           - {match: '^add\s+\w+, pc, (\w+)$', register: 1, ahead: 8}
           - {match: '^ldr\s+\w+, \[pc, (\w+)\]$', register: 1, ahead: 8}
+          - {match: '^ldr(?:\.w)?\s+\w+, \[\w+, ([a-z]\w+)\]$', register: 1, in_got: true}
 
   - name: riscv
     detect:
@@ -269,6 +300,15 @@ variants:
       anchor_reach: 2048
       unresolved: [{match: '^auipc'}, {match: '[\s,(][gt]p\b'}]
       halves: '^(?:c\.)?lui'
+      absolute_pairs:
+        register: '\b(ra|[ast]\d+)\b'
+        saved: s#
+        first: {match: '^lui\s+(\w+), ?(\w+)$', number: 2, with: 'lui $1, %hi({})'}
+        start: high
+        second:
+          - {match: '^addi?\s+(\w+), ?(\w+), ?(-?\d\w*)$', register: 2, number: 3, with: 'addi $1, $2, %lo({})'}
+          - {match: '^mv\s+(\w+), ?(\w+)$', register: 2, with: 'addi $1, $2, %lo({})'}
+          - {match: '(-?\b\d\w*)\((\w+)\)$', register: 2, number: 1, with: '%lo({})($2)'}
       relative_pointer: 3
       hints: R_RISCV_RELAX R_RISCV_ALIGN R_RISCV_TPREL_ADD
       differences: {33 37: 1, 34 38: 2, 35 39: 4, 36 40: 8}

@@ -32,6 +32,8 @@ pub struct Options {
     pub annotate_divergence: bool,
     /// What else to hide, at the risk of hiding a real change.
     pub lossy: Lossy,
+    /// Ask a disassembler for the lines of source.
+    pub(crate) source_lines: bool,
 }
 
 /// Switches that give up the promise.

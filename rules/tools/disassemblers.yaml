@@ -26,6 +26,7 @@
   variable: OBJDUMP
   programs: objdump x86_64-linux-gnu-objdump i686-linux-gnu-objdump llvm-objdump
   arguments: -drz
+  source_lines: -l
   variants: {intel: -M intel}
   package: binutils or LLVM
 
@@ -33,23 +34,27 @@
   variable: OBJDUMP
   programs: aarch64-linux-gnu-objdump aarch64-none-elf-objdump objdump llvm-objdump
   arguments: -drz
+  source_lines: -l
   package: binutils for AArch64 or LLVM
 
 - files: Elf_Arm
   variable: OBJDUMP
   programs: arm-linux-gnueabihf-objdump arm-linux-gnueabi-objdump arm-none-eabi-objdump objdump llvm-objdump
   arguments: -drz
+  source_lines: -l
   package: binutils for ARM or LLVM
 
 - files: Elf_Riscv*
   variable: OBJDUMP
   programs: riscv64-linux-gnu-objdump riscv64-unknown-elf-objdump riscv32-unknown-elf-objdump objdump llvm-objdump
   arguments: -drz
+  source_lines: -l
   package: binutils for RISC-V or LLVM
 
 - files: MachO_X86_64 MachO_Aarch64 Coff_X86_64 Coff_I386 Coff_Aarch64 Pe_X86_64 Pe_I386 Pe_Aarch64
   variable: OBJDUMP
   programs: llvm-objdump objdump
   arguments: -drz
+  source_lines: -l
   variants: {intel: -M intel}
   package: LLVM

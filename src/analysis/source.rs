@@ -59,6 +59,24 @@ impl LineTable {
         Ok(table)
     }
 
+    /// The table for what a disassembler has printed; see `Listed::locations`.
+    pub fn listed(locations: &[(u32, Option<(String, u32)>)]) -> Self {
+        let (mut table, mut numbers) = (LineTable::default(), FxHashMap::default());
+        for (from, location) in locations {
+            let location = location.as_ref().map_or((u32::MAX, 1), |(path, line)| {
+                let count = numbers.len() as u32;
+                (*numbers.entry(path).or_insert(count), *line)
+            });
+            table.locations.push((*from, location));
+        }
+        table.locations.sort_by_key(|&(from, _)| from);
+        for (path, number) in numbers {
+            let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            table.files.insert(number, (name.to_owned(), path.into()));
+        }
+        table
+    }
+
     pub fn is_empty(&self) -> bool {
         self.locations.is_empty()
     }

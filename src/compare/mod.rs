@@ -101,6 +101,7 @@ pub(crate) fn compare_as(
     before: Input,
     after: Input,
 ) -> Result<Comparison> {
+    let options = &Options { source_lines: view.source, ..options.clone() };
     let (keep_lines, explain, assemblable, sort_functions, sort_blocks) = Default::default();
     let whole_files = Options {
         functions: Vec::new(),

@@ -94,6 +94,15 @@ impl<'a, 'm> Side<'a, 'm> {
         self.new_names.get(&index).map_or(self.name(index), |name| name)
     }
 
+    /// The same, but a function without a symbol goes by its address, which a reader can look up.
+    pub fn shown_name(&self, index: FragmentId) -> &[u8] {
+        let name = &*self.fragment(index).name;
+        let is_nameless = |module: &Module| {
+            str::from_utf8(name).is_ok_and(|name| module.input.listed.nameless.contains(name))
+        };
+        if self.module.is_some_and(is_nameless) { name } else { self.own_name(index) }
+    }
+
     pub fn fragment(&self, index: FragmentId) -> &'a Fragment {
         &self.module.expect("an empty text has no fragments").layout.fragments[index]
     }

@@ -92,8 +92,11 @@ fn describe(run: &[Row], starts: [u32; 2], sources: &mut [Sources; 2]) -> Vec<(u
 impl Sources {
     fn new(module: Option<&Module>, origin: Option<&Origin>) -> Result<Self> {
         let Some(Module { dialect, input, .. }) = module else { return Ok(Sources::default()) };
-        let table = LineTable::read(dialect, BufReader::new(input.reader()))
-            .map_err(Error::file(input.name()))?;
+        let table = match &input.listed.locations[..] {
+            [] => LineTable::read(dialect, BufReader::new(input.reader())),
+            locations => Ok(LineTable::listed(locations)),
+        };
+        let table = table.map_err(Error::file(input.name()))?;
         let folder = Path::new(input.name()).parent().unwrap_or(Path::new(""));
         let find = |(&number, (name, path)): (&u32, &(String, PathBuf))| {
             let is_source = |path: &PathBuf| {

@@ -210,7 +210,7 @@ impl Part {
         let [old_name, name] = first.map(|first| {
             first
                 .filter(|_| !pair.is_rest)
-                .map(|(side, index)| printable(sides[side].own_name(index)))
+                .map(|(side, index)| printable(sides[side].shown_name(index)))
         });
         let [old_line, new_line] =
             first.map(|first| first.map(|(side, index)| sides[side].fragment(index).line));

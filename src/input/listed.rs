@@ -20,6 +20,10 @@ pub(crate) struct Listed {
     pub encodings: Vec<Encoding>,
     /// One for each object file.
     pub bytes: Vec<Bytes>,
+    /// The names that were made up for functions without a symbol.
+    pub nameless: rustc_hash::FxHashSet<String>,
+    /// From which line on the code comes from which file and line of source, if that is known.
+    pub locations: Vec<(u32, Option<(String, u32)>)>,
 }
 
 /// The bits of one instruction, of which a disassembler does not print all.

@@ -34,6 +34,8 @@ pub struct Instruction<'t> {
     pub is_done: bool,
     /// A name has taken the place of a number in it.
     pub is_symbolic: bool,
+    /// It sets a part of a number that is known, and is no address.
+    pub is_constant: bool,
     pub is_padding: bool,
     /// As `Encoding::bits` and `Encoding::schedule`.
     pub bits: (u128, u8),
@@ -150,6 +152,7 @@ impl<'t> Instruction<'t> {
             relocations: relocations(format, &whole[line.len()..]).collect(),
             is_done: false,
             is_symbolic: false,
+            is_constant: false,
             is_padding: false,
             bits: (0, 0),
             schedule: 0,

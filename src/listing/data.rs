@@ -145,6 +145,8 @@ impl<'u> Writer<'_, 'u, '_> {
         let named = self.places.named.get(&start).cloned();
         let is_inside = named.is_none() && self.places.object_at(start).is_some();
         let is_constant = named.is_none() && !is_inside;
+        let width = self.places.widths.get(&start).copied().unwrap_or(u64::MAX);
+        let is_read_in_place = self.places.is_linked && !has_pointers && width < u64::MAX;
         if let Some((name, size)) = &named {
             self.places
                 .symbol_statements(section, start, name)
@@ -159,11 +161,12 @@ impl<'u> Writer<'_, 'u, '_> {
             && (start.address != section.address || self.places.constants.contains(&start))
         {
             self.out.line(&format!("{}:", self.places.label(start)));
-            // The linker stores a string that is the tail of another only once.
-            end = end.max(
-                start.address
-                    + shared_string(section, start.address).filter(|_| !has_pointers).unwrap_or(0),
-            );
+            if is_read_in_place {
+                end = without_padding(section, start.address..end, width);
+            } else if !has_pointers {
+                // The linker stores a string that is the tail of another only once.
+                end = end.max(start.address + shared_string(section, start.address).unwrap_or(0));
+            }
         }
         let (mut at, first) = (start.address, self.out.next);
         for (&address, pointers) in section.pointers.range(start.address..end) {
@@ -172,7 +175,8 @@ impl<'u> Writer<'_, 'u, '_> {
             statements.iter().for_each(|text| self.out.statement(text));
             at = at.max(address.saturating_add(bytes.into()));
         }
-        let ends_in_string = self.plain(section, at..end.max(at), is_constant && !has_pointers);
+        let ends_in_string =
+            self.plain(section, at..end.max(at), is_constant && !has_pointers && !is_read_in_place);
         Written {
             lines: 0..0,
             is_named: !is_constant,
@@ -199,7 +203,8 @@ impl<'u> Writer<'_, 'u, '_> {
                     || is_constant
                         && text > 0
                         && (is_last || ends == 1)
-                        && !(text == 1 && ends == 3));
+                        && (!(text == 1 && ends == 3)
+                            || rest.len() as u64 == range.end - range.start && is_last));
             let (statement, used) = if is_string {
                 let escaped = rest[..text].escape_ascii().to_string().replace("\\'", "'");
                 let is_padded =
@@ -257,6 +262,13 @@ fn may_be_padding(section: &Section, zeros: Range<u64>) -> bool {
     let alignment = section.alignment.min(1 << zeros.end.trailing_zeros().min(63));
     zeros.end - zeros.start < alignment
         && (zeros.end < section.end() || zeros.is_empty() || section.is_mergeable)
+}
+
+/// The end of a constant of which `width` bytes are read, if what follows those may be padding.
+fn without_padding(section: &Section, constant: Range<u64>, width: u64) -> u64 {
+    let rest = constant.start.saturating_add(width).min(constant.end)..constant.end;
+    let is_zero = stored(section, rest.clone()).iter().all(|&byte| byte == 0);
+    if is_zero && may_be_padding(section, rest.clone()) { rest.start } else { constant.end }
 }
 
 /// The length, with its zero, of the string that starts at `address`.

@@ -2,7 +2,7 @@
 
 use super::code::{Instruction, Relocation, Target};
 use super::image::Referent;
-use super::line::{hexadecimal, number, symbol, symbol_and_addend, with_addend};
+use super::line::{number, symbol, symbol_and_addend, with_addend};
 use super::places::{Access, Place, Places};
 use super::reach::Use;
 use crate::rules::listing::{Field, Format, Relocations};
@@ -48,6 +48,14 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
         }
     }
     note_unresolved(places, section, code);
+    if places.is_absolute() {
+        super::absolute::name_numbers(places, code);
+    }
+    if let Some(got) =
+        places.format.got.as_ref().filter(|_| places.is_linked && places.image.is_some())
+    {
+        super::got::name_offsets(places, got, code);
+    }
     lacks_relocations
 }
 
@@ -82,7 +90,7 @@ fn find_homes(places: &Places, section: usize, code: &mut [Instruction]) {
 }
 
 /// Notes the data that the instructions may use by a number, and not by a name.
-fn note_unresolved(places: &mut Places, section: usize, code: &mut [Instruction]) {
+fn note_unresolved(places: &mut Places, section: usize, code: &[Instruction]) {
     let format = places.format;
     let own_section = &places.unit.sections[section].name;
     for rule in &format.reaches {
@@ -100,28 +108,13 @@ fn note_unresolved(places: &mut Places, section: usize, code: &mut [Instruction]
             let is_next = |then| code.get(at + 1).is_some_and(|next| is_plain(next, then));
             field.pattern.matches(&code[at].text) && field.then.as_ref().is_none_or(is_next)
         };
-        let is_half = image.is_absolute && format.halves.matches(&code[at].text);
+        let is_half =
+            image.is_absolute && !code[at].is_constant && format.halves.matches(&code[at].text);
         (!code[at].is_symbolic || format.calls.matches(&code[at].text))
             && (is_half || format.unresolved.iter().any(fits))
     };
     if places.is_guessed(section) || (0..code.len()).any(is_unresolved) {
         places.uses.push(Use::Everything);
-    }
-    // A number that could be an address stays, and what it would point to stands beside it.
-    for instruction in
-        code.iter_mut().filter(|one| image.is_absolute && !one.text.starts_with("undecoded"))
-    {
-        let words = instruction.text.split(|c: char| !c.is_ascii_alphanumeric());
-        let numbers: Vec<u64> =
-            words.filter(|word| word.starts_with("0x")).filter_map(hexadecimal).collect();
-        for place in
-            numbers.into_iter().map(|number| places.at_address(number)).collect::<Vec<Place>>()
-        {
-            places.access = Access::Address;
-            if let Some(name) = places.name(place) {
-                instruction.text += &format!(" {} .address {name}", format.separator);
-            }
-        }
     }
 }
 

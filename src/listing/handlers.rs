@@ -1,10 +1,15 @@
 //! Finds what unwinding tables say of exceptions: each function's personality routine, and the
 //! table of its handlers. The rest of them describes frames, which is left out as in assembly.
+//! In a linked file they also tell where functions start and end.
 
 use super::image::{Image, Pointer, Role, Section};
 use super::places::{Place, Places};
+use crate::rules::listing::Format;
 use crate::rules::schema::listing::Unwinding;
-use gimli::{BaseAddresses, CieOrFde, EhFrame, RunTimeEndian, UnwindSection};
+use gimli::{
+    BaseAddresses, CallFrameInstruction, CieOrFde, EhFrame, EndianSlice, RunTimeEndian,
+    UnwindSection,
+};
 use std::collections::BTreeMap;
 
 /// In ARM's index, an entry for a function that no exception may pass.
@@ -57,6 +62,74 @@ pub fn read<'u>(places: &Places<'u>) -> Result<Handlers<'u>, String> {
     Ok(found)
 }
 
+/// The code that one entry of an unwinding table describes.
+pub struct Frame {
+    /// Its start, if the table does not say.
+    pub end: u64,
+    /// It starts inside a frame that other code has set up.
+    pub is_continued: bool,
+}
+
+/// The entries of a linked file, by their starts. A damaged table is left to [`read`] to report.
+pub fn frames(format: &Format, image: &Image) -> BTreeMap<u64, Frame> {
+    let mut frames = BTreeMap::new();
+    for section in image.sections.iter().filter(|section| section.role == Role::Unwinding) {
+        match format.unwinding(&section.name) {
+            Some(Unwinding::Dwarf) => _ = dwarf_frames(image, section, &mut frames),
+            Some(Unwinding::Arm) => {
+                for offset in (0..section.bytes.len() as u64).step_by(8) {
+                    let at = section.address.wrapping_add(offset);
+                    let start = at.wrapping_add_signed(distance31(image, section, at)) & !1;
+                    frames.entry(start).or_insert(Frame { end: start, is_continued: false });
+                }
+            }
+            _ => {}
+        }
+    }
+    frames
+}
+
+fn dwarf_frames(
+    image: &Image,
+    section: &Section,
+    frames: &mut BTreeMap<u64, Frame>,
+) -> gimli::Result<()> {
+    use CallFrameInstruction::{DefCfa, DefCfaExpression, DefCfaOffset, DefCfaRegister};
+    let (table, bases) = dwarf_table(image, section);
+    let mut entries = table.entries(&bases);
+    while let Some(entry) = entries.next()? {
+        let CieOrFde::Fde(partial) = entry else { continue };
+        let entry = partial.parse(EhFrame::cie_from_offset)?;
+        let first = entry.instructions(&table, &bases).next().ok().flatten();
+        let is_continued = matches!(
+            first,
+            Some(
+                DefCfa { .. }
+                    | DefCfaOffset { .. }
+                    | DefCfaRegister { .. }
+                    | DefCfaExpression { .. }
+            )
+        );
+        frames.insert(entry.initial_address(), Frame { end: entry.end_address(), is_continued });
+    }
+    Ok(())
+}
+
+fn dwarf_table<'s>(
+    image: &Image,
+    section: &'s Section,
+) -> (EhFrame<EndianSlice<'s, RunTimeEndian>>, BaseAddresses) {
+    let endian = if image.is_little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
+    let mut table = EhFrame::new(&section.bytes, endian);
+    table.set_address_size(image.word_bytes);
+    (table, BaseAddresses::default().set_eh_frame(section.address))
+}
+
+/// A word of ARM's index, read as a distance of 31 bits.
+fn distance31(image: &Image, section: &Section, at: u64) -> i64 {
+    i64::from((image.stored(section, at, 4).unwrap_or_default() as i32) << 1 >> 1)
+}
+
 impl<'u> Reader<'_, 'u> {
     fn subject(&self, pointer: &'u Pointer) -> Subject<'u> {
         self.places.target(pointer).map_or(Subject::Symbol(pointer), Subject::Place)
@@ -80,11 +153,7 @@ impl<'u> Reader<'_, 'u> {
 
     /// In an object file, the relocations of an entry tell what its fields will be.
     fn dwarf(&mut self) -> gimli::Result<()> {
-        let endian =
-            if self.image.is_little_endian { RunTimeEndian::Little } else { RunTimeEndian::Big };
-        let mut table = EhFrame::new(&self.section.bytes, endian);
-        table.set_address_size(self.image.word_bytes);
-        let bases = BaseAddresses::default().set_eh_frame(self.section.address);
+        let (table, bases) = dwarf_table(self.image, self.section);
         let mut entries = table.entries(&bases);
         while let Some(entry) = entries.next()? {
             let CieOrFde::Fde(partial) = entry else { continue };
@@ -130,9 +199,8 @@ impl<'u> Reader<'_, 'u> {
         for offset in (0..self.section.bytes.len() as u64).step_by(8) {
             let at = self.section.address.wrapping_add(offset);
             let word = |at: u64| self.image.stored(self.section, at, 4).unwrap_or_default();
-            // A distance of 31 bits.
             let target = |at: u64| {
-                let distance = i64::from((word(at) as i32) << 1 >> 1);
+                let distance = distance31(self.image, self.section, at);
                 let relocated = self
                     .section
                     .pointers

@@ -9,10 +9,13 @@
 //!         5e: R_X86_64_PLT32  puts-0x4
 //! ```
 
+mod absolute;
+mod bounds;
 mod call_sites;
 mod code;
 mod data;
 mod fold;
+mod got;
 mod handlers;
 mod image;
 mod line;
@@ -44,7 +47,7 @@ const HEAD_BYTES: u64 = 1 << 12;
 /// The assembler text for `input`, if that is a listing.
 pub(crate) fn from_text(rules: &Rules, options: &Options, input: &Input) -> Result<Option<Input>> {
     let Some(format) = recognise(rules, options, input)? else { return Ok(None) };
-    translate(&format, input, &[], |_| Ok(()))
+    translate(&format, input, &mut [], |_| Ok(()))
 }
 
 /// The assembler text for `input`, if that is a file that a disassembler reads. `digest` sums up
@@ -78,32 +81,34 @@ pub(crate) fn from_binary(
     }
     let bytes = images.iter_mut().flat_map(|image| std::mem::take(&mut image.bytes)).collect();
     let warnings: Vec<String> = warning.into_iter().chain(unread_warning(&images)).collect();
-    let translated = translate(&format, &listing, if is_complete { &[] } else { &images }, |out| {
-        out.listed.bytes = bytes;
-        out.listed.warnings.extend(warnings);
-        if !others.is_empty() {
-            out.group("members", others);
-        }
-        let first = out.next;
-        for (name, text) in texts {
-            // The name starts with that of the copy, and with a count.
-            let own = line::quoted(name.splitn(3, '.').last().unwrap_or_default());
-            out.statement(&format!(
-                ".embedded {own}, {:#018x}",
-                digest(Input::from_bytes(name, text))?
-            ));
-        }
-        let mut functions: Vec<u32> = out.listed.encodings.iter().map(|one| one.function).collect();
-        functions.dedup();
-        let embedded = first..out.next;
-        out.listed.reaches.extend(
-            functions
-                .into_iter()
-                .filter(|_| !embedded.is_empty())
-                .map(|line| (line, embedded.clone())),
-        );
-        Ok(())
-    });
+    let translated =
+        translate(&format, &listing, if is_complete { &mut [] } else { &mut images }, |out| {
+            out.listed.bytes = bytes;
+            out.listed.warnings.extend(warnings);
+            if !others.is_empty() {
+                out.group("members", others);
+            }
+            let first = out.next;
+            for (name, text) in texts {
+                // The name starts with that of the copy, and with a count.
+                let own = line::quoted(name.splitn(3, '.').last().unwrap_or_default());
+                out.statement(&format!(
+                    ".embedded {own}, {:#018x}",
+                    digest(Input::from_bytes(name, text))?
+                ));
+            }
+            let mut functions: Vec<u32> =
+                out.listed.encodings.iter().map(|one| one.function).collect();
+            functions.dedup();
+            let embedded = first..out.next;
+            out.listed.reaches.extend(
+                functions
+                    .into_iter()
+                    .filter(|_| !embedded.is_empty())
+                    .map(|line| (line, embedded.clone())),
+            );
+            Ok(())
+        });
     translated?.ok_or_else(no_listing).map(Some)
 }
 
@@ -128,7 +133,7 @@ fn recognise(rules: &Rules, options: &Options, listing: &Input) -> Result<Option
 fn translate(
     format: &Format,
     listing: &Input,
-    images: &[Image],
+    images: &mut [Image],
     append: impl FnOnce(&mut Output) -> Result<()>,
 ) -> Result<Option<Input>> {
     let Some(units) = outline::units(format, listing)? else { return Ok(None) };

@@ -3,7 +3,7 @@
 
 use super::image::{self, Pointer, Referent, Role};
 use super::line::{symbol, symbol_and_addend, with_addend};
-use super::places::{Access, Place, Places};
+use super::places::{Access, NAMESAKE, Place, Places};
 use super::reach::Use;
 
 impl Places<'_> {
@@ -42,6 +42,12 @@ impl Places<'_> {
             };
             return Some(with_addend(name, (place.address - start.address) as i64));
         }
+        // Such an address marks a bound, as that of the data that start-up code copies.
+        if self.is_linked && place.address == section.end() {
+            return Some(self.offset(place));
+        }
+        let width = if let Access::Bytes(bytes) = self.access { bytes } else { u64::MAX };
+        self.widths.entry(place).and_modify(|most| *most = width.max(*most)).or_insert(width);
         self.constants.insert(place);
         self.used.push(place);
         Some(self.label(place))
@@ -242,5 +248,6 @@ impl Places<'_> {
 
 /// The symbol of a name such as `total$2`, which the second of its kind gets.
 fn unnumbered(name: &str) -> Option<&str> {
-    name.rsplit_once('$').filter(|(_, count)| count.parse::<u32>().is_ok()).map(|(first, _)| first)
+    let parted = name.rsplit_once(NAMESAKE).or_else(|| name.rsplit_once('$'));
+    parted.filter(|(_, count)| count.parse::<u32>().is_ok()).map(|(first, _)| first)
 }

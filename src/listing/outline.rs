@@ -25,12 +25,27 @@ pub struct Section {
     pub symbols: Vec<(u64, String)>,
 }
 
+#[derive(Default)]
 pub struct Function {
     /// Empty for code under no heading.
     pub name: String,
     pub section: usize,
     pub address: u64,
     pub range: Range<u64>,
+    /// Its first line in the listing gives a name.
+    pub has_heading: bool,
+    /// It has no symbol, and nothing calls it.
+    pub may_be_part: bool,
+    /// For a part without a name: the address of its function.
+    pub owner: Option<u64>,
+}
+
+impl Function {
+    /// If its name says that it is a part: the name of its function, and the ending.
+    pub fn as_part(&self, format: &Format) -> Option<(&str, &str)> {
+        let mut splits = self.name.match_indices('.').map(|(dot, _)| self.name.split_at(dot));
+        splits.find(|(_, ending)| format.parts.matches(ending.as_bytes()))
+    }
 }
 
 impl Unit {
@@ -44,7 +59,15 @@ impl Unit {
     fn start_function(&mut self, name: String, address: u64, offset: u64) {
         self.section();
         let section = self.sections.len() - 1;
-        self.functions.push(Function { name, section, address, range: offset..offset });
+        let (range, has_heading) = (offset..offset, !name.is_empty());
+        self.functions.push(Function {
+            name,
+            section,
+            address,
+            range,
+            has_heading,
+            ..Function::default()
+        });
     }
 }
 

@@ -22,6 +22,14 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
         let is_first = |instruction: &Instruction| pairs.first.pattern.matches(&instruction.text);
         return places.image.is_none() && !places.unit.has_relocations && code.iter().any(is_first);
     }
+    follow(places, pairs, section, code);
+    if let Some(pairs) = places.format.absolute_pairs.as_ref().filter(|_| places.is_absolute()) {
+        follow(places, pairs, section, code);
+    }
+    false
+}
+
+fn follow(places: &mut Places, pairs: &Pairs, section: usize, code: &mut [Instruction]) {
     let mut started = Started::new();
     let mut at_targets: FxHashMap<u64, Started> = FxHashMap::default();
     for index in 0..code.len() {
@@ -42,7 +50,7 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
                     second.with.as_ref().map_or(text.clone(), |with| found.replaced(with, &name)),
                 );
             }
-            base = Some(found.range(second.register).end).filter(|_| second.ahead.is_none());
+            base = Some(found.range(second.register).end).filter(|_| pairs.start != Start::Literal);
             break;
         }
         if !started.is_empty() {
@@ -56,7 +64,7 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
             }
         }
         if let Some(found) = pairs.first.pattern.find(&text) {
-            started.push((found.get(1).to_owned(), index));
+            started.push((found.get(pairs.first_register).to_owned(), index));
         } else if let Some(target) = code[index].target.as_ref().filter(|t| t.operand.is_some()) {
             at_targets.entry(target.address).or_insert_with(|| started.clone());
         }
@@ -70,7 +78,6 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
             instruction.finish(text);
         }
     }
-    false
 }
 
 /// The rules leave out which first step a relocation completes, since the register tells. Where
@@ -90,9 +97,18 @@ fn check_completions(pairs: &Pairs, section: usize, code: &mut [Instruction]) {
                 relocation.home.is_some_and(|home| Some(&home.plus(relocation.addend)) != expected);
         }
         if let Some(found) = pairs.first.pattern.find(text) {
-            latest.insert(found.get(1).into(), Place { section, address: *address });
+            latest.insert(
+                found.get(pairs.first_register).into(),
+                Place { section, address: *address },
+            );
         }
     }
+}
+
+/// The name of the GOT's slot at `offset`. A compiler takes no other number this small from a pool.
+fn slot(places: &mut Places, offset: i64) -> Option<String> {
+    let (_, got) = places.sections().find(|(_, section)| places.is_address_table(section))?;
+    (0..got.size as i64).contains(&offset).then(|| places.in_got(got.address, offset))?
 }
 
 /// The two steps of one address, by their places in the function.
@@ -115,14 +131,28 @@ impl Join<'_> {
         let start = match (&first.target, field.pattern.find(&first.text)) {
             (Some(target), _) if first.is_done || self.pairs.start == Start::Page => target.address,
             (_, found) => {
-                let upper = (number(found?.get(field.number?))? << 12) as i32;
-                first.address.wrapping_add_signed(upper.into())
+                let own = number(found?.get(field.number?))?;
+                let upper = i64::from((own << 12) as i32);
+                match self.pairs.start {
+                    Start::Low => own as u64,
+                    Start::High if places.image?.word_bytes == 4 => u64::from(upper as u32),
+                    Start::High => upper as u64,
+                    _ => first.address.wrapping_add_signed(upper),
+                }
             }
         };
-        let address = start.wrapping_add_signed(offset);
-        let remark = code[self.index].target.as_ref().filter(|target| target.address == address);
-        let name =
-            places.annotated(self.section, address, remark.map_or("", |target| target.symbol));
+        let shift = if self.pairs.start == Start::Low { 16 } else { 0 };
+        let address = start.wrapping_add_signed(offset << shift);
+        let name = if matches!(self.pairs.start, Start::Low | Start::High) {
+            if places.is_mere_number(address) {
+                [self.first, self.index].iter().for_each(|&at| code[at].is_constant = true);
+            }
+            places.absolute(address)?
+        } else {
+            let remark =
+                code[self.index].target.as_ref().filter(|target| target.address == address);
+            places.annotated(self.section, address, remark.map_or("", |target| target.symbol))
+        };
         let first = &mut code[self.first];
         if !first.is_done {
             let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);
@@ -134,11 +164,17 @@ impl Join<'_> {
 
     /// The literal holds the distance from the second step to what is meant.
     fn literal(&self, places: &mut Places, code: &mut [Instruction]) -> Option<String> {
-        let (field, ahead) = (&self.pairs.first, self.second.ahead?);
+        let field = &self.pairs.first;
         let (at, anchor) = (code[self.first].target.as_ref()?.address, code[self.index].address);
         let position = code.binary_search_by_key(&at, |word| word.address).ok()?;
         let word = &mut code[position];
         let found = field.then.as_ref()?.find(&word.text).filter(|_| !word.is_done)?;
+        if self.second.in_got {
+            let name = slot(places, stored_number(found.get(1))?)?;
+            word.resolve(found.replaced(&field.with, &name));
+            return None;
+        }
+        let ahead = self.second.ahead?;
         let reached =
             anchor.wrapping_add(ahead.into()).wrapping_add_signed(stored_number(found.get(1))?);
         let name = match word.relocations[..] {

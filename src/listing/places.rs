@@ -8,6 +8,8 @@ use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Stands between a name and its number in a linked file.
+pub const NAMESAKE: &str = ".local_";
 const FIRST_UNWRITTEN_SECTION: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -38,14 +40,30 @@ pub enum Access {
 pub struct Taken {
     sections: usize,
     names: FxHashMap<String, u32>,
+    /// In a linked file: the local symbols that share their names, with their addresses.
+    namesakes: FxHashSet<(String, u64)>,
 }
 
 impl Taken {
-    fn unique(&mut self, name: &str) -> String {
-        match *self.names.entry(name.into()).and_modify(|count| *count += 1).or_insert(1) {
+    fn unique(&mut self, name: &str, address: u64) -> String {
+        let is_namesake =
+            !self.namesakes.is_empty() && self.namesakes.contains(&(name.into(), address));
+        let key = if is_namesake { format!("{name}{NAMESAKE}") } else { name.to_owned() };
+        match *self.names.entry(key).and_modify(|count| *count += 1).or_insert(1) {
+            count if is_namesake => format!("{name}{NAMESAKE}{count}"),
             1 => name.to_owned(),
             count => format!("{name}${count}"),
         }
+    }
+
+    /// Which of them comes first depends on the order of linking. So each gets a number, which the
+    /// rules take for noise.
+    fn find_namesakes(&mut self, image: &Image) {
+        let symbols = || image.sections.iter().flat_map(|section| &section.symbols);
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        symbols().for_each(|found| *counts.entry(&found.name).or_default() += 1);
+        let shared = symbols().filter(|found| !found.is_global && counts[&*found.name] > 1);
+        self.namesakes = shared.map(|found| (found.name.clone(), found.address)).collect();
     }
 }
 
@@ -67,6 +85,8 @@ pub struct Places<'u> {
     pub parts: FxHashMap<usize, Vec<usize>>,
     /// Data without a symbol that something refers to.
     pub constants: BTreeSet<Place>,
+    /// For each of them, the most bytes that are read there: `u64::MAX` if its address is taken.
+    pub widths: FxHashMap<Place, u64>,
     /// Those that were referred to since this was last emptied.
     pub used: Vec<Place>,
     /// Tables that are written with their function, and where each ends.
@@ -82,6 +102,10 @@ pub struct Places<'u> {
     pub attributed: Vec<(u32, Use)>,
     /// Some address has stayed a number.
     pub is_unresolved: bool,
+    /// A digest of the numbers that were taken for addresses.
+    pub named_numbers: u64,
+    /// The address of the GOT, once code has been found to count from it.
+    pub got: Option<u64>,
     /// Sections of code in which the disassembler can only guess the instruction set.
     guessed: FxHashSet<usize>,
     /// The function that starts at each place.
@@ -108,6 +132,9 @@ impl<'u> Places<'u> {
             named: BTreeMap::new(),
             parts: FxHashMap::default(),
             constants: BTreeSet::new(),
+            widths: FxHashMap::default(),
+            named_numbers: 0,
+            got: None,
             used: Vec::new(),
             tables: BTreeMap::new(),
             indices: FxHashMap::default(),
@@ -120,6 +147,7 @@ impl<'u> Places<'u> {
             guessed: FxHashSet::default(),
             functions: BTreeMap::new(),
         };
+        image.filter(|image| image.is_linked).into_iter().for_each(|it| taken.find_namesakes(it));
         places.add_code(taken);
         if let Some(image) = image {
             places.add_image(image, taken);
@@ -145,12 +173,17 @@ impl<'u> Places<'u> {
         self.functions =
             (0..unit.functions.len()).map(|index| (self.start(index), index)).collect();
         let mut parts = Vec::new();
+        let indices: FxHashMap<u64, usize> =
+            unit.functions.iter().map(|it| it.address).zip(0..).collect();
         for (index, function) in unit.functions.iter().enumerate() {
+            if let Some(&owner) = function.owner.and_then(|address| indices.get(&address)) {
+                self.parts.entry(owner).or_default().push(index);
+            }
             let name = &function.name;
-            match name.match_indices('.').find(|&(dot, _)| self.is_part(&name[dot..])) {
-                Some((dot, _)) => parts.push((index, name.split_at(dot))),
+            match function.as_part(self.format) {
+                Some(part) => parts.push((index, part)),
                 None if name.is_empty() => {}
-                None => self.name_function(index, &taken.unique(name)),
+                None => self.name_function(index, &taken.unique(name, function.address)),
             }
         }
         for (index, (owner, ending)) in parts {
@@ -166,10 +199,6 @@ impl<'u> Places<'u> {
                 self.named.insert(self.start(index), (name, 0));
             }
         }
-    }
-
-    fn is_part(&self, ending: &str) -> bool {
-        self.format.parts.matches(ending.as_bytes())
     }
 
     fn name_function(&mut self, index: usize, name: &str) {
@@ -221,10 +250,18 @@ impl<'u> Places<'u> {
                 let is_inside = (read.address..=read.end()).contains(&found.address);
                 let is_object = is_data && is_inside && !is_label && !self.is_address_table(read);
                 if is_object && self.named.get(&place).is_none_or(|(_, size)| *size < found.size) {
-                    self.named.insert(place, (symbol(&taken.unique(&found.name)), found.size));
+                    self.named.insert(
+                        place,
+                        (symbol(&taken.unique(&found.name, found.address)), found.size),
+                    );
                 }
             }
         }
+    }
+
+    /// Whether any number may be an address.
+    pub fn is_absolute(&self) -> bool {
+        self.image.is_some_and(|image| image.is_absolute)
     }
 
     pub fn is_local(&self, name: &str) -> bool {
@@ -291,10 +328,14 @@ impl<'u> Places<'u> {
         })
     }
 
-    /// Whether it is in a part whose function is not known.
+    /// Whether it may be in a part whose function is not known.
     pub fn is_in_loose_part(&self, place: Place) -> bool {
         let function = self.function_at(place).filter(|_| self.is_instruction(place));
-        function.is_some_and(|function| !self.named.contains_key(&self.start(function)))
+        function.is_some_and(|function| {
+            let start = self.start(function);
+            !self.named.contains_key(&start)
+                || start == place && self.unit.functions[function].may_be_part
+        })
     }
 
     pub fn label(&self, place: Place) -> String {

@@ -36,6 +36,8 @@ struct Tool {
     arguments: String,
     /// Further arguments, by the variant of the dialect that the user asks for.
     variants: BTreeMap<String, String>,
+    /// Further arguments that make it print the lines of source.
+    source_lines: String,
     /// It writes files into its folder, and those are to be disassembled.
     unpacks: bool,
     /// It prints the data too.
@@ -91,7 +93,12 @@ pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
     fs::write(folder.path().join(FILE_NAME), &bytes).map_err(blame())?;
     let (mut files, mut texts) = (vec![bytes.into_owned()], Vec::new());
     let mut printed = tempfile::tempfile().map_err(blame())?;
-    let run = Run { name: input.name(), folder: folder.path(), wanted: &wanted };
+    let run = Run {
+        name: input.name(),
+        folder: folder.path(),
+        wanted: &wanted,
+        source_lines: options.source_lines,
+    };
     let mut tool = fitting[position];
     let mut program = run.first_that_works(tool, FILE_NAME.as_ref(), &mut printed)?;
     if tool.unpacks {
@@ -144,6 +151,7 @@ struct Run<'a> {
     name: &'a str,
     folder: &'a Path,
     wanted: &'a [&'a str],
+    source_lines: bool,
 }
 
 impl Run<'_> {
@@ -197,6 +205,7 @@ impl Run<'_> {
             program.into()
         };
         let further = self.wanted.iter().filter_map(|variant| tool.variants.get(*variant));
+        let further = further.chain(self.source_lines.then_some(&tool.source_lines));
         let mut command = Command::new(program);
         command
             .args(

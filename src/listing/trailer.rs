@@ -8,7 +8,7 @@ use super::output::Output;
 use super::places::{Access, Place, Places};
 use super::reach::Lines;
 use std::hash::{Hash, Hasher};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// An instruction, for the case that other code reads it as data.
 pub struct Raw {
@@ -144,6 +144,17 @@ impl Trailer<'_, '_, '_> {
                 (section.alignment, is_fixed.then_some(section.address)).hash(&mut hasher);
                 digests.push(hasher.finish());
             }
+        }
+        if image.is_absolute {
+            // These numbers were taken for addresses, and the text has only their names.
+            let pointers = image.sections.iter().flat_map(|it| it.pointers.values().flatten());
+            let pointers = pointers.map(|pointer| pointer.addend as u64);
+            let numbers = pointers.chain(image.fixed_values.iter().copied());
+            digests.push(numbers.fold(places.named_numbers, |all, number| {
+                all.wrapping_add(xxh3_64(&number.to_le_bytes()))
+            }));
+        } else if places.named_numbers != 0 {
+            digests.push(places.named_numbers);
         }
         digests.sort_unstable();
         digests.dedup();

@@ -12,7 +12,7 @@ use super::output::Output;
 use super::places::{Access, Place, Places, Taken};
 use super::reach::{Lines, Use};
 use super::trailer::{Raw, Trailer};
-use super::{call_sites, data, fold, tables};
+use super::{bounds, call_sites, data, fold, tables};
 use crate::input::listed::Encoding;
 use crate::rules::listing::Format;
 use crate::{BinaryError, Error, Input, Result};
@@ -27,7 +27,7 @@ pub fn all(
     format: &Format,
     listing: &Input,
     units: Vec<Unit>,
-    images: &[Image],
+    images: &mut [Image],
     out: &mut Output,
 ) -> Result<()> {
     let files = units.iter().filter(|unit| unit.name.is_some()).count();
@@ -35,11 +35,17 @@ pub fn all(
         let (held, listed) = (images.len(), files);
         return Err(BinaryError::MembersMissing { held, listed }.of(listing.name()));
     }
-    let (mut images, mut taken, mut lacks_relocations) = (images.iter(), Taken::default(), false);
+    let (mut images, mut taken, mut lacks_relocations) =
+        (images.iter_mut(), Taken::default(), false);
     let (mut layouts, mut unresolved): (Vec<u64>, Vec<u32>) = Default::default();
     for mut unit in units {
-        let image = unit.name.as_ref().and_then(|_| images.next());
+        let mut image = unit.name.as_ref().and_then(|_| images.next());
         image.iter().for_each(|image| prefer_symbols(format, &mut unit, image));
+        if let Some(image) = image.as_mut().filter(|image| image.is_linked) {
+            out.listed.nameless.extend(bounds::add_nameless(format, listing, &mut unit, image)?);
+            image.sort_symbols();
+        }
+        let image = image.map(|image| &*image);
         let places = Places::new(format, &unit, image, &mut taken);
         let handlers = handlers::read(&places)
             .map_err(|cause| BinaryError::Table(cause.to_string()).of(listing.name()))?;
@@ -215,6 +221,12 @@ impl<'u> Writer<'_, 'u, '_> {
             extents.push(body.extent);
         }
 
+        if !added.is_empty() && !self.out.listed.locations.is_empty() {
+            // The parts stand on the last line, and come from other lines of source than that.
+            let last = lines.iter().rposition(|line| line.starts_with('.')).unwrap_or(0);
+            self.out.listed.locations.push((self.out.next + last as u32, None));
+        }
+
         // Which constants are tables is known only now, and their labels say so.
         let used = std::mem::take(&mut self.places.used);
         let before: Vec<String> = used.iter().map(|&place| self.places.label(place)).collect();
@@ -262,6 +274,8 @@ impl<'u> Writer<'_, 'u, '_> {
             extent: place(function.address)..place(end),
             handlers: Vec::new(),
         };
+        let has_name = !function.name.is_empty();
+        body.lines.extend((has_name && !function.has_heading).then(String::new));
         for &(text, role) in &code.lines {
             let line = match role {
                 Role::Instruction(at) => {
@@ -278,15 +292,27 @@ impl<'u> Writer<'_, 'u, '_> {
                 }
                 Role::Gap(bytes) => format!("\t.zero {bytes}"),
                 Role::Other if format.is_assembly => format.rewrites.apply(text),
-                Role::Other if is_main => format!("# {text}"),
+                Role::Other if is_main => {
+                    self.note_location(self.out.next + body.lines.len() as u32, text);
+                    format!("# {text}")
+                }
                 Role::Other | Role::Nothing => String::new(),
             };
             body.lines.push(line);
         }
-        if let Some(first) = body.lines.first_mut().filter(|_| !function.name.is_empty()) {
+        if let Some(first) = body.lines.first_mut().filter(|_| has_name) {
             *first = self.heading(index);
         }
         Ok(body)
+    }
+
+    /// Notes the line of source that `text` names, if it does, for the lines from `line` on.
+    fn note_location(&mut self, line: u32, text: &str) {
+        if let Some(found) = self.places.format.location.find(text)
+            && let Ok(number) = found.get(2).parse()
+        {
+            self.out.listed.locations.push((line, Some((found.get(1).into(), number))));
+        }
     }
 
     fn note_encoding(

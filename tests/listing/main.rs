@@ -4,6 +4,7 @@
 mod support;
 
 mod bytes;
+mod linked;
 mod objdump;
 mod objects;
 mod reach;

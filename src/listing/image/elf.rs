@@ -208,8 +208,11 @@ fn segments<Elf: FileHeader>(image: &mut Image, file: &ElfFile<Elf>) {
             format!(".segment {kind:?}, \"{access}\", {alignment}, {}", quoted(&names.join(" ")));
         text.extend((inside.count() == 0 && kind != elf::PT_LOAD).then(|| format!(", {size}")));
         let loaded_at: u64 = segment.p_paddr(endian).into();
-        text.extend((loaded_at != start).then(|| format!(", at {loaded_at:#x}")));
-        image.headers.push((text, None));
+        if loaded_at == start {
+            image.headers.push((text, None));
+        } else {
+            image.add_header_with(text + ", at ", loaded_at);
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::rules::listing::Format;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectComdat, ObjectSection, ObjectSymbol};
 use object::{SectionFlags, SectionKind, SymbolFlags, SymbolKind};
-pub use pointers::{Pointer, PointerKind, Referent};
+pub use pointers::{MIN_ADDRESS, Pointer, PointerKind, Referent};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -28,6 +28,8 @@ pub struct Image {
     /// Statements for what the headers tell the linker and the loader, and for symbols outside
     /// the sections. Each may end in an address.
     pub headers: Vec<(String, Option<u64>)>,
+    /// The values among those addresses that may as well be mere numbers.
+    pub fixed_values: Vec<u64>,
     /// The symbols of other files of which there is more to say than the code does, and that.
     pub imports: BTreeMap<String, String>,
     /// Relocations for the loader that patch no data, with the addresses that they do patch.
@@ -190,12 +192,26 @@ impl Image {
             object::File::CoffBig(coff) => linkage::weak_aliases(&mut image, coff)?,
             _ => {}
         }
-        for section in &mut image.sections {
-            section.symbols.sort_by(|a, b| (a.address, &a.name).cmp(&(b.address, &b.name)));
-        }
+        image.sort_symbols();
         pointers::find_unrelocated(&mut image, format);
         raw::add_digests(&mut image, file, bytes);
         Ok(image)
+    }
+
+    pub fn sort_symbols(&mut self) {
+        for section in &mut self.sections {
+            section.symbols.sort_by(|a, b| (a.address, &a.name).cmp(&(b.address, &b.name)));
+        }
+    }
+
+    /// Adds a statement that ends in `value`, or in what lies there if it may be an address.
+    fn add_header_with(&mut self, text: String, value: u64) {
+        if self.is_absolute && value >= MIN_ADDRESS && self.holder(value).is_some() {
+            self.fixed_values.push(value);
+            self.headers.push((text, Some(value)));
+        } else {
+            self.headers.push((format!("{text}{value:#x}"), None));
+        }
     }
 
     fn section(
@@ -277,8 +293,8 @@ impl Image {
                 let size = format!(".comm {}, {}, {alignment}", symbol(&name), found.size());
                 self.headers.extend(described().chain([size]).map(|text| (text, None)));
             } else if found.is_global() && found.section() == object::SymbolSection::Absolute {
-                let value = format!(".set {}, {}", symbol(&name), found.address());
-                self.headers.extend(described().chain([value]).map(|text| (text, None)));
+                self.headers.extend(described().map(|text| (text, None)));
+                self.add_header_with(format!(".set {}, ", symbol(&name)), found.address());
             } else if found.is_undefined() {
                 // A linked ELF file is served by its dynamic symbols.
                 let is_dynamic = self.is_linked && file.format() == object::BinaryFormat::Elf;
@@ -391,6 +407,11 @@ fn attributes<'d>(symbol: &impl ObjectSymbol<'d>) -> Vec<String> {
 impl Section {
     pub fn end(&self) -> u64 {
         self.address.saturating_add(self.size)
+    }
+
+    /// Whether it lists constructors or destructors.
+    pub fn is_function_array(&self) -> bool {
+        self.flags.ends_with("_array")
     }
 
     /// The bytes from `address` on that the file stores.

@@ -1,12 +1,16 @@
 //! The places in a binary file that hold an address.
 
-use super::{Image, Role, text};
+use super::{Image, Role, Section, text};
+use crate::listing::handlers;
 use crate::rules::listing::Format;
 use object::{Object, ObjectSymbol, RelocationFlags, RelocationKind, RelocationTarget};
 use rustc_hash::FxHashSet;
 
 /// A smaller number is too likely to be just that, even where a symbol has it for its address.
-const MIN_ADDRESS: u64 = 1 << 16;
+pub const MIN_ADDRESS: u64 = 1 << 16;
+
+/// Below this, tables of code points and of sizes are full of numbers that look like addresses.
+const MIN_INNER_ADDRESS: u64 = 1 << 20;
 
 pub struct Pointer {
     pub kind: PointerKind,
@@ -78,25 +82,28 @@ pub fn of_relocation(
 }
 
 /// Where the linker has settled an address, no relocation is left to tell it from a number. A word
-/// is taken for one if it stands in a table of addresses, or if a symbol starts there. That hides
-/// nothing, since the addresses of all symbols are compared as well.
+/// is taken for one if it stands in a table of addresses, if a symbol or a function starts there, or if it is
+/// otherwise plausible. That hides nothing, since the digest of the layout has all these words.
 pub fn find_unrelocated(image: &mut Image, format: &Format) {
     let symbols = image
         .sections
         .iter()
         .filter(|section| section.is_loaded)
         .flat_map(|section| &section.symbols);
-    let starts: FxHashSet<u64> = symbols
+    let mut starts: FxHashSet<u64> = symbols
         .filter(|symbol| image.is_absolute && symbol.address >= MIN_ADDRESS && symbol.size > 0)
         .map(|symbol| {
             symbol.address + u64::from(symbol.attributes.iter().any(|text| text == ".thumb_func"))
         })
         .collect();
+    if image.is_absolute {
+        starts.extend(handlers::frames(format, image).into_keys().filter(|&it| it >= MIN_ADDRESS));
+    }
     let word = image.word_bytes;
     for index in 0..image.sections.len() {
         let section = &image.sections[index];
         let is_table = image.is_linked && format.address_tables.matches(section.name.as_bytes());
-        if section.role != Role::Data || !section.is_loaded || !is_table && starts.is_empty() {
+        if section.role != Role::Data || !section.is_loaded || !is_table && !image.is_absolute {
             continue;
         }
         let offsets = (0..section.bytes.len() as u64).step_by(word.into());
@@ -104,8 +111,10 @@ pub fn find_unrelocated(image: &mut Image, format: &Format) {
             .map(|offset| section.address.wrapping_add(offset))
             .filter(|at| !section.pointers.contains_key(at))
             .filter_map(|at| Some((at, image.word(section, at)?)))
-            .filter(|(_, value)| {
-                starts.contains(value) || is_table && *value != 0 && image.holder(*value).is_some()
+            .filter(|&(at, value)| {
+                starts.contains(&value)
+                    || is_table && value != 0 && image.holder(value).is_some()
+                    || image.is_absolute && is_plausible(image, section, at, value)
             })
             .collect();
         for (at, value) in found {
@@ -117,4 +126,35 @@ pub fn find_unrelocated(image: &mut Image, format: &Format) {
             image.sections[index].pointers.insert(at, vec![pointer]);
         }
     }
+}
+
+/// Whether the word `value`, which `section` stores `at`, is more likely an address than text or a
+/// number that happens to lie in the program.
+fn is_plausible(image: &Image, section: &Section, at: u64, value: u64) -> bool {
+    let target = |value: u64| {
+        let holder = (value >= MIN_ADDRESS).then(|| image.holder(value)).flatten()?;
+        Some(&image.sections[holder]).filter(|it| matches!(it.role, Role::Code | Role::Data))
+    };
+    let Some(holder) = target(value) else { return false };
+    let word = u64::from(image.word_bytes);
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || b" \n".contains(byte);
+    let ends_string = section.bytes_at(at.wrapping_sub(1)).first().is_some_and(is_text)
+        && section.bytes_at(at).iter().take(word as usize).all(|byte| *byte == 0 || is_text(byte));
+    let neighbours = [at.wrapping_sub(word), at.wrapping_add(word)];
+    let is_alike = |at: &u64| {
+        image.word(section, *at).and_then(target).is_some_and(|it| it.role == holder.role)
+    };
+    let before = holder.symbols.partition_point(|symbol| symbol.address < value);
+    let is_in_object =
+        holder.symbols[..before].last().is_some_and(|it| value - it.address < it.size);
+    let starts_something = match holder.role {
+        Role::Code => section.is_function_array(),
+        // In 32 bits, many a number points into some large array.
+        _ if is_in_object && word < 8 => false,
+        _ => value.is_multiple_of(4) || holder.bytes_at(value).first().is_some_and(is_text),
+    };
+    let is_inner = holder.role == Role::Code && !starts_something || is_in_object;
+    !ends_string
+        && (!is_inner || value >= MIN_INNER_ADDRESS)
+        && (starts_something || neighbours.iter().any(is_alike))
 }

@@ -38,6 +38,13 @@ section!(Listing {
     unresolved: Vec<Field>,
     /// The same in a file with fixed addresses: they may set a part of one.
     halves: Option<String>,
+    /// In a file with fixed addresses: the operands whose `number` may be a whole address.
+    absolute: Vec<Field>,
+    /// The same for an address that is built in two steps.
+    absolute_pairs: Option<Pairs>,
+    /// Instructions whose numbers never lead control into the middle of a function.
+    masks: Option<String>,
+    got: Option<Got>,
     /// In a listing with data: the sections that an instruction uses without a symbol.
     reaches: Vec<Field>,
     /// The bits of an encoding's last word that schedule the instruction.
@@ -54,6 +61,8 @@ section!(Listing {
     unwinding: BTreeMap<Words, Unwinding>,
     /// Symbols that tell the disassembler code from data, and one instruction set from another.
     mapping: Words,
+    /// Those of them that start data.
+    data_mapping: Words,
     /// The number of the relocation that adds the address at which the file is loaded.
     relative_pointer: Option<u32>,
     /// Symbols of the code that the compiler links into every file.
@@ -93,6 +102,8 @@ section!(Lines {
     relocation: Option<String>,
     /// Group: a word of an encoding, in a remark or on a line of its own.
     encoding: Option<String>,
+    /// Groups: a file of source, and the line in it that the next instructions come from.
+    location: Option<String>,
     /// Stands for a run of zeros.
     gap: Option<String>,
     ignored: Option<String>,
@@ -163,6 +174,20 @@ pub enum Base {
     Zero,
 }
 
+/// Linked code that keeps the address of the GOT in a register, and counts from there.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Got {
+    /// Any register; its group is its name.
+    pub register: String,
+    /// Instructions that write the register in their group.
+    pub writes: Vec<String>,
+    /// Instructions that add their `number` to a return address.
+    pub setup: Vec<Field>,
+    /// Memory operands, with the `number` that is added to their registers.
+    pub offsets: Vec<Field>,
+}
+
 /// Addresses that one instruction starts in a register and another completes.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -173,6 +198,8 @@ pub struct Pairs {
     pub saved: Words,
     /// Its first group is the register. For a literal, `then` matches the word and `with` is for that.
     pub first: Field,
+    /// Another group of `first` that holds the register.
+    pub first_register: Option<usize>,
     /// The relocations that make a literal a distance from itself.
     #[serde(default)]
     pub relative: Words,
@@ -193,6 +220,10 @@ pub enum Start {
     Upper,
     /// The word at the address in its remark, which the symbol then takes the place of.
     Literal,
+    /// Its number, as the upper 20 bits of 32.
+    High,
+    /// Its number, as the lower 16 bits. The second step sets the upper ones.
+    Low,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -206,4 +237,7 @@ pub struct Completion {
     pub with: Option<String>,
     /// It adds its own address and this many bytes.
     pub ahead: Option<u8>,
+    /// It adds the address of the GOT.
+    #[serde(default)]
+    pub in_got: bool,
 }

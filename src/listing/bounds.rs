@@ -1,0 +1,306 @@
+//! Finds the functions that a linked file has no symbols for, as after `strip`.
+//!
+//! A disassembler lists such a function as more of the one before it. Its start is known from the
+//! unwinding tables. In code that those leave out, it is known from a call, from a tail call, or
+//! from the file's entry points. Other pointers do not count, since they may be a switch's cases.
+//!
+//! Each is named `sub_ADDRESS`. The rules take that address for noise, so two of them pair by their
+//! bodies and their callers. A cold part gets no name, and is written with its function.
+
+use super::handlers::{self, Frame};
+use super::image::{Image, Referent, Role, Symbol};
+use super::line::{self, Line, hexadecimal};
+use super::outline::{Function, Unit};
+use super::tables::ENTRY_BYTES;
+use crate::rules::listing::Format;
+use crate::{Input, Result};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// An instruction, as far as it says where functions start.
+struct Site {
+    /// Of its line in the listing.
+    offset: u64,
+    flow: Flow,
+    /// Control does not come to it from the instruction before.
+    follows_end: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Flow {
+    Call(u64),
+    Jump(u64),
+    /// It has this address, which may be that of a jump table.
+    Data(u64),
+    Other,
+}
+
+/// Splits the functions of `unit`, and adds their symbols to `image`. Gives the new names.
+pub fn add_nameless(
+    format: &Format,
+    listing: &Input,
+    unit: &mut Unit,
+    image: &mut Image,
+) -> Result<Vec<String>> {
+    let code = || image.sections.iter().filter(|section| section.role == Role::Code);
+    let symbols = || code().flat_map(|section| &section.symbols);
+    let named: BTreeMap<u64, u64> = symbols()
+        .filter(|symbol| !format.local.matches(symbol.name.as_bytes()))
+        .map(|symbol| (symbol.address, symbol.address.saturating_add(symbol.size)))
+        .collect();
+    let is_named = |address: u64| {
+        named
+            .range(..=address)
+            .next_back()
+            .is_some_and(|(&start, &end)| start == address || address < end)
+    };
+    let frames = handlers::frames(format, image);
+    let has_local_symbols = symbols().any(|symbol| symbol.is_function && !symbol.is_global);
+    let is_framed = |&(&start, _): &(&u64, &Frame)| {
+        image.holder(start).is_some_and(|index| image.sections[index].role == Role::Code)
+    };
+    let loose = loose_parts(format, unit);
+    if has_local_symbols
+        && loose.is_empty()
+        && frames.iter().filter(is_framed).all(|(&start, _)| is_named(start))
+    {
+        return Ok(Vec::new());
+    }
+    let sites = sites(format, listing, unit, image.is_absolute)?;
+    let is_free = |address: &u64| {
+        let frame = frames.range(..*address).next_back();
+        sites.contains_key(address)
+            && !is_named(*address)
+            && frame.is_none_or(|(_, frame)| frame.end <= *address)
+    };
+    let called: BTreeSet<u64> = sites
+        .iter()
+        .zip(sites.keys().skip(1).chain([&u64::MAX]))
+        // A call of the next instruction only fetches its address.
+        .filter_map(|((_, site), &next)| match site.flow {
+            Flow::Call(target) if target != next => Some(target),
+            _ => None,
+        })
+        .collect();
+    let mut nameless: BTreeSet<u64> =
+        frames.keys().chain(&called).copied().filter(is_free).collect();
+    let is_entered = |address: &u64| is_free(address) && sites[address].follows_end;
+    nameless.extend(entry_points(image).filter(is_entered));
+    // A disassembler heads the start of a section with the section's name, or a far symbol's.
+    let headed = unit.functions.iter().filter(|function| sites.contains_key(&function.address));
+    let unheaded: Vec<u64> =
+        headed.map(|it| it.address).filter(|&start| !is_named(start)).collect();
+    nameless.extend(unheaded);
+
+    let mut starts: BTreeSet<u64> = nameless.iter().chain(named.keys()).copied().collect();
+    let tail_called: Vec<u64> =
+        crossings(&sites, &starts).map(|(_, to, _)| to).filter(is_entered).collect();
+    starts.extend(&tail_called);
+    nameless.extend(tail_called);
+
+    let mut owners = owners(image, &sites, &starts, &frames);
+    owners.retain(|part, _| {
+        (nameless.contains(part) || loose.contains(part)) && !called.contains(part)
+    });
+    let parts: BTreeSet<u64> = owners.keys().copied().collect();
+    owners.retain(|_, owner| !parts.contains(owner));
+    nameless.extend(owners.keys());
+    let is_function = |start: u64| frames.contains_key(&start) || called.contains(&start);
+    let symbols = split(unit, &sites, &nameless, &owners);
+    for function in unit.functions.iter_mut().filter(|it| nameless.contains(&it.address)) {
+        function.may_be_part = !called.contains(&function.address);
+    }
+    Ok(symbols
+        .into_iter()
+        .map(|(address, name)| add_symbol(image, address, name, is_function(address)))
+        .collect())
+}
+
+/// The starts of the cold parts whose names fit several functions.
+fn loose_parts(format: &Format, unit: &Unit) -> BTreeSet<u64> {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    unit.functions.iter().for_each(|function| *counts.entry(&function.name).or_default() += 1);
+    let is_loose = |function: &&Function| {
+        function.as_part(format).is_some_and(|(owner, _)| counts.get(owner) != Some(&1))
+    };
+    unit.functions.iter().filter(is_loose).map(|function| function.address).collect()
+}
+
+/// The instructions that are written out, by their addresses.
+fn sites(
+    format: &Format,
+    listing: &Input,
+    unit: &Unit,
+    is_absolute: bool,
+) -> Result<BTreeMap<u64, Site>> {
+    let mut sites = Vec::new();
+    let is_written =
+        |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
+    for function in unit.functions.iter().filter(is_written) {
+        let (mut offset, mut follows_end) = (function.range.start, true);
+        for bytes in listing.read(function.range.clone())?.split_inclusive(|&byte| byte == b'\n') {
+            let whole = String::from_utf8_lossy(bytes);
+            if let Line::Instruction { address, text, .. } = line::classify(format, &whole)
+                && !text.is_empty()
+            {
+                let address_in = |text| hexadecimal(format.address.find(text)?.get(1));
+                let (whole, text) = (text, format.remark.find(text).map_or(text, |it| it.before()));
+                let number = || {
+                    let mut fields = format.absolute.iter().filter(|_| is_absolute);
+                    fields.find_map(|it| hexadecimal(it.pattern.find(text)?.get(it.number?)))
+                };
+                let flow = match address_in(text) {
+                    Some(target) if format.calls.matches(text) => Flow::Call(target),
+                    Some(target) if format.jumps.matches(text) => Flow::Jump(target),
+                    _ => address_in(&whole[text.len()..])
+                        .or_else(number)
+                        .map_or(Flow::Other, Flow::Data),
+                };
+                sites.push((address, Site { offset, flow, follows_end }));
+                let is_padding = || format.padding.matches(text) || format.filler.matches(text);
+                follows_end = format.ends.matches(text) || follows_end && is_padding();
+            }
+            offset += bytes.len() as u64;
+        }
+    }
+    Ok(sites.into_iter().collect())
+}
+
+/// What the loader calls: the entry, and the constructors and destructors.
+fn entry_points(image: &Image) -> impl Iterator<Item = u64> {
+    let arrays = image.sections.iter().filter(|section| section.is_function_array());
+    let pointers = arrays.flat_map(|section| section.pointers.values().flatten());
+    let pointers = pointers.filter(|pointer| matches!(pointer.referent, Referent::Address));
+    let headers = image.headers.iter().filter_map(|(_, address)| *address);
+    headers.chain(pointers.map(|pointer| pointer.addend as u64))
+}
+
+/// The jumps out of a function: the start of that, the target, and the start of the target's.
+fn crossings<'s>(
+    sites: &'s BTreeMap<u64, Site>,
+    starts: &'s BTreeSet<u64>,
+) -> impl Iterator<Item = (u64, u64, u64)> + 's {
+    let holder = |address: u64| starts.range(..=address).next_back().copied();
+    sites.iter().filter_map(move |(&address, site)| {
+        let Flow::Jump(target) = site.flow else { return None };
+        let (from, to) = (holder(address)?, holder(target)?);
+        (from != to && sites.contains_key(&target)).then_some((from, target, to))
+    })
+}
+
+/// For the jump tables that lead out of their function: its start, and that of the other code.
+fn table_crossings(
+    image: &Image,
+    sites: &BTreeMap<u64, Site>,
+    starts: &BTreeSet<u64>,
+) -> Vec<(u64, u64)> {
+    let holder = |address: u64| starts.range(..=address).next_back().copied();
+    let table = |(&address, site): (&u64, &Site)| match site.flow {
+        Flow::Data(table) => Some((table, holder(address)?)),
+        _ => None,
+    };
+    let tables: BTreeMap<u64, u64> = sites.iter().filter_map(table).collect();
+    let mut found = Vec::new();
+    for ((&table, &user), &end) in tables.iter().zip(tables.keys().skip(1).chain([&u64::MAX])) {
+        let Some(section) = image.holder(table).map(|index| &image.sections[index]) else {
+            continue;
+        };
+        // The bytes of an entry, and what it counts from.
+        let absolute =
+            [(ENTRY_BYTES, 0), (image.word_bytes, 0)].into_iter().filter(|_| image.is_absolute);
+        for (bytes, base) in absolute.chain([(ENTRY_BYTES, table)]) {
+            let entry = |at: u64| Some(base.wrapping_add_signed(image.stored(section, at, bytes)?));
+            let entries = (table..end).step_by(bytes.into());
+            let targets = entries.map_while(|at| entry(at).filter(|to| sites.contains_key(to)));
+            let targets: Vec<(u64, u64)> =
+                targets.filter_map(|to| Some((to, holder(to)?))).collect();
+            if targets.iter().any(|&(to, start)| start == user && to != user) {
+                found.extend(
+                    targets.iter().filter(|it| it.1 != user).map(|&(_, start)| (user, start)),
+                );
+            }
+        }
+    }
+    found
+}
+
+/// The code that may be a cold part, with its function: only that one jumps to it, and it starts
+/// inside a frame, is entered in its middle or through a table, or jumps back into the middle of that one.
+fn owners(
+    image: &Image,
+    sites: &BTreeMap<u64, Site>,
+    starts: &BTreeSet<u64>,
+    frames: &BTreeMap<u64, Frame>,
+) -> FxHashMap<u64, u64> {
+    let mut sources: FxHashMap<u64, BTreeSet<u64>> = FxHashMap::default();
+    let mut into_middle = BTreeSet::new();
+    for (from, target, to) in crossings(sites, starts) {
+        sources.entry(to).or_default().insert(from);
+        into_middle.extend((target != to).then_some((from, to)));
+    }
+    for (from, to) in table_crossings(image, sites, starts) {
+        sources.entry(to).or_default().insert(from);
+        into_middle.insert((from, to));
+    }
+    let owner = |(&part, sources): (&u64, &BTreeSet<u64>)| {
+        let &owner = sources.first().filter(|_| sources.len() == 1)?;
+        let is_joined =
+            into_middle.contains(&(owner, part)) || into_middle.contains(&(part, owner));
+        // Linkers put cold code first. Without this, each of two could pass for the other's part.
+        let is_part = frames.get(&part)?.is_continued || is_joined && part < owner;
+        is_part.then_some((part, owner))
+    };
+    sources.iter().filter_map(owner).collect()
+}
+
+/// Starts a function at each of `nameless`. Gives the addresses and names of those that are no parts.
+fn split(
+    unit: &mut Unit,
+    sites: &BTreeMap<u64, Site>,
+    nameless: &BTreeSet<u64>,
+    owners: &FxHashMap<u64, u64>,
+) -> Vec<(u64, String)> {
+    let mut functions: Vec<Function> = Vec::new();
+    for whole in std::mem::take(&mut unit.functions) {
+        let (section, range) = (whole.section, whole.range.clone());
+        let later = nameless.range(whole.address.saturating_add(1)..);
+        let inside = later
+            .map(|start| (*start, sites[start].offset))
+            .take_while(|(_, at)| range.contains(at));
+        functions.push(whole);
+        for (address, offset) in inside {
+            functions.last_mut().into_iter().for_each(|last| last.range.end = offset);
+            functions.push(Function {
+                section,
+                address,
+                range: offset..range.end,
+                ..Function::default()
+            });
+        }
+    }
+    let mut symbols = Vec::new();
+    for function in functions.iter_mut().filter(|it| nameless.contains(&it.address)) {
+        function.owner = owners.get(&function.address).copied();
+        function.name.clear();
+        if function.owner.is_none() {
+            function.name = format!("sub_{:x}", function.address);
+            unit.sections[function.section].symbols.push((function.address, function.name.clone()));
+            symbols.push((function.address, function.name.clone()));
+        }
+    }
+    unit.functions = functions;
+    symbols
+}
+
+/// Unless it `is_function` for certain, its bits are compared too if its address is taken.
+fn add_symbol(image: &mut Image, address: u64, name: String, is_function: bool) -> String {
+    let attributes = vec![".type {}, %function".to_owned()];
+    let symbol =
+        Symbol { name: name.clone(), address, is_function, attributes, ..Symbol::default() };
+    image
+        .holder(address)
+        .into_iter()
+        .zip([symbol])
+        .for_each(|(at, symbol)| image.sections[at].symbols.push(symbol));
+    name
+}

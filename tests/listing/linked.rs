@@ -1,0 +1,158 @@
+//! Linked programs: an edit shows where it was made, although all that follows it has moved.
+
+use crate::support::{Scratch, have};
+use crate::{edited, outcome, targets};
+
+const PROGRAM: &str = r#"
+#define APART __attribute__((noipa))
+int puts(const char *);
+volatile int ticks;
+int state[4];
+static const char *const words[] = {"zero", "one", "two", "three"};
+
+APART static void grows(int x) {
+    ticks = x;
+    /* more */
+}
+/* Through a pointer, since a direct call would show which registers the edit has come to write. */
+void (*volatile grow)(int) = grows;
+APART static int twice(int x) { return x * 2 + state[x & 3]; }
+APART static int thrice(int x) { return x * 3 + ticks; }
+static int (*const steps[])(int) = {twice, thrice};
+
+APART static int choose(int x) {
+    switch (x) {
+    case 0: return puts("none") + 1;
+    case 1: return twice(x) + 2;
+    case 2: return thrice(x) + 3;
+    case 3: return puts(words[ticks & 3]) + 4;
+    case 4: return state[2] + 5;
+    case 5: return steps[ticks & 1](x) + 6;
+    default: __builtin_trap();
+    }
+}
+int main(int count, char **arguments) {
+    grow(count);
+    return choose(count) + 1;
+}
+"#;
+const MORE: &str =
+    "ticks = 11; ticks = 222; ticks = 3333; ticks = 44444; ticks = x + 5; ticks = x * 9;";
+
+/// Slips that change nothing but an address, or what lies at one.
+const SLIPS: [(&str, &str); 6] = [
+    ("twice(x) + 2", "thrice(x) + 2"),
+    ("{twice, thrice}", "{thrice, twice}"),
+    ("\"one\", \"two\"", "\"two\", \"one\""),
+    ("state[2]", "state[3]"),
+    ("\"none\"", "\"nine\""),
+    ("puts(\"none\")", "puts(\"one\")"),
+];
+
+fn link(scratch: &Scratch, command: &str, source: &str, output: &str) {
+    scratch.write("p.c", source);
+    scratch.run(&format!("{command} -O2 -fno-toplevel-reorder p.c -o {output}"));
+}
+
+/// The names of the parts that differ.
+fn differing(scratch: &Scratch) -> Vec<String> {
+    let (_, json, errors) = outcome(scratch.asmcanon().args(["diff", "--json", "a", "b"]));
+    let document: serde_json::Value = serde_json::from_str(&json).expect(&errors);
+    let parts = document["files"][0]["parts"].as_array().unwrap().iter();
+    let parts = parts.filter(|part| part["verdict"] != "same" && part["verdict"] != "identical");
+    parts.map(|part| part["name"].as_str().unwrap().to_owned()).collect()
+}
+
+fn ways_to_link() -> impl Iterator<Item = String> {
+    targets().flat_map(|target| {
+        let ways = ["-fpie -pie", "-fno-pie -no-pie", "-fpie -pie -s", "-fno-pie -no-pie -s"];
+        // Without its mapping symbols, ARM code is compared by its bits.
+        let ways =
+            ways.into_iter().filter(move |way| !(target.starts_with("arm") && way.ends_with("-s")));
+        ways.map(move |way| format!("{target}-gcc {way}"))
+    })
+}
+
+#[test]
+fn only_the_edited_function_differs() {
+    let scratch = Scratch::new();
+    let mut wrong = Vec::new();
+    for command in ways_to_link() {
+        link(&scratch, &command, PROGRAM, "a");
+        link(&scratch, &command, &edited(PROGRAM, "/* more */", MORE), "b");
+        let mut names = differing(&scratch);
+        // RISC-V has no unwinding tables by default, so nothing says that the edited code is a function.
+        names.retain(|name| {
+            !(name.is_empty() && command.starts_with("riscv") && command.ends_with("-s"))
+        });
+        let expected = if command.ends_with("-s") { "sub_" } else { "grows" };
+        if !matches!(&names[..], [only] if only.starts_with(expected)) {
+            wrong.push((command, names));
+        }
+    }
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_slip_shows_beside_an_edit_that_moves_everything() {
+    let scratch = Scratch::new();
+    for command in ways_to_link() {
+        link(&scratch, &command, PROGRAM, "a");
+        link(&scratch, &command, &edited(PROGRAM, "/* more */", MORE), "b");
+        let without_slip = differing(&scratch).len();
+        for (from, to) in SLIPS {
+            link(&scratch, &command, &edited(&edited(PROGRAM, "/* more */", MORE), from, to), "b");
+            assert!(differing(&scratch).len() > without_slip, "{command}: {to}");
+        }
+    }
+}
+
+#[test]
+fn a_number_that_follows_an_address_is_no_renaming() {
+    if !have(&["x86_64-linux-gnu-gcc"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (output, address) in [("a", "0x500000"), ("b", "0x600000")] {
+        let command = format!("x86_64-linux-gnu-gcc -fno-pie -no-pie -Wl,-Tdata={address}");
+        link(&scratch, &command, &format!("int main(void) {{ return {address}; }}"), output);
+    }
+    assert_eq!(differing(&scratch), ["(layout)"]);
+}
+
+#[test]
+fn the_order_of_linking_changes_no_function() {
+    let scratch = Scratch::new();
+    for (name, factor) in [("one", "2.5"), ("two", "7.25")] {
+        scratch.write(
+            format!("{name}.c"),
+            format!(
+                "static volatile double total = {factor};\n\
+                 __attribute__((noipa)) static double step(double x) {{ return total += x * {factor}; }}\n\
+                 double {name}(double x) {{ return step(x) - 1; }}\n"
+            ),
+        );
+    }
+    for target in targets().filter(|target| target.starts_with("x86_64")) {
+        scratch.run(&format!("{target}-gcc -O2 -fPIC -shared one.c two.c -o a"));
+        scratch.run(&format!("{target}-gcc -O2 -fPIC -shared two.c one.c -o b"));
+        assert_eq!(differing(&scratch), ["(order)"]);
+    }
+}
+
+#[test]
+fn source_lines_come_from_the_debug_information() {
+    let scratch = Scratch::new();
+    for (target, kind) in
+        targets().flat_map(|target| ["-c", "-pie -fpie"].map(|kind| (target, kind)))
+    {
+        let command = format!("{target}-gcc -g {kind}");
+        link(&scratch, &command, PROGRAM, "a");
+        link(&scratch, &command, &edited(PROGRAM, "x * 3 + ticks", "x * 3 - ticks"), "b");
+        let (code, diff, errors) = outcome(scratch.asmcanon().args(["diff", "--source", "a", "b"]));
+        assert!(
+            code == 1 && diff.contains("p.c:15: APART static int thrice"),
+            "{command}: {diff}{errors}"
+        );
+    }
+}
