@@ -115,3 +115,19 @@ fn main_in_a_comment_makes_no_program() {
         asmcanon(&scratch, "compile lib.rs -- -O").exits(0).prints("1001");
     }
 }
+
+#[test]
+fn a_build_script_starts_anew_on_each_side() {
+    let Some(scratch) = project() else { return };
+    let script = r#"fn main() {
+        let path = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("rate.rs");
+        if !path.exists() { std::fs::copy("rate.txt", path).unwrap(); }
+    }"#;
+    scratch.write("shop/build.rs", script);
+    scratch.write("shop/rate.txt", "1001");
+    let rate = r#"include!(concat!(env!("OUT_DIR"), "/rate.rs"))"#;
+    scratch.write("shop/src/lib.rs", LIBRARY.replace("1001", rate));
+    commit(&scratch);
+    scratch.write("shop/rate.txt", "2002");
+    asmcanon(&scratch, &format!("{RELEASE} -p shop")).exits(1).prints("2002");
+}

@@ -173,3 +173,20 @@ fn the_cache_is_bounded_and_survives_damage() {
     entries().iter().for_each(|path| std::fs::write(path, "damaged entry").unwrap());
     look(4);
 }
+
+#[test]
+fn kernels_are_reached_too() {
+    if !have(&["nvcc"]) {
+        return;
+    }
+    let entry = |file: &str| serde_json::json!({ "directory": ".", "file": file, "command": format!("nvcc -c {file}") });
+    let database = serde_json::json!([entry("k.cu"), entry("other.cu")]).to_string();
+    let scratch = repository(&[
+        ("compile_commands.json", &database),
+        ("k.cu", "#include \"n.h\"\n__global__ void k(int *p) { *p = N; }\n"),
+        ("other.cu", crate::KERNEL),
+        ("n.h", "#define N 1001\n"),
+    ]);
+    scratch.write("n.h", "#define N 2002\n");
+    asmcanon(&scratch, "diff --rev HEAD -p .").exits(1).prints("2002").warns("reaches 1 of 2");
+}

@@ -312,6 +312,8 @@ fn read_messages(
             let content = fs::read(&path).map_err(at(&path))?;
             libraries.push(Output { name, content, ..Output::default() });
         }
+        // The script must not find this side's files there, and take them for the other's.
+        let _ = fs::remove_dir_all(&message.out_dir);
     }
     libraries.sort_by(|a, b| a.name.cmp(&b.name));
     number_namesakes(&mut libraries);

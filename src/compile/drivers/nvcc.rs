@@ -132,27 +132,33 @@ impl Driver for Nvcc {
 
     fn recipe(&self, job: &Job, unit: &Unit, files: &Files) -> Recipe {
         // nvcc splits these at commas and hands them to a shell of its own.
-        let for_host = |map| {
-            let flag = gnu::prefix_map(map).replace(',', "\\,");
-            ["-Xcompiler".to_owned(), format!("\"{flag}\"")]
-        };
+        let for_host =
+            |flag: String| ["-Xcompiler".to_owned(), format!("\"{}\"", flag.replace(',', "\\,"))];
         let is_cubin = unit.product == Product::MachineCode;
         let mut recipe = Recipe::new(if is_cubin { "cubin" } else { "ptx" });
-        recipe.add(job.relocation.iter().flat_map(for_host));
+        recipe.add(job.relocation.iter().map(gnu::prefix_map).flat_map(for_host));
         recipe.add(&job.request.flags);
-        recipe.add(job.aliases.prefixes.iter().flat_map(for_host));
+        recipe.add(job.aliases.prefixes.iter().map(gnu::prefix_map).flat_map(for_host));
         recipe.add(unit.architecture.iter().map(|name| match name.split_once(',') {
             Some((name, real)) => format!("-gencode=arch={name},code={real}"),
             None => format!("-arch={name}"),
         }));
-        if let Some(dependencies) = &files.dependencies {
-            recipe.add(["-MD"]);
-            recipe.add_path("-MF", dependencies);
+        match &files.dependencies {
+            // nvcc itself lists no files while it only preprocesses.
+            Some(path) if unit.product == Product::Preprocessed => {
+                let flags = ["-P".to_owned(), "-MD".to_owned(), format!("-MF{}", path.display())];
+                recipe.add(flags.into_iter().flat_map(for_host));
+            }
+            Some(path) => {
+                recipe.add(["-MD"]);
+                recipe.add_path("-MF", path);
+            }
+            None => {}
         }
         // The run for the PTX has shown the warnings.
         recipe.add(match unit.product {
             Product::MachineCode => &["-cubin", "-w"][..],
-            Product::Preprocessed => &["-E", "-w", "-Xcompiler=-P"],
+            Product::Preprocessed => &["-E", "-w"],
             _ => &["-ptx"],
         });
         recipe.add_path("-o", &files.output);
