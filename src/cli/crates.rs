@@ -16,6 +16,9 @@ use crate::git::repository::Change;
 use crate::git::revisions;
 use crate::{Error, Result};
 
+/// More functions than this get one message for all.
+const MAX_EXPLAINED: usize = 3;
+
 pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Result<()> {
     let (sides, search) = (&session.sides, &session.comparer.search);
     let cargo = |side: usize| -> Result<Cargo> {
@@ -37,7 +40,10 @@ pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Res
             .iter()
             .flat_map(|it| named(it, &tree, &round.built))
             .any(|(_, it)| !it.is_generic),
-        false => round.is_same() && (!changes.is_empty() || sides.commands[0] != sides.commands[1]),
+        false => {
+            round.is_same()
+                && (!changed_paths(&changes).is_empty() || sides.commands[0] != sides.commands[1])
+        }
     };
     let has_library =
         round.built.iter().flat_map(|it| &it.outputs).any(|it| it.name.ends_with("lib"));
@@ -53,15 +59,16 @@ pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Res
     let is_complete = round.built.iter().all(|built| built.failure.is_none());
     let built = round.present(session, presenter)?;
     if is_complete {
-        // What is not generic and has no code even now is not part of this build.
-        let (generic, others): (Vec<_>, Vec<_>) =
-            codeless.iter().partition(|(_, it)| it.is_generic);
-        let say = |(path, function): &(PathBuf, Function)| {
-            format!("{}: the changed {}", path.display(), function.explanation())
-        };
         if !search.has_patterns() {
-            others.into_iter().map(say).for_each(|note| presenter.note(note));
-            presenter.add_gaps(generic.into_iter().map(say))?;
+            // A program has all the code that it can run, but a library's users may compile more.
+            let libraries =
+                built.iter().flat_map(|it| &it.outputs).filter(|it| it.name.ends_with("lib"));
+            let exported: HashSet<&PathBuf> = libraries.flat_map(|it| &it.sources).collect();
+            let (unseen, inlined): (Vec<_>, Vec<_>) = codeless
+                .into_iter()
+                .partition(|(path, it)| exported.contains(path) && (it.is_generic || it.is_public));
+            explain(&inlined, session.verbose).iter().for_each(|note| presenter.note(note));
+            presenter.add_gaps(explain(&unseen, session.verbose))?;
         }
         presenter.add_gaps(gaps(&built, &changes, session))?;
         if presenter.is_all_same() {
@@ -71,6 +78,20 @@ pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Res
         }
     }
     search.missing().iter().try_for_each(|it| presenter.add(Err(no_match(it, &tree, &built))))
+}
+
+/// Messages for changed functions that have no code.
+fn explain(functions: &[(PathBuf, Function)], verbose: bool) -> Vec<String> {
+    if functions.len() > MAX_EXPLAINED && !verbose {
+        let list = some_of(functions.iter().map(|(_, function)| function), false);
+        return vec![format!(
+            "changed, but generic or inlined, and so without code of their own: {list}"
+        )];
+    }
+    let say = |(path, function): &(PathBuf, Function)| {
+        format!("{}: the changed {}", path.display(), function.explanation())
+    };
+    functions.iter().map(say).collect()
 }
 
 /// Builds the work tree, for `asmcanon compile`.

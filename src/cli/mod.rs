@@ -61,7 +61,7 @@ struct Cli {
 enum Command {
     /// Compare two files or folders, in the original names
     #[command(after_help = diff::EXAMPLES)]
-    Diff(diff::Arguments),
+    Diff(Box<diff::Arguments>),
     /// Say what each function costs: instructions, registers, frame, calls, vectors
     Stat(stat::Arguments),
     /// Run a compiler, and filter its assembly
@@ -105,7 +105,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         None => filter::run(cli.filter),
-        Some(Command::Diff(arguments)) => diff::run(arguments),
+        Some(Command::Diff(arguments)) => diff::run(*arguments),
         Some(Command::Compile(arguments)) => compile::run(arguments),
         Some(Command::Stat(arguments)) => stat::run(arguments),
         Some(Command::Git(command)) => git::run(command),

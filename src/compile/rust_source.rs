@@ -20,6 +20,8 @@ pub(crate) struct Function {
     /// The type or the trait that it belongs to.
     pub owner: Option<String>,
     pub is_generic: bool,
+    /// Another crate may be able to call it.
+    pub is_public: bool,
     /// Of its tokens, so without comments and layout.
     digest: u64,
 }
@@ -29,6 +31,7 @@ pub(crate) struct Function {
 struct Scope {
     owner: Option<String>,
     is_generic: bool,
+    implements_trait: bool,
     depth: usize,
 }
 
@@ -90,12 +93,14 @@ fn search(tokens: TokenStream, scope: &Scope, found: &mut Vec<Function>) {
                     name: name.to_string(),
                     owner: scope.owner.clone(),
                     is_generic: scope.is_generic || takes_impl || has_type_parameters(signature),
+                    is_public: scope.implements_trait || has_word(head, "pub"),
                     digest: hasher.finish(),
                 });
             }
             ("impl", _) => {
                 let (owner, is_generic) = (implemented_type(rest), has_type_parameters(rest));
-                search(body, &Scope { owner, is_generic, ..inner }, found);
+                let implements_trait = has_word(rest, "for");
+                search(body, &Scope { owner, is_generic, implements_trait, ..inner }, found);
             }
             ("trait", [name, ..]) => {
                 search(

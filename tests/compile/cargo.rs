@@ -14,6 +14,8 @@ pub fn price(x: u32) -> u32 {
     x * if cfg!(feature = "sale") { 9009 } else { 1001 }
 }
 pub fn small(x: u32) -> u32 { x ^ 3003 }
+#[inline(always)]
+pub fn forced(x: u32) -> u32 { x ^ 5005 }
 pub fn repeat<T: Copy>(x: T) -> [T; 2] { [x; 2] }
 "#;
 const PROGRAM: &str =
@@ -59,6 +61,8 @@ fn a_function_without_code_is_not_called_the_same() {
     let Some(scratch) = project() else { return };
     scratch.write("shop/src/lib.rs", LIBRARY.replace("3003", "4004"));
     asmcanon(&scratch, RELEASE).exits(1).prints("4004").warns("-Clink-dead-code");
+    scratch.write("shop/src/lib.rs", LIBRARY.replace("5005", "6006"));
+    assert_ne!(asmcanon(&scratch, RELEASE).code, Some(0));
     scratch.write("shop/src/lib.rs", LIBRARY.replace("[x; 2]", "loop {}"));
     asmcanon(&scratch, RELEASE).fails("the changed repeat has no code of its own: it is generic");
     scratch.write("shop/src/lib.rs", LIBRARY.replace("[x; 2]", "[x; 2] /* twice */"));
@@ -103,7 +107,7 @@ fn compile_needs_no_repository() {
         return;
     }
     let all = leaving_the_project_alone(&scratch, "compile -- cargo build --release").exits(0);
-    all.prints("==> shop/lib <==").prints("==> till/bin/till <==").warns("small, repeat");
+    all.prints("==> shop/lib <==").prints("==> till/bin/till <==").warns("small, forced, repeat");
     asmcanon(&scratch, "compile -f price -- cargo build --release").exits(0).omits("till");
     asmcanon(&scratch, "compile -f repeat -- cargo build --release").fails("it is generic");
 }

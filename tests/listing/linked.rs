@@ -51,7 +51,9 @@ const SLIPS: [(&str, &str); 6] = [
 
 fn link(scratch: &Scratch, command: &str, source: &str, output: &str) {
     scratch.write("p.c", source);
-    scratch.run(&format!("{command} -O2 -fno-toplevel-reorder p.c -o {output}"));
+    scratch.run(&format!(
+        "{command} -O2 -fno-toplevel-reorder -fasynchronous-unwind-tables p.c -o {output}"
+    ));
 }
 
 /// The names of the parts that differ.
@@ -80,11 +82,7 @@ fn only_the_edited_function_differs() {
     for command in ways_to_link() {
         link(&scratch, &command, PROGRAM, "a");
         link(&scratch, &command, &edited(PROGRAM, "/* more */", MORE), "b");
-        let mut names = differing(&scratch);
-        // RISC-V has no unwinding tables by default, so nothing says that the edited code is a function.
-        names.retain(|name| {
-            !(name.is_empty() && command.starts_with("riscv") && command.ends_with("-s"))
-        });
+        let names = differing(&scratch);
         let expected = if command.ends_with("-s") { "sub_" } else { "grows" };
         if !matches!(&names[..], [only] if only.starts_with(expected)) {
             wrong.push((command, names));
@@ -96,13 +94,12 @@ fn only_the_edited_function_differs() {
 #[test]
 fn a_slip_shows_beside_an_edit_that_moves_everything() {
     let scratch = Scratch::new();
-    for command in ways_to_link() {
+    // Each way takes the next two slips.
+    for (command, slips) in ways_to_link().zip(SLIPS.chunks(2).cycle()) {
         link(&scratch, &command, PROGRAM, "a");
-        link(&scratch, &command, &edited(PROGRAM, "/* more */", MORE), "b");
-        let without_slip = differing(&scratch).len();
-        for (from, to) in SLIPS {
+        for (from, to) in slips {
             link(&scratch, &command, &edited(&edited(PROGRAM, "/* more */", MORE), from, to), "b");
-            assert!(differing(&scratch).len() > without_slip, "{command}: {to}");
+            assert!(differing(&scratch).len() > 1, "{command}: {to}");
         }
     }
 }

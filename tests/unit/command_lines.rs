@@ -5,7 +5,7 @@ fn takes_a_build_log_line_apart() {
     let line = Line::parse("cd 'a b' && env A=x.c /bin/ccache g++ -DX='\"$y\"' x.cc").unwrap();
     let expected = Line {
         directory: Some("a b".into()),
-        environment: vec![("A".into(), "x.c".into())],
+        environment: vec![("A".into(), Some("x.c".into()))],
         program: Some("g++".into()),
         arguments: vec!["-DX=\"$y\"".into(), "x.cc".into()],
     };
