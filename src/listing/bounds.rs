@@ -44,10 +44,16 @@ pub fn add_nameless(
 ) -> Result<Vec<String>> {
     let code = || image.sections.iter().filter(|section| section.role == Role::Code);
     let symbols = || code().flat_map(|section| &section.symbols);
-    let named: BTreeMap<u64, u64> = symbols()
+    // A disassembler may know further names, such as a DLL's exports. Where it knows none, it heads
+    // the start of a section with the section's name, or with the distance from a symbol.
+    let has_own_name = |it: &&Function| {
+        it.name != unit.sections[it.section].name && line::symbol_and_addend(&it.name).1 == 0 && !it.name.is_empty()
+    };
+    let headed = unit.functions.iter().filter(has_own_name).map(|it| (it.address, it.address));
+    let sized = symbols()
         .filter(|symbol| !format.local.matches(symbol.name.as_bytes()))
-        .map(|symbol| (symbol.address, symbol.address.saturating_add(symbol.size)))
-        .collect();
+        .map(|symbol| (symbol.address, symbol.address.saturating_add(symbol.size)));
+    let named: BTreeMap<u64, u64> = headed.chain(sized).collect();
     let is_named = |address: u64| {
         named
             .range(..=address)
@@ -86,7 +92,6 @@ pub fn add_nameless(
         frames.keys().chain(&called).copied().filter(is_free).collect();
     let is_entered = |address: &u64| is_free(address) && sites[address].follows_end;
     nameless.extend(entry_points(image).filter(is_entered));
-    // A disassembler heads the start of a section with the section's name, or a far symbol's.
     let headed = unit.functions.iter().filter(|function| sites.contains_key(&function.address));
     let unheaded: Vec<u64> =
         headed.map(|it| it.address).filter(|&start| !is_named(start)).collect();

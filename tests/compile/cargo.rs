@@ -43,7 +43,7 @@ fn crates_pair_across_versions() {
     let first = leaving_the_project_alone(&scratch, line).exits(1).warns("differ: 1 of 2");
     let first = first.prints("--- shop/lib (HEAD~)").prints("$2002").omits("till");
     let first = first.prints("else { 1001 }").prints("else { 2002 }").warns("+ cd");
-    assert_eq!(asmcanon(&scratch, line).is_silent_on("+ cd").out, first.out);
+    assert_eq!(asmcanon(&scratch, line).keeps_silent_on("+ cd").out, first.out);
 }
 
 #[test]

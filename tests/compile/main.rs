@@ -64,7 +64,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    fn is_silent_on(self, text: &str) -> Self {
+    fn keeps_silent_on(self, text: &str) -> Self {
         assert!(!self.errors.contains(text), "{text:?} in:\n{}", self.errors);
         self
     }

@@ -49,7 +49,7 @@ fn a_header_reaches_its_users_and_no_others() {
         .prints("src/tax.c")
         .prints("2002")
         .omits("stock")
-        .is_silent_on("README");
+        .keeps_silent_on("README");
     asmcanon(&scratch, &format!("{line} --stat --exclude tax.c")).prints("price").omits("tax");
     asmcanon(&scratch, &format!("{line} --json")).prints("\"new\": \"src/tax.c (HEAD)\"");
     asmcanon(&scratch, &format!("{line} --tool 'diff -r'")).exits(1).prints("new/src/tax.s");
