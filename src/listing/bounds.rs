@@ -42,18 +42,7 @@ pub fn add_nameless(
     unit: &mut Unit,
     image: &mut Image,
 ) -> Result<Vec<String>> {
-    let code = || image.sections.iter().filter(|section| section.role == Role::Code);
-    let symbols = || code().flat_map(|section| &section.symbols);
-    // A disassembler may know further names, such as a DLL's exports. Where it knows none, it heads
-    // the start of a section with the section's name, or with the distance from a symbol.
-    let has_own_name = |it: &&Function| {
-        it.name != unit.sections[it.section].name && line::symbol_and_addend(&it.name).1 == 0 && !it.name.is_empty()
-    };
-    let headed = unit.functions.iter().filter(has_own_name).map(|it| (it.address, it.address));
-    let sized = symbols()
-        .filter(|symbol| !format.local.matches(symbol.name.as_bytes()))
-        .map(|symbol| (symbol.address, symbol.address.saturating_add(symbol.size)));
-    let named: BTreeMap<u64, u64> = headed.chain(sized).collect();
+    let named = named_extents(format, unit, image);
     let is_named = |address: u64| {
         named
             .range(..=address)
@@ -61,7 +50,8 @@ pub fn add_nameless(
             .is_some_and(|(&start, &end)| start == address || address < end)
     };
     let frames = handlers::frames(format, image);
-    let has_local_symbols = symbols().any(|symbol| symbol.is_function && !symbol.is_global);
+    let has_local_symbols =
+        code_symbols(image).any(|symbol| symbol.is_function && !symbol.is_global);
     let is_framed = |&(&start, _): &(&u64, &Frame)| {
         image.holder(start).is_some_and(|index| image.sections[index].role == Role::Code)
     };
@@ -119,6 +109,27 @@ pub fn add_nameless(
         .into_iter()
         .map(|(address, name)| add_symbol(image, address, name, is_function(address)))
         .collect())
+}
+
+fn code_symbols(image: &Image) -> impl Iterator<Item = &Symbol> {
+    let code = image.sections.iter().filter(|section| section.role == Role::Code);
+    code.flat_map(|section| &section.symbols)
+}
+
+/// The start of all code that has a name, with its end if that is known, and else its start again.
+fn named_extents(format: &Format, unit: &Unit, image: &Image) -> BTreeMap<u64, u64> {
+    // A disassembler may know further names, such as a DLL's exports. Where it knows none, it heads
+    // the start of a section with the section's name, or with the distance from a symbol.
+    let has_own_name = |it: &&Function| {
+        it.name != unit.sections[it.section].name
+            && line::symbol_and_addend(&it.name).1 == 0
+            && !it.name.is_empty()
+    };
+    let headed = unit.functions.iter().filter(has_own_name).map(|it| (it.address, it.address));
+    let sized = code_symbols(image)
+        .filter(|symbol| !format.local.matches(symbol.name.as_bytes()))
+        .map(|symbol| (symbol.address, symbol.address.saturating_add(symbol.size)));
+    headed.chain(sized).collect()
 }
 
 /// The starts of the cold parts whose names fit several functions.
@@ -270,7 +281,7 @@ fn split(
         let (section, range) = (whole.section, whole.range.clone());
         let later = nameless.range(whole.address.saturating_add(1)..);
         let inside = later
-            .map(|start| (*start, sites[start].offset))
+            .filter_map(|start| Some((*start, sites.get(start)?.offset)))
             .take_while(|(_, at)| range.contains(at));
         functions.push(whole);
         for (address, offset) in inside {
