@@ -8,7 +8,8 @@ use super::{Status, crates, some_of, tell, tell_report};
 use crate::compile::build::Cargo;
 use crate::compile::{Job, Line, Product, Runner};
 use crate::output::write_bytes;
-use crate::{Error, Input, Result, canonicalize};
+use crate::pipeline::{self, Leftovers};
+use crate::{Error, Input, Result};
 use clap::Args;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -67,7 +68,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let mut text = Vec::new();
     for assembly in assemblies {
         let (name, mut own) = (assembly.name(), Vec::new());
-        let filtered = |options: &_| canonicalize(&rules, options, assembly.duplicate()?, &mut own);
+        let filtered = |options: &_| {
+            pipeline::filter(&rules, options, assembly.duplicate()?, &mut own, Leftovers::Free)
+        };
         let Some(report) = search.filter(filtered)? else { continue };
         tell_report(name, &report, filter.verbose);
         if has_headings {

@@ -28,9 +28,9 @@ mod stat;
 mod unified;
 mod verdicts;
 
-use crate::pipeline::{Module, Opened, assembler_text};
+use crate::pipeline::{Leftovers, Module, Opened, assembler_text, filter};
 use crate::rules::Dialect;
-use crate::{Error, Input, Lossy, Options, Report, Result, Rules, canonicalize, detect};
+use crate::{Error, Input, Lossy, Options, Report, Result, Rules, detect};
 pub(crate) use json::write_json;
 pub(crate) use pairing::two_functions;
 pub use part::{Only, Part, PartKind, Verdict};
@@ -91,7 +91,7 @@ pub fn compare(
     before: Input,
     after: Input,
 ) -> Result<Comparison> {
-    compare_as(rules, options, View::default(), before, after)
+    compare_as(rules, options, View::default(), before, after).map_err(Error::into_public)
 }
 
 pub(crate) fn compare_as(
@@ -202,7 +202,7 @@ fn as_plain_text(
 ) -> Result<Comparison> {
     let [left, right] = inputs.map(|input| {
         let mut text = Vec::new();
-        canonicalize(rules, options, input, &mut text).map(|report| (text, report))
+        filter(rules, options, input, &mut text, Leftovers::Free).map(|report| (text, report))
     });
     let ((left, left_report), (right, right_report)) = (left?, right?);
     let is_binary =

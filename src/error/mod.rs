@@ -78,7 +78,8 @@ pub enum Error {
     /// The options ask for something that cannot be done.
     #[error("{0}")]
     Usage(String),
-    /// No function matches one of [`Options::functions`](crate::Options::functions).
+    /// No function matches a pattern. The library's functions report this as `Usage`.
+    #[doc(hidden)]
     #[error("{}no function matches {pattern}", name.as_ref().map_or(String::new(), |name| format!("{name}: ")))]
     NoSuchFunction {
         /// The input's name, if only one was searched.
@@ -105,6 +106,11 @@ impl Error {
 
     pub(crate) fn refused(path: &Path, reason: impl Into<String>) -> Self {
         Error::Refused { path: path.to_owned(), reason: reason.into() }
+    }
+
+    /// The error as the library's users get it, whose programs expect `Usage` for a missing function.
+    pub(crate) fn into_public(self) -> Self {
+        if let Error::NoSuchFunction { .. } = self { Error::Usage(self.to_string()) } else { self }
     }
 
     /// Whether the reader of the output went away, which is no failure of a filter.

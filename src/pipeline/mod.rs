@@ -45,7 +45,7 @@ pub fn canonicalize(
     input: Input,
     out: &mut dyn Write,
 ) -> Result<Report> {
-    filter(rules, options, input, out, Leftovers::Free)
+    filter(rules, options, input, out, Leftovers::Free).map_err(Error::into_public)
 }
 
 /// Whether a file's tables are freed after its output is written. With many symbols, that takes a

@@ -133,3 +133,17 @@ fn functions_can_be_chosen() {
         try_parse("f:\n movl %edi, %eax\n ret\ng:\n movl %esi, %eax\n ret\n", &options).unwrap();
     assert_eq!(file.functions.iter().map(|one| one.name.as_str()).collect::<Vec<_>>(), ["g"]);
 }
+
+#[test]
+fn a_missing_function_is_an_error_of_usage() {
+    use asmcanon::{Error, Input, Options, Rules, canonicalize, compare};
+    let input = || Input::from_bytes("f.s", "\t.type f, @function\nf:\n\tmovl %edi, %eax\n\tret\n");
+    let (rules, mut options) = (Rules::builtin(), Options::default());
+    options.functions = vec!["g".into()];
+    let filtered = canonicalize(&rules, &options, input(), &mut Vec::new()).err();
+    for error in [filtered, compare(&rules, &options, input(), input()).err()] {
+        assert!(
+            matches!(&error, Some(Error::Usage(text)) if text.contains("no function matches g"))
+        );
+    }
+}
