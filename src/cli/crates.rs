@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::presentation::Presenter;
 use super::projects::Round;
-use super::sides::{Sides, changed_paths};
+use super::sides::{Sides, changed_paths, is_document};
 use super::sources::Session;
 use super::{progress, some_of};
 use crate::compile::build::{Built, Cargo, Checkout, Tree};
@@ -36,13 +36,14 @@ pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Res
     // A constant or a macro can change a function that has no code, as an edit of its own can.
     let may_hide = match search.has_patterns() {
         true => search
-            .missing()
+            .patterns()
             .iter()
             .flat_map(|it| named(it, &tree, &round.built))
             .any(|(_, it)| !it.is_generic),
         false => {
-            round.is_same()
-                && (!changed_paths(&changes).is_empty() || sides.commands[0] != sides.commands[1])
+            let (sources, changed) = (sources(&round.built), changed_paths(&changes));
+            let has_change = changed.iter().any(|it| !is_document(it) || sources.contains(&**it));
+            round.is_same() && (has_change || sides.commands[0] != sides.commands[1])
         }
     };
     let has_library =
@@ -59,17 +60,21 @@ pub fn compare(session: &Session, line: &Line, presenter: &mut Presenter) -> Res
     let is_complete = round.built.iter().all(|built| built.failure.is_none());
     let built = round.present(session, presenter)?;
     if is_complete {
-        if !search.has_patterns() {
-            // A program has all the code that it can run, but a library's users may compile more.
-            let libraries =
-                built.iter().flat_map(|it| &it.outputs).filter(|it| it.name.ends_with("lib"));
-            let exported: HashSet<&PathBuf> = libraries.flat_map(|it| &it.sources).collect();
-            let (unseen, inlined): (Vec<_>, Vec<_>) = codeless
-                .into_iter()
-                .partition(|(path, it)| exported.contains(path) && (it.is_generic || it.is_public));
-            explain(&inlined, session.verbose).iter().for_each(|note| presenter.note(note));
-            presenter.add_gaps(explain(&unseen, session.verbose))?;
+        if search.has_patterns() {
+            // A pattern that has matched nothing gets its error below.
+            let (all, missing) = (search.patterns(), search.missing());
+            let found = || all.iter().filter(|it| !missing.contains(it));
+            codeless.retain(|(_, function)| found().any(|it| may_mean(it, function)));
         }
+        // A program has all the code that it can run, but a library's users may compile more.
+        let libraries =
+            built.iter().flat_map(|it| &it.outputs).filter(|it| it.name.ends_with("lib"));
+        let exported: HashSet<&PathBuf> = libraries.flat_map(|it| &it.sources).collect();
+        let (unseen, inlined): (Vec<_>, Vec<_>) = codeless
+            .into_iter()
+            .partition(|(path, it)| exported.contains(path) && (it.is_generic || it.is_public));
+        explain(&inlined, session.verbose).iter().for_each(|note| presenter.note(note));
+        presenter.add_gaps(explain(&unseen, session.verbose))?;
         presenter.add_gaps(gaps(&built, &changes, session))?;
         if presenter.is_all_same() {
             presenter.note(
@@ -175,10 +180,14 @@ pub fn without_code(tree: &Tree, builds: &[Built]) -> Vec<(PathBuf, Function)> {
 
 /// Those of them that a pattern of `--function` may mean.
 fn named(pattern: &str, tree: &Tree, builds: &[Built]) -> Vec<(PathBuf, Function)> {
-    let name = glob::Pattern::new(pattern.rsplit("::").next().unwrap_or(pattern));
     let mut all = without_code(tree, builds);
-    all.retain(|(_, function)| name.as_ref().is_ok_and(|name| name.matches(&function.name)));
+    all.retain(|(_, function)| may_mean(pattern, function));
     all
+}
+
+fn may_mean(pattern: &str, function: &Function) -> bool {
+    let name = glob::Pattern::new(pattern.rsplit("::").next().unwrap_or(pattern));
+    name.is_ok_and(|name| name.matches(&function.name))
 }
 
 /// The error for a pattern that has matched nothing, with the cause if the source shows it.
@@ -221,11 +230,13 @@ fn gaps(built: &[Built; 2], changes: &[Change], session: &Session) -> Vec<String
         output.late_arguments.iter().any(is_input) || includes_files(&output.content)
     });
     let sources = sources(built);
-    let is_cargo_s =
-        |path: &Path| ["Cargo.toml", "Cargo.lock", "build.rs"].iter().any(|it| path.ends_with(it));
+    // What cargo's own files change shows in the arguments and the dependencies.
+    let is_explained = |path: &Path| {
+        ["Cargo.toml", "Cargo.lock"].iter().any(|it| path.ends_with(it))
+            || !reads_more && is_document(path)
+    };
     let mut unread = changed_paths(changes);
-    unread.retain(|it| !sources.contains(&**it) && !is_cargo_s(it) && !session.patterns.bar(it));
-    unread.retain(|path| reads_more || is_rust(path));
+    unread.retain(|it| !sources.contains(&**it) && !is_explained(it) && !session.patterns.bar(it));
     let unread = unread.iter().map(|path| path.display().to_string()).collect();
     add("the changes to ", unread, ", which no crate of this build reads");
     gaps

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::presentation::Presenter;
 use super::sources::Session;
-use super::trees::{Names, alias_message, drop_aliases};
+use super::trees::{Names, alias_message, drop_aliases, empty_message};
 use super::{progress, some_of};
 use crate::compile::build::{Build, Built, Checkout, Output, Script, Tree};
 use crate::compile::{Mirror, is_source_text};
@@ -18,7 +18,7 @@ pub struct Round {
     pub built: [Built; 2],
     comparisons: Vec<Result<Comparison>>,
     /// Differences that have no lines.
-    aliases: Vec<String>,
+    unshown: Vec<String>,
     /// How many pairs of outputs there are.
     count: usize,
 }
@@ -125,7 +125,7 @@ impl Round {
             let root = mirror.as_ref().map_or(tree.root.clone(), |it| it.locate(&tree.root));
             Origin { directory: directory.clone(), moved: Some((copy.clone(), root)) }
         });
-        let mut round = Round { built, comparisons: Vec::new(), aliases: Vec::new(), count: 0 };
+        let mut round = Round { built, comparisons: Vec::new(), unshown: Vec::new(), count: 0 };
         round.compare(session, &origins, presenter)?;
         Ok(round)
     }
@@ -154,9 +154,21 @@ impl Round {
             labels => format!("{} ({labels})", name.display()),
         };
         let aliases = drop_aliases(&mut names).into_iter();
-        self.aliases = aliases
+        self.unshown = aliases
             .map(|(side, name, other)| alias_message(title(side, &name), other.display()))
             .collect();
+        for (name, pair) in &names {
+            match [0, 1].map(|side| pair[side].map(|file| files[side][&file])) {
+                [Some(old), Some(new)] if old.is_executable != new.is_executable => {
+                    let owner = title(new.is_executable.into(), name);
+                    self.unshown.push(format!("only one side can be executed: {owner}"));
+                }
+                [Some(only), None] | [None, Some(only)] if only.content.is_empty() => {
+                    self.unshown.push(empty_message(title(pair[0].is_none().into(), name)));
+                }
+                _ => {}
+            }
+        }
         self.count = names.len();
 
         let work = |(name, pair): (&PathBuf, &[Option<usize>; 2])| {
@@ -186,7 +198,7 @@ impl Round {
     /// Whether all was built and compared, and nothing differs.
     pub fn is_same(&self) -> bool {
         self.built.iter().all(|built| built.failure.is_none())
-            && self.aliases.is_empty()
+            && self.unshown.is_empty()
             && self.comparisons.iter().all(|it| it.as_ref().is_ok_and(Comparison::is_same))
     }
 
@@ -194,7 +206,7 @@ impl Round {
     pub fn present(mut self, session: &Session, presenter: &mut Presenter) -> Result<[Built; 2]> {
         let is_empty = self.count == 0 && self.is_same();
         let differing = self.comparisons.iter().flatten().filter(|it| !it.is_same()).count();
-        self.aliases.into_iter().try_for_each(|message| presenter.add_unshown(message))?;
+        self.unshown.into_iter().try_for_each(|message| presenter.add_unshown(message))?;
         self.comparisons.into_iter().try_for_each(|comparison| presenter.add(comparison))?;
         for (side, built) in self.built.iter_mut().enumerate() {
             let message = |failure| format!("in {}: {failure}", session.sides.name(side));

@@ -17,6 +17,10 @@ impl Search {
         Search { options, has_several_files, found: Mutex::default() }
     }
 
+    pub fn patterns(&self) -> &[String] {
+        &self.options.functions
+    }
+
     /// Repeats `attempt` without each pattern that it misses. `None` if it misses all. `is_code`
     /// tells a result in which the patterns were looked for from text that passed through.
     pub fn run<T>(

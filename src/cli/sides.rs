@@ -70,19 +70,21 @@ impl<'a> Sides<'a> {
     }
 }
 
-/// The paths of `changes` that may bear on code, from the root.
+/// The paths of `changes`, from the root.
 pub fn changed_paths(changes: &[Change]) -> Vec<PathBuf> {
-    let is_document = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let has_name = DOCUMENT_NAMES.split(' ').any(|start| name.starts_with(start));
-        let extension = path.extension().unwrap_or_default();
-        has_name && !crate::compile::is_source_text(path)
-            || path.starts_with(".github")
-            || DOCUMENT_EXTENSIONS.split(' ').any(|known| extension == known)
-    };
     let paths = changes.iter().flat_map(|it| it.files().map(|file| &file.path).chain([&it.path]));
-    let mut paths: Vec<PathBuf> = paths.filter(|path| !is_document(path)).cloned().collect();
+    let mut paths: Vec<PathBuf> = paths.cloned().collect();
     paths.sort_unstable();
     paths.dedup();
     paths
+}
+
+/// Whether the file at `path`, from the root, bears on no code unless something embeds it.
+pub fn is_document(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let has_name = DOCUMENT_NAMES.split(' ').any(|start| name.starts_with(start));
+    let extension = path.extension().unwrap_or_default();
+    has_name && !crate::compile::is_source_text(path)
+        || path.starts_with(".github")
+        || DOCUMENT_EXTENSIONS.split(' ').any(|known| extension == known)
 }

@@ -25,6 +25,14 @@ pub fn compare(
         let (name, other) = (roots[side].join(name), roots[side].join(other));
         presenter.add_unshown(alias_message(name.display(), other.display()))?;
     }
+    for (name, pair) in &files {
+        if let [Some(only), None] | [None, Some(only)] = pair
+            && only.metadata().is_ok_and(|file| file.len() == 0)
+        {
+            let side = usize::from(pair[0].is_none());
+            presenter.add_unshown(empty_message(roots[side].join(name).display()))?;
+        }
+    }
     let open = |side: usize, name: &Path, exists: bool| match roots[side].join(name) {
         path if exists => Input::open(path),
         path => Ok(Input::from_bytes(path.display().to_string(), "")),
@@ -65,6 +73,10 @@ pub fn drop_aliases<File: Clone + Eq + Hash>(
         pairs.insert(files.clone())
     });
     lone
+}
+
+pub fn empty_message(name: impl std::fmt::Display) -> String {
+    format!("only one side has the empty file {name}")
 }
 
 pub fn alias_message(name: impl std::fmt::Display, other: impl std::fmt::Display) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::builds::{self, Outcome, Side, Source};
 use super::presentation::Presenter;
-use super::sides::changed_paths;
+use super::sides::{changed_paths, is_document};
 use super::sources::Session;
 use super::{progress, some_of};
 use crate::compile::{Aliases, Database, Job, Line, Mirror, Project, Runner, Scanner, is_header};
@@ -24,6 +24,8 @@ struct Unit {
 struct Finding {
     /// On either side.
     files_read: Vec<PathBuf>,
+    /// It may read others too, as through `.incbin`.
+    reads_more: bool,
     /// `None` if the change does not reach the unit.
     outcome: Option<Outcome>,
 }
@@ -56,11 +58,11 @@ pub fn compare(
     if let Some(tree @ Tree { root, .. }) = &tree {
         roots.push(root.clone());
         roots.extend((!database.folder.starts_with(root)).then(|| database.folder.clone()));
-        // A source that git does not know yet is in no revision, unless the build has generated it.
+        // A file that git does not know yet is in no revision, unless the build has generated it.
         let is_generated =
             |file: &Path| file.starts_with(&database.folder) && !root.starts_with(&database.folder);
         new_files.extend(tree.untracked_files()?.into_iter().map(|file| root.join(file)));
-        new_files.retain(|file| is_source_text(file) && !is_generated(file));
+        new_files.retain(|file| !is_generated(file));
     }
     let runner = Runner::in_parallel(session.verbose);
     let project = Project::new(&runner, &session.cache, roots);
@@ -99,8 +101,12 @@ pub fn compare(
         ));
     }
     if let Some(Tree { root, .. }) = &tree {
-        let changed = changed_paths(&session.sides.changes(repository)?);
-        tally.objections.extend(run.unread(changed.iter().map(|path| root.join(path)), &tally));
+        let mut changed = changed_paths(&session.sides.changes(repository)?);
+        changed.retain(|path| tally.reads_more || !is_document(path));
+        let is_against_work_tree = matches!(session.sides.revisions, [Some(_), None]);
+        let new_sources = new_files.iter().filter(|it| is_against_work_tree && is_source_text(it));
+        let changed = changed.iter().map(|path| root.join(path)).chain(new_sources.cloned());
+        tally.objections.extend(run.unread(changed, &tally));
     }
     presenter.add_gaps(std::mem::take(&mut tally.objections))?;
     presenter.note(format_args!("the change reaches {} of {} units", tally.reached, units.len()));
@@ -181,6 +187,7 @@ impl Units<'_> {
             .zip(&scans)
             .filter_map(|(scanner, scan)| Some(scanner.files_read(scan.as_ref()?)));
         let files_read: Vec<PathBuf> = read.flatten().collect();
+        let reads_more = scans.iter().flatten().any(|scan| scan.reads_more());
         let is_reached = match &scans {
             [Some(old), Some(new)] => !old.gives_same_code_as(new),
             _ => exists.contains(&true),
@@ -188,7 +195,7 @@ impl Units<'_> {
         let is_asked =
             self.headers.is_empty() || self.headers.iter().any(|it| files_read.contains(it));
         if !is_reached || !is_asked {
-            return Ok(Finding { files_read, outcome: None });
+            return Ok(Finding { files_read, reads_more, outcome: None });
         }
         let side = |side: usize| {
             let (name, labels) = (self.short(&unit.source), self.session.sides.labels(side));
@@ -202,14 +209,16 @@ impl Units<'_> {
             Side::Source(Source { job, mirror: scanner.mirror, labels, compile })
         };
         let outcome = builds::compare(&[side(0), side(1)], self.session.comparer)?;
-        Ok(Finding { files_read, outcome: Some(outcome) })
+        Ok(Finding { files_read, reads_more, outcome: Some(outcome) })
     }
 
     /// A message for the changed files that no unit has read: a script may act on flags or on
     /// generated code, and a source may belong to another build.
     fn unread(&self, changed: impl Iterator<Item = PathBuf>, tally: &Tally) -> Option<String> {
         let is_asked = |path: &PathBuf| match self.headers.is_empty() {
-            true => self.is_selected(path),
+            true if is_source_text(path) => self.is_selected(path),
+            // A script may bear on any unit.
+            true => !self.session.patterns.bar(self.short(path)),
             false => self.headers.contains(path),
         };
         let unread: Vec<PathBuf> =
@@ -227,6 +236,7 @@ impl Units<'_> {
 struct Tally {
     reached: usize,
     files_read: HashSet<PathBuf>,
+    reads_more: bool,
     /// A source that is compiled into two libraries often gives the same changes twice.
     shown: HashSet<(PathBuf, u128)>,
     notes: BTreeSet<String>,
@@ -241,7 +251,7 @@ impl Tally {
         presenter: &mut Presenter,
     ) -> Result<()> {
         self.files_read.insert(source.clone());
-        let Finding { files_read, outcome } = match finding {
+        let Finding { files_read, reads_more, outcome } = match finding {
             Ok(finding) => finding,
             Err(error) => {
                 self.reached += 1;
@@ -249,6 +259,7 @@ impl Tally {
             }
         };
         self.files_read.extend(files_read);
+        self.reads_more |= reads_more;
         let Some(outcome) = outcome else { return Ok(()) };
         self.reached += 1;
         self.notes.extend(outcome.notes);

@@ -50,6 +50,11 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
+    /// Whether the job may read files that the compiler does not list.
+    pub fn reads_more(&self) -> bool {
+        self.fingerprint.is_none()
+    }
+
     pub fn gives_same_code_as(&self, other: &Scan) -> bool {
         self.fingerprint.is_some() && self.fingerprint == other.fingerprint
     }

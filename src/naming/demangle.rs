@@ -68,5 +68,6 @@ fn demangle_microsoft(name: &str) -> Option<String> {
     }
     // Access and calling convention stay, since two symbols may differ in nothing else.
     let text = msvc_demangler::demangle(name, DemangleFlags::llvm()).ok()?;
-    (text.len() <= MAX_BYTES).then(|| text.trim().to_owned())
+    // A thunk would lose its offset.
+    (text.len() <= MAX_BYTES && !text.contains("[thunk]")).then(|| text.trim().to_owned())
 }

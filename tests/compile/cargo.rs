@@ -135,3 +135,31 @@ fn a_build_script_starts_anew_on_each_side() {
     scratch.write("shop/rate.txt", "2002");
     asmcanon(&scratch, &format!("{RELEASE} -p shop")).exits(1).prints("2002");
 }
+
+#[test]
+fn a_changed_file_that_rustc_does_not_list_is_named() {
+    let Some(scratch) = project() else { return };
+    let script = "fn main() { println!(\"cargo:rustc-link-arg=-Wl,-O1\") } // 1\n";
+    scratch.write("till/build.rs", script);
+    scratch.write("native/libk.a", "one");
+    commit(&scratch);
+    scratch.write("native/libk.a", "two");
+    scratch.write("till/build.rs", script.replace("// 1", "// 2"));
+    asmcanon(&scratch, RELEASE)
+        .fails("the changes to native/libk.a, till/build.rs, which no crate");
+}
+
+#[test]
+fn a_small_function_is_found_through_a_document_and_beside_a_match() {
+    let Some(scratch) = project() else { return };
+    let library =
+        format!("{LIBRARY}pub fn price_list() -> &'static str {{ include_str!(\"a.html\") }}\n");
+    scratch.write("shop/src/lib.rs", library);
+    scratch.write("shop/src/a.html", "apples");
+    commit(&scratch);
+    scratch.write("shop/src/a.html", "lemons");
+    asmcanon(&scratch, RELEASE).exits(1).prints("lemons");
+    asmcanon(&scratch, "diff -f '*price*' --rev HEAD -- cargo build --release")
+        .exits(1)
+        .prints("lemons");
+}

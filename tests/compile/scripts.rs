@@ -102,3 +102,37 @@ fn says_what_cannot_be_built_in_a_copy() {
     let line = format!("diff --rev HEAD --build 'make -C {}' tool", root.display());
     leaving_the_project_alone(&scratch, &line).fails("is in the work tree");
 }
+
+#[test]
+fn a_tracked_file_that_is_stale_is_generated_again() {
+    let Some(scratch) = project() else { return };
+    scratch.write("Makefile", format!("{MAKEFILE}rate.h: a.in\n\tcp $< $@\nx.o: rate.h\n"));
+    scratch.write("a.in", "#define RATE 1001\n");
+    commit(&scratch);
+    scratch.run("touch -t 200001010000 rate.h");
+    scratch.write("a.in", "#define RATE 0x777\n");
+    asmcanon(&scratch, "diff --rev HEAD --build make libx.so").exits(1).prints("0x777");
+}
+
+#[test]
+fn a_mode_and_an_empty_output_count() {
+    let Some(scratch) = project() else { return };
+    let line = |after: &str| {
+        format!("diff --build 'mkdir o && touch o/a o/b && {{}}' --before true --after '{after}' o")
+    };
+    asmcanon(&scratch, &line("chmod +x o/a")).exits(1).prints("only one side can be executed: o/a");
+    asmcanon(&scratch, &line("rm o/b")).exits(1).prints("only one side has the empty file o/b");
+}
+
+#[test]
+fn a_link_into_the_work_tree_changes_nothing_there() {
+    let Some(scratch) = project() else { return };
+    let real = scratch.write("real/tool", "old");
+    std::os::unix::fs::symlink(scratch.path("real"), scratch.path("out")).unwrap();
+    commit(&scratch);
+    let time = || real.metadata().unwrap().modified().unwrap();
+    let before = time();
+    leaving_the_project_alone(&scratch, "diff --rev HEAD --build 'cc tool.c -o out/tool' out/tool")
+        .exits(0);
+    assert_eq!(time(), before);
+}

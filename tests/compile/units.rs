@@ -190,3 +190,25 @@ fn kernels_are_reached_too() {
     scratch.write("n.h", "#define N 2002\n");
     asmcanon(&scratch, "diff --rev HEAD -p .").exits(1).prints("2002").warns("reaches 1 of 2");
 }
+
+#[test]
+fn what_no_compiler_lists_is_named_whatever_is_selected() {
+    let Some(scratch) = project(&[("logo.png", "one")]) else { return };
+    let embeds = format!("__asm__(\".incbin \\\"{}\\\"\");\n", scratch.path("logo.png").display());
+    scratch.write("src/stock.c", embeds);
+    commit(&scratch);
+    scratch.write("logo.png", "two");
+    scratch.write("src/new.c", "int new;\n");
+    scratch.write("CMakeLists.txt", format!("{LISTS}add_compile_options(-O1)\n"));
+    let diff = asmcanon(&scratch, "diff --rev HEAD -p build src").exits(2);
+    diff.warns("the changes to CMakeLists.txt, logo.png, src/new.c.");
+}
+
+#[test]
+fn an_untracked_header_is_new_whatever_its_name() {
+    let files =
+        [("include/rate", "#define RATE 1001\n"), ("src/price.c", &PRICE.replace(".h", ""))];
+    let Some(scratch) = project(&files) else { return };
+    scratch.write("first/rate", "#define RATE 2002\n");
+    asmcanon(&scratch, "diff --rev HEAD -p build").exits(1).prints("2002");
+}

@@ -91,3 +91,16 @@ fn nothing_on_either_side_is_not_the_same() {
     scratch.run("touch old.s new.s");
     assert_eq!(run(&scratch, &["old.s", "new.s"]).0, 2);
 }
+
+#[test]
+fn an_empty_file_on_one_side_is_a_difference() {
+    let scratch = Scratch::new();
+    for name in ["old/a.s", "new/a.s"] {
+        scratch.write(name, function("f", "ret"));
+    }
+    scratch.write("new/b.s", "");
+    assert_eq!(
+        run(&scratch, &["old", "new"]),
+        (1, "only one side has the empty file new/b.s\n".into())
+    );
+}

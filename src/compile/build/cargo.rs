@@ -171,6 +171,10 @@ impl Build for Cargo {
         true
     }
 
+    fn keeps_times(&self) -> bool {
+        false
+    }
+
     /// Both sides get the lock file and the settings that git does not track, and the same
     /// neighbours, among which path dependencies may be.
     fn prepare(&self, checkout: &Checkout) -> Result<()> {
@@ -179,7 +183,7 @@ impl Build for Cargo {
             for file in ["Cargo.lock", ".cargo/config.toml"].map(|name| folder.join(name)) {
                 let is_there = checkout.root().join(&file).symlink_metadata().is_ok();
                 if !is_there && !tracked.contains(&file) {
-                    checkout.copy(&file)?;
+                    checkout.copy(&file, false)?;
                 }
             }
         }

@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
+use super::Build;
 use crate::compile::cache::{Cache, Key, TAG, Workspace, key_of};
 use crate::compile::job::resolved;
 use crate::compile::mirror::symlink;
@@ -126,7 +127,7 @@ impl<'a> Checkout<'a> {
 
     /// Replaces the copy with `revision`, or else with the work tree. Nothing of an earlier build
     /// is left in it, so it does not matter whether the build system knows all its dependencies.
-    pub(super) fn fill(&self, revision: Option<&str>, takes: impl Fn(&Path) -> bool) -> Result<()> {
+    pub(super) fn fill(&self, revision: Option<&str>, build: &dyn Build) -> Result<()> {
         match fs::remove_dir_all(self.top()) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(at(&self.top())(error)),
             _ => Ok(()),
@@ -135,15 +136,16 @@ impl<'a> Checkout<'a> {
         if let Some((revision, repository)) = revision.zip(repository.as_ref()) {
             export::check_out(root, repository.tree(revision)?.as_str(), &self.root)?;
         } else {
-            self.tree.tracked_files()?.iter().try_for_each(|file| self.copy(file))?;
-            let untracked = self.tree.untracked_files()?;
-            untracked.iter().filter(|file| takes(file)).try_for_each(|file| self.copy(file))?;
+            let mut files = self.tree.untracked_files()?;
+            files.retain(|file| build.takes_untracked(file));
+            files.extend(self.tree.tracked_files()?);
+            files.iter().try_for_each(|file| self.copy(file, build.keeps_times()))?;
         }
         fs::create_dir_all(self.directory()).map_err(at(&self.directory()))
     }
 
     /// Copies a file of the work tree, if it is there.
-    pub(super) fn copy(&self, file: &Path) -> Result<()> {
+    pub(super) fn copy(&self, file: &Path, keeps_time: bool) -> Result<()> {
         let (source, target) = (self.tree.root.join(file), self.root.join(file));
         let copy = || -> io::Result<()> {
             let kind = match source.symlink_metadata() {
@@ -156,8 +158,9 @@ impl<'a> Checkout<'a> {
                 symlink(&fs::read_link(&source)?, &target)?;
             } else if kind.is_file() {
                 fs::copy(&source, &target)?;
-                // Some systems copy the time as well.
-                fs::File::open(&target)?.set_modified(SystemTime::now())?;
+                let time =
+                    if keeps_time { source.metadata()?.modified()? } else { SystemTime::now() };
+                fs::File::open(&target)?.set_modified(time)?;
             }
             Ok(())
         };
@@ -167,8 +170,9 @@ impl<'a> Checkout<'a> {
     /// Makes a file older than all others, so that a rule which generates it is run.
     pub(super) fn backdate(&self, file: &Path) {
         let time = SystemTime::UNIX_EPOCH + Duration::from_secs(1);
-        let path = self.root.join(file);
-        if !path.is_symlink() {
+        // A link, at any level of the path, may lead into the work tree.
+        let (path, root) = (self.root.join(file), fs::canonicalize(&self.root).unwrap_or_default());
+        if fs::canonicalize(&path).is_ok_and(|real| real == root.join(file)) {
             let _ = fs::File::open(path).and_then(|file| file.set_modified(time));
         }
     }

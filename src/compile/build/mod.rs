@@ -33,6 +33,9 @@ pub(crate) trait Build {
     /// Whether a file that git neither tracks nor ignores goes into a copy of the work tree.
     fn takes_untracked(&self, path: &Path) -> bool;
 
+    /// Whether the files of a copy of the work tree keep their times, or else are new.
+    fn keeps_times(&self) -> bool;
+
     /// Adds to a copy what the build needs besides the project's files.
     fn prepare(&self, _: &Checkout) -> Result<()> {
         Ok(())
@@ -76,6 +79,7 @@ pub(crate) struct Output {
     /// Outputs with the same number are one file under several names.
     pub file: usize,
     pub content: Vec<u8>,
+    pub is_executable: bool,
     /// Its sources from the root of the project, where they are known.
     pub sources: Vec<PathBuf>,
     /// The arguments whose effect it does not show.
@@ -91,7 +95,7 @@ impl Checkout<'_> {
         cache: &Cache,
         verbose: bool,
     ) -> Result<Built> {
-        self.fill(revision, |path| build.takes_untracked(path))?;
+        self.fill(revision, build)?;
         build.prepare(self)?;
         let files = self.digest()?;
         let key = build

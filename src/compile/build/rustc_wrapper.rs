@@ -183,6 +183,7 @@ impl<'a> Run<'a> {
             output: Output {
                 name: self.name(),
                 file: 0,
+                is_executable: false,
                 content,
                 sources,
                 late_arguments: late.collect(),

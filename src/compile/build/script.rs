@@ -72,8 +72,9 @@ impl Script {
                     return Err(refused(&name, "it is a link to a file that was not built"));
                 }
                 let (content, count) = (fs::read(&real).map_err(at(&name))?, numbers.len());
+                let is_executable = crate::git::is_executable(&real);
                 let file = *numbers.entry(real).or_insert(count);
-                outputs.push(Output { name, file, content, ..Output::default() });
+                outputs.push(Output { name, file, content, is_executable, ..Output::default() });
             }
         }
         Ok(outputs)
@@ -84,6 +85,11 @@ impl Build for Script {
     /// An old object file would keep make from compiling its source.
     fn takes_untracked(&self, path: &Path) -> bool {
         is_source_text(path)
+    }
+
+    /// A generated file that git tracks is made again if it is older than its source.
+    fn keeps_times(&self) -> bool {
+        true
     }
 
     fn prepare(&self, checkout: &Checkout) -> Result<()> {
