@@ -1,18 +1,20 @@
 //! The figures that say whether a function got better or worse. They count text, not runs.
 
 use super::pressure::peak_live;
-use super::{Branch, Code, Frame, Instruction, branches};
+use super::{Branch, Code, Frame, Instruction, Resource, branches};
 use crate::ir::{Cfg, Control, Function, InstId, TokenKind};
 use crate::rules::facts::VectorWidth;
 use crate::rules::schema::Trait;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use typed_index_collections::TiVec;
 
 /// The fields are those of the JSON output. `None` stands for what could not be worked out.
 #[derive(Clone, Debug, Default, Eq, PartialEq, Serialize)]
 pub struct Cost {
     pub instructions: u32,
+    #[serde(flatten)]
+    pub resources: BTreeMap<Resource, u64>,
     pub peak_live: Option<BTreeMap<String, u32>>,
     pub saved_registers: Option<u32>,
     pub frame_bytes: Option<u64>,
@@ -94,49 +96,4 @@ fn vector_width(code: &Code, instruction: &Instruction) -> VectorWidth {
             None => (token.kind == TokenKind::Suffix).then_some(token.text),
         });
     names.map(|name| code.tables.vector(name)).fold(facts.vector, Ord::max)
-}
-
-/// The figures as people read them, with `?` for what is not known.
-impl Cost {
-    pub fn classes(&self) -> BTreeSet<&str> {
-        self.peak_live.iter().flat_map(|peaks| peaks.keys()).map(String::as_str).collect()
-    }
-
-    /// (name, value), with the peaks of `classes`.
-    pub fn figures(&self, classes: &BTreeSet<&str>) -> Vec<(String, String)> {
-        let known = |figure: Option<u32>| figure.map_or("?".to_owned(), |n| n.to_string());
-        let live = classes.iter().map(|&class| {
-            let peak = self.peak_live.as_ref().map(|peaks| peaks.get(class).copied().unwrap_or(0));
-            (format!("live {class}"), known(peak))
-        });
-        let mut figures = vec![("instructions".to_owned(), self.instructions.to_string())];
-        figures.extend(live);
-        let vector = if self.scalable_vectors {
-            "scalable".to_owned()
-        } else {
-            self.vector_bits.to_string()
-        };
-        let rest = [
-            ("saved", known(self.saved_registers)),
-            ("frame", self.frame()),
-            ("stack loads", known(self.stack_loads)),
-            ("stack stores", known(self.stack_stores)),
-            ("calls", self.calls.to_string()),
-            ("vector bits", vector),
-        ];
-        figures.extend(rest.map(|(name, value)| (name.to_owned(), value)));
-        if let Some(branches) = &self.branches {
-            let divergent = branches.iter().filter(|branch| branch.divergent).count();
-            figures.push(("uniform branches".to_owned(), (branches.len() - divergent).to_string()));
-            figures.push(("divergent branches".to_owned(), divergent.to_string()));
-        }
-        figures
-    }
-
-    fn frame(&self) -> String {
-        let Some(bytes) = self.frame_bytes else { return "?".to_owned() };
-        let below = self.red_zone_bytes.filter(|&below| below > 0).map(|below| format!("+{below}"));
-        let dynamic = if self.dynamic_frame == Some(true) { "+dynamic" } else { "" };
-        format!("{bytes}{}{dynamic}", below.unwrap_or_default())
-    }
 }

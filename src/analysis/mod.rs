@@ -4,6 +4,7 @@
 mod code;
 mod cost;
 mod divergence;
+mod figures;
 mod frame;
 mod pressure;
 mod slots;
@@ -13,6 +14,7 @@ mod spills;
 pub use code::{Code, Instruction, number};
 pub use cost::{Cost, cost};
 pub use divergence::{Branch, branches};
+pub use figures::{Figure, Resource};
 pub use frame::{Frame, StackAccess};
 pub use slots::{SlotId, SlotRef, StackSlots, stack_slots};
 pub use source::{LineTable, Location};

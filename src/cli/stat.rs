@@ -3,14 +3,13 @@
 use super::options::{RuleFiles, open};
 use super::search::Search;
 use super::{Status, complain, tell_report};
-use crate::analysis::Cost;
+use crate::analysis::{Cost, Figure};
 use crate::pipeline::{Module, Opened, assembler_text, printable};
 use crate::syntax::FragmentId;
 use crate::{Error, Input, Options, Result, Rules, detect, ir};
 use clap::Args;
 use serde::Serialize;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
@@ -164,14 +163,17 @@ fn measure(
 
 /// Each heading takes two lines, a word on each.
 fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) -> io::Result<()> {
-    let classes: BTreeSet<&str> =
-        functions.iter().flat_map(|function| function.cost.classes()).collect();
-    let rows: Vec<_> = functions.iter().map(|function| function.cost.figures(&classes)).collect();
-    let Some(first) = rows.first() else { return writeln!(out, "no functions") };
+    if functions.is_empty() {
+        return writeln!(out, "no functions");
+    }
+    let columns = Cost::columns(functions.iter().map(|function| &function.cost));
+    let cells = |function: &Function| columns.iter().map(|it| function.cost.cell(it)).collect();
+    let rows: Vec<Vec<String>> = functions.iter().map(cells).collect();
+    let names: Vec<String> = columns.iter().map(Figure::heading).collect();
     let headings: Vec<(&str, &str)> =
-        first.iter().map(|(name, _)| name.split_once(' ').unwrap_or(("", name))).collect();
+        names.iter().map(|name| name.split_once(' ').unwrap_or(("", name))).collect();
     let width = |(column, (upper, lower)): (usize, &(&str, &str))| {
-        rows.iter().map(|row| row[column].1.len()).fold(upper.len().max(lower.len()), usize::max)
+        rows.iter().map(|row| row[column].len()).fold(upper.len().max(lower.len()), usize::max)
     };
     let widths: Vec<usize> = headings.iter().enumerate().map(width).collect();
     let line = |cells: &mut dyn Iterator<Item = &str>| -> String {
@@ -180,12 +182,7 @@ fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) 
     writeln!(out, "{}", line(&mut headings.iter().map(|heading| heading.0)).trim_end())?;
     writeln!(out, "{}function", line(&mut headings.iter().map(|heading| heading.1)))?;
     for (function, row) in functions.iter().zip(&rows) {
-        writeln!(
-            out,
-            "{}{}",
-            line(&mut row.iter().map(|(_, value)| value.as_str())),
-            function.name
-        )?;
+        writeln!(out, "{}{}", line(&mut row.iter().map(String::as_str)), function.name)?;
         if with_opcodes {
             let mut opcodes: Vec<_> = function.cost.opcodes.iter().collect();
             opcodes.sort_by_key(|&(_, count)| Reverse(count));

@@ -80,21 +80,18 @@ impl CostChange {
         let (old, new) = match (&self.old, &self.new) {
             (Some(old), Some(new)) => (old, new),
             (Some(only), None) | (None, Some(only)) => {
+                let columns = Cost::columns([only]).into_iter();
+                let told = columns.filter(|column| only.cell(column) != "0");
                 let told =
-                    only.figures(&only.classes()).into_iter().filter(|(_, value)| value != "0");
-                return vec![
-                    told.map(|(name, value)| format!("{name} {value}"))
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                ];
+                    told.map(|column| format!("{} {}", column.heading(), only.cell(&column)));
+                return vec![told.collect::<Vec<_>>().join(", ")];
             }
             (None, None) => return Vec::new(),
         };
-        let classes = &old.classes() | &new.classes();
-        let figures = old.figures(&classes).into_iter().zip(new.figures(&classes));
-        let moved = figures
-            .filter(|(old, new)| old != new)
-            .map(|((name, old), (_, new))| format!("{name} {old} -> {new}"));
+        let moved = Cost::columns([old, new]).into_iter().filter_map(|column| {
+            let [old, new] = [old, new].map(|cost| cost.cell(&column));
+            (old != new).then(|| format!("{} {old} -> {new}", column.heading()))
+        });
         let mut opcodes: Vec<(&String, &i64)> = self.opcodes.iter().collect();
         opcodes.sort_by_key(|&(_, moved)| Reverse(moved.abs()));
         let others = opcodes.split_off(opcodes.len().min(MAX_OPCODES_SHOWN)).len();

@@ -31,6 +31,7 @@ pub(crate) struct Encoding {
     /// The line on which its function starts.
     pub function: u32,
     pub line: u32,
+    pub address: u64,
     /// A hash of all that the disassembler says of it.
     pub text: u64,
     /// The last 16 bytes, in the order in which they are printed, and how many there are.
@@ -57,6 +58,16 @@ impl Listed {
     pub fn reached_from(&self, lines: Range<u32>) -> impl Iterator<Item = &Range<u32>> {
         let before = |end: u32| self.reaches.partition_point(|&(line, _)| line < end);
         self.reaches[before(lines.start)..before(lines.end)].iter().map(|(_, reached)| reached)
+    }
+
+    /// The bytes that the functions that start in `lines` take, without the padding behind them.
+    pub fn size_of(&self, lines: &Range<u32>) -> Option<u64> {
+        let functions = self.encodings_in(lines).chunk_by(|a, b| a.function == b.function);
+        let size = |all: &[Encoding]| {
+            let (first, last) = (&all[0], &all[all.len() - 1]);
+            last.address.saturating_sub(first.address).saturating_add(last.bits.1.into())
+        };
+        functions.map(size).reduce(u64::saturating_add)
     }
 
     /// Of the functions that start in `lines`.

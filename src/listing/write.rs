@@ -327,6 +327,7 @@ impl<'u> Writer<'_, 'u, '_> {
             self.out.listed.encodings.push(Encoding {
                 function: self.out.next,
                 line,
+                address,
                 text,
                 bits,
                 schedule,

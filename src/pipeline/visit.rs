@@ -3,7 +3,7 @@
 use super::Module;
 use super::report::{Findings, Report};
 use super::rewrite::rewritten;
-use crate::analysis::{self, Cost};
+use crate::analysis::{self, Cost, Resource};
 use crate::ir::{Cfg, Function, StatementKind};
 use crate::lower::lower;
 use crate::naming::ssa::Scope;
@@ -74,7 +74,11 @@ impl Module<'_> {
     /// The cost of each function in `chosen`.
     pub fn costs(&self, chosen: &[FragmentId]) -> Result<(Vec<Cost>, Report)> {
         let mut costs = Vec::with_capacity(chosen.len());
-        let report = self.each_function(chosen, analysis::cost, |_, cost| costs.push(cost))?;
+        let report = self.each_function(chosen, analysis::cost, |id, mut cost| {
+            let bytes = self.input.listed.size_of(&self.layout.lines_of(id));
+            cost.resources.extend(bytes.map(|bytes| (Resource::Bytes, bytes)));
+            costs.push(cost);
+        })?;
         Ok((costs, report))
     }
 }
