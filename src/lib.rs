@@ -48,6 +48,7 @@ pub mod parse;
 mod pipeline;
 mod print;
 mod reorder;
+mod report;
 mod rules;
 mod syntax;
 

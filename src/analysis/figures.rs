@@ -123,6 +123,12 @@ impl Figure {
         }
     }
 
+    /// Whether only some kinds of input give it.
+    pub fn is_optional(&self) -> bool {
+        use Figure::*;
+        matches!(self, Resource(_) | Branches | UniformBranches | DivergentBranches)
+    }
+
     /// Whether a table shows it in the cell of another figure.
     fn is_folded(&self) -> bool {
         matches!(self, Figure::RedZone | Figure::DynamicFrame | Figure::ScalableVectors)

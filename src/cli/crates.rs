@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::presentation::Presenter;
+use super::presenter::Presenter;
 use super::projects::Round;
 use super::sides::{Sides, changed_paths, is_document};
 use super::sources::Session;

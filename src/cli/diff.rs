@@ -2,7 +2,8 @@
 
 use super::options::{FilterOptions, is_standard_stream, open};
 use super::patterns::Patterns;
-use super::presentation::{Presentation, Presenter};
+use super::presentation::Presentation;
+use super::presenter::Presenter;
 use super::search::{Comparer, Search};
 use super::sources::SourceOptions;
 use super::{Status, trees, watch};

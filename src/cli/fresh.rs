@@ -6,16 +6,19 @@
 use super::options::FilterOptions;
 use super::search::{Comparer, Search};
 use super::{Status, builds, complain, print, tell};
-use crate::compare::View;
+use crate::compare::{Costs, View, compare_as};
 use crate::compile::{Entry, Manifest, Mirror, Product, Runner};
 use crate::git::repository::Repository;
 use crate::output::write_bytes;
-use crate::{Error, Input, PartKind, Result};
+use crate::report::Style;
+use crate::{Comparison, Error, Input, Options, PartKind, Result};
 use clap::Args;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 const DEFAULT_CONFIG: &str = ".asmcanon-fresh.yaml";
+/// The most lines that are shown of the cost of a stale file, and of its diff.
+const MAX_LINES_SHOWN: usize = 80;
 
 pub const EXAMPLE: &str = "\
 Example of .asmcanon-fresh.yaml:
@@ -23,7 +26,8 @@ Example of .asmcanon-fresh.yaml:
   command: nvcc -O3 -arch=sm_80
   files:
     - { source: reduce.cu, assembly: reduce.ptx }
-    - { source: dot.c, assembly: dot.s, command: clang -O3 -mavx2 }";
+    - { source: dot.c, assembly: dot.s, command: clang -O3 -mavx2 }
+    - { source: fft.c, assembly: fft.s, function: [butterfly, 'radix*'] }";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,6 +46,7 @@ pub struct Arguments {
 
 struct Checker<'a> {
     comparer: Comparer<'a>,
+    options: Options,
     runner: Runner,
 }
 
@@ -59,8 +64,13 @@ pub fn run(Arguments { config, update, staged, filter }: Arguments) -> Result<St
     let config = config.unwrap_or_else(|| root.unwrap_or(Path::new("")).join(DEFAULT_CONFIG));
     let rules = if root.is_some() { filter.rules.load_for_git()? } else { filter.rules()? };
     let search = Search::new(filter.options(), true);
-    let comparer = Comparer { rules: &rules, view: View::default(), search };
-    let checker = Checker { comparer, runner: Runner::new(filter.verbose) };
+    let comparer = Comparer {
+        rules: &rules,
+        view: View { costs: Costs::Differing, ..View::default() },
+        search,
+    };
+    let checker =
+        Checker { comparer, options: filter.options(), runner: Runner::new(filter.verbose) };
     let on_disk = || fs::read(&config).map_err(Error::file(config.display()));
 
     let mut status = Status::Fine;
@@ -144,7 +154,14 @@ impl Checker<'_> {
         }
         let kept = Input::from_bytes(name, kept.map_err(Error::file(name))?);
         let compiled = Input::from_bytes(fresh.name([]), fresh.content.clone());
-        let comparison = self.comparer.compare([kept, compiled])?;
+        // An entry's own patterns must each match in its file, and `--function` overrides them.
+        let Comparer { rules, view, search } = &self.comparer;
+        let comparison = if entry.functions.is_empty() || search.has_patterns() {
+            self.comparer.compare([kept, compiled])?
+        } else {
+            let options = Options { functions: entry.functions.clone(), ..self.options.clone() };
+            Some(compare_as(rules, &options, *view, kept, compiled)?)
+        };
         let Some(comparison) = comparison.filter(|it| !it.is_same()) else { return Ok(None) };
         let differing = comparison.parts().iter().filter(|part| !part.verdict.is_same());
         let functions = differing.filter(|part| part.kind == PartKind::Function);
@@ -154,8 +171,24 @@ impl Checker<'_> {
             [a, b, c, _, ..] => format!("stale: {a}, {b}, {c} and {} more", functions.len() - 3),
             _ => format!("stale: {}", functions.join(", ")),
         };
+        let why = why + &details(&comparison).map_err(Error::Output)?;
         Ok(Some(Stale { why, fresh_text: fresh.content }))
     }
+}
+
+/// The cost and the diff, indented, with a newline before each line.
+fn details(comparison: &Comparison) -> io::Result<String> {
+    let (mut cost, mut diff) = (Vec::new(), Vec::new());
+    comparison.write_stat(false, &mut cost)?;
+    comparison.write_styled(Style { escape: true, ..Style::default() }, &mut diff)?;
+    let mut shown = String::new();
+    for text in [&cost, &diff].map(|text| String::from_utf8_lossy(text)) {
+        let mut lines = text.lines();
+        shown.extend(lines.by_ref().take(MAX_LINES_SHOWN).flat_map(|line| ["\n  ", line]));
+        let rest = lines.count();
+        shown.extend((rest > 0).then(|| format!("\n  and {rest} more lines")));
+    }
+    Ok(shown)
 }
 
 /// From the current folder, if it is below that.

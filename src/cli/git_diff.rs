@@ -3,7 +3,8 @@
 
 use super::options::FilterOptions;
 use super::patterns::Patterns;
-use super::presentation::{Presentation, Presenter};
+use super::presentation::Presentation;
+use super::presenter::Presenter;
 use super::search::{Comparer, Search};
 use super::{Status, print, print_bytes, some_of, tell, trees};
 use crate::git::repository::{Change, Repository};
@@ -120,7 +121,7 @@ pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -
         if review.compared.is_empty() && review.opted_out.is_empty() {
             presenter.add(Err(Error::NotCompared(message)))?;
         } else {
-            presenter.note(message);
+            presenter.note_gap(message);
         }
     }
     presenter.finish()

@@ -15,6 +15,7 @@ mod manual;
 mod options;
 mod patterns;
 mod presentation;
+mod presenter;
 mod progress;
 mod projects;
 mod rules;

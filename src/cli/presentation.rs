@@ -1,53 +1,91 @@
-//! How comparisons are shown, for every command that compares.
+//! The flags that say how comparisons are shown, for every command that compares.
 
-use super::viewer::Viewer;
-use super::{Status, complain, tell, tell_report};
-use crate::compare::{Names, Part, PartKind, Style, View, write_json};
-use crate::naming::LOCATION_MARK;
-use crate::pipeline::printable;
-use crate::{Comparison, Error, Result};
+use crate::compare::{Costs, Names, View};
+use crate::report::{Condition, MIN_MARKDOWN_CHARS, Style};
 use clap::{Args, ColorChoice, ValueEnum};
-use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+
+/// For side by side, where there is no terminal to ask.
+const DEFAULT_WIDTH: usize = 130;
 
 #[derive(Args, Clone)]
+#[command(next_help_heading = "Output")]
 pub struct Presentation {
+    /// How to show the result
+    #[arg(long, group = "form", value_name = "FORMAT")]
+    format: Option<Format>,
+    /// Give a verdict per function instead of the lines
+    #[arg(long, group = "form")]
+    stat: bool,
+    /// Show both sides in two columns
+    #[arg(short = 'y', long, group = "form")]
+    side_by_side: bool,
+    /// Give the verdicts as JSON
+    #[arg(long, group = "form")]
+    json: bool,
+    /// Print nothing; the exit status tells
+    #[arg(short, long, group = "form")]
+    pub quiet: bool,
+    /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
+    #[arg(long, group = "form", value_name = "COMMAND")]
+    pub tool: Option<String>,
+    /// Exit 1 only if a function meets this, as 'instructions>+5%' or 'frame_bytes>64'; repeatable
+    #[arg(long, value_name = "CONDITION")]
+    pub fail_if: Vec<Condition>,
     /// Lines of context around each change
     #[arg(short = 'U', long, value_name = "N", default_value_t = 3)]
     unified: usize,
-    /// Give a verdict per function instead of the lines
-    #[arg(long, group = "format")]
-    stat: bool,
-    /// Give the verdicts as JSON
-    #[arg(long, group = "format")]
-    json: bool,
-    /// Print nothing; the exit status tells
-    #[arg(short, long, group = "format")]
-    quiet: bool,
-    /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
-    #[arg(long, group = "format", value_name = "COMMAND")]
-    pub tool: Option<String>,
     /// Show the source line behind each change; needs -g or -lineinfo
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with_all = ["stat", "json", "quiet", "tool"])]
     source: bool,
-    /// Hide spills, reloads and saves, and name stack slots; lossy
-    #[arg(long)]
-    ignore_spills: bool,
-    /// Take a function or an object under a new symbol for the same; lossy
-    #[arg(long)]
-    ignore_renames: bool,
-    /// Take a function for the same if only its blocks and instructions have provably moved
-    #[arg(long)]
-    ignore_order: bool,
+    /// With --stat, leave out the functions that are the same
+    #[arg(long, hide_short_help = true)]
+    pub changed_only: bool,
+    /// How many of the worst functions a summary lists
+    #[arg(long, value_name = "N", default_value_t = 10, hide_short_help = true)]
+    pub top: usize,
+    /// The width of --side-by-side [default: the terminal's, or COLUMNS, or 130]
+    #[arg(short = 'W', long, value_name = "COLUMNS", hide_short_help = true)]
+    width: Option<u16>,
+    /// The most that Markdown may take; 0 for no limit
+    #[arg(long, value_name = "N", default_value = "65536", value_parser = limit_of_size, hide_short_help = true)]
+    pub max_chars: usize,
+    /// Whose names to show
+    #[arg(long, value_name = "WHOSE", default_value = "original", hide_short_help = true)]
+    names: NameChoice,
+    /// When to use colour; auto heeds NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto", hide_short_help = true)]
+    pub color: ColorChoice,
     /// Show the code of the second side as it lies, not in the order of the first
     #[arg(long, conflicts_with = "ignore_order")]
     show_order: bool,
-    /// Whose names to show
-    #[arg(long, value_name = "WHOSE", default_value = "original")]
-    names: NameChoice,
-    /// When to use colour; auto heeds NO_COLOR
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    pub color: ColorChoice,
+    #[command(flatten)]
+    ignored: Ignored,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "What is compared")]
+struct Ignored {
+    /// Take a function for the same if only its blocks and instructions have provably moved
+    #[arg(long)]
+    ignore_order: bool,
+    /// Take a function or an object under a new symbol for the same; lossy
+    #[arg(long)]
+    ignore_renames: bool,
+    /// Hide spills, reloads and saves, and name stack slots; lossy
+    #[arg(long)]
+    ignore_spills: bool,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
+pub enum Format {
+    Unified,
+    SideBySide,
+    Stat,
+    Summary,
+    Markdown,
+    Html,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,30 +94,62 @@ enum NameChoice {
     Canonical,
 }
 
+fn limit_of_size(text: &str) -> Result<usize, String> {
+    match text.parse::<usize>().map_err(|error| error.to_string())? {
+        0 => Ok(usize::MAX),
+        ..MIN_MARKDOWN_CHARS => Err(format!("a report needs at least {MIN_MARKDOWN_CHARS}")),
+        limit => Ok(limit),
+    }
+}
+
+impl Format {
+    /// Whether it is written from the summary of the whole run.
+    pub fn is_report(self) -> bool {
+        matches!(self, Format::Summary | Format::Markdown | Format::Html)
+    }
+}
+
 impl Presentation {
+    pub fn format(&self) -> Format {
+        let flags = [
+            (self.stat, Format::Stat),
+            (self.side_by_side, Format::SideBySide),
+            (self.json, Format::Json),
+        ];
+        let flagged = flags.into_iter().find_map(|(is_set, format)| is_set.then_some(format));
+        let default = if self.changed_only { Format::Stat } else { Format::Unified };
+        self.format.or(flagged).unwrap_or(default)
+    }
+
     pub fn view(&self) -> View {
         let names = match self.names {
             NameChoice::Original => Names::Original,
             NameChoice::Canonical => Names::Canonical,
         };
+        let costs = match self.format() {
+            format if format.is_report() || !self.fail_if.is_empty() => Costs::All,
+            Format::Stat | Format::Json => Costs::Differing,
+            _ => Costs::None,
+        };
         View {
             names,
             whole: self.tool.is_some(),
-            cost: self.is_verdicts(),
+            costs,
             source: self.source,
-            ignore_spills: self.ignore_spills,
-            ignore_renames: self.ignore_renames,
-            ignore_order: self.ignore_order,
+            all_sources: self.format() == Format::Html,
+            ignore_spills: self.ignored.ignore_spills,
+            ignore_renames: self.ignored.ignore_renames,
+            ignore_order: self.ignored.ignore_order,
             show_order: self.show_order,
         }
     }
 
-    /// Whether it gives verdicts instead of lines.
+    /// Whether it gives verdicts instead of a diff of files.
     pub fn is_verdicts(&self) -> bool {
-        self.stat || self.json
+        !matches!(self.format(), Format::Unified | Format::SideBySide)
     }
 
-    fn style(&self) -> Style {
+    pub fn style(&self) -> Style {
         let is_terminal = io::stdout().is_terminal();
         let variable = |name: &str| std::env::var_os(name).unwrap_or_default();
         let color = match self.color {
@@ -90,160 +160,10 @@ impl Presentation {
         };
         Style { context: self.unified, color, escape: is_terminal }
     }
-}
 
-/// Takes the comparisons of a run in order, and gives its exit status.
-pub struct Presenter<'a> {
-    presentation: &'a Presentation,
-    verbose: bool,
-    /// There are several files, so only what differs is listed, under its file's name.
-    is_tree: bool,
-    status: Status,
-    /// For the formats that need all at once.
-    held: Vec<Comparison>,
-    errors: Vec<String>,
-}
-
-impl<'a> Presenter<'a> {
-    pub fn new(presentation: &'a Presentation, verbose: bool, is_tree: bool) -> Self {
-        Presenter {
-            presentation,
-            verbose,
-            is_tree,
-            status: Status::Fine,
-            held: Vec::new(),
-            errors: Vec::new(),
-        }
-    }
-
-    /// A comparison that failed is reported, and the run goes on.
-    pub fn add(&mut self, comparison: Result<Comparison>) -> Result<()> {
-        let mut comparison = match comparison {
-            Ok(comparison) => comparison,
-            Err(error) => {
-                self.status = complain(&error);
-                self.errors.push(error.to_string());
-                return Ok(());
-            }
-        };
-        let Presentation { stat, json, quiet, tool, .. } = self.presentation;
-        let is_same = comparison.is_same();
-        if !is_same {
-            self.status = self.status.max(Status::Different);
-        }
-        if self.verbose || !(*quiet || is_same && self.is_tree) {
-            let sides = comparison.names.iter().zip(&comparison.reports);
-            sides.for_each(|(name, report)| {
-                tell_report(&printable(name.as_bytes()), report, self.verbose)
-            });
-        }
-        if comparison.lacks_line_information {
-            let name = printable(comparison.names[1].as_bytes());
-            tell(format_args!(
-                "{name}: no line information for --source; compile with -g or -lineinfo"
-            ));
-        }
-        if !*quiet && !*json && only_locations_moved(&comparison) {
-            let name = printable(comparison.names[1].as_bytes());
-            tell(format_args!(
-                "{name}: only panic locations differ; --ignore-panic-locations leaves them out"
-            ));
-        }
-        if *json {
-            comparison.forget_lines();
-            self.held.push(comparison);
-        } else if *quiet || is_same && (self.is_tree || !*stat) {
-        } else if tool.is_some() {
-            self.held.push(comparison);
-        } else {
-            write_out(|out| match stat {
-                true if self.is_tree => {
-                    comparison.write_title(out).and_then(|()| comparison.write_stat(false, out))
-                }
-                true => comparison.write_stat(true, out),
-                false => comparison.write_styled(self.presentation.style(), out),
-            })?;
-        }
-        Ok(())
-    }
-
-    /// The same for a pair that may lack the functions that are asked for.
-    pub fn add_found(&mut self, comparison: Result<Option<Comparison>>) -> Result<()> {
-        comparison.transpose().map_or(Ok(()), |comparison| self.add(comparison))
-    }
-
-    pub fn add_failure(&mut self, outcome: Result<()>) -> Result<()> {
-        self.add_found(outcome.map(|()| None))
-    }
-
-    /// Says what could not be compared. That is trouble, unless a difference has been found.
-    pub fn add_gaps(&mut self, messages: impl IntoIterator<Item = String>) -> Result<()> {
-        for message in messages {
-            match self.status {
-                Status::Different => self.note(message),
-                _ => self.add(Err(Error::NotCompared(message)))?,
-            }
-        }
-        Ok(())
-    }
-
-    pub fn is_all_same(&self) -> bool {
-        self.status == Status::Fine
-    }
-
-    /// A bar would tear the lines of `--verbose` apart.
-    pub fn shows_progress(&self) -> bool {
-        !self.verbose && !self.presentation.quiet
-    }
-
-    /// A difference of which only `message` is shown.
-    pub fn add_unshown(&mut self, message: String) -> Result<()> {
-        self.status = self.status.max(Status::Different);
-        if self.presentation.json {
-            self.errors.push(message);
-        } else if !self.presentation.quiet {
-            let line = printable(message.as_bytes());
-            write_out(|out| writeln!(out, "{line}").map_err(Error::Output))?;
-        }
-        Ok(())
-    }
-
-    /// Says what the comparisons leave out. The exit status stays as it is.
-    pub fn note(&self, message: impl Display) {
-        if !self.presentation.quiet {
-            tell(message);
-        }
-    }
-
-    pub fn finish(self) -> Result<Status> {
-        if self.presentation.json {
-            write_out(|out| write_json(&self.held, &self.errors, out))?;
-        } else if let Some(command) =
-            self.presentation.tool.as_deref().filter(|_| !self.held.is_empty())
-        {
-            Viewer::new(command)?.show(&self.held, self.is_tree)?;
-        }
-        Ok(self.status)
-    }
-}
-
-/// Whether the texts differ, but in nothing else than the lines and columns of panic locations.
-fn only_locations_moved(comparison: &Comparison) -> bool {
-    let has_moved = |part: &Part| {
-        let mut changed = part.rows.iter().filter(|row| row.lines.contains(&None));
-        (part.kind, part.removed, part.added) == (PartKind::Data, 1, 1)
-            && changed
-                .all(|row| memchr::memmem::find(&row.text, LOCATION_MARK.as_bytes()).is_some())
-    };
-    let mut differing = comparison.parts().iter().filter(|part| !part.verdict.is_same());
-    !comparison.is_same() && differing.all(has_moved)
-}
-
-/// A reader that has seen enough does not change the verdict.
-fn write_out(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush().map_err(Error::Output)) {
-        Err(error) if error.is_closed_pipe() => Ok(()),
-        result => result,
+    pub fn width(&self) -> usize {
+        let of_terminal = || terminal_size::terminal_size().map(|(width, _)| width.0);
+        let of_shell = || std::env::var("COLUMNS").ok()?.parse().ok();
+        self.width.or_else(of_terminal).or_else(of_shell).map_or(DEFAULT_WIDTH, usize::from)
     }
 }

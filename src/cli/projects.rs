@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::presentation::Presenter;
+use super::presenter::Presenter;
 use super::sources::Session;
 use super::trees::{Names, alias_message, drop_aliases, empty_message};
 use super::{progress, some_of};
@@ -77,7 +77,7 @@ pub fn compare(
         left_out.retain(|file| !is_source_text(file) && !looks_built(&tree.root.join(file)));
         if !left_out.is_empty() {
             let list = some_of(left_out.iter().map(|file| file.display()), session.verbose);
-            presenter.note(format_args!("not in git, so left out of the build: {list}"));
+            presenter.note_gap(format_args!("not in git, so left out of the build: {list}"));
         }
     }
     presenter.add_failure(session.comparer.search.finish())

@@ -1,7 +1,7 @@
 //! Compares two folders file by file.
 
 use super::patterns::Patterns;
-use super::presentation::Presenter;
+use super::presenter::Presenter;
 use super::search::Comparer;
 use super::{progress, walk};
 use crate::parallel::in_order;

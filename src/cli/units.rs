@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::builds::{self, Outcome, Side, Source};
-use super::presentation::Presenter;
+use super::presenter::Presenter;
 use super::sides::{changed_paths, is_document};
 use super::sources::Session;
 use super::{progress, some_of};
@@ -96,7 +96,7 @@ pub fn compare(
         .for_each(|it| presenter.note(it));
     if !foreign.is_empty() {
         let list = some_of(foreign.iter().map(|path| path.display()), session.verbose);
-        presenter.note(format_args!(
+        presenter.note_gap(format_args!(
             "not compared, being in no language that asmcanon compiles: {list}"
         ));
     }

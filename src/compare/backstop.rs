@@ -86,6 +86,6 @@ impl Part {
 
 impl Row {
     fn of_side(side: usize, line: u32, text: Vec<u8>) -> Self {
-        Row { lines: [0, 1].map(|own| (own == side).then_some(line)), text: text.into() }
+        Row::new([0, 1].map(|own| (own == side).then_some(line)), text)
     }
 }

@@ -1,5 +1,6 @@
 //! What a change does to the cost of a function, and to the uniformity of its branches.
 
+use super::Costs;
 use super::part::{Part, PartKind, Row, Verdict};
 use super::side::Side;
 use crate::Result;
@@ -28,16 +29,18 @@ struct BranchPair {
     new_line: u32,
 }
 
-pub fn add_costs(sides: &[Side; 2], parts: &mut [Part]) -> Result<()> {
-    // These switches hide what a frame costs, so there a function that is the same may cost more.
-    let mut modules = sides.iter().filter_map(|side| side.module);
-    let hides_frames =
-        modules.any(|module| module.options.lossy.stack_slots || module.options.lossy.spills);
+pub fn add_costs(sides: &[Side; 2], wanted: Costs, parts: &mut [Part]) -> Result<()> {
+    // Under other names a function may take more bytes or registers, and under a lossy switch more
+    // of anything.
     let is_wanted = |part: &&mut Part| {
+        let differs = part.verdict != Verdict::Identical;
         part.kind == PartKind::Function
-            && (!part.verdict.is_same() || hides_frames && part.verdict == Verdict::Same)
+            && (wanted == Costs::All || wanted == Costs::Differing && differs)
     };
     let parts: Vec<&mut Part> = parts.iter_mut().filter(is_wanted).collect();
+    if parts.is_empty() {
+        return Ok(());
+    }
     let costs_of = |side: usize| -> Result<FxHashMap<FragmentId, Cost>> {
         let Some(module) = sides[side].module.filter(|module| module.dialect.ssa.is_none()) else {
             return Ok(FxHashMap::default());
@@ -54,9 +57,23 @@ pub fn add_costs(sides: &[Side; 2], parts: &mut [Part]) -> Result<()> {
             continue;
         }
         let change = CostChange::new(old, new, &part.rows);
-        part.cost = (!part.verdict.is_same() || !change.lines().is_empty()).then_some(change);
+        if part.verdict.is_same() && (change.old == change.new || change.lines().is_empty()) {
+            part.steady_cost = change.new;
+        } else {
+            part.cost = Some(change);
+        }
     }
     Ok(())
+}
+
+impl Part {
+    /// For each side that has the function, if `View::costs` has asked for it.
+    pub(crate) fn costs(&self) -> [Option<&Cost>; 2] {
+        match &self.cost {
+            Some(CostChange { old, new, .. }) => [old.as_ref(), new.as_ref()],
+            None => [self.steady_cost.as_ref(); 2],
+        }
+    }
 }
 
 impl CostChange {

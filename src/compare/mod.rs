@@ -5,14 +5,13 @@
 //! in the names of the first text, with tags where `clashes` finds that they would mislead.
 //! `layout` proposes another order for the second text, and `confirmation` has the verdicts checked.
 
-mod align;
+pub(crate) mod align;
 mod backstop;
 mod callers;
 mod clashes;
 mod confirmation;
 mod cost;
 mod groups;
-mod json;
 mod layout;
 mod lines;
 mod matching;
@@ -24,21 +23,18 @@ mod rows;
 mod side;
 mod source;
 mod spelling;
-mod stat;
-mod unified;
 mod verdicts;
 
 use crate::pipeline::{Leftovers, Module, Opened, assembler_text, filter};
 use crate::rules::Dialect;
 use crate::{Error, Input, Lossy, Options, Report, Result, Rules, detect};
-pub(crate) use json::write_json;
 pub(crate) use pairing::two_functions;
+pub(crate) use part::{Occurrence, Role, Row};
 pub use part::{Only, Part, PartKind, Verdict};
 use renames::Renames;
 use side::Side;
 use std::io::Write;
 use std::path::PathBuf;
-pub(crate) use unified::Style;
 
 /// Whose names the lines of a comparison are written in.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -48,16 +44,27 @@ pub(crate) enum Names {
     Canonical,
 }
 
+/// Which functions have their cost worked out.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum Costs {
+    #[default]
+    None,
+    /// Those that are not identical.
+    Differing,
+    All,
+}
+
 /// What a comparison keeps of the text.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct View {
     pub names: Names,
     /// The lines of unchanged parts too, for a viewer.
     pub whole: bool,
-    /// The cost of the functions that differ.
-    pub cost: bool,
-    /// The lines of source behind the changes.
+    pub costs: Costs,
+    /// The lines of source behind the changes. A compiler is asked for line information.
     pub source: bool,
+    /// The line of source of every row, as far as the input tells it.
+    pub all_sources: bool,
     /// As [`Lossy::spills`], which only comparisons offer on the command line.
     pub ignore_spills: bool,
     /// A function or an object under a new symbol is no difference.
@@ -101,7 +108,7 @@ pub(crate) fn compare_as(
     before: Input,
     after: Input,
 ) -> Result<Comparison> {
-    let options = &Options { source_lines: view.source, ..options.clone() };
+    let options = &Options { source_lines: view.source || view.all_sources, ..options.clone() };
     let (keep_lines, explain, assemblable, sort_functions, sort_blocks) = Default::default();
     let whole_files = Options {
         functions: Vec::new(),
@@ -134,12 +141,11 @@ pub(crate) fn compare_as(
         if options.functions.is_empty() && parts.iter().all(|part| part.verdict.is_same()) {
             parts.extend(backstop::bytes(&sides));
         }
-        if view.cost {
-            cost::add_costs(&sides, &mut parts)?;
-        }
+        cost::add_costs(&sides, view.costs, &mut parts)?;
         let origins = [&before, &after].map(|input| input.origin.as_ref());
-        let lacks_line_information =
-            view.source && !source::add_sources(&sides, origins, &mut parts)?;
+        let has_sources = (view.source || view.all_sources)
+            && source::add_sources(&sides, origins, view.all_sources, &mut parts)?;
+        let lacks_line_information = view.source && !has_sources;
         Comparison {
             paths: names.clone().map(PathBuf::from),
             names,
@@ -236,11 +242,6 @@ impl Comparison {
     /// What was not understood in the first text, and in the second.
     pub fn reports(&self) -> &[Report; 2] {
         &self.reports
-    }
-
-    /// Writes a unified diff with `context` lines around each change; nothing if they are the same.
-    pub fn write_unified(&self, context: usize, out: &mut dyn Write) -> Result<()> {
-        self.write_styled(Style { context, ..Style::default() }, out)
     }
 
     /// Frees the text, and keeps the verdicts.

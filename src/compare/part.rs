@@ -1,6 +1,8 @@
 //! What a comparison says of one function or object.
 
 use super::cost::CostChange;
+use crate::analysis::Cost;
+use crate::ir::Span;
 use crate::syntax::FragmentId;
 use serde::Serialize;
 
@@ -39,9 +41,12 @@ pub struct Part {
     /// All its lines if it differs, and else only under `View::whole`.
     #[serde(skip)]
     pub(crate) rows: Vec<Row>,
-    /// Only under `View::cost`.
+    /// Only under `View::costs`, and if the function or its cost differs.
     pub(crate) cost: Option<CostChange>,
-    /// Lines of source, each with the row that it stands before. Only under `View::source`.
+    /// The cost of both sides where neither does.
+    #[serde(skip)]
+    pub(crate) steady_cost: Option<Cost>,
+    /// Lines of source, each with the row that it stands before. Only if the `View` asks for them.
     #[serde(skip)]
     pub(crate) sources: Vec<(usize, String)>,
     #[serde(skip)]
@@ -100,11 +105,55 @@ pub enum Only {
 pub(crate) struct Row {
     pub lines: [Option<u32>; 2],
     pub text: Box<[u8]>,
+    /// In the order of the text.
+    pub names: Box<[Occurrence]>,
+}
+
+/// A place where a row names a value, a label or a stack slot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Occurrence {
+    pub span: Span,
+    /// Within its part. Counterparts have the same number.
+    pub entity: usize,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Role {
+    Use,
+    Definition,
+    /// A use of a label.
+    Branch,
+}
+
+/// A row before it has its place.
+#[derive(Default)]
+pub(super) struct Spelled {
+    pub text: Vec<u8>,
+    pub names: Vec<Occurrence>,
+}
+
+impl From<Vec<u8>> for Spelled {
+    fn from(text: Vec<u8>) -> Self {
+        Spelled { text, names: Vec::new() }
+    }
+}
+
+impl Row {
+    pub(super) fn new(lines: [Option<u32>; 2], spelled: impl Into<Spelled>) -> Self {
+        let Spelled { text, names } = spelled.into();
+        Row { lines, text: text.into(), names: names.into() }
+    }
+
+    /// The one side that has it.
+    pub fn side(&self) -> Option<usize> {
+        self.lines.iter().position(Option::is_none).map(|missing| 1 - missing)
+    }
 }
 
 impl Part {
     /// What the diff does not show of it, if anything.
-    pub(super) fn folded(&self) -> Option<String> {
+    pub(crate) fn folded(&self) -> Option<String> {
         let counts = [
             (self.moved_blocks, "block"),
             (self.moved_instructions, "instruction"),
@@ -121,7 +170,7 @@ impl Part {
     }
 
     /// What stands above its lines, if anything.
-    pub(super) fn remark(&self) -> Option<String> {
+    pub(crate) fn remark(&self) -> Option<String> {
         let old_name = self.old_name.as_ref().filter(|_| self.is_renamed_alike);
         let doubt = "shown as written, since the checker cannot confirm that it is the same";
         let doubt = (self.only == Some(Only::Unconfirmed)).then(|| doubt.into());
@@ -130,7 +179,28 @@ impl Part {
     }
 }
 
+impl Only {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Only::Reordered => "only reordered",
+            Only::Scratch => "only in a scratch register that a call or return might read",
+            Only::Unconfirmed => "seems the same, but the checker cannot confirm it",
+        }
+    }
+}
+
 impl Verdict {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Verdict::Identical => "identical",
+            Verdict::Same => "same up to names",
+            Verdict::Renamed => "renamed",
+            Verdict::Changed => "changed",
+            Verdict::Added => "added",
+            Verdict::Removed => "removed",
+        }
+    }
+
     /// Whether it is no difference.
     pub fn is_same(self) -> bool {
         matches!(self, Verdict::Identical | Verdict::Same)

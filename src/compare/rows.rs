@@ -4,7 +4,7 @@ use super::Names;
 use super::align::{self, Hunk};
 use super::lines::Lines;
 use super::matching::{Matcher, Matching};
-use super::part::{Only, Part, Row, Verdict};
+use super::part::{Only, Part, Row, Spelled, Verdict};
 use super::spelling::Speller;
 use crate::ir::StatementKind;
 use crate::print::EntityKind;
@@ -59,8 +59,9 @@ impl Part {
             let speller = Speller::new(dialect, texts, &matching);
             let moves = moves(texts, &matching.hunks, &keys);
             let changed = |side: usize, line: usize| {
-                let mark = moves.get(&(side, line)).map_or("", |mark| mark);
-                [&speller.changed(side, line), mark.as_bytes()].concat()
+                let mut spelled = speller.changed(side, line);
+                spelled.text.extend(moves.get(&(side, line)).map_or("", |mark| mark).bytes());
+                spelled
             };
             self.add_rows(&matching.hunks, length, number, |line| speller.common(line), changed);
         }
@@ -75,13 +76,12 @@ impl Part {
         let at = label
             .or_else(|| self.rows.iter().position(|row| place(row).is_some()))
             .unwrap_or_else(|| {
-                self.rows
-                    .insert(0, Row { lines: [self.old_line, self.new_line], text: old.into() });
+                self.rows.insert(0, Row::new([self.old_line, self.new_line], old.to_vec()));
                 0
             });
         let (row, start) = (&self.rows[at], place(&self.rows[at]).unwrap_or(0));
-        let text = [&row.text[..start], new, &row.text[start + old.len()..]].concat().into();
-        let renamed = Row { lines: [None, row.lines[1]], text };
+        let text = [&row.text[..start], new, &row.text[start + old.len()..]].concat();
+        let renamed = Row::new([None, row.lines[1]], text);
         if row.lines[0].is_some() {
             self.rows[at].lines[1] = None;
             self.rows.insert(at + 1, renamed);
@@ -91,26 +91,25 @@ impl Part {
         }
     }
 
-    pub(super) fn add_rows(
+    pub(super) fn add_rows<T: Into<Spelled>>(
         &mut self,
         hunks: &[Hunk],
         left_length: usize,
         number: impl Fn(usize, usize) -> u32,
-        unchanged: impl Fn(usize) -> Vec<u8>,
-        changed: impl Fn(usize, usize) -> Vec<u8>,
+        unchanged: impl Fn(usize) -> T,
+        changed: impl Fn(usize, usize) -> T,
     ) {
         let mut common = align::common(hunks, left_length).peekable();
-        let context = |(l, r): (usize, usize)| Row {
-            lines: [Some(number(0, l)), Some(number(1, r))],
-            text: unchanged(l).into(),
+        let context = |(l, r): (usize, usize)| {
+            Row::new([Some(number(0, l)), Some(number(1, r))], unchanged(l))
         };
         for hunk in hunks {
             self.rows.extend(
                 std::iter::from_fn(|| common.next_if(|&(l, _)| l < hunk.0.start)).map(context),
             );
             (self.removed, self.added) = (self.removed + hunk.0.len(), self.added + hunk.1.len());
-            let removed = |l| Row { lines: [Some(number(0, l)), None], text: changed(0, l).into() };
-            let added = |r| Row { lines: [None, Some(number(1, r))], text: changed(1, r).into() };
+            let removed = |l| Row::new([Some(number(0, l)), None], changed(0, l));
+            let added = |r| Row::new([None, Some(number(1, r))], changed(1, r));
             self.rows.extend(hunk.0.clone().map(removed).chain(hunk.1.clone().map(added)));
         }
         self.rows.extend(common.map(context));

@@ -22,10 +22,12 @@ struct Sources {
     lines: FxHashMap<u32, Vec<String>>,
 }
 
-/// Says whether either text has line information.
+/// Says whether either text has line information. With `for_every_row`, each row gets its line.
+/// Otherwise a run of changes gets its lines once, as comments.
 pub fn add_sources(
     sides: &[Side; 2],
     origins: [Option<&Origin>; 2],
+    for_every_row: bool,
     parts: &mut [Part],
 ) -> Result<bool> {
     let Some(dialect) = sides.iter().find_map(|side| Some(side.module?.dialect)) else {
@@ -50,6 +52,10 @@ pub fn add_sources(
 
     for part in parts.iter_mut().filter(|part| is_wanted(part)) {
         let starts = [part.old_line, part.new_line].map(Option::unwrap_or_default);
+        if for_every_row {
+            part.sources = describe_each(&part.rows, starts, &mut sources);
+            continue;
+        }
         let mut at = 0;
         for run in part.rows.chunk_by(|a, b| a.side().is_some() == b.side().is_some()) {
             let described = describe(run, starts, &mut sources).into_iter();
@@ -60,6 +66,21 @@ pub fn add_sources(
         }
     }
     Ok(sources.iter().any(|sources| !sources.table.is_empty()))
+}
+
+/// A row that both sides have goes by the second.
+fn describe_each(
+    rows: &[Row],
+    starts: [u32; 2],
+    sources: &mut [Sources; 2],
+) -> Vec<(usize, String)> {
+    let described = rows.iter().enumerate().filter(|(_, row)| !row.text.ends_with(b":"));
+    let described = described.filter_map(|(at, row)| {
+        let side = row.side().unwrap_or(1);
+        let location = sources[side].table.location(starts[side], row.lines[side]?)?;
+        Some((at, sources[side].describe(location)?))
+    });
+    described.collect()
 }
 
 /// The lines of source behind a run of rows, each with the row to stand before.

@@ -8,8 +8,10 @@ use super::align::{self, Hunk};
 use super::groups;
 use super::lines::Lines;
 use super::matching::{Counterparts, Identity, Matching, identity};
-use crate::ir::StatementKind;
-use crate::print::{Entity, EntityId, Mention};
+use super::part::{Occurrence, Role, Spelled};
+use crate::ids::Id;
+use crate::ir::{Span, StatementKind};
+use crate::print::{Entity, EntityId, EntityKind, Mention};
 use crate::rules::Dialect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -97,10 +99,10 @@ impl<'a> Speller<'a> {
     /// The names that differ between a removed and an added line that read alike.
     fn look_alikes(&self, hunk: &Hunk) -> Vec<Identity> {
         let removed: FxHashMap<Vec<u8>, usize> =
-            hunk.0.clone().map(|line| (self.changed(0, line), line)).collect();
+            hunk.0.clone().map(|line| (self.changed(0, line).text, line)).collect();
         let mut found = Vec::new();
         for added in hunk.1.clone().filter(|_| !removed.is_empty()) {
-            let Some(&removed) = removed.get(&self.changed(1, added)) else { continue };
+            let Some(&removed) = removed.get(&self.changed(1, added).text) else { continue };
             let [old, new] = [(0, removed), (1, added)].map(|(side, line)| {
                 let mentions = self.texts[side].mentions(line, true).iter();
                 mentions.map(|mention| self.identity(side, mention.entity)).collect::<Vec<_>>()
@@ -117,24 +119,37 @@ impl<'a> Speller<'a> {
     }
 
     /// A line that both sides have. Its note matters only if a tag hides where a value is.
-    pub fn common(&self, line: usize) -> Vec<u8> {
+    pub(super) fn common(&self, line: usize) -> Spelled {
         let mut mentions = self.texts[0].mentions(line, true).iter();
         self.line(0, line, mentions.any(|mention| self.tags.contains_key(&(0, mention.entity))))
     }
 
-    pub fn changed(&self, side: usize, line: usize) -> Vec<u8> {
-        let text = self.line(side, line, true);
-        if side == 0 { text } else { groups::list_impossible(self.dialect, text) }
+    pub(super) fn changed(&self, side: usize, line: usize) -> Spelled {
+        let spelled = self.line(side, line, true);
+        if side == 0 {
+            return spelled;
+        }
+        // Listing a group adds signs between its names, so each is found again further on.
+        let text = groups::list_impossible(self.dialect, spelled.text.clone());
+        let mut shift = 0;
+        let names = spelled.names.iter().map_while(|&name| {
+            let (old, word) = (name.span.range(), &spelled.text[name.span.range()]);
+            let rest = text.get(old.start + shift..)?;
+            shift += (0..rest.len()).find(|&at| rest[at..].starts_with(word))?;
+            Some(Occurrence { span: Span::new(old.start + shift, old.end + shift), ..name })
+        });
+        Spelled { names: names.collect(), text }
     }
 
-    fn line(&self, side: usize, line: usize, with_note: bool) -> Vec<u8> {
+    fn line(&self, side: usize, line: usize, with_note: bool) -> Spelled {
         let (text, registers) = (self.texts[side], &self.dialect.registers);
         let std::ops::Range { start: mut done, end } = text.extent(line, with_note);
         let mut out = Vec::with_capacity((end - done) as usize);
+        let mut names = Vec::with_capacity(text.mentions(line, with_note).len());
         for mention in text.mentions(line, with_note) {
             out.extend_from_slice(text.slice(done..mention.span.start));
             done = mention.span.end;
-            let identity = self.identity(side, mention.entity);
+            let (identity, start) = (self.identity(side, mention.entity), out.len());
             let (entity, tag) = (self.entity(identity), self.tags.get(&identity));
             out.extend_from_slice(match mention.register_in(registers, entity).or(mention.view) {
                 Some(register) => registers[register].spelling.as_bytes(),
@@ -148,8 +163,16 @@ impl<'a> Speller<'a> {
                 out.push(b'\'');
             }
             out.extend_from_slice(tag.map_or(b"", String::as_bytes));
+            let role = match (entity.kind, text.lines[line].kind) {
+                (EntityKind::Label | EntityKind::Entry, StatementKind::Label) => Role::Definition,
+                _ if mention.is_written => Role::Definition,
+                (EntityKind::Label | EntityKind::Entry, _) => Role::Branch,
+                _ => Role::Use,
+            };
+            let entity = 2 * identity.1.index() + identity.0;
+            names.push(Occurrence { span: Span::new(start, out.len()), entity, role });
         }
         out.extend_from_slice(text.slice(done..end));
-        out
+        Spelled { text: out, names }
     }
 }

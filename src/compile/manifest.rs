@@ -18,6 +18,8 @@ pub(crate) struct Entry {
     /// Absolute.
     pub assembly: PathBuf,
     pub job: Job,
+    /// Patterns for the functions to compare; all, if there are none.
+    pub functions: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +42,7 @@ struct WrittenEntry {
     source: PathBuf,
     assembly: PathBuf,
     command: Option<WrittenCommand>,
+    function: Option<WrittenPatterns>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +50,13 @@ struct WrittenEntry {
 enum WrittenCommand {
     Text(String),
     Words(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`function` is a pattern or a list of patterns")]
+enum WrittenPatterns {
+    One(String),
+    Several(Vec<String>),
 }
 
 impl Manifest {
@@ -80,7 +90,12 @@ impl Manifest {
                 None => Line::default(),
             };
             let job = Job::written_in(&folder, &[line], Some(&file.source))?;
-            entries.push(Entry { assembly, job });
+            let functions = match &file.function {
+                Some(WrittenPatterns::One(pattern)) => vec![pattern.clone()],
+                Some(WrittenPatterns::Several(patterns)) => patterns.clone(),
+                None => Vec::new(),
+            };
+            entries.push(Entry { assembly, job, functions });
         }
         Ok(Manifest { entries })
     }

@@ -63,6 +63,8 @@ pub struct Mention {
     pub view: Option<RegisterId>,
     /// Where the part that is meant starts, in a value that takes several registers.
     pub lane_offset: Option<u32>,
+    /// The statement gives the value, rather than only reading it.
+    pub is_written: bool,
 }
 
 /// The values of a function, with their names.

@@ -101,6 +101,7 @@ impl Printed {
                         entity: EntityId::from(local.index()),
                         view: None,
                         lane_offset: None,
+                        is_written: Some(at) == statement.result,
                     });
                 }
             } else if let Some(location) = location.filter(|_| token.class == Class::String) {

@@ -315,7 +315,7 @@ impl<'a> Printer<'a> {
     ) {
         if self.with_mentions {
             let span = Span::new(start, self.out.text.len());
-            self.out.mentions.push(Mention { span, entity, view, lane_offset });
+            self.out.mentions.push(Mention { span, entity, view, lane_offset, is_written: false });
         }
     }
 
@@ -345,7 +345,7 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     pub(super) fn operand(&mut self, registers: &NamedValues, id: OperandId) {
         let (function, value) = (self.function, registers.values.of_operand[id]);
-        let operand = &function.operands[id];
+        let (operand, first) = (&function.operands[id], self.out.text.len());
         match operand.register {
             Some(view) => self.value_in(registers, value, view, operand.lane),
             None if registers.names[value].is_empty() => {
@@ -357,6 +357,11 @@ impl<'a> Printer<'a> {
                 self.push(&registers.names[value]);
                 self.mention(start, EntityId::from(value.index()), None, None);
             }
+        }
+        if let Some(last) =
+            self.out.mentions.last_mut().filter(|last| last.span.range().end > first)
+        {
+            last.is_written = operand.writes > 0;
         }
     }
 

@@ -33,7 +33,7 @@ fn verdict(commit: &Commit, change: &Change) -> Result<String> {
         _ if comparison.is_same() => " same up to names\n".to_owned(),
         _ => {
             let mut stat = Vec::new();
-            comparison.write_stat(false, &mut stat)?;
+            comparison.write_stat(false, &mut stat).map_err(Error::Output)?;
             let stat = String::from_utf8_lossy(&stat);
             stat.lines().flat_map(|line| ["\n  ", line]).chain(["\n"]).collect()
         }
