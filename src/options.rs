@@ -32,6 +32,8 @@ pub struct Options {
     pub annotate_divergence: bool,
     /// What else to hide, at the risk of hiding a real change.
     pub lossy: Lossy,
+    /// The threads per block for which a kernel's occupancy is worked out.
+    pub(crate) block_size: Option<u32>,
     /// Ask a disassembler for the lines of source.
     pub(crate) source_lines: bool,
 }

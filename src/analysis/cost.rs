@@ -1,7 +1,7 @@
 //! The figures that say whether a function got better or worse. They count text, not runs.
 
 use super::pressure::peak_live;
-use super::{Branch, Code, Frame, Instruction, Resource, branches};
+use super::{Branch, Code, Frame, Instruction, Resource, StackAccess, branches};
 use crate::ir::{Cfg, Control, Function, InstId, TokenKind};
 use crate::rules::facts::VectorWidth;
 use crate::rules::schema::Trait;
@@ -52,16 +52,17 @@ pub fn cost(function: &Function, cfg: Option<&Cfg>) -> Cost {
     }
     (cost.vector_bits, cost.scalable_vectors) = (widest.bits, widest.is_scalable);
     cost.branches = dialect.facts.has_threads().then(|| branches(&code, cfg));
-    if let Some(cfg) = cfg {
-        cost.peak_live = peak_live(function, cfg);
-        if dialect.facts.has_stack() {
-            add_frame(&mut cost, &code, &Frame::new(&code, cfg));
-        }
+    cost.peak_live = cfg.and_then(|cfg| peak_live(function, cfg));
+    if let Some(cfg) = cfg.filter(|_| dialect.facts.has_stack()) {
+        add_frame(&mut cost, &code, &Frame::new(&code, cfg));
+    } else if dialect.facts.has_only_stack_instructions() {
+        add_stack_accesses(&mut cost, &code, &[]);
+        cost.saved_registers = Some(0);
     }
     cost
 }
 
-fn add_frame(cost: &mut Cost, code: &Code, frame: &Frame) {
+fn add_stack_accesses(cost: &mut Cost, code: &Code, accesses: &[StackAccess]) {
     // Whether each instruction loads from the stack, and whether it stores there.
     let by_opcode = |instruction: &Option<Instruction>| match instruction {
         Some(Instruction { facts, .. }) if facts.is_always_stack => {
@@ -70,12 +71,16 @@ fn add_frame(cost: &mut Cost, code: &Code, frame: &Frame) {
         _ => (false, false),
     };
     let mut uses: TiVec<InstId, (bool, bool)> = code.instructions.iter().map(by_opcode).collect();
-    for access in frame.accesses.iter().filter(|access| !access.is_save) {
+    for access in accesses.iter().filter(|access| !access.is_save) {
         let (loads, stores) = &mut uses[access.inst];
         (*loads, *stores) = (*loads || access.loads, *stores || access.stores);
     }
     cost.stack_loads = Some(uses.iter().filter(|used| used.0).count() as u32);
     cost.stack_stores = Some(uses.iter().filter(|used| used.1).count() as u32);
+}
+
+fn add_frame(cost: &mut Cost, code: &Code, frame: &Frame) {
+    add_stack_accesses(cost, code, &frame.accesses);
     cost.saved_registers = Some(frame.saved.len() as u32);
     cost.frame_bytes = Some(frame.bytes);
     cost.red_zone_bytes = Some(frame.red_zone_bytes);

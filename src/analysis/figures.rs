@@ -1,27 +1,7 @@
 //! The figures of a [`Cost`] by name, for tables, totals and conditions.
 
-use super::Cost;
-use serde::{Deserialize, Serialize};
+use super::{Cost, Resource};
 use std::collections::BTreeSet;
-
-/// A figure that only some inputs give. Its name in snake case is its field in JSON.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Resource {
-    Bytes,
-    Registers,
-    VectorRegisters,
-    ScalarRegisters,
-    AccumulatorRegisters,
-    SharedBytes,
-    LdsBytes,
-    ScratchBytes,
-    SpillStoreBytes,
-    SpillLoadBytes,
-    VectorSpills,
-    ScalarSpills,
-    Occupancy,
-}
 
 /// One number that is known of a function. Tables show the figures in this order.
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]

@@ -28,6 +28,13 @@ impl RuleFiles {
     }
 }
 
+#[derive(Args, Clone, Default)]
+pub struct Launch {
+    /// Threads per block, for the occupancy of kernels [default: each one's launch bounds]
+    #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub block_size: Option<u32>,
+}
+
 // What is read, and what counts as a difference.
 #[derive(Args, Clone, Default)]
 pub struct FilterOptions {
@@ -60,6 +67,8 @@ pub struct FilterOptions {
     /// Mark each branch of PTX as uniform or divergent
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     annotate: Vec<Annotation>,
+    #[command(flatten)]
+    launch: Launch,
     /// Exit with 2 instead of leaving anything as written
     #[arg(long)]
     pub strict: bool,
@@ -135,6 +144,7 @@ impl FilterOptions {
                 AbiMode::None => Abi::None,
             },
             strict: self.strict,
+            block_size: self.launch.block_size,
             annotate_divergence: self.annotate.contains(&Annotation::Divergence),
             lossy: Lossy {
                 stack_slots: self.stack_slots,

@@ -1,6 +1,6 @@
 //! `asmcanon stat`: what each function costs.
 
-use super::options::{RuleFiles, open};
+use super::options::{Launch, RuleFiles, open};
 use super::search::Search;
 use super::{Status, complain, tell_report};
 use crate::analysis::{Cost, Figure};
@@ -37,6 +37,8 @@ pub struct Arguments {
     dialect: Option<String>,
     #[command(flatten)]
     rules: RuleFiles,
+    #[command(flatten)]
+    launch: Launch,
     /// Name the dialect, unknown instructions, and functions that are not understood
     #[arg(short, long)]
     verbose: bool,
@@ -73,6 +75,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
         dialect: arguments.dialect.clone(),
         functions: arguments.functions.clone(),
         demangle: arguments.demangle,
+        block_size: arguments.launch.block_size,
         ..Options::default()
     };
     let mut document = Document { version: SCHEMA_VERSION, files: Vec::new(), errors: Vec::new() };

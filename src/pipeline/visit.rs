@@ -10,7 +10,8 @@ use crate::naming::ssa::Scope;
 use crate::rules::ssa::Ssa;
 use crate::syntax::ssa::{Body, Parser, Statement};
 use crate::syntax::{FragmentId, parse};
-use crate::{Keep, Result};
+use crate::{Error, Keep, Result};
+use std::io::BufReader;
 
 impl Module<'_> {
     /// Hands `take` what `work` makes of each function in `chosen`, lowered as the input has it.
@@ -73,10 +74,16 @@ impl Module<'_> {
 
     /// The cost of each function in `chosen`.
     pub fn costs(&self, chosen: &[FragmentId]) -> Result<(Vec<Cost>, Report)> {
-        let mut costs = Vec::with_capacity(chosen.len());
+        let (mut costs, rules) = (Vec::with_capacity(chosen.len()), self.dialect.facts.recorded());
+        let records =
+            analysis::read_records(&rules, &self.layout, BufReader::new(self.input.reader()))
+                .map_err(Error::file(self.input.name()))?;
         let report = self.each_function(chosen, analysis::cost, |id, mut cost| {
             let bytes = self.input.listed.size_of(&self.layout.lines_of(id));
             cost.resources.extend(bytes.map(|bytes| (Resource::Bytes, bytes)));
+            if let Some(records) = records.get(&id) {
+                records.add_to(&mut cost, &rules, self.options.block_size);
+            }
             costs.push(cost);
         })?;
         Ok((costs, report))

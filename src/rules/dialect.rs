@@ -209,6 +209,7 @@ impl Dialect {
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
             .chain(&self.effects.unless)
+            .chain(self.facts.recorded().patterns())
             .try_for_each(Pattern::check)
     }
 }

@@ -4,6 +4,7 @@ use super::glob::Globs;
 use super::pattern::Pattern;
 use super::schema::Rewrite;
 use super::schema::analysis::{Analysis, Dependence};
+use super::schema::resources::{Occupancy, Record};
 use std::sync::OnceLock;
 
 pub struct Facts {
@@ -13,6 +14,25 @@ pub struct Facts {
     pub panic_files: Globs,
     pushes_and_pops: Globs,
     tables: OnceLock<Tables>,
+}
+
+/// The patterns of `analysis.resources` and `analysis.occupancy`.
+pub struct Recorded {
+    pub subject: Option<Pattern>,
+    pub records: Vec<(Pattern, Record)>,
+    pub frame: Option<Pattern>,
+    pub dynamic_frame: Option<Pattern>,
+    pub target: Option<Pattern>,
+    pub block_size: Option<Pattern>,
+    pub occupancy: Occupancy,
+}
+
+impl Recorded {
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        let single =
+            [&self.subject, &self.frame, &self.dynamic_frame, &self.target, &self.block_size];
+        single.into_iter().flatten().chain(self.records.iter().map(|(pattern, _)| pattern))
+    }
 }
 
 /// What an instruction does to an address.
@@ -98,6 +118,26 @@ impl Facts {
 
     pub fn has_stack(&self) -> bool {
         !self.written.stack.pointer.trim().is_empty()
+    }
+
+    /// Whether the mnemonics alone tell the accesses to the frame, as no pointer to it is known.
+    pub fn has_only_stack_instructions(&self) -> bool {
+        !self.has_stack() && !self.written.stack.always.trim().is_empty()
+    }
+
+    pub fn recorded(&self) -> Recorded {
+        let Analysis { resources, occupancy, .. } = &self.written;
+        let pattern = |written: &Option<String>| Some(Pattern::new(written.as_ref()?, "", false));
+        let record = |rule: &Record| (Pattern::new(&rule.pattern, &rule.hint, false), rule.clone());
+        Recorded {
+            subject: pattern(&resources.subject),
+            records: resources.records.iter().map(record).collect(),
+            frame: pattern(&resources.frame),
+            dynamic_frame: pattern(&resources.dynamic_frame),
+            target: pattern(&occupancy.target),
+            block_size: pattern(&occupancy.block_size),
+            occupancy: occupancy.clone(),
+        }
     }
 
     pub fn tables(&self) -> &Tables {

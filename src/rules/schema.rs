@@ -63,6 +63,8 @@ macro_rules! section {
 pub mod analysis;
 #[path = "schema/listing.rs"]
 pub mod listing;
+#[path = "schema/resources.rs"]
+pub mod resources;
 
 section!(RuleFile {
     version: Option<u32>,

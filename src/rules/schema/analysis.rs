@@ -1,5 +1,6 @@
 //! The `analysis` section of a rule file as written. docs/analysis.md is the manual of these keys.
 
+use super::resources::{Occupancy, Resources};
 use super::{Merge, Rewrite, Words};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -19,6 +20,8 @@ section!(Analysis {
     /// The files that a panic location can name.
     panic_files: Words,
     source: Source,
+    resources: Resources,
+    occupancy: Occupancy,
 });
 
 section!(Source {
