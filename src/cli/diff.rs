@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub const EXAMPLES: &str = "Examples:
   asmcanon diff old.ptx new.ptx | delta
-  asmcanon diff --stat build-old/ build-new/ --include '*.so'
+  asmcanon diff --format summary build-old/ build-new/ --include '*.so'
   asmcanon diff --function sum:sum_unrolled kernels.s
   asmcanon diff old.cu new.cu -- nvcc -O3
   asmcanon diff x.c --before -O1 --after '-O3 -march=haswell'
@@ -80,7 +80,9 @@ pub fn run(mut arguments: Arguments) -> Result<Status> {
 impl Arguments {
     fn compare(&self, operands: &[PathBuf], rules: &Rules) -> Result<Status> {
         let Arguments { patterns, presentation, filter, sources, .. } = self;
-        let (view, search) = (presentation.view(), Search::new(filter.options(), true));
+        let is_tree = matches!(operands, [old, new] if old.is_dir() && new.is_dir());
+        let view = presentation.view(is_tree || sources.is_project(operands));
+        let search = Search::new(filter.options(), true);
         let comparer = Comparer { rules, view, search };
         let (old, new) = match operands {
             [old, new] if !sources.apply_to(operands) => (old, new),
@@ -95,7 +97,6 @@ impl Arguments {
                 );
             }
         };
-        let is_tree = operands.len() == 2 && old.is_dir() && new.is_dir();
         let mut presenter = Presenter::new(presentation, filter.verbose, is_tree);
         if is_tree {
             trees::compare([old, new], patterns, &comparer, &mut presenter)?;

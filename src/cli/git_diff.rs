@@ -67,7 +67,7 @@ impl How {
 
     fn comparer<'a>(&self, rules: &'a Rules, is_tree: bool) -> Comparer<'a> {
         let search = Search::new(self.filter.options(), is_tree);
-        Comparer { rules, view: self.presentation.view(), search }
+        Comparer { rules, view: self.presentation.view(is_tree), search }
     }
 
     fn presenter(&self, is_tree: bool) -> Presenter<'_> {

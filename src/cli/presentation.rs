@@ -121,7 +121,8 @@ impl Presentation {
         self.format.or(flagged).unwrap_or(default)
     }
 
-    pub fn view(&self) -> View {
+    /// `is_tree` says that there may be several pairs of files.
+    pub fn view(&self, is_tree: bool) -> View {
         let names = match self.names {
             NameChoice::Original => Names::Original,
             NameChoice::Canonical => Names::Canonical,
@@ -131,8 +132,13 @@ impl Presentation {
             Format::Stat | Format::Json => Costs::Differing,
             _ => Costs::None,
         };
+        let lists_all = match self.format() {
+            Format::Stat => !is_tree && !self.changed_only,
+            format => format == Format::Json,
+        };
         View {
             names,
+            differences_only: !lists_all && !self.fail_if.iter().any(Condition::is_absolute),
             whole: self.tool.is_some(),
             costs,
             source: self.source,

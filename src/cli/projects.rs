@@ -174,9 +174,10 @@ impl Round {
         let work = |(name, pair): (&PathBuf, &[Option<usize>; 2])| {
             let [old, new] =
                 [0, 1].map(|side| pair[side].map_or(&[][..], |file| &files[side][&file].content));
-            // Equal bytes need no disassembler.
-            if old == new && pair.iter().all(Option::is_some) && !comparer.search.has_patterns() {
-                return Ok(None);
+            // Most outputs of a build are equal, and assembly among them need not be read either.
+            let may_skip = comparer.view.differences_only && !comparer.search.has_patterns();
+            if may_skip && old == new && pair.iter().all(Option::is_some) {
+                return Ok(Some(Comparison::of_equal_bytes([0, 1].map(|side| title(side, name)))));
             }
             let input = |side: usize, content: &[u8]| {
                 Input::from_bytes(title(side, name), content).with_origin(origins[side].clone())

@@ -60,6 +60,8 @@ pub(crate) struct View {
     pub names: Names,
     /// The lines of unchanged parts too, for a viewer.
     pub whole: bool,
+    /// Nothing is asked of a function that is the same, so equal binary files need no disassembler.
+    pub differences_only: bool,
     pub costs: Costs,
     /// The lines of source behind the changes. A compiler is asked for line information.
     pub source: bool,
@@ -81,6 +83,8 @@ pub struct Comparison {
     /// What the files for a viewer are named after.
     pub(crate) paths: [PathBuf; 2],
     pub(crate) reports: [Report; 2],
+    /// They were compared line by line, so nothing is known of their functions.
+    pub(crate) is_plain_text: bool,
     /// They differ, and one is not text.
     pub(crate) is_binary: bool,
     /// Source lines were asked for, and neither text has any.
@@ -121,6 +125,10 @@ pub(crate) fn compare_as(
         ..options.clone()
     };
     let names = [before.name().to_owned(), after.name().to_owned()];
+    let may_skip = view.differences_only && options.functions.is_empty() && !options.strict;
+    if may_skip && are_equal_binaries(&before, &after)? {
+        return Ok(Comparison::of_equal_bytes(names));
+    }
     let decoded =
         [assembler_text(rules, options, &before)?, assembler_text(rules, options, &after)?];
     let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
@@ -150,6 +158,7 @@ pub(crate) fn compare_as(
             paths: names.clone().map(PathBuf::from),
             names,
             reports: sides.map(|side| side.report),
+            is_plain_text: false,
             is_binary: false,
             lacks_line_information,
             parts,
@@ -167,6 +176,14 @@ pub(crate) fn compare_as(
         sides.try_for_each(|(report, name)| report.require_understood(name))?;
     }
     Ok(comparison)
+}
+
+/// A thin archive only names its members, so two equal ones say nothing.
+fn are_equal_binaries(before: &Input, after: &Input) -> Result<bool> {
+    Ok(before.len() == after.len()
+        && detect::is_binary(before)?
+        && !before.read(0..8)?.starts_with(&object::archive::THIN_MAGIC)
+        && before.has_same_bytes(after)?)
 }
 
 /// Digests both texts. What the right one has renamed is given its name on the left.
@@ -222,6 +239,7 @@ fn as_plain_text(
         paths: names.clone().map(PathBuf::from),
         names,
         reports: [left_report, right_report],
+        is_plain_text: true,
         is_binary,
         lacks_line_information: false,
         parts: vec![part],
@@ -229,6 +247,19 @@ fn as_plain_text(
 }
 
 impl Comparison {
+    /// For two files that were not looked into. It has no parts.
+    pub(crate) fn of_equal_bytes(names: [String; 2]) -> Self {
+        Comparison {
+            paths: names.clone().map(PathBuf::from),
+            names,
+            reports: Default::default(),
+            is_plain_text: false,
+            is_binary: false,
+            lacks_line_information: false,
+            parts: Vec::new(),
+        }
+    }
+
     /// Whether the two texts are the same up to names.
     pub fn is_same(&self) -> bool {
         self.parts.iter().all(|part| part.verdict.is_same())

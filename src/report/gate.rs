@@ -125,12 +125,13 @@ impl Gate {
     pub fn check(&mut self, comparison: &Comparison) -> Option<String> {
         let (index, file) = (self.comparisons, printable(comparison.names[1].as_bytes()));
         self.comparisons += 1;
-        let is_plain_text = comparison.reports.iter().all(|report| report.dialect.is_none());
         let mut unchecked = None;
         for (at, part) in comparison.parts().iter().enumerate() {
             let is_function = part.kind == PartKind::Function && part.new_line.is_some();
             self.has_seen_functions |= is_function;
-            for condition in (0..self.conditions.len()).filter(|_| is_function || is_plain_text) {
+            for condition in
+                (0..self.conditions.len()).filter(|_| is_function || comparison.is_plain_text)
+            {
                 if !self.check_part(condition, part, (index, at), &file) && !part.verdict.is_same()
                 {
                     let what = if is_function { &part.name } else { "it" };
@@ -155,7 +156,11 @@ impl Gate {
                 return figure.is_optional() && old.flatten().is_none();
             };
             let old = old.flatten();
-            self.applied[index] = true;
+            // A class of registers that no function uses is more likely a slip of the pen.
+            self.applied[index] |= !matches!(figure, Figure::Live(_))
+                || condition.figure.is_none()
+                || new > 0
+                || old > Some(0);
             if condition.is_met(old, new) {
                 let figure = match old.filter(|&old| old != new) {
                     Some(old) => Movement { figure, old, new }.described(true),

@@ -164,12 +164,14 @@ impl Item<'_> {
             if own_names.iter().flatten().any(is_label) {
                 continue;
             }
+            // A note in braces tells which register was chosen.
+            let end = memchr::memmem::find(&row.text, b"  {").unwrap_or(row.text.len());
             let mut done = 0;
-            for name in &row.names {
-                row.text[done..name.span.range().start].hash(&mut hasher);
-                done = name.span.range().end;
+            for name in row.names.iter().map(|it| it.span.range()).take_while(|it| it.end <= end) {
+                row.text[done..name.start].hash(&mut hasher);
+                done = name.end;
             }
-            (&row.text[done..], row.side()).hash(&mut hasher);
+            (&row.text[done..end], row.side()).hash(&mut hasher);
         }
         // Without lines, as in a binary file of unknown format, nothing says that two changes agree.
         if self.part.rows.is_empty() && self.part.kind == PartKind::Rest {
@@ -289,7 +291,6 @@ fn verdict(run: &Run, items: &[Item], totals: &[Total]) -> String {
     if differing + others == 0 {
         let instructions = totals.iter().find(|total| total.sum.figure == Figure::Instructions);
         let instructions = instructions.map(|total| counted(total.sum.new as usize, "instruction"));
-        let unread = run.comparisons.iter().filter(|it| it.parts().is_empty()).count();
         let mut extent = vec![files];
         extent.extend((functions > 0).then_some(all_functions).into_iter().chain(instructions));
         clauses.push(format!("No difference in {}", extent.join(", ")));
@@ -297,9 +298,6 @@ fn verdict(run: &Run, items: &[Item], totals: &[Total]) -> String {
         let kinds =
             listed(&[(identical, "identical"), (functions - identical, "the same up to names")]);
         clauses.extend((!kinds.is_empty()).then(|| kinds.join(", ")));
-        clauses.extend(
-            (unread > 0).then(|| format!("{} equal byte for byte", counted(unread, "file"))),
-        );
     } else {
         let changed_files = run.comparisons.iter().filter(|it| !it.is_same()).count();
         let place = match run.comparisons.len() {
@@ -324,6 +322,9 @@ fn verdict(run: &Run, items: &[Item], totals: &[Total]) -> String {
         });
         clauses.extend((differing > 0 && others > 0).then(|| counted(others, "other difference")));
     }
+    let unread = run.comparisons.iter().filter(|it| it.parts().is_empty()).count();
+    clauses
+        .extend((unread > 0).then(|| format!("{} equal byte for byte", counted(unread, "file"))));
     clauses.extend(listed(&[(count(Trend::Costlier), "the same at a higher cost")]));
     match run.errors.len() {
         0 => clauses.join("; "),

@@ -64,6 +64,33 @@ fn only_what_really_differs_is_stale_and_rewritten() {
 }
 
 #[test]
+fn what_is_stale_is_shown_with_its_cost() {
+    let scratch = project();
+    scratch.write("factor.h", "#define FACTOR 2002");
+    asmcanon(&scratch, "hook fresh").exits(1).prints("  -\timull").prints("$2002");
+    scratch.write("factor.h", "#define FACTOR 1001 / x");
+    asmcanon(&scratch, "hook fresh").exits(1).prints("instructions 2 -> ");
+}
+
+#[test]
+fn an_entry_may_name_the_functions_that_count() {
+    let list = |function: &str| {
+        format!("version: 1\nfiles:\n- {{ source: x.c, assembly: x.s, function: {function} }}")
+    };
+    let source = |hot: u32, cold: u32| {
+        format!("int hot() {{ return {hot}; }} int rare() {{ return {cold}; }}")
+    };
+    let scratch = with_files(&[("list.yaml", &list("hot")), ("x.c", &source(1, 2))]);
+    asmcanon(&scratch, "hook fresh --config list.yaml --update").exits(0);
+    scratch.write("x.c", source(1, 3));
+    asmcanon(&scratch, "hook fresh --config list.yaml").exits(0);
+    scratch.write("x.c", source(4, 3));
+    asmcanon(&scratch, "hook fresh --config list.yaml").exits(1).prints("stale: hot").omits("rare");
+    scratch.write("list.yaml", list("[hot, gone]"));
+    asmcanon(&scratch, "hook fresh --config list.yaml").exits(2).warns("gone");
+}
+
+#[test]
 fn a_failed_compile_keeps_its_file_and_the_rest_go_on() {
     let scratch = project();
     let good = scratch.read("gen/sum.s");

@@ -34,8 +34,9 @@ fn every_command_has_examples_that_name_real_options() {
     let examples = fs::read_to_string(project_file("man/examples.md")).unwrap();
     for example in examples.lines().filter_map(|line| line.strip_prefix("    asmcanon ")) {
         // Options are read from left to right, so a wrong one is refused before the help.
-        let own = example.split(" -- ").next().unwrap().split(['|', '>']).next().unwrap();
-        scratch.asmcanon().args(shlex::split(own).unwrap()).arg("--help").assert().success();
+        let words = shlex::split(example).unwrap().into_iter();
+        let own = words.take_while(|word| word != "--" && !word.starts_with(['|', '>']));
+        scratch.asmcanon().args(own).arg("--help").assert().success();
     }
 }
 

@@ -53,7 +53,9 @@ const ENTRY_HEIGHT = 42;
 const CONTEXT_LINES = 6;
 /** At most this many lines are unfolded at once. */
 const UNFOLD_LINES = 2000;
-const WORD = /([%$.\w][\w$.@#']*)/;
+const WORD = /((?<![\w$.%])[%.$]?[A-Za-z_][\w$.@#']*)/;
+/** A longer text, such as a table on one line, is not cut into words. */
+const MAX_PIECE_LENGTH = 2000;
 
 /** @param {string} id */
 function byId(id) {
@@ -192,7 +194,8 @@ function totalsTable() {
 }
 
 function overview() {
-  const page = make("div", { class: "overview" }, make("h1", {}, report.verdict));
+  const [, headline, details] = report.verdict.match(/^([^:;]*)[:;]? ?(.*)$/) ?? [];
+  const page = make("div", { class: "overview" }, make("h1", {}, headline), make("p", {}, details));
   if (report.sides) page.append(make("p", { class: "faint" }, report.sides.join("  →  ")));
   for (const [outcome, condition, met] of report.conditions) {
     page.append(make("h2", { class: met.length ? "worse" : "better" }, `${outcome} ${condition}`));
@@ -280,7 +283,9 @@ function drawPiece(piece) {
   /** @type {Record<string, string>} */
   const look = isChanged ? { class: "edit" } : {};
   if (name !== undefined) return [make("a", { ...look, href: "#", "data-name": String(name), "data-role": String(role) }, text)];
-  return [isChanged ? make("span", look, text) : text];
+  // A register that keeps its name, or a symbol, is marked by its spelling.
+  const words = (text.length > MAX_PIECE_LENGTH ? [text] : text.split(WORD)).map((word, at) => (at % 2 ? make("span", { "data-word": word }, word) : word));
+  return isChanged ? [make("span", look, ...words)] : words;
 }
 
 /** @param {Code} code @param {number} at @param {string | null} source */
@@ -288,7 +293,7 @@ function drawLine({ lines, element }, at, source) {
   const [numbers, texts] = lines[at];
   const cells = [0, 1].flatMap((side) => {
     const kind = texts.length === 1 ? "" : numbers[side] === null ? "absent" : ["removed", "added"][side];
-    const pieces = (texts[side] ?? texts[0]).slice(0, UNFOLD_LINES * 10).flatMap(drawPiece);
+    const pieces = (texts[side] ?? texts[0]).flatMap(drawPiece);
     return [make("span", { class: `number ${kind}` }, String(numbers[side] ?? "")), make("span", { class: kind, "data-side": String(side) }, ...pieces)];
   });
   if (element.classList.contains("with-source")) cells.push(make("span", { class: "source", title: source ?? "" }, source ?? ""));
@@ -343,6 +348,8 @@ function nameAt({ target }) {
 function mark(event) {
   const found = nameAt(event);
   for (const marked of document.querySelectorAll(".marked")) marked.classList.remove("marked");
+  const word = event.target instanceof HTMLElement ? event.target.dataset.word : undefined;
+  for (const use of word ? document.querySelectorAll(`[data-word="${CSS.escape(word)}"]`) : []) use.classList.add("marked");
   if (!code || !found) return showHint();
   for (const use of document.querySelectorAll(`[data-name="${found.name}"]`)) use.classList.add("marked");
   if (found.definition === undefined) return showHint();
@@ -392,7 +399,16 @@ function route() {
     view.querySelector(selector)?.classList.add("target");
     view.querySelector(selector)?.scrollIntoView({ block: "center" });
   }
+  byId("verdict").textContent = code ? report.verdict : "";
   showHint();
+  scrollToEntry();
+}
+
+function scrollToEntry() {
+  const list = byId("list");
+  const top = listed.indexOf(code?.item ?? -1) * ENTRY_HEIGHT;
+  const isInSight = top >= list.scrollTop && top + ENTRY_HEIGHT <= list.scrollTop + list.clientHeight;
+  if (top >= 0 && !isInSight) list.scrollTop = top - list.clientHeight / 2;
   drawEntries();
 }
 
@@ -404,9 +420,7 @@ function onKey(event) {
     search.focus();
   }
   const next = listed.indexOf(code?.item ?? -1) + (event.key === "j" ? 1 : event.key === "k" ? -1 : NaN);
-  if (listed[next] === undefined) return;
-  location.hash = `#${listed[next]}`;
-  byId("list").scrollTop = next * ENTRY_HEIGHT - byId("list").clientHeight / 2;
+  if (listed[next] !== undefined) location.hash = `#${listed[next]}`;
 }
 
 function switchTheme() {
@@ -434,7 +448,6 @@ addEventListener("hashchange", route);
 addEventListener("keydown", onKey);
 
 document.title = `asmcanon: ${report.verdict}`;
-byId("verdict").textContent = report.verdict;
 byId("page").hidden = false;
 withSame.checked = report.lists.length === 0;
 chooseEntries();
