@@ -238,11 +238,11 @@ fn is_padding(function: &Function, values: &Values, id: InstId) -> bool {
         return false;
     };
     let (value, inst) = (&values.all[value], &function.insts[id]);
-    match inst.writes.is_empty() {
+    match function.access(inst).writes.is_empty() {
         true => {
             value.is_live_on_entry
                 && value.defined_at.is_none()
-                && !inst.reads.meets(convention.unknown.reads)
+                && !function.access(inst).reads.meets(convention.unknown.reads)
         }
         false => value.reads == 0 && !function.operands[inst.operands.start].is_exposed,
     }

@@ -19,7 +19,7 @@
 use super::Subject;
 use super::trail::{StepId, StretchId, Trail};
 use crate::ids::Id;
-use crate::ir::{Control, Inst, InstId, Operand, OperandKind, StackUse, Target};
+use crate::ir::{Access, Control, Inst, InstId, Operand, OperandKind, StackUse, Target};
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::lanes::LaneSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -132,15 +132,9 @@ fn leaves(inst: &Inst) -> bool {
     matches!(inst.control, Control::Return | Control::TailCall(_) | Control::Indirect)
 }
 
-fn has(set: LaneSet, lane: u32) -> bool {
-    set.meets(LaneSet::run(lane, 1))
-}
-
 fn lanes_of(subject: &Subject, set: LaneSet) -> impl Iterator<Item = u32> + use<> {
     let count = subject.function.dialect.registers.lane_count();
-    let mut bits = set.bits();
-    let next = move || (bits != 0).then(|| bits.trailing_zeros()).inspect(|_| bits &= bits - 1);
-    std::iter::from_fn(next).take_while(move |&lane| lane < count)
+    set.iter().take_while(move |&lane| lane < count)
 }
 
 fn writers(subject: &Subject, trail: &Trail) -> Vec<Vec<StepId>> {
@@ -169,6 +163,10 @@ impl Prover<'_, '_> {
         &self.both[0].function.insts[id]
     }
 
+    fn access(&self, inst: &Inst) -> Access {
+        self.both[0].function.access(inst)
+    }
+
     /// The claims of all that reads a register, or may.
     fn reads(&self) -> Vec<Claim> {
         let mut claims = Vec::new();
@@ -179,7 +177,7 @@ impl Prover<'_, '_> {
                 claims.extend(lanes.map(|lane| Claim { lanes: [lane; 2], stretch, before, need }));
             };
             let Some(convention) = self.convention().filter(|_| step.is_transfer) else {
-                in_place(inst.passes, PASSED, id);
+                in_place(self.access(inst).passes, PASSED, id);
                 let need = if inst.form.stack == StackUse::Slot { Need::Saved } else { Need::Read };
                 for (old, new) in operands(self.both, step.inst) {
                     let parts =
@@ -294,10 +292,10 @@ impl Prover<'_, '_> {
     fn holds_on_entry(&mut self, [old, new]: [u32; 2], need: Need) -> bool {
         let saved = self.convention().map_or(LaneSet::NONE, |convention| convention.saved);
         match need {
-            Need::Saved | Need::Restored if has(saved, old) && has(saved, new) => {
+            Need::Saved | Need::Restored if saved.has(old) && saved.has(new) => {
                 *self.saved.entry(old).or_insert(new) == new
             }
-            Need::MaybeUnset if has(saved, old) && has(saved, new) => true,
+            Need::MaybeUnset if saved.has(old) && saved.has(new) => true,
             Need::Passed { is_spoiled } => is_spoiled == [false; 2],
             _ => old == new,
         }
@@ -316,11 +314,12 @@ impl Prover<'_, '_> {
         self.needed.extend(old.map(|(at, _)| (id, at)));
         let inst = self.inst(id);
         let frame = self.convention().map_or(LaneSet::NONE, |convention| convention.frame);
-        let is_restore = inst.form.stack == StackUse::Slot || inst.reads.meets(frame);
+        let is_restore =
+            || inst.form.stack == StackUse::Slot || self.access(inst).reads.meets(frame);
         let holds = match need {
-            Need::Counted if !inst.reads.is_empty() => true,
+            Need::Counted if !self.access(inst).reads.is_empty() => true,
             Need::Passed { is_spoiled } => old == new && is_spoiled == [false; 2],
-            Need::Restored => old == new && (lanes[0] == lanes[1] || is_restore),
+            Need::Restored => old == new && (lanes[0] == lanes[1] || is_restore()),
             _ => old == new,
         };
         if holds { Outcome::Holds } else { Outcome::Fails }
@@ -328,19 +327,19 @@ impl Prover<'_, '_> {
 
     fn past_transfer(&self, id: InstId, lanes: [u32; 2], need: Need) -> Outcome {
         let callees = self.both.map(|subject| callee(subject, id).unwrap_or_default());
-        let any = |set: fn(&Callee) -> LaneSet| callees.iter().any(|one| has(set(one), lanes[0]));
+        let any = |set: fn(&Callee) -> LaneSet| callees.iter().any(|one| set(one).has(lanes[0]));
         let is_result = any(|callee| callee.results);
         match need {
             _ if lanes[0] != lanes[1] => Outcome::Fails,
             // The step has its own claims on what it reads.
             _ if any(|callee| callee.borrows | LaneSet::ALL.when(callee.opaque)) => Outcome::Holds,
             Need::Counted => Outcome::Holds,
-            _ if is_result && callees.iter().all(|one| has(one.passes, lanes[0])) => {
+            _ if is_result && callees.iter().all(|one| one.passes.has(lanes[0])) => {
                 Outcome::Earlier(PASSED)
             }
             _ if is_result => Outcome::Holds,
             Need::Passed { is_spoiled } => {
-                match [0, 1].map(|side| is_spoiled[side] || has(callees[side].clobbers, lanes[0])) {
+                match [0, 1].map(|side| is_spoiled[side] || callees[side].clobbers.has(lanes[0])) {
                     [true, true] => Outcome::Holds,
                     is_spoiled => Outcome::Earlier(Need::Passed { is_spoiled }),
                 }

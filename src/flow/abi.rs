@@ -17,9 +17,11 @@
 use super::callees::Callees;
 use super::fixpoint::{backwards, forwards, update};
 use crate::ids::{Id, IdRange, filled, ids};
-use crate::ir::{BlockId, Cfg, Control, Function, Inst, InstId, Operand, OperandId, OperandKind};
+use crate::ir::{
+    Access, BlockId, Cfg, Control, Function, Inst, InstId, Operand, OperandId, OperandKind,
+};
 use crate::rules::convention::{Callee, Convention};
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::{LaneSet, by_width};
 use crate::rules::registers::Registers;
 use typed_index_collections::{TiSlice, TiVec};
 
@@ -31,17 +33,17 @@ pub type Overwrites = Vec<(InstId, LaneSet)>;
 
 /// The state of the backward dataflow: what the code after some point needs of the registers.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
-struct Needs {
-    live: LaneSet,
-    exposed: LaneSet,
+struct Needs<const N: usize> {
+    live: LaneSet<N>,
+    exposed: LaneSet<N>,
     /// Exposed only if it holds a constant, as `al` is before a call with variable arguments.
-    counted: LaneSet,
+    counted: LaneSet<N>,
     /// Nothing overwrites these on some path out of the function.
-    reach_exit: LaneSet,
+    reach_exit: LaneSet<N>,
 }
 
-impl Needs {
-    fn join(self, other: Needs) -> Needs {
+impl<const N: usize> Needs<N> {
+    fn join(self, other: Needs<N>) -> Needs<N> {
         Needs {
             live: self.live | other.live,
             exposed: self.exposed | other.exposed,
@@ -51,7 +53,7 @@ impl Needs {
     }
 
     /// The transfer function of an instruction's own operands: `self` holds just after its writes.
-    fn before(self, inst: &Inst) -> Needs {
+    fn before(self, inst: Access<N>) -> Needs<N> {
         Needs {
             live: self.live & !inst.writes | inst.reads,
             exposed: self.exposed & !inst.writes | inst.passes,
@@ -64,29 +66,29 @@ impl Needs {
 /// An instruction that hands the registers to other code: a call, a return, a trap, or an unknown
 /// instruction, which is treated as a call of code that follows no convention.
 #[derive(Clone, Copy)]
-struct Transfer {
+struct Transfer<const N: usize> {
     inst: InstId,
-    callee: Callee,
+    callee: Callee<N>,
     leaves_function: bool,
     /// The callee and all that it calls are in this file, so its clobbers come from its code and
     /// not from the convention.
     is_self_contained: bool,
 }
 
-struct Analysis<'a> {
+struct Analysis<'a, const N: usize> {
     registers: &'a Registers,
     convention: &'a Convention,
-    transfers: TiVec<TransferId, Transfer>,
+    transfers: TiVec<TransferId, Transfer<N>>,
     transfer_of: TiVec<InstId, Option<TransferId>>,
     /// The registers that the function reads or writes at all.
-    mentioned: LaneSet,
+    mentioned: LaneSet<N>,
     /// The callee-saved registers that it writes, and so must restore.
-    restored: LaneSet,
+    restored: LaneSet<N>,
     /// The registers whose liveness is tracked across blocks. Tracking the rest would only add
     /// rounds.
-    tracked: LaneSet,
+    tracked: LaneSet<N>,
     /// What the caller may look at after a return.
-    results: LaneSet,
+    results: LaneSet<N>,
 }
 
 /// Adds the operands that the convention implies, and marks the writes that are exposed.
@@ -97,10 +99,21 @@ pub fn apply_convention(
     callees: &Callees,
     results: LaneSet,
 ) -> Overwrites {
+    by_width!(function.dialect.registers, apply(function, cfg, convention, callees, results))
+}
+
+fn apply<const N: usize>(
+    function: &mut Function,
+    cfg: &Cfg,
+    convention: &Convention,
+    callees: &Callees,
+    results: LaneSet,
+) -> Overwrites {
     let Function { dialect, insts, operands, .. } = function;
-    let analysis = Analysis::new(&dialect.registers, convention, insts, callees, results);
-    let mut at_start: TiVec<BlockId, Needs> = filled(Needs::default(), cfg.blocks.len());
-    let mut after_transfer: TiVec<TransferId, Needs> =
+    let analysis =
+        Analysis::new(&dialect.registers, convention, insts, operands, callees, results.resize());
+    let mut at_start: TiVec<BlockId, Needs<N>> = filled(Needs::default(), cfg.blocks.len());
+    let mut after_transfer: TiVec<TransferId, Needs<N>> =
         filled(Needs::default(), analysis.transfers.len());
     // `mark_writes` runs at every visit of a block. The sets only grow, so the last visit leaves
     // the right marks.
@@ -114,24 +127,25 @@ pub fn apply_convention(
                     after_transfer[transfer] = after;
                     after = analysis.before_transfer(&analysis.transfers[transfer], inst, after);
                 }
-                analysis.mark_writes(inst, operands, after, otherwise);
-                after.before(inst)
+                let access = inst.access(operands);
+                analysis.mark_writes(access, inst.operands.of_mut(operands), after, otherwise);
+                after.before(access)
             });
         needs.live &= analysis.tracked;
         update(&mut at_start[block], needs)
     });
 
     let mut overwrites = Overwrites::new();
-    let scratch = convention.linker | convention.link;
+    let scratch: LaneSet<N> = convention.linker.resize() | convention.link.resize();
     for (transfer, after) in analysis.transfers.iter().zip(&after_transfer).rev() {
         let Transfer { inst, callee, is_self_contained, .. } = *transfer;
         insts[inst].abi_operands = analysis.add_operands(transfer, after.live, operands);
         let lost =
             (after.exposed & callee.clobbers & !(callee.results | scratch)).when(is_self_contained);
-        overwrites.extend((!lost.is_empty()).then_some((inst, lost)));
+        overwrites.extend((!lost.is_empty()).then(|| (inst, lost.resize())));
     }
     overwrites.reverse();
-    analysis.forget_undefined(insts, cfg, &mut overwrites);
+    analysis.forget_undefined(insts, operands, cfg, &mut overwrites);
     overwrites
 }
 
@@ -140,12 +154,12 @@ pub fn apply_convention(
 ///
 /// Within a run of conditional instructions, the condition and its opposite are tracked separately.
 /// So `moveq r0, #1; movne r0, #0` counts as one unconditional write.
-fn walk_back(
+fn walk_back<const N: usize>(
     insts: &TiSlice<InstId, Inst>,
     block: IdRange<InstId>,
-    mut needs: Needs,
-    mut before: impl FnMut(InstId, &Inst, Needs, LaneSet) -> Needs,
-) -> Needs {
+    mut needs: Needs<N>,
+    mut before: impl FnMut(InstId, &Inst, Needs<N>, LaneSet<N>) -> Needs<N>,
+) -> Needs<N> {
     let mut backwards = block.zip(insts).rev().peekable();
     while let Some((id, inst)) = backwards.next() {
         let Some(condition) = inst.condition else {
@@ -168,7 +182,7 @@ fn walk_back(
     needs
 }
 
-impl Transfer {
+impl<const N: usize> Transfer<N> {
     /// The transfer that `inst` makes, if any. `recent` has the lanes that were written since the
     /// last jump or call.
     fn at(
@@ -176,9 +190,9 @@ impl Transfer {
         inst: &Inst,
         convention: &Convention,
         callees: &Callees,
-        recent: LaneSet,
+        recent: LaneSet<N>,
     ) -> Option<Self> {
-        let nothing = Callee::default();
+        let (nothing, clobbers) = (Callee::default(), inst.form.clobbers.resize());
         let mut transfer = Transfer {
             inst: id,
             callee: nothing,
@@ -189,54 +203,56 @@ impl Transfer {
             _ if inst.is_unknown() => transfer.callee = nothing.opaque(),
             Control::Escape => transfer.callee = nothing.opaque(),
             Control::Call(target) => {
-                (transfer.callee, transfer.is_self_contained) = callees.get(convention, target)
+                (transfer.callee, transfer.is_self_contained) = callees.get_as(convention, target)
             }
             Control::TailCall(target) => {
-                (transfer.callee, transfer.is_self_contained) = callees.get(convention, target);
+                (transfer.callee, transfer.is_self_contained) = callees.get_as(convention, target);
                 transfer.callee.opaque |= !callees.is_trusted(target);
                 transfer.leaves_function = true;
             }
             // It may be a tail call, a return or a switch.
             Control::Indirect => {
-                let Callee { reads, counts, .. } = convention.indirect;
+                let Callee { reads, counts, .. } = convention.indirect.resize();
                 (transfer.callee, transfer.leaves_function) =
                     (Callee { reads, counts, ..nothing }, true);
             }
             Control::Return => transfer.leaves_function = true,
             // A trap handler may read any caller-saved register, but a callee-saved one is taken
             // for its input only if it was written since the last jump or call.
-            _ if inst.is_trap => transfer.callee.reads = !convention.saved | recent,
-            _ if !inst.form.clobbers.is_empty() => transfer.callee.clobbers = inst.form.clobbers,
+            _ if inst.is_trap => transfer.callee.reads = !convention.saved.resize() | recent,
+            _ if !clobbers.is_empty() => transfer.callee.clobbers = clobbers,
             _ => return None,
         }
         Some(transfer)
     }
 }
 
-impl<'a> Analysis<'a> {
+impl<'a, const N: usize> Analysis<'a, N> {
     fn new(
         registers: &'a Registers,
         convention: &'a Convention,
         insts: &TiSlice<InstId, Inst>,
+        operands: &TiSlice<OperandId, Operand>,
         callees: &Callees,
-        results: LaneSet,
+        results: LaneSet<N>,
     ) -> Self {
         let (mut transfers, mut transfer_of) =
             (TiVec::with_capacity(insts.len() / 8 + 4), filled(None, insts.len()));
         let [mut read, mut written, mut tracked, mut recent] = [LaneSet::NONE; 4];
         for (id, inst) in insts.iter_enumerated() {
-            (read, written) = (read | inst.reads, written | inst.writes);
-            recent = (recent | inst.writes).when(matches!(inst.control, Control::Next));
-            tracked |= inst.writes.when(inst.condition.is_some());
+            let Access { reads, writes, .. } = inst.access(operands);
+            (read, written) = (read | reads, written | writes);
+            recent = (recent | writes).when(matches!(inst.control, Control::Next));
+            tracked |= writes.when(inst.condition.is_some());
             if let Some(transfer) = Transfer::at(id, inst, convention, callees, recent) {
                 let Callee { results, clobbers, passes, borrows, .. } = transfer.callee;
-                written |= results & convention.saved;
+                written |= results & convention.saved.resize();
                 tracked |= results | clobbers | passes | borrows;
                 transfer_of[id] = Some(transfers.push_and_get_key(transfer));
             }
         }
         let mentioned = registers.whole(read | written);
-        let restored = registers.whole(written) & convention.saved;
+        let restored = registers.whole(written) & convention.saved.resize();
         Analysis {
             registers,
             convention,
@@ -250,7 +266,12 @@ impl<'a> Analysis<'a> {
     }
 
     /// The needs between an instruction's own writes and the transfer of control that follows them.
-    fn before_transfer(&self, transfer: &Transfer, inst: &Inst, mut after: Needs) -> Needs {
+    fn before_transfer(
+        &self,
+        transfer: &Transfer<N>,
+        inst: &Inst,
+        mut after: Needs<N>,
+    ) -> Needs<N> {
         let callee = &transfer.callee;
         // An indirect jump may also stay in the function, so what is needed there is kept.
         if transfer.leaves_function {
@@ -267,11 +288,11 @@ impl<'a> Analysis<'a> {
             reach_exit: after.reach_exit & !callee.clobbers,
         };
         if transfer.leaves_function || inst.control.is_call() {
-            needs.exposed |= self.convention.reserved;
+            needs.exposed |= self.convention.reserved.resize();
         }
         if transfer.leaves_function {
             needs.live |= self.restored;
-            needs.exposed |= self.convention.link.when(inst.control != Control::Return);
+            needs.exposed |= self.convention.link.resize().when(inst.control != Control::Return);
         }
         if callee.opaque {
             needs.live = self.mentioned;
@@ -279,24 +300,22 @@ impl<'a> Analysis<'a> {
         needs
     }
 
-    /// Sets `is_exposed` and `reaches_exit` on the writes of `inst`. `otherwise` has the lanes that
+    /// Sets `is_exposed` and `reaches_exit` on the writes of an instruction. `otherwise` has the lanes that
     /// are live if the instruction does not run. A conditional write to one of those may leave the
     /// old value there, and so is made a read too.
     fn mark_writes(
         &self,
-        inst: &Inst,
-        operands: &mut TiSlice<OperandId, Operand>,
-        after: Needs,
-        otherwise: LaneSet,
+        inst: Access<N>,
+        operands: &mut [Operand],
+        after: Needs<N>,
+        otherwise: LaneSet<N>,
     ) {
         if !inst.writes.meets(after.exposed | after.counted | after.reach_exit | otherwise) {
             return;
         }
-        let counts = self.convention.unknown.counts.when(inst.reads.is_empty());
+        let counts = self.convention.unknown.counts.resize().when(inst.reads.is_empty());
         let exposed = after.exposed | after.counted & counts;
-        for operand in
-            inst.operands.of_mut(operands).iter_mut().filter(|operand| operand.writes > 0)
-        {
+        for operand in operands.iter_mut().filter(|operand| operand.writes > 0) {
             let written = operand.lanes_written();
             operand.is_exposed = written.meets(exposed);
             operand.reaches_exit = written.meets(after.reach_exit);
@@ -309,12 +328,12 @@ impl<'a> Analysis<'a> {
     /// Adds the operands that a transfer implies, if `live` holds after it.
     fn add_operands(
         &self,
-        transfer: &Transfer,
-        live: LaneSet,
+        transfer: &Transfer<N>,
+        live: LaneSet<N>,
         operands: &mut TiVec<OperandId, Operand>,
     ) -> IdRange<OperandId> {
         let (first, callee) = (operands.next_key(), &transfer.callee);
-        let mut add = |lanes: LaneSet, reads: bool, writes: bool, kind: OperandKind| {
+        let mut add = |lanes: LaneSet<N>, reads: bool, writes: bool, kind: OperandKind| {
             for (register, lane, count) in self.registers.runs(lanes) {
                 let [reads, writes] = [reads, writes].map(|does| if does { count } else { 0 });
                 operands
@@ -340,14 +359,15 @@ impl<'a> Analysis<'a> {
     fn forget_undefined(
         &self,
         insts: &TiSlice<InstId, Inst>,
+        operands: &TiSlice<OperandId, Operand>,
         cfg: &Cfg,
         overwrites: &mut Overwrites,
     ) {
         if overwrites.is_empty() {
             return;
         }
-        let mut at_end: TiVec<BlockId, LaneSet> = filled(LaneSet::NONE, cfg.blocks.len());
-        let mut before: TiVec<TransferId, LaneSet> = filled(LaneSet::NONE, self.transfers.len());
+        let mut at_end: TiVec<BlockId, LaneSet<N>> = filled(LaneSet::NONE, cfg.blocks.len());
+        let mut before: TiVec<TransferId, LaneSet<N>> = filled(LaneSet::NONE, self.transfers.len());
         forwards(cfg, |block| {
             let start =
                 LaneSet::ALL.when(block.is_first() || cfg.blocks[block].has_unknown_predecessor);
@@ -362,12 +382,12 @@ impl<'a> Analysis<'a> {
                         | callee.results
                         | LaneSet::ALL.when(callee.opaque);
                 }
-                defined |= inst.writes;
+                defined |= inst.access(operands).writes;
             }
             update(&mut at_end[block], defined)
         });
         overwrites.retain_mut(|(inst, lanes)| {
-            *lanes &= self.transfer_of[*inst].map_or(LaneSet::NONE, |transfer| before[transfer]);
+            *lanes &= self.transfer_of[*inst].map_or(LaneSet::NONE, |at| before[at].resize());
             !lanes.is_empty()
         });
     }

@@ -251,8 +251,10 @@ impl Builder<'_, '_> {
 
         // A jump can stay in the function only if there is a place for it to go to.
         let has_cases = cases.clone().next().is_some() || !self.strays().is_empty();
-        let written = self.function.insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.writes);
-        let saved = self.function.dialect.convention.as_ref().map_or(LaneSet::NONE, |c| c.saved);
+        let written =
+            self.function.insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.narrow.writes);
+        let saved =
+            self.function.dialect.convention.as_ref().map_or(LaneSet::NONE, |c| c.saved.resize());
         let in_use = (written & saved).when(has_cases);
 
         let mut tables: FxHashMap<StatementId, Node> = FxHashMap::default();

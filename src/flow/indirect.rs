@@ -2,7 +2,7 @@
 
 use crate::ids::{Id, IdRange};
 use crate::ir::{Control, Function, InstId, LabelId, Statement, StatementId, StatementKind, Token};
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::{LaneSet, NARROW};
 use typed_index_collections::TiSlice;
 
 /// The address of a table is looked for in this many instructions before its jump.
@@ -34,10 +34,11 @@ fn case(function: &Function, label: LabelId) -> Option<InstId> {
 }
 
 /// Slices backwards from an indirect jump, within its block, to find the table that its address was
-/// loaded from. `in_use` has the callee-saved lanes that the function writes.
+/// loaded from. `in_use` has the callee-saved lanes that the function writes. The slice follows
+/// only the first 128 lanes: a jump whose table is not found gets more edges, not fewer.
 pub fn classify(
     function: &Function,
-    in_use: LaneSet,
+    in_use: LaneSet<NARROW>,
     is_join: &TiSlice<InstId, bool>,
     jump: InstId,
 ) -> Jump {
@@ -52,19 +53,19 @@ pub fn classify(
     let mut stays_inside = function.insts[jump].control == Control::Switch;
     let slice = IdRange::new(InstId::from(jump.index().saturating_sub(MAX_SLICE)), jump.plus(1));
     for (id, inst) in slice.zip(&function.insts).rev() {
-        written |= inst.writes;
+        written |= inst.narrow.writes;
         if let Some(statement) = function.statement_of(inst)
-            && (id == jump || inst.writes.meets(wanted))
+            && (id == jump || inst.narrow.writes.meets(wanted))
         {
             let labels = function.addresses_in(statement);
             if let Some(table) = labels.map(|label| function.labels[label].statement).find(is_table)
             {
                 return Jump::Table(table);
             }
-            wanted = wanted & !inst.writes | inst.reads;
+            wanted = wanted & !inst.narrow.writes | inst.narrow.reads;
             // A tail call would first restore the callee-saved registers. If the address comes from
             // one that is not written again before the jump, the jump stays inside.
-            stays_inside |= inst.reads.meets(in_use & !written);
+            stays_inside |= inst.narrow.reads.meets(in_use & !written);
         }
         if is_join[id] || inst.control.is_call() {
             break;

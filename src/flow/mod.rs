@@ -17,7 +17,7 @@ pub use callees::{Callees, Definition};
 pub use cfg::{Reference, build_cfg};
 pub use fixpoint::{backwards, update};
 pub use indirect::landing_pads;
-pub use saved::misuse;
+pub use saved::borrowed_lanes;
 pub use summary::{Summary, summarize};
 pub use values::{Value, ValueId, Values, find_values};
 pub use webs::{WebId, Webs};

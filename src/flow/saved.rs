@@ -23,40 +23,40 @@
 
 use super::fixpoint::{forwards, update};
 use crate::ids::{Id, filled};
-use crate::ir::{BlockId, Cfg, Control, Function, Inst, InstId, OperandId, StackUse};
+use crate::ir::{Access, BlockId, Cfg, Control, Function, Inst, InstId, OperandId, StackUse};
 use crate::rules::convention::Convention;
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::{LaneSet, by_width};
 use crate::rules::registers::Registers;
 use std::collections::VecDeque;
 use typed_index_collections::TiVec;
 
 #[derive(Clone, Copy, Default)]
-pub struct Misuse {
+pub struct Misuse<const N: usize> {
     /// Callee-saved lanes that carry values to or from the caller. Their values are pinned.
-    pub borrowed: LaneSet,
+    pub borrowed: LaneSet<N>,
     /// Saved and restored, but the caller's value may also be read.
-    pub read: LaneSet,
+    pub read: LaneSet<N>,
 }
 
 /// Each set has the lanes for which its condition holds on some path.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
-struct State {
+struct State<const N: usize> {
     /// The caller's value is in the register, and nowhere else.
-    unsaved: LaneSet,
+    unsaved: LaneSet<N>,
     /// The caller's value is in the register, and also on the stack.
-    saved: LaneSet,
+    saved: LaneSet<N>,
     /// The same, and nothing has read it since the save.
-    unread: LaneSet,
+    unread: LaneSet<N>,
     /// The caller's value has been overwritten while it was `unread`.
-    replaced: LaneSet,
+    replaced: LaneSet<N>,
     /// The register has been saved or written, and not loaded from the stack since.
-    unrestored: LaneSet,
+    unrestored: LaneSet<N>,
     /// The caller's value has been overwritten without a save.
-    lost: LaneSet,
+    lost: LaneSet<N>,
 }
 
-impl State {
-    fn join(self, other: State) -> State {
+impl<const N: usize> State<N> {
+    fn join(self, other: Self) -> Self {
         State {
             unsaved: self.unsaved | other.unsaved,
             saved: self.saved | other.saved,
@@ -72,21 +72,21 @@ impl State {
         &mut self,
         registers: &Registers,
         convention: &Convention,
-        inst: &Inst,
-        found: &mut Misuse,
+        (inst, access): (&Inst, Access<N>),
+        found: &mut Misuse<N>,
     ) {
         let is_slot = inst.form.stack == StackUse::Slot;
-        let stored = (inst.reads & self.unsaved).when(is_slot);
-        found.borrowed |= inst.reads & self.unsaved & !stored;
-        found.read |= inst.reads & self.saved & !self.replaced;
-        self.unread = self.unread & !inst.reads | stored;
+        let stored = (access.reads & self.unsaved).when(is_slot);
+        found.borrowed |= access.reads & self.unsaved & !stored;
+        found.read |= access.reads & self.saved & !self.replaced;
+        self.unread = self.unread & !access.reads | stored;
         self.unsaved &= !stored;
         self.saved |= stored;
         self.unrestored |= stored;
-        if inst.writes.meets(convention.saved) {
+        if access.writes.meets(convention.saved.resize()) {
             // A write to a part of a register leaves the rest as garbage that code may read.
-            let written = registers.whole(inst.writes) & convention.saved;
-            let is_restore = is_slot || inst.reads.meets(convention.frame);
+            let written = registers.whole(access.writes) & convention.saved.resize();
+            let is_restore = is_slot || access.reads.meets(convention.frame.resize());
             self.lost |= written & self.unsaved;
             self.replaced |= written & self.unread;
             self.unsaved &= !written;
@@ -96,7 +96,7 @@ impl State {
     }
 
     /// The lanes that do not hold the caller's value if the function leaves by `control`.
-    fn missing_at(&self, control: Control) -> LaneSet {
+    fn missing_at(&self, control: Control) -> LaneSet<N> {
         match control {
             Control::Return | Control::TailCall(_) => self.lost | self.unrestored,
             // An indirect jump may be a switch, before which nothing need be restored.
@@ -106,17 +106,41 @@ impl State {
     }
 }
 
+/// The lanes of [`Misuse::borrowed`], with the marks that [`misuse`] sets.
+pub fn borrowed_lanes(
+    function: &mut Function,
+    cfg: &Cfg,
+    convention: &Convention,
+    name: &[u8],
+) -> LaneSet {
+    fn find<const N: usize>(
+        function: &mut Function,
+        cfg: &Cfg,
+        convention: &Convention,
+        name: &[u8],
+    ) -> LaneSet {
+        misuse::<N>(function, cfg, convention, name).borrowed.resize()
+    }
+    by_width!(function.dialect.registers, find(function, cfg, convention, name))
+}
+
 /// Finds the callee-saved registers that the function uses against the convention. It also marks
 /// two kinds of operand as exposed, so that they get a note: a write that destroys the caller's
 /// value before any save, and the save of a value that is read afterwards.
-pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name: &[u8]) -> Misuse {
-    let Function { dialect, insts, operands, .. } = function;
-    let whole = |lanes: LaneSet| dialect.registers.whole(lanes) & convention.saved;
-    if switches_stacks(&insts.raw, convention) {
-        return Misuse { borrowed: convention.saved, read: LaneSet::NONE };
+pub fn misuse<const N: usize>(
+    function: &mut Function,
+    cfg: &Cfg,
+    convention: &Convention,
+    name: &[u8],
+) -> Misuse<N> {
+    if switches_stacks::<N>(function, convention) {
+        return Misuse { borrowed: convention.saved.resize(), read: LaneSet::NONE };
     }
-    let mentioned =
-        whole(insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.reads | inst.writes));
+    let Function { dialect, insts, operands, .. } = function;
+    let whole = |lanes: LaneSet<N>| dialect.registers.whole(lanes) & convention.saved.resize();
+    let mentioned = whole(
+        insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.access(operands).mentioned()),
+    );
     if mentioned.is_empty() || dialect.labels.outlined.matches(name) {
         return Misuse { borrowed: mentioned, read: LaneSet::NONE };
     }
@@ -124,7 +148,8 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
     let (mut borrowed, mut saves) = (LaneSet::NONE, Vec::<OperandId>::new());
     // For each block, the state at its end and the saved lanes that it reads. A later visit may
     // find that a register was `replaced`, so each visit overwrites the reads of the one before.
-    let mut at_end: TiVec<BlockId, (State, LaneSet)> = filled(Default::default(), cfg.blocks.len());
+    let mut at_end: TiVec<BlockId, (State<N>, LaneSet<N>)> =
+        filled(Default::default(), cfg.blocks.len());
     forwards(cfg, |block| {
         let arriving = |&from: &BlockId| match at_end[from].0 {
             State { lost, replaced, .. } if from.plus(1) == block && is_suspect[from] => {
@@ -135,15 +160,19 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
         let start = State { unsaved: mentioned.when(block.is_first()), ..State::default() };
         let mut state = cfg.predecessors[block].iter().map(arriving).fold(start, State::join);
         let (own, mut found) = (cfg.blocks[block].insts.of(insts), Misuse::default());
-        for inst in own.iter().filter(|inst| (inst.reads | inst.writes).meets(mentioned)) {
-            if (inst.reads | inst.writes).meets(state.unsaved) {
+        for inst in own {
+            let access = inst.access(operands);
+            if !access.mentioned().meets(mentioned) {
+                continue;
+            }
+            if access.mentioned().meets(state.unsaved) {
                 for id in inst.operands.iter() {
                     let operand = &mut operands[id];
                     operand.is_exposed |= operand.lanes_written().meets(state.unsaved);
                     saves.extend(operand.lanes_read().meets(state.unsaved).then_some(id));
                 }
             }
-            state.advance(&dialect.registers, convention, inst, &mut found);
+            state.advance(&dialect.registers, convention, (inst, access), &mut found);
         }
         borrowed |= found.borrowed
             | own.last().map_or(LaneSet::NONE, |last| state.missing_at(last.control));
@@ -160,12 +189,13 @@ pub fn misuse(function: &mut Function, cfg: &Cfg, convention: &Convention, name:
 
 /// Whether the function switches to another stack. A variable-length array also sets the stack
 /// pointer, but such a function later restores it from its frame pointer.
-fn switches_stacks(insts: &[Inst], convention: &Convention) -> bool {
-    let is_from_frame = |inst: &Inst| inst.reads.meets(convention.frame);
+fn switches_stacks<const N: usize>(function: &Function, convention: &Convention) -> bool {
+    let (Function { insts, operands, .. }, frame) = (function, convention.frame.resize::<N>());
+    let is_from_frame = |inst: &Inst| inst.access(operands).reads.meets(frame);
     let leaves = |inst: &Inst| inst.form.stack == StackUse::Sets && !is_from_frame(inst);
     let comes_back = |inst: &Inst| match inst.form.stack {
         StackUse::None => false,
-        StackUse::Slot => is_from_frame(inst) && inst.writes.meets(convention.frame),
+        StackUse::Slot => is_from_frame(inst) && inst.access(operands).writes.meets(frame),
         StackUse::Unwinds => true,
         StackUse::Sets => is_from_frame(inst),
     };

@@ -12,7 +12,7 @@ use crate::ir::{
 };
 use crate::lists::Lists;
 use crate::rules::convention::Convention;
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::{LaneSet, by_width};
 use typed_index_collections::{TiSlice, TiVec};
 
 ids!(u32: ValueId);
@@ -66,7 +66,7 @@ impl Value {
         self.defined_at.into_iter().chain(self.implied_at).min()
     }
 
-    fn lane_set(&self) -> LaneSet {
+    fn lane_set<const N: usize>(&self) -> LaneSet<N> {
         LaneSet::run(self.lanes.start, (self.lanes.end - self.lanes.start) as u8)
     }
 }
@@ -96,8 +96,9 @@ pub fn find_values(
     match &dialect.convention {
         Some(_) if abi == Abi::None => {}
         Some(convention) => {
-            pin_frame_pointer(function, convention, &of_operand, &mut all);
-            pin_by_convention(function, convention, &mut all.raw, fixed);
+            let registers = &dialect.registers;
+            by_width!(registers, pin_frame_pointer(function, convention, &of_operand, &mut all));
+            by_width!(registers, pin_by_convention(function, convention, &mut all.raw, fixed));
         }
         None => {
             for value in all.iter_mut().filter(|value| value.is_live_on_entry) {
@@ -175,7 +176,7 @@ fn note_first_writes(
 }
 
 /// Debuggers and unwinders expect the frame pointer in its register, and so do readers.
-fn pin_frame_pointer(
+fn pin_frame_pointer<const N: usize>(
     function: &Function,
     convention: &Convention,
     of_operand: &TiSlice<OperandId, ValueId>,
@@ -185,8 +186,9 @@ fn pin_frame_pointer(
     for inst in function.insts.iter().take(PROLOGUE_INSTS) {
         let tokens = function.arguments_of(inst);
         let is_load = || tokens.iter().any(|token| token.is(b'(') || token.is(b'['));
-        if inst.writes.meets(convention.frame)
-            && inst.reads.is_empty()
+        let access = inst.access::<N>(&function.operands);
+        if access.writes.meets(convention.frame.resize())
+            && access.reads.is_empty()
             && !is_load()
             && tokens.iter().any(is_stack)
         {
@@ -195,23 +197,26 @@ fn pin_frame_pointer(
     }
 }
 
-fn pin_by_convention(
+fn pin_by_convention<const N: usize>(
     function: &Function,
     convention: &Convention,
     all: &mut [Value],
-    mut fixed: LaneSet,
+    fixed: LaneSet,
 ) {
+    let (mut fixed, saved) = (fixed.resize::<N>(), convention.saved.resize::<N>());
     // A constant that nothing reads and that survives to an exit is there to clear its register.
     // Which values were in that register then matters, so all of them are pinned.
     for value in all.iter().filter(|value| !value.is_used && value.reaches_exit) {
         let definition = value.defined_at.map(|id| &function.insts[id]);
-        let is_constant = definition
-            .is_some_and(|inst| inst.reads.is_empty() && inst.form.stack == StackUse::None);
+        let is_constant = definition.is_some_and(|inst| {
+            inst.access::<N>(&function.operands).reads.is_empty()
+                && inst.form.stack == StackUse::None
+        });
         fixed |= value.lane_set().when(is_constant);
     }
-    let mut pinned = LaneSet::NONE;
+    let mut pinned = LaneSet::<N>::NONE;
     for value in all.iter_mut() {
-        let is_in_saved_register = value.lane_set().meets(convention.saved);
+        let is_in_saved_register = value.lane_set().meets(saved);
         value.is_saved = value.is_live_on_entry && is_in_saved_register;
         value.is_pinned |= value.lane_set().meets(fixed)
             || match value.is_live_on_entry {

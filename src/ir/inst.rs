@@ -4,8 +4,9 @@ use super::{Form, InstId, LabelId, OperandId, StatementId, TokenId};
 use crate::ids::{Id, IdRange};
 use crate::rules::convention::FunctionKey;
 use crate::rules::instructions::Condition;
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::{LaneSet, NARROW, WIDE};
 use crate::rules::registers::RegisterId;
+use typed_index_collections::TiSlice;
 
 /// One use of a register by an instruction: a read, a write, or both.
 #[derive(Clone, Copy, Debug)]
@@ -54,11 +55,11 @@ impl Operand {
         }
     }
 
-    pub fn lanes_read(&self) -> LaneSet {
+    pub fn lanes_read<const N: usize>(&self) -> LaneSet<N> {
         LaneSet::run(self.lane, self.reads)
     }
 
-    pub fn lanes_written(&self) -> LaneSet {
+    pub fn lanes_written<const N: usize>(&self) -> LaneSet<N> {
         LaneSet::run(self.lane, self.writes)
     }
 }
@@ -126,12 +127,19 @@ pub struct Inst<'a> {
     pub is_idiom: bool,
     /// A handler may read registers here.
     pub is_trap: bool,
-    /// The lanes of `operands`. These sets are empty in a dialect without a calling convention.
-    pub reads: LaneSet,
-    pub writes: LaneSet,
+    /// What `access` gives for the first 128 lanes, which is worked out once. `reads` and `writes`
+    /// are empty in a dialect without a calling convention.
+    pub narrow: Access<NARROW>,
+}
+
+/// The lanes that the operands of an instruction use.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Access<const N: usize = WIDE> {
+    pub reads: LaneSet<N>,
+    pub writes: LaneSet<N>,
     /// Lanes that it passes to other code, such as the arguments of a system call. The writes that
     /// reach them are exposed, but not joined into one value as by a read.
-    pub passes: LaneSet,
+    pub passes: LaneSet<N>,
 }
 
 impl<'a> Inst<'a> {
@@ -147,10 +155,27 @@ impl<'a> Inst<'a> {
             condition: None,
             is_idiom: false,
             is_trap: false,
-            reads: LaneSet::NONE,
-            writes: LaneSet::NONE,
-            passes: LaneSet::NONE,
+            narrow: Access::default(),
         }
+    }
+
+    /// `operands` are those of its function.
+    #[inline]
+    pub fn access<const N: usize>(&self, operands: &TiSlice<OperandId, Operand>) -> Access<N> {
+        if N == NARROW {
+            let Access { reads, writes, passes } = self.narrow;
+            return Access {
+                reads: reads.resize(),
+                writes: writes.resize(),
+                passes: passes.resize(),
+            };
+        }
+        let passes = self.form.opcode.as_ref().map(|opcode| opcode.entry.passes.resize());
+        let mut access = Access { passes: passes.unwrap_or_default(), ..Access::default() };
+        for (operand, template) in self.operands.of(operands).iter().zip(&self.form.operands) {
+            access.add(operand, template.passes);
+        }
+        access
     }
 
     /// Whether the rules do not describe it.
@@ -171,6 +196,23 @@ impl<'a> Inst<'a> {
 
     pub fn all_operands(&self) -> impl Iterator<Item = OperandId> + Clone + use<> {
         self.operands.iter().chain(self.abi_operands.iter())
+    }
+}
+
+impl<const N: usize> Access<N> {
+    /// `passes` is the number of the operand's lanes that are passed.
+    #[inline(always)]
+    pub fn add(&mut self, operand: &Operand, passes: u8) {
+        self.reads |= operand.lanes_read();
+        self.writes |= operand.lanes_written();
+        if passes > 0 {
+            self.passes |= LaneSet::run(operand.lane, passes);
+        }
+    }
+
+    /// What it reads or writes.
+    pub fn mentioned(&self) -> LaneSet<N> {
+        self.reads | self.writes
     }
 }
 

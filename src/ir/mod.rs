@@ -32,7 +32,7 @@ pub use dump::dump;
 pub use edit::Edit;
 pub use fallback::{Fallback, Refusal};
 pub use form::{Field, Form, OperandSource, OperandTemplate, StackUse};
-pub use inst::{Control, Inst, Operand, OperandKind, Target};
+pub use inst::{Access, Control, Inst, Operand, OperandKind, Target};
 pub use text::{Label, Space, Span, Statement, StatementKind, Token, TokenKind};
 use typed_index_collections::TiVec;
 pub use verify::{verify_cfg, verify_function};
@@ -120,6 +120,11 @@ impl<'a> Function<'a> {
     /// The operands of the instruction itself, without those that a calling convention adds.
     pub fn operands_of(&self, inst: &Inst) -> &[Operand] {
         inst.operands.of(&self.operands)
+    }
+
+    /// The lanes of those operands.
+    pub fn access(&self, inst: &Inst) -> Access {
+        inst.access(&self.operands)
     }
 
     /// Each virtual register has one lane, after those of the machine's registers.

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::ids::{Id, IdRange};
-use crate::ir::{Control, Inst, Operand, OperandKind, OperandSource, OperandTemplate};
+use crate::ir::{Access, Control, Inst, Operand, OperandKind, OperandSource, OperandTemplate};
 use crate::ir::{Statement, StatementId, Token, TokenId, TokenKind};
 use crate::rules::lanes::LaneSet;
 use crate::rules::registers::Registers;
@@ -14,14 +14,10 @@ impl Lowering<'_, '_, '_> {
         let (first, tokens) =
             (self.operands.next_key(), statement.tokens.of(&self.function.tokens));
         let registers = &self.function.dialect.registers;
-        let [mut reads, mut writes, mut passes] = [LaneSet::NONE; 3];
+        let mut narrow = Access::default();
         for template in &form.operands {
             let operand = operand(registers, statement.tokens.start, tokens, template);
-            reads |= operand.lanes_read();
-            writes |= operand.lanes_written();
-            if template.passes > 0 {
-                passes |= LaneSet::run(operand.lane, template.passes);
-            }
+            narrow.add(&operand, template.passes);
             self.operands.push(operand);
         }
         let range = IdRange::new(first, self.operands.next_key());
@@ -35,15 +31,15 @@ impl Lowering<'_, '_, '_> {
             form.may_be_idiom && drop_equal_sources(range.of_mut(&mut self.operands), statement);
         if is_idiom {
             let operands = range.of(&self.operands).iter();
-            reads = operands.fold(LaneSet::NONE, |all, operand| all | operand.lanes_read());
+            narrow.reads = operands.fold(LaneSet::NONE, |all, operand| all | operand.lanes_read());
         }
         if self.function.dialect.convention.is_none() {
-            (reads, writes) = (LaneSet::NONE, LaneSet::NONE);
+            (narrow.reads, narrow.writes) = (LaneSet::NONE, LaneSet::NONE);
         }
         let (mut control, mut condition, mut is_trap) = (Control::Next, None, false);
         match &form.opcode {
             Some(opcode) => {
-                passes |= opcode.entry.passes;
+                narrow.passes |= opcode.entry.passes.resize();
                 match opcode.entry.flow {
                     Flow::Next => condition = opcode.condition,
                     flow => {
@@ -63,9 +59,7 @@ impl Lowering<'_, '_, '_> {
             condition,
             is_idiom,
             is_trap,
-            reads,
-            writes,
-            passes,
+            narrow,
         });
     }
 }

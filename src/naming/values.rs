@@ -20,7 +20,7 @@ use super::stem::{Name, finish, push_number, push_slot, push_word};
 use crate::flow::{Value, ValueId, Values};
 use crate::ids::filled;
 use crate::ir::{Function, Inst, OperandId, Span, Token, TokenKind};
-use crate::rules::lanes::LaneSet;
+use crate::rules::lanes::NARROW;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
 use typed_index_collections::{TiSlice, TiVec};
@@ -204,7 +204,7 @@ impl<'a> Namer<'a> {
     fn push_argument(&self, lane: u32, stem: &mut Vec<u8>) {
         let (registers, convention) =
             (&self.function.dialect.registers, &self.function.dialect.convention);
-        let holds = |&id: &RegisterId| registers[id].lane_set().meets(LaneSet::run(lane, 1));
+        let holds = |&id: &RegisterId| registers[id].has_lane(lane);
         let mut lists =
             convention.iter().flat_map(|known| &known.arguments).zip([&b"arg"[..], b"farg"]);
         match lists.find_map(|(list, word)| Some((word, list.iter().position(holds)?))) {
@@ -240,12 +240,13 @@ impl<'a> Namer<'a> {
     fn addresses_stack(&self, inst: &Inst, tokens: &[Token]) -> bool {
         let Some(convention) = &self.function.dialect.convention else { return false };
         let is_stack = |token: &Token| matches!(token.kind, TokenKind::Fixed(id) if convention.stack.contains(&id));
+        // A frame pointer in a later lane would only leave its offsets in the names.
+        let frame = convention.frame.resize::<NARROW>();
         let is_frame_pointer = |id: OperandId| {
-            self.function.operands[id].lanes_read().meets(convention.frame)
-                && self.values.of(id).is_pinned
+            self.function.operands[id].lanes_read().meets(frame) && self.values.of(id).is_pinned
         };
         tokens.iter().any(is_stack)
-            || inst.reads.meets(convention.frame) && inst.operands.iter().any(is_frame_pointer)
+            || inst.narrow.reads.meets(frame) && inst.operands.iter().any(is_frame_pointer)
     }
 }
 

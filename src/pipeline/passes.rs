@@ -4,7 +4,7 @@ use super::report::Findings;
 use super::rewrite::{apply_rewrites, rewritten};
 use super::{Module, optional};
 use crate::flow::{
-    Overwrites, Reference, Values, apply_convention, build_cfg, find_values, misuse,
+    Overwrites, Reference, Values, apply_convention, borrowed_lanes, build_cfg, find_values,
 };
 use crate::ir::{Cfg, Control, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
@@ -129,7 +129,7 @@ impl Module<'_> {
             let results = convention.unknown.results | callees.extra_results(Target::Symbol(key));
             overwrites = apply_convention(function, cfg, convention, callees, results);
             let is_trusted = !fragment.name.is_empty() && callees.is_trusted(Target::Symbol(key));
-            fixed = misuse(function, cfg, convention, &fragment.name).borrowed
+            fixed = borrowed_lanes(function, cfg, convention, &fragment.name)
                 | convention.saved.when(!is_trusted)
                 | convention.variant_saved.when(self.layout.variants.contains(&key));
         }

@@ -6,7 +6,7 @@ use super::rewrite::rewritten;
 use super::workers::Workers;
 use crate::flow::{Callees, Definition, Reference, Summary, build_cfg, summarize};
 use crate::ids::{Id, IdRange};
-use crate::ir::{Function, Target};
+use crate::ir::{Control, Function, Target};
 use crate::lower::{Forms, lower};
 use crate::naming::ssa::Globals;
 use crate::naming::{Symbols, SymbolsBuilder, mentions};
@@ -113,11 +113,13 @@ fn summary<'a>(
     forms: &'a Forms,
     fragment: &Fragment,
 ) -> Option<Summary> {
+    let dialect = function.dialect;
     let convention =
-        function.dialect.convention.as_ref().filter(|_| fragment.kind == FragmentKind::Function)?;
+        dialect.convention.as_ref().filter(|_| fragment.kind == FragmentKind::Function)?;
     lower(&mut function, forms, fragment.closed);
     // Nothing is known of the other fragments yet, but the rules know the C library.
-    let never_returns = |target: Target| Callees::default().get(convention, target).0.noreturn;
+    let never_returns =
+        |target: Target| Callees::default().never_returns(dialect, Control::Call(target));
     let graph = (function.fallback.is_none())
         .then(|| build_cfg(&mut function, |_| Reference::None, never_returns));
     // A graph that may lack edges would hide reads from the callers.

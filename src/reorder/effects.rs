@@ -99,13 +99,13 @@ fn add_calls(
     };
     let class = |lane: u32| registers[registers.owner(lane)].class;
     let integers = convention.arguments[0].first().map(|&id| registers[id].class);
-    let used =
-        function.insts.iter().fold(LaneSet::NONE, |all, inst| all | inst.reads | inst.writes);
+    let used = function
+        .insts
+        .iter()
+        .fold(LaneSet::NONE, |all, inst| all | function.access(inst).mentioned());
     let kept = convention.saved & !(convention.frame | convention.reserved);
-    let is_touched = |&lane: &u32| {
-        let own = LaneSet::run(lane, 1);
-        own.meets(used) && !(own.meets(kept) && Some(class(lane)) == integers)
-    };
+    let is_touched =
+        |&lane: &u32| used.has(lane) && !(kept.has(lane) && Some(class(lane)) == integers);
     let spaces = 0..=function.dialect.effects.tables().spaces.len() as u32;
     let lanes = (0..registers.lane_count()).filter(is_touched).map(Resource::Lane);
     let touched: Vec<Resource> = lanes
@@ -124,7 +124,7 @@ fn add_calls(
             if (only_goes_on || Some(id) != own.insts.last())
                 && !(callee.opaque || callee.noreturn || function.insts[id.plus(1)].is_end_mark())
                 && !(callee.reads | callee.clobbers | callee.borrows).meets(kept)
-                && !(is_skipped || inst.reads.meets(kept) || effects.is_bound)
+                && !(is_skipped || function.access(inst).reads.meets(kept) || effects.is_bound)
             {
                 effects.is_barrier = false;
                 effects.reads.extend(&touched);
@@ -283,7 +283,7 @@ fn is_special(function: &Function, inst: &Inst, statement: &Statement) -> bool {
     };
     inst.control != Control::Next
         || inst.is_trap
-        || !(inst.passes | inst.form.clobbers).is_empty()
+        || !(function.access(inst).passes | inst.form.clobbers).is_empty()
         || fields().filter(|field| field.has_bracket).count() > 1
         || function.dialect.declared.is_some() && fields().any(writes_word)
 }

@@ -78,8 +78,9 @@ fn are_saves_plain(function: &Function, frame: &Frame, kept: LaneSet) -> bool {
     let is_single = saves.iter().all(|own| {
         // The frame pointer may be the base of the address.
         let base = function.dialect.convention.as_ref().filter(|_| !own[0].is_from_stack_pointer);
-        let lanes =
-            function.insts[own[0].inst].reads & kept & !base.map_or(LaneSet::NONE, |c| c.frame);
+        let lanes = function.access(&function.insts[own[0].inst]).reads
+            & kept
+            & !base.map_or(LaneSet::NONE, |c| c.frame);
         let new = lanes & !held.get(&own[0].address.offset).copied().unwrap_or_default();
         own.iter().for_each(|half| *held.entry(half.address.offset).or_default() |= lanes);
         let is_first = !new.meets(all);
@@ -90,7 +91,7 @@ fn are_saves_plain(function: &Function, frame: &Frame, kept: LaneSet) -> bool {
         && restores.iter().all(|own| {
             let found = own.iter().filter_map(|half| held.get(&half.address.offset));
             let found = found.fold(LaneSet::NONE, |all, &lanes| all | lanes);
-            let loaded = function.insts[own[0].inst].writes;
+            let loaded = function.access(&function.insts[own[0].inst]).writes;
             found.is_empty() || !loaded.meets(!function.dialect.registers.whole(found))
         })
 }

@@ -1,7 +1,7 @@
 //! The calling convention, and what is known of library functions.
 
 use super::Flaw;
-use super::lanes::LaneSet;
+use super::lanes::{LaneSet, WIDE};
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, RuleFile, Words};
 use rustc_hash::FxHashMap;
@@ -9,19 +9,19 @@ use std::num::NonZeroU64;
 
 /// What a call does to the registers.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
-pub struct Callee {
+pub struct Callee<const N: usize = WIDE> {
     /// It may read these.
-    pub reads: LaneSet,
+    pub reads: LaneSet<N>,
     /// It may read these, if they hold a constant.
-    pub counts: LaneSet,
+    pub counts: LaneSet<N>,
     /// It may overwrite these.
-    pub clobbers: LaneSet,
+    pub clobbers: LaneSet<N>,
     /// Of the clobbers, those that then hold a result.
-    pub results: LaneSet,
+    pub results: LaneSet<N>,
     /// Results that may be just what the register held before.
-    pub passes: LaneSet,
+    pub passes: LaneSet<N>,
     /// Callee-saved registers that it uses as operands or results, against the convention.
-    pub borrows: LaneSet,
+    pub borrows: LaneSet<N>,
     pub noreturn: bool,
     pub opaque: bool,
 }
@@ -60,7 +60,21 @@ pub fn function_key(name: &[u8]) -> FunctionKey {
     NonZeroU64::new(xxhash_rust::xxh3::xxh3_64(name)).unwrap_or(NonZeroU64::MAX)
 }
 
-impl Callee {
+impl<const N: usize> Callee<N> {
+    #[inline]
+    pub fn resize<const M: usize>(&self) -> Callee<M> {
+        Callee {
+            reads: self.reads.resize(),
+            counts: self.counts.resize(),
+            clobbers: self.clobbers.resize(),
+            results: self.results.resize(),
+            passes: self.passes.resize(),
+            borrows: self.borrows.resize(),
+            noreturn: self.noreturn,
+            opaque: self.opaque,
+        }
+    }
+
     /// Code that follows no convention may read and write any register.
     pub fn opaque(self) -> Self {
         Callee { opaque: true, ..self }
@@ -72,8 +86,12 @@ impl Convention {
     pub fn compile(file: &RuleFile, registers: &Registers) -> Result<Option<Self>, Flaw> {
         let written = &file.convention;
         let Some(results) = &written.results else { return Ok(None) };
-        if registers.lane_count() > LaneSet::LANES {
-            return Err(Flaw::new("convention", "a convention covers at most 128 lanes"));
+        if registers.lane_count() > LaneSet::<WIDE>::LANES {
+            let most = LaneSet::<WIDE>::LANES;
+            return Err(Flaw::new(
+                "convention",
+                format!("a convention covers at most {most} lanes"),
+            ));
         }
         let list = |words: &Option<Words>| registers.list(words.as_deref().unwrap_or(""));
         let lanes = |words: &Option<Words>| registers.lane_set(words.as_deref().unwrap_or(""));
@@ -84,7 +102,7 @@ impl Convention {
                 | lanes(&written.hidden)?
                 | always,
             counts: lanes(&written.count)?,
-            clobbers: LaneSet::run(0, registers.lane_count() as u8) & !saved,
+            clobbers: LaneSet::below(registers.lane_count()) & !saved,
             results: registers.lane_set(results)?,
             ..Callee::default()
         };

@@ -4,7 +4,7 @@
 
 use super::Flaw;
 use super::dialect::is_word_byte;
-use super::lanes::LaneSet;
+use super::lanes::{LaneSet, NARROW};
 use super::schema::{RegisterClass, RuleFile};
 use super::trie::Trie;
 use crate::ids::{Id, ids};
@@ -62,6 +62,10 @@ impl Register {
             next: id,
             view: id,
         }
+    }
+
+    pub fn has_lane(&self, lane: u32) -> bool {
+        (self.lane..self.lane + u32::from(self.lanes)).contains(&lane)
     }
 
     pub fn lane_set(&self) -> LaneSet {
@@ -213,30 +217,37 @@ impl Registers {
         self.owners.len() as u32
     }
 
+    /// Whether a narrow set holds all its lanes.
+    pub fn is_narrow(&self) -> bool {
+        self.lane_count() <= LaneSet::<NARROW>::LANES
+    }
+
     pub fn owner(&self, lane: u32) -> RegisterId {
         self.owners[lane as usize]
     }
 
     /// Cuts `set` into runs that each lie in one register: (owner, first lane, lanes).
-    pub fn runs(&self, set: LaneSet) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
-        let mut set = set.bits();
+    pub fn runs<const N: usize>(
+        &self,
+        mut set: LaneSet<N>,
+    ) -> impl Iterator<Item = (RegisterId, u32, u8)> + '_ {
         std::iter::from_fn(move || {
-            let lane = set.trailing_zeros();
-            let owner = *self.owners.get(lane as usize).filter(|_| set != 0)?;
-            let same_owner = self.owners[lane as usize..].iter().take_while(|&&o| o == owner);
-            let lanes = (same_owner.count() as u32).min((set >> lane).trailing_ones()) as u8;
-            set &= !LaneSet::run(lane, lanes).bits();
+            let lane = set.first()?;
+            let owner = *self.owners.get(lane as usize)?;
+            let later = (lane..).zip(&self.owners[lane as usize..]);
+            let lanes = later.take_while(|&(at, &own)| own == owner && set.has(at)).count() as u8;
+            set &= !LaneSet::run(lane, lanes);
             Some((owner, lane, lanes))
         })
     }
 
     /// `set` grown to whole registers.
-    pub fn whole(&self, set: LaneSet) -> LaneSet {
-        let (mut set, later) = (set.bits(), self.later_lanes.bits());
+    pub fn whole<const N: usize>(&self, mut set: LaneSet<N>) -> LaneSet<N> {
+        let later = self.later_lanes.resize();
         loop {
-            let grown = set | set << 1 & later | (set & later) >> 1;
+            let grown = set | set.shifted_up() & later | (set & later).shifted_down();
             if std::mem::replace(&mut set, grown) == grown {
-                return LaneSet::from_bits(set);
+                return set;
             }
         }
     }

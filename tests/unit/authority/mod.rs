@@ -84,8 +84,8 @@ impl<'d> Audit<'d> {
             _ => None,
         });
         Some(Decoded {
-            reads: inst.reads | inst.passes,
-            writes: inst.writes,
+            reads: function.access(inst).reads | function.access(inst).passes,
+            writes: function.access(inst).writes,
             clobbers: inst.form.clobbers,
             control: inst.control,
             is_trap: inst.is_trap,
