@@ -1,7 +1,7 @@
 //! The figures that say whether a function got better or worse. They count text, not runs.
 
 use super::pressure::peak_live;
-use super::{Branch, Code, Frame, Instruction, Resource, StackAccess, branches};
+use super::{Branch, Code, Frame, Instruction, Resource, Shortfall, StackAccess, branches};
 use crate::ir::{Cfg, Control, Function, InstId, TokenKind};
 use crate::rules::facts::VectorWidth;
 use crate::rules::schema::Trait;
@@ -29,6 +29,8 @@ pub struct Cost {
     /// Only for dialects that have threads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branches: Option<Vec<Branch>>,
+    #[serde(skip)]
+    pub shortfalls: Vec<Shortfall>,
 }
 
 /// Without a graph, only what needs none is worked out.
@@ -51,8 +53,9 @@ pub fn cost(function: &Function, cfg: Option<&Cfg>) -> Cost {
         *cost.opcodes.entry(name).or_default() += count;
     }
     (cost.vector_bits, cost.scalable_vectors) = (widest.bits, widest.is_scalable);
-    cost.branches = dialect.facts.has_threads().then(|| branches(&code, cfg));
+    cost.branches = dialect.facts.has_threads().then(|| branches(&code, cfg, &mut cost.shortfalls));
     cost.peak_live = cfg.and_then(|cfg| peak_live(function, cfg));
+    cost.shortfalls.extend(cfg.filter(|_| cost.peak_live.is_none()).map(|_| Shortfall::Pressure));
     if let Some(cfg) = cfg.filter(|_| dialect.facts.has_stack()) {
         add_frame(&mut cost, &code, &Frame::new(&code, cfg));
     } else if dialect.facts.has_only_stack_instructions() {

@@ -4,8 +4,8 @@
 //! The text gives an object's address and not its size. So all that lies above a taken address is
 //! left alone, up to the next slot that is known to hold a saved register or a spill.
 
-use super::Code;
 use super::frame::{Address, Frame, StackAccess};
+use super::{Code, Shortfall};
 use crate::flow::{WebId, Webs};
 use crate::ids::{Id, IdRange, filled, ids};
 use crate::ir::{Cfg, Inst, InstId, Operand, OperandId, Span};
@@ -42,16 +42,16 @@ struct Cell {
     accesses: Vec<StackAccess>,
 }
 
-/// `None` if the function is too large, or its frame is not understood.
-pub fn stack_slots(code: &Code, cfg: &Cfg, frame: &Frame) -> Option<StackSlots> {
+pub fn stack_slots(code: &Code, cfg: &Cfg, frame: &Frame) -> Result<StackSlots, Shortfall> {
     if frame.is_partial {
-        return None;
+        return Err(Shortfall::StackDepth);
     }
     let pushed = i64::from(code.dialect.facts.written.stack.return_address.unwrap_or(0));
     let spelled = frame.accesses.iter().filter(|access| access.spelled.is_some());
     let (locals, arguments): (Vec<StackAccess>, Vec<StackAccess>) =
         spelled.partition(|access| access.address.offset < 0 || access.address.region != 0);
-    let mut found = split_into_slots(code, cfg, &private_cells(code, frame, cells(locals)))?;
+    let mut found = split_into_slots(code, cfg, &private_cells(code, frame, cells(locals)))
+        .ok_or(Shortfall::Slots)?;
     let argument =
         |access: StackAccess| (access, SlotRef::Arguments(access.address.offset - pushed));
     found.accesses.extend(arguments.into_iter().map(argument));
@@ -63,7 +63,7 @@ pub fn stack_slots(code: &Code, cfg: &Cfg, frame: &Frame) -> Option<StackSlots> 
         .flatten()
         .copied()
         .collect();
-    Some(found)
+    Ok(found)
 }
 
 fn cells(mut accesses: Vec<StackAccess>) -> Vec<Cell> {

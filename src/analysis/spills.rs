@@ -3,7 +3,7 @@
 //! A spill or a reload is a copy. Where neither end is written while the other is live, the two
 //! become one value and the copy is left out. Any other copy does real work, and stays.
 
-use super::{Code, Frame, SlotId, SlotRef, StackAccess, StackSlots};
+use super::{Code, Frame, Shortfall, SlotId, SlotRef, StackAccess, StackSlots};
 use crate::flow::{ValueId, Values};
 use crate::ids::{Id, filled, ids};
 use crate::ir::{Control, Function, InstId, Span};
@@ -85,7 +85,12 @@ impl Spills {
     }
 
     /// Joins values across their slots, and gives the instructions to leave out.
-    pub fn fold(&self, function: &Function, values: &mut Values) -> Vec<InstId> {
+    pub fn fold(
+        &self,
+        function: &Function,
+        values: &mut Values,
+        shortfalls: &mut Vec<Shortfall>,
+    ) -> Vec<InstId> {
         // The instruction ids come from the lowering before the slots were named. With a user's
         // rules the second lowering may differ, and the ids would then be wrong.
         if function.insts.len() != self.inst_count {
@@ -115,7 +120,7 @@ impl Spills {
             }
         }
         let mut is_coalesced: TiVec<InstId, bool> = filled(false, function.insts.len());
-        for inst in coalesce(&mut groups, &copies) {
+        for inst in coalesce(&mut groups, &copies, shortfalls) {
             (is_coalesced[inst], settled[inst]) = (true, settled[inst] + 1);
         }
         let is_settled =
@@ -170,7 +175,11 @@ impl Spills {
 
 /// Merges the two ends of each copy unless they interfere. Gives the instruction of each copy whose
 /// ends are now one group.
-fn coalesce(groups: &mut TiSlice<NodeId, Group>, copies: &Copies) -> Vec<InstId> {
+fn coalesce(
+    groups: &mut TiSlice<NodeId, Group>,
+    copies: &Copies,
+    shortfalls: &mut Vec<Shortfall>,
+) -> Vec<InstId> {
     let mut group_of: TiVec<NodeId, NodeId> = groups.keys().collect();
     let (mut coalesced, mut work) = (Vec::new(), 0);
     for (inst, ends) in copies
@@ -214,6 +223,7 @@ fn coalesce(groups: &mut TiSlice<NodeId, Group>, copies: &Copies) -> Vec<InstId>
         }
         coalesced.push(inst);
     }
+    shortfalls.extend((work > MAX_WORK).then_some(Shortfall::Spills));
     coalesced
 }
 

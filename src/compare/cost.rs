@@ -29,7 +29,7 @@ struct BranchPair {
     new_line: u32,
 }
 
-pub fn add_costs(sides: &[Side; 2], wanted: Costs, parts: &mut [Part]) -> Result<()> {
+pub fn add_costs(sides: &mut [Side; 2], wanted: Costs, parts: &mut [Part]) -> Result<()> {
     // Under other names a function may take more bytes or registers, and under a lossy switch more
     // of anything.
     let is_wanted = |part: &&mut Part| {
@@ -41,14 +41,16 @@ pub fn add_costs(sides: &[Side; 2], wanted: Costs, parts: &mut [Part]) -> Result
     if parts.is_empty() {
         return Ok(());
     }
-    let costs_of = |side: usize| -> Result<FxHashMap<FragmentId, Cost>> {
+    let mut costs_of = |side: usize| -> Result<FxHashMap<FragmentId, Cost>> {
         let Some(module) = sides[side].module.filter(|module| module.dialect.ssa.is_none()) else {
             return Ok(FxHashMap::default());
         };
         let chosen: BTreeSet<FragmentId> =
             parts.iter().filter_map(|part| part.first_fragments[side]).collect();
         let chosen: Vec<FragmentId> = chosen.into_iter().collect();
-        Ok(chosen.iter().copied().zip(module.costs(&chosen)?.0).collect())
+        let (costs, report) = module.costs(&chosen)?;
+        sides[side].report.shortfalls.extend(report.shortfalls);
+        Ok(chosen.into_iter().zip(costs).collect())
     };
     let costs = [costs_of(0)?, costs_of(1)?];
     for part in parts {

@@ -142,14 +142,14 @@ pub(crate) fn compare_as(
         })
     };
     let comparison = if let (Some(left), Some(mut right)) = (open(texts[0])?, open(texts[1])?) {
-        let sides = sides(left.as_deref(), right.as_deref_mut(), &options.functions)?;
+        let mut sides = sides(left.as_deref(), right.as_deref_mut(), &options.functions)?;
         let pairs = pairing::pairs(&sides, &options.functions)?;
         let is_converted = decoded.iter().any(Option::is_some) && !before.has_same_bytes(&after)?;
         let mut parts = verdicts::compare(&sides, pairs, is_converted, view)?;
         if options.functions.is_empty() && parts.iter().all(|part| part.verdict.is_same()) {
             parts.extend(backstop::bytes(&sides));
         }
-        cost::add_costs(&sides, view.costs, &mut parts)?;
+        cost::add_costs(&mut sides, view.costs, &mut parts)?;
         let origins = [&before, &after].map(|input| input.origin.as_ref());
         let has_sources = (view.source || view.all_sources)
             && source::add_sources(&sides, origins, view.all_sources, &mut parts)?;

@@ -2,7 +2,7 @@
 
 use super::Module;
 use crate::Options;
-use crate::analysis::{self, Code, Frame, Spills, stack_slots};
+use crate::analysis::{self, Code, Frame, Shortfall, Spills, stack_slots};
 use crate::flow::Values;
 use crate::ids::filled;
 use crate::ir::{Cfg, Edit, Function, StatementId};
@@ -18,13 +18,14 @@ pub fn name_stack_slots(
     module: &Module,
     fragment: &Fragment,
     function: &mut Function,
+    shortfalls: &mut Vec<Shortfall>,
 ) -> Option<(Vec<Edit>, Option<Spills>)> {
     let lossy = module.options.lossy;
     let is_wanted = (lossy.stack_slots || lossy.spills) && module.dialect.facts.has_stack();
     if !is_wanted || fragment.kind != FragmentKind::Function {
         return None;
     }
-    Some(slot_edits(module, fragment, function).unwrap_or_default())
+    Some(slot_edits(module, fragment, function, shortfalls).unwrap_or_default())
 }
 
 /// `None` if the function or its frame is not understood.
@@ -32,12 +33,13 @@ fn slot_edits(
     module: &Module,
     fragment: &Fragment,
     function: &mut Function,
+    shortfalls: &mut Vec<Shortfall>,
 ) -> Option<(Vec<Edit>, Option<Spills>)> {
     let cfg = module.cfg(function).ok()?;
     let (values, _) = module.values(fragment, function, &cfg).ok()?;
     let (code, own) = (Code::new(function), OwnSymbols::new(function, fragment));
     let frame = Frame::new(&code, &cfg);
-    let slots = stack_slots(&code, &cfg, &frame)?;
+    let slots = stack_slots(&code, &cfg, &frame).map_err(|why| shortfalls.push(why)).ok()?;
     let words = Words { function, symbols: &module.survey.symbols, own: &own };
     let edits = frame_edits(words, &code, &values, &frame, &slots);
     Some((edits, module.options.lossy.spills.then(|| Spills::new(&code, &frame, slots))))
@@ -50,20 +52,22 @@ pub fn marks(
     cfg: Option<&Cfg>,
     spills: Option<(Spills, &mut Values)>,
     slots: &[Slot],
+    shortfalls: &mut Vec<Shortfall>,
 ) -> TiVec<StatementId, Mark> {
     if spills.is_none() && slots.is_empty() && !options.annotate_divergence {
         return TiVec::new();
     }
     let mut marks: TiVec<StatementId, Mark> = filled(Mark::Plain, function.statements.len());
-    let hidden = spills.into_iter().flat_map(|(spills, values)| spills.fold(function, values));
-    for statement in hidden.filter_map(|inst| function.insts[inst].statement) {
+    let hidden = spills.map(|(spills, values)| spills.fold(function, values, shortfalls));
+    for statement in hidden.into_iter().flatten().filter_map(|inst| function.insts[inst].statement)
+    {
         marks[statement] = Mark::Hidden;
     }
     for (index, slot) in slots.iter().enumerate() {
         slot.uses.iter().for_each(|&(id, address)| marks[id] = Mark::Slot(index, address));
     }
     if options.annotate_divergence {
-        for branch in analysis::branches(&Code::new(function), cfg) {
+        for branch in analysis::branches(&Code::new(function), cfg, shortfalls) {
             marks[branch.statement] =
                 Mark::Remark(if branch.divergent { "divergent" } else { "uniform" });
         }

@@ -40,7 +40,9 @@ impl Module<'_> {
             text = apply_rewrites(&dialect.facts.alignment, text);
         }
         let (mut function, is_reordered) = self.lowered(forms, fragment, &text, plan);
-        let (edits, spills) = optional::name_stack_slots(self, fragment, &mut function).unzip();
+        let mut shortfalls = Vec::new();
+        let (edits, spills) =
+            optional::name_stack_slots(self, fragment, &mut function, &mut shortfalls).unzip();
         if let Some(edits) = &edits {
             function.apply(edits);
             lower(&mut function, forms, fragment.closed);
@@ -51,9 +53,11 @@ impl Module<'_> {
             .as_ref()
             .map_err(|&why| why)
             .and_then(|cfg| self.values(fragment, &mut function, cfg));
-        let findings = Findings::new(&function, values.as_ref().err().copied());
         let spills = spills.flatten().zip(values.as_mut().ok().map(|(values, _)| values));
-        let marks = optional::marks(options, &function, cfg.as_ref().ok(), spills, &slots);
+        let marks =
+            optional::marks(options, &function, cfg.as_ref().ok(), spills, &slots, &mut shortfalls);
+        let findings =
+            Findings { shortfalls, ..Findings::new(&function, values.as_ref().err().copied()) };
 
         let own = if options.assemblable {
             OwnSymbols::default()

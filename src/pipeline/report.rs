@@ -1,5 +1,6 @@
 //! What a run did not understand.
 
+use crate::analysis::Shortfall;
 use crate::ir::{Fallback, Function, Refusal};
 use crate::syntax::Fragment;
 use crate::{Error, Result};
@@ -21,13 +22,17 @@ pub struct Report {
     pub unknown_instructions: BTreeMap<String, u64>,
     /// For each function that keeps its registers: its line, its name, and the reason.
     pub functions_as_written: Vec<(u32, String, String)>,
+    /// For each analysis that gave up on a function: its line, its name, and what it lacks.
+    pub shortfalls: Vec<(u32, String, String)>,
 }
 
 /// What one fragment adds to the `Report`.
+#[derive(Default)]
 pub struct Findings {
     pub instructions: u64,
     pub unknown: Vec<String>,
     pub fallback: Option<Fallback>,
+    pub shortfalls: Vec<Shortfall>,
 }
 
 impl Findings {
@@ -39,6 +44,7 @@ impl Findings {
                 as u64,
             unknown: statements.map(|statement| printable(function.head(statement))).collect(),
             fallback: fallback.filter(|&why| why != Fallback::NoCode),
+            shortfalls: Vec::new(),
         }
     }
 }
@@ -53,6 +59,19 @@ pub(crate) fn printable(text: &[u8]) -> String {
     }
 }
 
+fn entry(fragment: &Fragment, what: impl ToString) -> (u32, String, String) {
+    let name = if fragment.name.is_empty() { "code".to_owned() } else { printable(&fragment.name) };
+    (fragment.line, name, what.to_string())
+}
+
+fn first_of(mut lines: impl ExactSizeIterator<Item = String>) -> Option<String> {
+    let first = lines.next()?;
+    Some(match lines.len() {
+        0 => first,
+        count => format!("{first} (and {count} more; see --verbose)"),
+    })
+}
+
 impl Report {
     pub(crate) fn passed_through(refusal: &Refusal) -> Self {
         Report { passed_through: Some(refusal.to_string()), ..Report::default() }
@@ -63,27 +82,36 @@ impl Report {
         for mnemonic in findings.unknown {
             *self.unknown_instructions.entry(mnemonic).or_default() += 1;
         }
-        let name =
-            || if fragment.name.is_empty() { "code".to_owned() } else { printable(&fragment.name) };
-        self.functions_as_written
-            .extend(findings.fallback.map(|why| (fragment.line, name(), why.to_string())));
+        let as_written = findings.fallback.map(|why| entry(fragment, why));
+        self.functions_as_written.extend(as_written);
+        self.add_shortfalls(fragment, &findings.shortfalls);
+    }
+
+    pub(super) fn add_shortfalls(&mut self, fragment: &Fragment, shortfalls: &[Shortfall]) {
+        self.shortfalls.extend(shortfalls.iter().map(|lack| entry(fragment, lack)));
     }
 
     /// The one line that a user should see even without asking, if any.
     pub fn warning(&self) -> Option<String> {
-        let as_written =
-            self.functions_as_written.split_first().map(|((line, name, reason), others)| {
-                let others = match others.len() {
-                    0 => String::new(),
-                    count => format!(" (and {count} more; see --verbose)"),
-                };
-                format!("{name} on line {line} keeps its registers: {reason}{others}")
-            });
+        self.not_understood().or_else(|| first_of(self.shortfall_lines()))
+    }
+
+    fn not_understood(&self) -> Option<String> {
         self.passed_through
             .as_ref()
             .map(|reason| format!("left as written: {reason}"))
             .or(self.listing_warning.clone())
-            .or(as_written)
+            .or_else(|| first_of(self.as_written_lines()))
+    }
+
+    fn as_written_lines(&self) -> impl ExactSizeIterator<Item = String> {
+        self.functions_as_written.iter().map(|(line, name, reason)| {
+            format!("{name} on line {line} keeps its registers: {reason}")
+        })
+    }
+
+    fn shortfall_lines(&self) -> impl ExactSizeIterator<Item = String> {
+        self.shortfalls.iter().map(|(line, name, lack)| format!("{name} on line {line} {lack}"))
     }
 
     /// All there is to say, a line each.
@@ -100,10 +128,7 @@ impl Report {
                 .iter()
                 .map(|(name, count)| format!("unknown instruction {name} ({count})")),
         );
-        let as_written = |(line, name, reason): &(u32, String, String)| {
-            format!("{name} on line {line} keeps its registers: {reason}")
-        };
-        lines.extend(self.functions_as_written.iter().map(as_written));
+        lines.extend(self.as_written_lines().chain(self.shortfall_lines()));
         lines
     }
 
@@ -114,7 +139,7 @@ impl Report {
             .keys()
             .next()
             .map(|mnemonic| format!("unknown instruction {mnemonic}"));
-        match self.passed_through.clone().or_else(|| self.warning()).or(unknown) {
+        match self.passed_through.clone().or_else(|| self.not_understood()).or(unknown) {
             Some(reason) => Err(Error::NotUnderstood { name: name.to_owned(), reason }),
             None => Ok(()),
         }

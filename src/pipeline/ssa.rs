@@ -73,6 +73,7 @@ pub fn canonical(
     (
         printed,
         Findings {
+            shortfalls: Vec::new(),
             instructions: instructions as u64,
             unknown: Vec::new(),
             fallback: locals.scope.fallback,

@@ -60,7 +60,7 @@ impl Module<'_> {
                 let is_instruction = |one: &&Statement| one.kind == StatementKind::Instruction;
                 let instructions = body.statements.iter().filter(is_instruction).count() as u64;
                 let findings =
-                    Findings { instructions, unknown: Vec::new(), fallback: scope.fallback };
+                    Findings { instructions, fallback: scope.fallback, ..Findings::default() };
                 (work(parser, &body, &scope), findings)
             },
             |id, (result, findings)| {
@@ -78,7 +78,7 @@ impl Module<'_> {
         let records =
             analysis::read_records(&rules, &self.layout, BufReader::new(self.input.reader()))
                 .map_err(Error::file(self.input.name()))?;
-        let report = self.each_function(chosen, analysis::cost, |id, mut cost| {
+        let mut report = self.each_function(chosen, analysis::cost, |id, mut cost| {
             let bytes = self.input.listed.size_of(&self.layout.lines_of(id));
             cost.resources.extend(bytes.map(|bytes| (Resource::Bytes, bytes)));
             if let Some(records) = records.get(&id) {
@@ -86,6 +86,9 @@ impl Module<'_> {
             }
             costs.push(cost);
         })?;
+        for (&id, cost) in chosen.iter().zip(&costs) {
+            report.add_shortfalls(&self.layout.fragments[id], &cost.shortfalls);
+        }
         Ok((costs, report))
     }
 }

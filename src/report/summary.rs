@@ -255,11 +255,13 @@ fn warnings(comparisons: &[Comparison], files: &[String]) -> [Vec<String>; 2] {
             let kept = (!report.functions_as_written.is_empty())
                 .then(|| "some functions keep their registers; --verbose says why".to_owned());
             let as_written = plain.or(kept).filter(|_| !comparison.is_same());
-            for (messages, message) in
-                by_message.iter_mut().zip([report.listing_warning.clone(), as_written])
-            {
-                message
-                    .into_iter()
+            let lacks = report.shortfalls.iter().map(|(_, name, lack)| format!("{name} {lack}"));
+            let said = [
+                report.listing_warning.iter().cloned().chain(lacks).collect(),
+                Vec::from_iter(as_written),
+            ];
+            for (messages, said) in by_message.iter_mut().zip(said) {
+                said.into_iter()
                     .for_each(|message| messages.entry(message).or_default().push(file));
             }
         }

@@ -82,6 +82,40 @@ fn values_times_blocks() {
 }
 
 #[test]
+fn the_steps_of_divergence() {
+    let annotated = |body: String| {
+        let text = format!(
+            ".target sm_90\n.entry k() {{ .reg .b32 %r; .reg .pred %p, %q;\nmov.u32 %r, %tid.x;\n\
+             setp.eq.u32 %p, %r, 0;\nsetp.eq.u32 %q, 1, 0;\n@%q bra E;\n{body}E:\nret;\n}}"
+        );
+        let mut options = Options::default();
+        options.annotate_divergence = true;
+        let (out, report) = filter_with(&Rules::builtin(), &options, text);
+        (String::from_utf8(out).unwrap().contains("uniform"), report.warning())
+    };
+    let headers = each(5000, |n| format!("L{n}:\nst.u32 [a], %r;\n"));
+    let latches = each(5000, |n| format!("@%p bra L{};\n", 4999 - n));
+    assert_eq!(annotated(headers + &latches), (true, None));
+
+    let long_block = "st.u32 [a], %r;\n".repeat(30_000);
+    let (has_uniform, warning) = annotated("@%p bra E;\n".repeat(1000) + &long_block);
+    assert!(!has_uniform);
+    assert_has(&warning.unwrap(), "k on line 2 has all its branches counted as divergent");
+}
+
+#[test]
+fn slots_times_blocks() {
+    let stores = each(4000, |n| format!(" movq %rdi, {}(%rsp)\n", 8 * n));
+    let loads = each(4000, |n| format!(" addq {}(%rsp), %rax\n", 8 * n));
+    let blocks = each(4000, |n| format!(" je .L{n}\n.L{n}:\n"));
+    let text = format!("f:\n subq $32000, %rsp\n{stores}{blocks}{loads} addq $32000, %rsp\n ret\n");
+    let mut options = Options::default();
+    options.lossy.stack_slots = true;
+    let (_, report) = filter_with(&Rules::builtin(), &options, text);
+    assert_has(&report.warning().unwrap(), "keeps its stack offsets: too many slots");
+}
+
+#[test]
 fn ranges_of_registers() {
     let pushes = |count| format!(".syntax unified\nf:\n{}", " vpush {s0-s31}\n".repeat(count));
     understood(pushes(500));

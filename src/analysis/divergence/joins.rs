@@ -4,124 +4,171 @@
 //! that two disjoint paths from the branch lead to. And where the branch lies in a cycle that
 //! they can leave before they have met, they leave it after different numbers of rounds.
 
-use super::cycles::{CycleInfo, reach, reverse_postorder};
+use super::Budget;
+use super::cycles::{CycleId, CycleInfo};
+use super::graph::DepthFirst;
+use crate::ids::{filled, ids};
 use crate::ir::{BlockId, Cfg};
+use crate::lists::Lists;
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
-/// What a visit of one block takes from the budget. It costs several look-ups in hash tables.
-pub const WORK_PER_BLOCK: usize = 8;
+ids!(u32:
+    /// Within a `Region`. The branch is the first.
+    NodeId,
+);
+
+/// A block, or all the blocks of a cycle.
+#[derive(Clone, Copy)]
+pub enum Node {
+    Block(BlockId),
+    Cycle(CycleId),
+}
 
 /// Places where threads reconverge. Those that arrive at one of `blocks` may have run different
 /// blocks of `past`, so a register that is written in `past` may differ between them.
 pub struct Join {
     pub blocks: Vec<BlockId>,
-    pub past: Vec<BlockId>,
+    pub past: Vec<Node>,
 }
 
-/// What follows from one divergent branch.
-pub struct Reconvergence<'a> {
-    cfg: &'a Cfg,
-    branch: BlockId,
-    budget: &'a mut usize,
-    pub joins: Vec<Join>,
-    /// Blocks of cycles with several entries, where nothing says when the threads are together.
-    pub irreducible: Vec<BlockId>,
+/// The joins that follow from one divergent branch, whose immediate post-dominator is `end`. `None`
+/// once `budget` is spent.
+pub fn joins(
+    cfg: &Cfg,
+    cycles: &CycleInfo,
+    (branch, end): (BlockId, Option<BlockId>),
+    budget: &mut Budget,
+) -> Option<Vec<Join>> {
+    let region = Region::new(cfg, cycles, (branch, end), None);
+    let mut joins = region.joins(budget)?;
+    joins.extend(region.way_out());
+    let is_left = |&cycle: &CycleId| end.is_none_or(|end| !cycles.contains(cycle, end));
+    for cycle in cycles.cycles_around(branch).take_while(is_left) {
+        budget.spend(cycles.cycles[cycle].exits.len() + 1)?;
+        joins.push(Join {
+            blocks: cycles.cycles[cycle].exits.clone(),
+            past: vec![Node::Cycle(cycle)],
+        });
+    }
+    // In a cycle that they cannot leave first, those that get to the header may as well wait there
+    // for the others.
+    for &header in region.blocks.iter().filter(|&&block| Some(block) != end) {
+        let is_kept = |cycle: &CycleId| cycles.contains(*cycle, branch) && !is_left(cycle);
+        if let Some(cycle) = cycles.headed_by(header).filter(is_kept)
+            && (header != branch || region.is_cycle())
+        {
+            let within = Region::new(cfg, cycles, (branch, Some(header)), Some(cycle));
+            joins.extend(within.joins(budget)?);
+        }
+    }
+    Some(joins)
 }
 
-impl<'a> Reconvergence<'a> {
-    /// `None` once `budget` is spent.
-    pub fn new(
+/// What lies between a branch and an end, in reverse postorder.
+///
+/// A cycle that has one entry, and holds neither of the two, is a single node: disjoint paths
+/// cannot meet beyond its header. So the size of a region does not grow with the loops nested in it.
+struct Region<'a> {
+    /// For each node, its block or its header.
+    blocks: TiVec<NodeId, BlockId>,
+    nodes: TiVec<NodeId, Node>,
+    successors: TiVec<NodeId, &'a [BlockId]>,
+    predecessors: Lists<NodeId, NodeId>,
+}
+
+impl<'a> Region<'a> {
+    fn new(
         cfg: &'a Cfg,
-        cycles: &CycleInfo,
-        branch: BlockId,
-        budget: &'a mut usize,
-    ) -> Option<Self> {
-        let mut found =
-            Reconvergence { cfg, branch, budget, joins: Vec::new(), irreducible: Vec::new() };
-        let end = cycles.post_dominator[branch];
-        let region = found.find_joins(end, |_| true)?;
-        if region.contains(&branch) {
-            let behind = reach(&cfg.predecessors, branch, |block| {
-                Some(block) != end && region.contains(&block)
-            });
-            found.exits(&behind)?;
+        cycles: &'a CycleInfo,
+        (branch, end): (BlockId, Option<BlockId>),
+        within: Option<CycleId>,
+    ) -> Self {
+        let is_inside = |block: BlockId| within.is_none_or(|cycle| cycles.contains(cycle, block));
+        let is_single = |&cycle: &CycleId| {
+            let holds = |block: BlockId| cycles.contains(cycle, block);
+            !cycles.cycles[cycle].is_irreducible && !holds(branch) && !end.is_some_and(holds)
+        };
+        let node = |block: BlockId| {
+            cycles.headed_by(block).filter(is_single).map_or(Node::Block(block), Node::Cycle)
+        };
+        let onward = |block: BlockId| match block {
+            _ if block != branch && (Some(block) == end || !is_inside(block)) => &[][..],
+            _ => match node(block) {
+                Node::Block(block) => &cfg.successors[block],
+                Node::Cycle(cycle) => &cycles.cycles[cycle].exits,
+            },
+        };
+        let order = DepthFirst::new(branch, onward).reverse_postorder;
+        let blocks: TiVec<NodeId, BlockId> =
+            order.into_iter().filter(|&it| is_inside(it)).collect();
+        let ids: FxHashMap<BlockId, NodeId> = blocks.iter().copied().zip(blocks.keys()).collect();
+        let successors: TiVec<NodeId, &[BlockId]> = blocks.iter().map(|&it| onward(it)).collect();
+        let edges: Vec<(NodeId, NodeId)> = successors
+            .iter_enumerated()
+            .flat_map(|(from, all)| all.iter().map(move |to| (to, from)))
+            .filter_map(|(to, from)| Some((*ids.get(to)?, from)))
+            .collect();
+        Region {
+            nodes: blocks.iter().map(|&block| node(block)).collect(),
+            predecessors: Lists::new(blocks.len(), edges.into_iter()),
+            successors,
+            blocks,
         }
-        for cycle in cycles.cycles_around(branch) {
-            if end.is_none_or(|end| !cycle.blocks.contains(&end)) {
-                found.exits(&cycle.blocks)?;
-            } else if Some(cycle.header) != end && region.contains(&cycle.header) {
-                // Those that get to the header first may as well wait there for the others.
-                found.find_joins(Some(cycle.header), |block| cycle.blocks.contains(&block))?;
-            }
-        }
-        let mut headers = FxHashSet::default();
-        for &block in found.joins.iter().flat_map(|join| &join.blocks) {
-            let outermost = cycles.cycles_around(block).filter(|cycle| cycle.is_irreducible).last();
-            let new = outermost.filter(|cycle| headers.insert(cycle.header));
-            found.irreducible.extend(new.into_iter().flat_map(|cycle| &cycle.blocks));
-        }
-        found.spend(found.irreducible.len())?;
-        Some(found)
     }
 
-    /// Finds the joins on the way to `end`, and gives all the blocks on that way.
-    fn find_joins(
-        &mut self,
-        end: Option<BlockId>,
-        is_inside: impl Fn(BlockId) -> bool,
-    ) -> Option<FxHashSet<BlockId>> {
-        let (cfg, branch) = (self.cfg, self.branch);
-        let onward =
-            |block: BlockId| match Some(block) == end || block == branch || !is_inside(block) {
-                true => &[][..],
-                false => &cfg.successors[block],
-            };
-        let mut region = reverse_postorder(&cfg.successors[branch], onward);
-        region.retain(|&block| is_inside(block));
-        // For each block, the last join or successor of the branch that all paths to it pass.
-        let mut origin: FxHashMap<BlockId, BlockId> = FxHashMap::default();
-        let mut joined: FxHashSet<BlockId> = FxHashSet::default();
+    /// Whether the branch can come round again.
+    fn is_cycle(&self) -> bool {
+        !self.predecessors[NodeId::from(0)].is_empty()
+    }
+
+    fn joins(&self, budget: &mut Budget) -> Option<Vec<Join>> {
+        let branch = NodeId::from(0);
+        // For each node, the last join or successor of the branch that all paths to it pass.
+        let mut origin: TiVec<NodeId, Option<NodeId>> = filled(None, self.nodes.len());
+        let mut is_join: TiVec<NodeId, bool> = filled(false, self.nodes.len());
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            self.spend(region.len())?;
-            for &block in &region {
-                let before = cfg.predecessors[block].iter();
-                let mut origins = before.filter_map(|&from| match from {
-                    _ if from == branch => Some(block),
-                    _ if Some(from) == end => None,
-                    // A way back from a block that this one dominates is no second path.
-                    _ => origin.get(&from).copied().filter(|&found| found != block),
+            for node in self.nodes.keys().skip(1).chain([branch]) {
+                budget.spend(self.predecessors[node].len())?;
+                let mut origins = self.predecessors[node].iter().filter_map(|&from| match from {
+                    _ if from == branch => Some(node),
+                    // A way back from a node that this one dominates is no second path.
+                    _ => origin[from].filter(|&found| found != node),
                 });
-                let first = origins.next().unwrap_or(block);
-                if origins.any(|other| other != first) {
-                    joined.insert(block);
-                }
-                let own = if joined.contains(&block) { block } else { first };
-                has_changed |= origin.insert(block, own) != Some(own);
+                let first = origins.next().unwrap_or(node);
+                is_join[node] |= origins.any(|other| other != first);
+                let own = Some(if is_join[node] { node } else { first });
+                has_changed |= std::mem::replace(&mut origin[node], own) != own;
             }
         }
-        for join in joined {
-            let is_on_the_way = |block: BlockId| {
-                block != branch
-                    && Some(block) != end
-                    && origin.get(&block).is_some_and(|&found| found != join)
-            };
-            let past = reach(&cfg.predecessors, join, is_on_the_way);
-            self.spend(past.len())?;
-            self.joins.push(Join { blocks: vec![join], past: past.into_iter().collect() });
+        let join = |node: NodeId| {
+            let past = self.behind(node, |other| other != branch && origin[other] != Some(node));
+            budget.spend(past.len())?;
+            let past = past.into_iter().map(|node| self.nodes[node]).collect();
+            Some(Join { blocks: vec![self.blocks[node]], past })
+        };
+        self.nodes.keys().filter(|&node| is_join[node]).map(join).collect()
+    }
+
+    /// Where threads leave the paths on which the branch comes round again, if there are any.
+    fn way_out(&self) -> Option<Join> {
+        let round = self.behind(NodeId::from(0), |_| true);
+        let inside: FxHashSet<BlockId> = round.iter().map(|&node| self.blocks[node]).collect();
+        let onward = round.iter().flat_map(|&node| self.successors[node]).copied();
+        self.is_cycle().then(|| Join {
+            blocks: onward.filter(|block| !inside.contains(block)).collect(),
+            past: round.iter().map(|&node| self.nodes[node]).collect(),
+        })
+    }
+
+    /// The allowed nodes from which one or more edges lead to `node`, through allowed nodes.
+    fn behind(&self, node: NodeId, is_allowed: impl Fn(NodeId) -> bool) -> FxHashSet<NodeId> {
+        let (mut found, mut pending) = (FxHashSet::default(), vec![node]);
+        while let Some(node) = pending.pop() {
+            let before = self.predecessors[node].iter();
+            pending.extend(before.filter(|&&from| is_allowed(from) && found.insert(from)));
         }
-        Some(region.into_iter().collect())
-    }
-
-    fn exits(&mut self, cycle: &FxHashSet<BlockId>) -> Option<()> {
-        let onward = cycle.iter().flat_map(|&block| &self.cfg.successors[block]);
-        let blocks = onward.copied().filter(|block| !cycle.contains(block)).collect();
-        self.joins.push(Join { blocks, past: cycle.iter().copied().collect() });
-        self.spend(cycle.len())
-    }
-
-    fn spend(&mut self, blocks: usize) -> Option<()> {
-        *self.budget = self.budget.checked_sub(WORK_PER_BLOCK * blocks)?;
-        Some(())
+        found
     }
 }

@@ -14,16 +14,17 @@
 //! `joins` finds those places. Any doubt counts as divergence.
 
 mod cycles;
+mod graph;
 mod joins;
 
-use super::{Code, Instruction};
+use super::{Code, Instruction, Shortfall};
 use crate::ids::{Id, filled};
 use crate::ir::{
     BlockId, Cfg, Control, Inst, InstId, Operand, Statement, StatementId, StatementKind, TokenId,
 };
 use crate::rules::schema::analysis::Dependence;
-use cycles::CycleInfo;
-use joins::{Reconvergence, WORK_PER_BLOCK};
+use cycles::{CycleId, CycleInfo};
+use joins::{Node, joins};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -31,8 +32,20 @@ use typed_index_collections::TiVec;
 
 /// Bounds the memory for the sets, in words.
 const MAX_WORDS: usize = 1 << 24;
-/// Bounds the time.
-const MAX_WORK: usize = 200_000_000;
+/// Bounds the time, in blocks, edges and instructions visited.
+const MAX_STEPS: usize = 25_000_000;
+/// So many words of a set take as long as a step.
+const WORDS_PER_STEP: usize = 8;
+
+/// The steps that are left.
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.0 = self.0.checked_sub(steps)?;
+        Some(())
+    }
+}
 
 /// A conditional jump, call or exit, or a jump through a table.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
@@ -44,10 +57,11 @@ pub struct Branch {
     pub divergent: bool,
 }
 
-/// Without a graph, every branch counts as divergent.
-pub fn branches(code: &Code, cfg: Option<&Cfg>) -> Vec<Branch> {
+/// Without a graph, or past the limits, every branch counts as divergent.
+pub fn branches(code: &Code, cfg: Option<&Cfg>, shortfalls: &mut Vec<Shortfall>) -> Vec<Branch> {
     let function = code.function;
     let is_uniform = cfg.and_then(|cfg| Analysis::new(code, cfg)?.run());
+    shortfalls.extend((cfg.is_some() && is_uniform.is_none()).then_some(Shortfall::Divergence));
     let branch = |(id, inst): (InstId, &Inst)| {
         let statement = match inst.control {
             Control::Branch(_) | Control::Switch | Control::Indirect => inst.statement?,
@@ -108,33 +122,44 @@ impl<'a> Analysis<'a> {
 
     /// For each instruction, whether its block ends in a choice that all threads make alike.
     fn run(mut self) -> Option<TiVec<InstId, bool>> {
-        let (cfg, mut budget) = (self.cfg, MAX_WORK);
-        let cycles = CycleInfo::new(cfg, MAX_WORK / WORK_PER_BLOCK)?;
-        // In these blocks, nothing says when the threads are together, so every result may differ.
-        let mut is_irreducible: TiVec<BlockId, bool> = filled(false, cfg.blocks.len());
-        let mut is_divergent = is_irreducible.clone();
+        let (cfg, budget) = (self.cfg, &mut Budget(MAX_STEPS));
+        let (cycles, post_dominators) = (CycleInfo::new(cfg, budget)?, graph::post_dominators(cfg));
+        let in_cycles = self.written_in_cycles(&cycles);
+        // In an irreducible cycle with a join, nothing says when the threads are together, so every
+        // result may differ.
+        let mut is_adrift: TiVec<CycleId, bool> = filled(false, cycles.cycles.len());
+        let irreducible =
+            |block: BlockId| cycles.cycles[cycles.innermost[block]?].irreducible_around;
+        let mut is_divergent: TiVec<BlockId, bool> = filled(false, cfg.blocks.len());
         let mut queue: BTreeSet<u32> = (0..cycles.order.len() as u32).collect();
-        while let Some(rank) = queue.pop_first() {
+        let mut sweep = 0..0;
+        while let Some(&rank) = queue.range(sweep).next().or(queue.first()) {
             let block = cycles.order[rank as usize];
-            budget =
-                budget.checked_sub(WORK_PER_BLOCK * cfg.blocks[block].insts.len() + self.words)?;
-            let (at_end, diverges) = self.transfer(block, is_irreducible[block]);
+            queue.remove(&rank);
+            // A whole nest of cycles is swept before any back edge is followed. To settle the inner
+            // ones first would take a pass over them for each cycle around them.
+            let nest = cycles.innermost[block].map(|it| &cycles.cycles[it].outermost_ranks);
+            sweep = rank..nest.map_or(rank, |nest| nest.end);
+
+            budget.spend(cfg.blocks[block].insts.len() + 1 + self.words / WORDS_PER_STEP)?;
+            let (at_end, diverges) =
+                self.transfer(block, irreducible(block).is_some_and(|cycle| is_adrift[cycle]));
             let successors = cfg.successors[block].iter().copied();
             let mut changed: Vec<BlockId> =
                 successors.clone().filter(|&next| self.add(next, &at_end)).collect();
             if diverges && !std::mem::replace(&mut is_divergent[block], true) {
                 // A jump through a table makes its choice in the dispatch block that follows it.
-                for choice in
-                    successors.filter(|&next| cfg.blocks[next].insts.is_empty()).chain([block])
-                {
-                    let Reconvergence { joins, irreducible, .. } =
-                        Reconvergence::new(cfg, &cycles, choice, &mut budget)?;
-                    let is_new = |&at: &BlockId| !std::mem::replace(&mut is_irreducible[at], true);
-                    changed.extend(irreducible.into_iter().filter(is_new));
-                    for join in joins {
-                        let written = self.written_in(&join.past, &mut budget)?;
-                        changed
-                            .extend(join.blocks.into_iter().filter(|&at| self.add(at, &written)));
+                let dispatches = successors.filter(|&next| cfg.blocks[next].insts.is_empty());
+                for choice in dispatches.chain([block]) {
+                    for join in joins(cfg, &cycles, (choice, post_dominators[choice]), budget)? {
+                        let written = self.written_in(&join.past, &in_cycles, budget)?;
+                        for at in join.blocks {
+                            changed.extend(self.add(at, &written).then_some(at));
+                            if let Some(cycle) = irreducible(at).filter(|&it| !is_adrift[it]) {
+                                is_adrift[cycle] = true;
+                                changed.extend(cycles.blocks(cycle));
+                            }
+                        }
                     }
                 }
             }
@@ -163,25 +188,53 @@ impl<'a> Analysis<'a> {
 
     /// Adds `lanes` to the set at the start of `block`, and says whether any is new.
     fn add(&mut self, block: BlockId, lanes: &[u64]) -> bool {
-        let known = &mut self.at_start[block.index() * self.words..][..self.words];
-        let is_new = known.iter().zip(lanes).any(|(known, lanes)| lanes & !known != 0);
-        known.iter_mut().zip(lanes).for_each(|(known, lanes)| *known |= lanes);
-        is_new
+        unite(&mut self.at_start[block.index() * self.words..][..self.words], lanes)
     }
 
-    fn written_in(&self, blocks: &[BlockId], budget: &mut usize) -> Option<Vec<u64>> {
+    fn add_writes(&self, block: BlockId, lanes: &mut [u64]) {
+        let written = self.operands(block).filter(|operand| operand.writes > 0);
+        written.filter_map(|it| self.bit(it.lane)).for_each(|(word, mask)| lanes[word] |= mask);
+    }
+
+    /// For each cycle, the set of lanes that it writes.
+    fn written_in_cycles(&self, cycles: &CycleInfo) -> TiVec<CycleId, Vec<u64>> {
+        let mut sets: TiVec<CycleId, Vec<u64>> = filled(vec![0; self.words], cycles.cycles.len());
+        for (block, &cycle) in cycles.innermost.iter_enumerated() {
+            cycle.into_iter().for_each(|cycle| self.add_writes(block, &mut sets[cycle]));
+        }
+        for (id, cycle) in cycles.cycles.iter_enumerated() {
+            if let Some(parent) = cycle.parent {
+                let inner = sets[id].clone();
+                unite(&mut sets[parent], &inner);
+            }
+        }
+        sets
+    }
+
+    fn written_in(
+        &self,
+        nodes: &[Node],
+        in_cycles: &TiVec<CycleId, Vec<u64>>,
+        budget: &mut Budget,
+    ) -> Option<Vec<u64>> {
         let mut lanes = vec![0; self.words];
-        for operand in blocks.iter().flat_map(|&block| self.operands(block)) {
-            *budget = budget.checked_sub(1)?;
-            if let Some((word, mask)) = self.bit(operand.lane).filter(|_| operand.writes > 0) {
-                lanes[word] |= mask;
+        for &node in nodes {
+            match node {
+                Node::Block(block) => {
+                    budget.spend(self.cfg.blocks[block].insts.len())?;
+                    self.add_writes(block, &mut lanes);
+                }
+                Node::Cycle(cycle) => {
+                    budget.spend(self.words / WORDS_PER_STEP)?;
+                    unite(&mut lanes, &in_cycles[cycle]);
+                }
             }
         }
         Some(lanes)
     }
 
     /// The lanes that may differ as the block ends, and whether its branch reads one.
-    fn transfer(&mut self, block: BlockId, is_irreducible: bool) -> (Vec<u64>, bool) {
+    fn transfer(&mut self, block: BlockId, is_adrift: bool) -> (Vec<u64>, bool) {
         let (function, insts) = (self.code.function, self.cfg.blocks[block].insts);
         let mut lanes = self.at_start[block.index() * self.words..][..self.words].to_vec();
         for operand in self.operands(block) {
@@ -192,7 +245,7 @@ impl<'a> Analysis<'a> {
         let mut last_differs = false;
         for instruction in insts.of(&self.code.instructions).iter().flatten() {
             last_differs = self.result_differs(instruction);
-            let differs = last_differs || is_irreducible;
+            let differs = last_differs || is_adrift;
             for operand in
                 function.operands_of(instruction.inst).iter().filter(|operand| operand.writes > 0)
             {
@@ -246,6 +299,13 @@ impl<'a> Analysis<'a> {
             tables.differs_by_thread(word.text) || self.private.contains(word.text)
         })
     }
+}
+
+/// Adds the set `lanes` to `known`, and says whether any is new.
+fn unite(known: &mut [u64], lanes: &[u64]) -> bool {
+    let is_new = known.iter().zip(lanes).any(|(known, lanes)| lanes & !known != 0);
+    known.iter_mut().zip(lanes).for_each(|(known, lanes)| *known |= lanes);
+    is_new
 }
 
 /// The parameters of a function that is no kernel, and what any function declares as private.
