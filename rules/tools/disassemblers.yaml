@@ -10,6 +10,7 @@
 - files: Elf_190
   programs: nvdisasm
   arguments: -hex
+  source_lines: -gi
   complete: true
   package: the CUDA toolkit
 

@@ -21,12 +21,18 @@ pub struct Stretch {
     pub steps: IdRange<StepId>,
     pub is_entry: bool,
     pub has_unknown_predecessor: bool,
+    /// It starts this block.
+    pub starts: Option<BlockId>,
+    /// It is the exit of the subroutine with this index.
+    pub leaves: Option<usize>,
 }
 
 pub struct Trail {
     pub steps: TiVec<StepId, Step>,
     pub stretches: TiVec<StretchId, Stretch>,
     pub predecessors: Lists<StretchId, StretchId>,
+    /// The first and the last stretch of each block.
+    pub ends: TiVec<BlockId, [StretchId; 2]>,
 }
 
 impl Trail {
@@ -45,6 +51,8 @@ impl Trail {
                 steps,
                 is_entry: false,
                 has_unknown_predecessor: false,
+                starts: None,
+                leaves: None,
             })
         };
         let mut edges: Vec<(StretchId, StretchId)> = Vec::new();
@@ -75,8 +83,11 @@ impl Trail {
             edges.extend(cfg.predecessors[id].iter().map(|&from| (first, ends[from][1])));
             stretches[first].is_entry = id == BlockId::from(0);
             stretches[first].has_unknown_predecessor = block.has_unknown_predecessor;
+            stretches[first].starts = Some(id);
+            stretches[first].leaves = cfg.subroutine_left_by(id);
         }
-        Trail { predecessors: Lists::new(stretches.len(), edges.into_iter()), steps, stretches }
+        let predecessors = Lists::new(stretches.len(), edges.into_iter());
+        Trail { predecessors, steps, stretches, ends }
     }
 }
 

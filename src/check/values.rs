@@ -19,7 +19,8 @@
 use super::Subject;
 use super::trail::{StepId, StretchId, Trail};
 use crate::ids::Id;
-use crate::ir::{Access, Control, Inst, InstId, Operand, OperandKind, StackUse, Target};
+use crate::ir::{Access, Cfg, Control, Inst, InstId, Operand, OperandKind, StackUse};
+use crate::ir::{Subroutine, Target};
 use crate::rules::convention::{Callee, Convention};
 use crate::rules::lanes::LaneSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,6 +66,8 @@ struct Prover<'s, 'a> {
     trail: Trail,
     /// For each side and lane, the steps that may change it, in order.
     writers: [Vec<Vec<StepId>>; 2],
+    /// For each side and subroutine, the lanes that it may change.
+    changed: [Vec<FxHashSet<u32>>; 2],
     /// The writes that some claim has come to, by their places among the instruction's operands.
     needed: FxHashSet<(InstId, usize)>,
     /// The callee-saved lanes that stand for each other, from the left to the right.
@@ -79,8 +82,9 @@ pub fn are_equal(both: [&Subject; 2]) -> bool {
     }
     let trail = Trail::new(old, cfg, |id| callee(both[0], id).is_some());
     let writers = both.map(|subject| writers(subject, &trail));
-    let mut prover =
-        Prover { both, trail, writers, needed: FxHashSet::default(), saved: FxHashMap::default() };
+    let changed = writers.each_ref().map(|writers| changed_by_subroutines(cfg, &trail, writers));
+    let (needed, saved) = Default::default();
+    let mut prover = Prover { both, trail, writers, changed, needed, saved };
     prover.prove(prover.reads())
         && prover.restores().is_some_and(|claims| prover.prove(claims))
         && old.insts.keys().all(|id| prover.keeps_dead_writes(id))
@@ -112,8 +116,10 @@ fn is_parallel(both: [&Subject; 2], id: InstId) -> bool {
 
 /// What other code does once the instruction has handed it the registers. `None` if it does not.
 fn callee(subject: &Subject, id: InstId) -> Option<Callee> {
-    let convention = subject.function.dialect.convention.as_ref()?;
     let (inst, nothing) = (&subject.function.insts[id], Callee::default());
+    let Some(convention) = &subject.function.dialect.convention else {
+        return subject.function.is_opaque(inst).then(|| nothing.opaque());
+    };
     let called = |target: Target| subject.callees.get(convention, target).0;
     Some(match inst.control {
         _ if inst.is_unknown() => nothing.opaque(),
@@ -154,6 +160,23 @@ fn writers(subject: &Subject, trail: &Trail) -> Vec<Vec<StepId>> {
     writers
 }
 
+fn changed_by_subroutines(
+    cfg: &Cfg,
+    trail: &Trail,
+    writers: &[Vec<StepId>],
+) -> Vec<FxHashSet<u32>> {
+    let changed = |subroutine: &Subroutine| {
+        let is_written = |steps: &[StepId]| {
+            subroutine.code.iter().any(|code| {
+                let first = steps.partition_point(|&id| trail.steps[id].inst < code.start);
+                steps.get(first).is_some_and(|&id| trail.steps[id].inst < code.end)
+            })
+        };
+        (0..).zip(writers).filter(|(_, steps)| is_written(steps)).map(|(lane, _)| lane).collect()
+    };
+    cfg.subroutines.iter().map(changed).collect()
+}
+
 impl Prover<'_, '_> {
     fn convention(&self) -> Option<&Convention> {
         self.both[0].function.dialect.convention.as_ref()
@@ -177,6 +200,10 @@ impl Prover<'_, '_> {
                 claims.extend(lanes.map(|lane| Claim { lanes: [lane; 2], stretch, before, need }));
             };
             let Some(convention) = self.convention().filter(|_| step.is_transfer) else {
+                if step.is_transfer {
+                    in_place(LaneSet::ALL, PASSED, id);
+                    continue;
+                }
                 in_place(self.access(inst).passes, PASSED, id);
                 let need = if inst.form.stack == StackUse::Slot { Need::Saved } else { Need::Read };
                 for (old, new) in operands(self.both, step.inst) {
@@ -273,7 +300,14 @@ impl Prover<'_, '_> {
         let earlier = &self.trail.predecessors[claim.stretch];
         let is_join = earlier.len() + usize::from(stretch.is_entry) > 1;
         let need = if is_join && need == Need::Read { Need::MaybeUnset } else { need };
+        let block_above = stretch.starts.and_then(Id::previous);
         pending.extend(earlier.iter().map(|&stretch| {
+            // What a subroutine leaves alone on both sides is as it was at the call.
+            let is_kept = |at: usize| (0..2).all(|i| !self.changed[i][at].contains(&lanes[i]));
+            let stretch = match (self.trail.stretches[stretch].leaves, block_above) {
+                (Some(at), Some(call)) if is_kept(at) => self.trail.ends[call][1],
+                _ => stretch,
+            };
             let steps = self.trail.stretches[stretch].steps;
             // A call that never returns may stand above a label, and nothing is restored after it.
             let last = steps.last().map(|id| self.inst(self.trail.steps[id].inst));

@@ -15,7 +15,9 @@
 //! jump too, or the landing pad of any call (see `stray_edges`). Where even that is not enough, as
 //! when other code jumps into the middle, the graph comes with a `Fallback`.
 
+use super::guards::split_guarded_writes;
 use super::indirect::{self, Jump};
+use super::subroutines;
 use crate::ids::{Id, IdRange, filled};
 use crate::ir::{Block, BlockId, Cfg, Control, Fallback, Function, Inst, InstId, Label, LabelId};
 use crate::ir::{StatementId, Target, Terminator, verify_cfg};
@@ -65,7 +67,8 @@ struct Builder<'f, 'a> {
 }
 
 /// Gives the graph, and the reason if it may lack edges. This also settles, in `function`, which
-/// indirect jumps stay inside it. `reference` tells how the rest of the file refers to a label.
+/// indirect jumps and returns stay inside it, and which guarded writes start a value. `reference`
+/// tells how the rest of the file refers to a label.
 pub fn build_cfg(
     function: &mut Function,
     reference: impl Fn(&Label) -> Reference,
@@ -92,19 +95,19 @@ pub fn build_cfg(
                 && builder.is_inner(label)
         });
     let fallback = has_side_entry.then_some(Fallback::SideEntry).or(builder.fallback);
-    let cfg = builder.finish(never_returns);
+    let (cfg, unlinked) = builder.finish(&taken, never_returns);
+    split_guarded_writes(function, &cfg);
     if cfg!(debug_assertions) {
         verify_cfg(function, &cfg);
     }
-    (cfg, fallback)
+    (cfg, fallback.or(unlinked))
 }
 
-/// Where a direct jump, a branch or a skip goes.
+/// Where a direct jump, a branch, a skip or the call of a subroutine goes.
 fn target(function: &Function, id: InstId, inst: &Inst) -> Option<InstId> {
     match inst.control {
-        Control::Jump(label) | Control::Branch(label) => function.labels[label].inst,
         Control::Skip => Some(id.plus(2)),
-        _ => None,
+        control => function.labels[control.label()?].inst,
     }
 }
 
@@ -325,7 +328,11 @@ impl Builder<'_, '_> {
         (blocks, block_of)
     }
 
-    fn finish(self, never_returns: impl Fn(Target) -> bool) -> Cfg {
+    fn finish(
+        self,
+        taken: &[Taken],
+        never_returns: impl Fn(Target) -> bool,
+    ) -> (Cfg, Option<Fallback>) {
         let (mut blocks, block_of) = self.cut();
         let first_dispatch = blocks.len() - self.dispatches as usize;
         let of_node = |node: Node| match node {
@@ -342,7 +349,7 @@ impl Builder<'_, '_> {
                 target(self.function, last, &self.function.insts[last]).map(|to| block_of[to]),
             );
             block.terminator = match (self.function.insts[last].control, taken) {
-                (Control::Jump(_), Some(taken)) => Terminator::Jump(taken),
+                (Control::Jump(_) | Control::Subroutine(_), Some(taken)) => Terminator::Jump(taken),
                 (_, Some(taken)) => Terminator::Branch { taken, next },
                 // A call that never returns loses its fall-through edge only if the next
                 // instruction is a branch target or an entry. Otherwise that code is dead, and
@@ -356,7 +363,7 @@ impl Builder<'_, '_> {
                 (Control::Switch, _) => Terminator::Switch,
                 (Control::Indirect, _) => Terminator::Indirect,
                 (Control::TailCall(_), _) => Terminator::TailCall,
-                (Control::Return, _) => Terminator::Return,
+                (Control::Return | Control::Resume, _) => Terminator::Return,
                 (Control::Stop, _) => Terminator::Stop,
                 _ => Terminator::Escape,
             };
@@ -364,11 +371,13 @@ impl Builder<'_, '_> {
                 edges.push((id, next));
             }
         }
+        let is_taken = |inst| taken.binary_search_by_key(&inst, |taken| taken.inst).is_ok();
+        let linked = subroutines::link(self.function, &mut blocks, &mut edges, is_taken);
         let successors = Lists::new(blocks.len(), edges.iter().copied());
         let predecessors = Lists::new(blocks.len(), edges.iter().map(|&(from, to)| (to, from)));
 
         for (id, block) in blocks.iter_mut_enumerated().skip(1) {
-            block.has_unknown_predecessor = predecessors[id].is_empty();
+            block.has_unknown_predecessor |= predecessors[id].is_empty();
             // An end that nothing leads to does not run on into the next function.
             if block.has_unknown_predecessor
                 && let [end @ Inst { statement: None, control: Control::Escape, .. }] =
@@ -377,6 +386,10 @@ impl Builder<'_, '_> {
                 (end.control, block.terminator) = (Control::Stop, Terminator::Stop);
             }
         }
-        Cfg { blocks, successors, predecessors }
+        let fallback = linked.as_ref().err().copied();
+        (
+            Cfg { blocks, successors, predecessors, subroutines: linked.unwrap_or_default() },
+            fallback,
+        )
     }
 }

@@ -4,6 +4,7 @@
 //! that register: for an argument, for a result, and for a write with no purpose that is known
 //! here.
 
+use super::opaque::pin_at_opaque;
 use super::webs::{WebId, Webs};
 use crate::Abi;
 use crate::ids::{filled, ids};
@@ -52,11 +53,19 @@ pub struct Values {
     pub of_operand: TiVec<OperandId, ValueId>,
     /// The program points at which each value is live.
     pub segments: Lists<ValueId, Span>,
+    /// In a function with subroutines: those points, and for a value that a subroutine writes, the
+    /// calls of that. So it does not take the name of a value that lives across such a call.
+    with_calls: Option<Lists<ValueId, Span>>,
 }
 
 impl Values {
     pub fn of(&self, operand: OperandId) -> &Value {
         &self.all[self.of_operand[operand]]
+    }
+
+    /// The program points at which no other value may have the name of this one.
+    pub fn name_range(&self, value: ValueId) -> &[Span] {
+        &self.with_calls.as_ref().unwrap_or(&self.segments)[value]
     }
 }
 
@@ -74,11 +83,13 @@ impl Value {
 /// Finds the values of `function` and their live ranges, and decides which are pinned. Where the
 /// calling convention is applied, that includes every value in the lanes `fixed`.
 pub fn find_values(
-    function: &Function,
+    function: &mut Function,
     cfg: &Cfg,
     fixed: LaneSet,
     abi: Abi,
 ) -> Result<Values, Fallback> {
+    pin_at_opaque(function)?;
+    let function = &*function;
     let (dialect, lanes) = (function.dialect, function.lane_count());
     let mut webs = Webs::new(&dialect.registers, &function.insts, &function.operands, cfg, lanes)?;
     let mut of_web: TiVec<WebId, Option<ValueId>> = filled(None, webs.bound());
@@ -107,7 +118,33 @@ pub fn find_values(
         }
     }
     let segments = webs.segments.iter().map(|&(operand, span)| (of_operand[operand], span));
-    Ok(Values { segments: Lists::new(all.len(), segments), all, of_operand })
+    let with_calls = (!cfg.subroutines.is_empty()).then(|| {
+        let calls = calls_of_writers(function, cfg, &of_operand);
+        Lists::new(all.len(), segments.clone().chain(calls.iter().copied()))
+    });
+    Ok(Values { segments: Lists::new(all.len(), segments), with_calls, all, of_operand })
+}
+
+/// Each value that a subroutine writes, with each call of that subroutine.
+fn calls_of_writers(
+    function: &Function,
+    cfg: &Cfg,
+    of_operand: &TiSlice<OperandId, ValueId>,
+) -> Vec<(ValueId, Span)> {
+    let mut found = Vec::new();
+    for subroutine in &cfg.subroutines {
+        let code = subroutine.code.iter().flat_map(|code| code.of(&function.insts));
+        let operands = code.flat_map(|inst| inst.operands.zip(&function.operands));
+        let written = operands.filter(|(_, operand)| operand.writes > 0);
+        let mut written: Vec<ValueId> = written.map(|(id, _)| of_operand[id]).collect();
+        written.sort_unstable();
+        written.dedup();
+        for call in subroutine.callers.iter().filter_map(|&block| cfg.blocks[block].insts.last()) {
+            let span = Span { start: call.read_point(), end: call.write_point() };
+            found.extend(written.iter().map(|&value| (value, span)));
+        }
+    }
+    found
 }
 
 /// Numbers the webs in the order of their first operands, and sums up the operands of each.

@@ -13,11 +13,14 @@
 //!
 //! A union-find joins each read with the last write before it in its block. A read that has none is
 //! then followed backwards through the graph, one lane at a time, to the writes that reach it. The
-//! same walks give the segments in which each web is live.
+//! same walks give the segments in which each web is live. They step over the call of a subroutine
+//! that leaves the lane alone, or what is live across its different calls would all be one web.
 
 use crate::ids::{Id, IdRange, filled, ids};
+use crate::ir::Subroutine;
 use crate::ir::{BlockId, Cfg, Fallback, Inst, InstId, Operand, OperandId, OperandKind, Span};
 use crate::rules::registers::Registers;
+use fixedbitset::FixedBitSet;
 use typed_index_collections::{TiSlice, TiVec};
 
 ids!(u32:
@@ -80,7 +83,17 @@ impl Webs {
         };
         let leaders = Leaders::new(registers, &operands.raw, lanes);
         let occurrences = webs.join_within_blocks(insts, operands, cfg, &leaders);
-        webs.join_across_blocks(cfg, &occurrences, MAX_EXTRA_WORK + 20 * insts.len())?;
+        let written_by = |subroutine: &Subroutine| {
+            let mut written = FixedBitSet::with_capacity(lanes);
+            let code = subroutine.code.iter().flat_map(|code| code.of(insts));
+            for operand in code.flat_map(Inst::all_operands).map(|id| &operands[id]) {
+                let first = operand.lane as usize;
+                written.insert_range(first..first + usize::from(operand.writes));
+            }
+            written
+        };
+        let written: Vec<FixedBitSet> = cfg.subroutines.iter().map(written_by).collect();
+        webs.join_across_blocks(cfg, &occurrences, &written, MAX_EXTRA_WORK + 20 * insts.len())?;
         Ok(webs)
     }
 
@@ -190,10 +203,12 @@ impl Webs {
         occurrences
     }
 
+    /// `written` has the lanes that each subroutine writes.
     fn join_across_blocks(
         &mut self,
         cfg: &Cfg,
         occurrences: &Occurrences,
+        written: &[FixedBitSet],
         mut budget: usize,
     ) -> Result<(), Fallback> {
         // For each block, the segment that is live at its end. An entry is tagged with its lane, so
@@ -221,6 +236,10 @@ impl Webs {
                 let predecessors = &cfg.predecessors[block];
                 budget = budget.checked_sub(predecessors.len()).ok_or(Fallback::TooLarge)?;
                 for &before in predecessors {
+                    let before = match cfg.subroutine_left_by(before) {
+                        Some(at) if !written[at][lane as usize] => BlockId::from(block.index() - 1),
+                        _ => before,
+                    };
                     let insts = cfg.blocks[before].insts;
                     match live_out[before] {
                         Some((other, segment)) if other == lane => {

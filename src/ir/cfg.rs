@@ -13,6 +13,27 @@ pub struct Cfg {
     /// call.
     pub successors: Lists<BlockId, BlockId>,
     pub predecessors: Lists<BlockId, BlockId>,
+    /// Each has an *exit*: a dispatch block between its returns and the blocks after its callers.
+    /// These are the last blocks, in the same order.
+    pub subroutines: Vec<Subroutine>,
+}
+
+/// Code within the function that is called, and can return.
+///
+/// Its edges lead from every call to every return address. What it does not write can be followed
+/// more closely: from a return address straight to the call above that.
+pub struct Subroutine {
+    /// The blocks that end in a call of it.
+    pub callers: Vec<BlockId>,
+    /// All that may run between a call and its return, in order.
+    pub code: Vec<IdRange<InstId>>,
+}
+
+impl Cfg {
+    /// The index of the subroutine whose exit is `block`.
+    pub fn subroutine_left_by(&self, block: BlockId) -> Option<usize> {
+        usize::from(block).checked_sub(self.blocks.len() - self.subroutines.len())
+    }
 }
 
 #[derive(Clone, Copy)]

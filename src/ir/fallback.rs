@@ -26,8 +26,6 @@ pub enum Fallback {
     NoCode,
     #[error("its code lies in more than 64 sections")]
     TooManySections,
-    #[error("it has an unknown instruction")]
-    UnknownInstruction,
     #[error("an unknown instruction names several labels")]
     UnknownBranch,
     #[error("it jumps to an address, not to a label")]
@@ -36,8 +34,6 @@ pub enum Fallback {
     JumpsIntoData,
     #[error("it calls a label of its own")]
     CallsOwnLabel,
-    #[error("the dialect has no calling convention")]
-    NoConvention,
     #[error("it can be entered in the middle")]
     SideEntry,
     #[error("its exception ranges overlap")]

@@ -78,6 +78,10 @@ pub enum Target {
 pub enum Control {
     Next,
     Call(Target),
+    /// To a label of the function, from where a `Resume` leads to the next instruction.
+    Subroutine(LabelId),
+    /// A return that only ever ends such a subroutine.
+    Resume,
     Jump(LabelId),
     /// To the label or to the next instruction.
     Branch(LabelId),
@@ -97,16 +101,22 @@ pub enum Control {
 
 impl Control {
     pub fn falls_through(self) -> bool {
-        matches!(self, Control::Next | Control::Branch(_) | Control::Skip | Control::Call(_))
+        use Control::*;
+        matches!(self, Next | Branch(_) | Skip | Call(_) | Subroutine(_))
     }
 
     pub fn is_call(self) -> bool {
         matches!(self, Control::Call(_))
     }
 
-    /// The label of a direct jump or branch.
+    /// The label of a direct jump or branch, or of a subroutine.
     pub fn label(self) -> Option<LabelId> {
-        if let Control::Jump(label) | Control::Branch(label) = self { Some(label) } else { None }
+        match self {
+            Control::Jump(label) | Control::Branch(label) | Control::Subroutine(label) => {
+                Some(label)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -117,7 +127,7 @@ pub struct Inst<'a> {
     pub statement: Option<StatementId>,
     pub form: &'a Form<'a>,
     pub operands: IdRange<OperandId>,
-    /// Further operands, which `flow::abi` adds to calls and returns.
+    /// Further operands, which `flow` adds to calls and returns.
     pub abi_operands: IdRange<OperandId>,
     pub control: Control,
     /// It runs only under this condition, as in an ARM `it` block. `None` for one that transfers

@@ -27,7 +27,7 @@ mod verify;
 
 use crate::ids::{Id, IdRange, ids};
 use crate::rules::Dialect;
-pub use cfg::{Block, Cfg, Terminator};
+pub use cfg::{Block, Cfg, Subroutine, Terminator};
 pub use dump::dump;
 pub use edit::Edit;
 pub use fallback::{Fallback, Refusal};
@@ -125,6 +125,13 @@ impl<'a> Function<'a> {
     /// The lanes of those operands.
     pub fn access(&self, inst: &Inst) -> Access {
         inst.access(&self.operands)
+    }
+
+    /// Whether other code may read and write every register here, for want of a calling convention.
+    pub fn is_opaque(&self, inst: &Inst) -> bool {
+        use Control::*;
+        let leaves = matches!(inst.control, Call(_) | TailCall(_) | Indirect | Return | Escape);
+        (leaves || inst.is_unknown()) && self.dialect.lacks_convention()
     }
 
     /// Each virtual register has one lane, after those of the machine's registers.

@@ -112,6 +112,7 @@ pub fn read<'t>(format: &Format, text: &'t str) -> Code<'t> {
         code.lines.push((whole, role));
     }
     code.drop_padding(format);
+    code.instructions.iter_mut().for_each(|instruction| instruction.add_unprinted(format));
     code
 }
 
@@ -183,6 +184,20 @@ impl<'t> Instruction<'t> {
             (bits << 4 | u128::from(digit), count + 1)
         });
         self.bits = (bits, self.bits.1.saturating_add(u8::try_from(count / 2).unwrap_or(u8::MAX)));
+    }
+
+    /// Spells the operands that the disassembler has left in the encoding.
+    fn add_unprinted(&mut self, format: &Format) {
+        for (pattern, rule) in &format.unprinted {
+            let Some(found) = pattern.find(&self.text) else { continue };
+            let ((bits, bytes), (lowest, width)) = (self.bits, rule.bits);
+            let mask = 1u128.unbounded_shl(width.into()).wrapping_sub(1);
+            let field = match bytes == rule.bytes {
+                true => (bits.unbounded_shr(lowest.into()) & mask).to_string(),
+                false => rule.otherwise.clone(),
+            };
+            self.text = found.replaced(&rule.with, &field);
+        }
     }
 
     /// Its target keeps its distance from the end of the text.

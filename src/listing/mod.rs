@@ -25,6 +25,7 @@ mod output;
 mod pairs;
 mod places;
 mod reach;
+mod records;
 mod tables;
 mod tools;
 mod trailer;
@@ -38,7 +39,7 @@ use image::{Image, Member, Role};
 use line::Line;
 use memchr::memmem;
 use output::Output;
-use std::io::{BufWriter, Seek};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek};
 use tools::Dump;
 
 /// A listing shows what it is within this many bytes.
@@ -136,21 +137,45 @@ fn translate(
     images: &mut [Image],
     append: impl FnOnce(&mut Output) -> Result<()>,
 ) -> Result<Option<Input>> {
+    let moved = records::with_records_moved(format, listing)?;
+    let listing = moved.as_ref().unwrap_or(listing);
     let Some(units) = outline::units(format, listing)? else { return Ok(None) };
-    let blame = || {
-        Error::file(format!("{}: copying to {}", listing.name(), std::env::temp_dir().display()))
-    };
+    let mut translated = written(listing.name(), |out| {
+        write::all(format, listing, units, images, out)?;
+        append(out)
+    })?;
+    translated.listed.dialect.clone_from(&format.dialect);
+    Ok(Some(translated))
+}
+
+/// The lines of a listing, without the white space at their ends.
+fn lines(listing: &Input) -> impl Iterator<Item = io::Result<String>> {
+    let lines = BufReader::new(listing.reader()).split(b'\n');
+    lines.map(|bytes| Ok(String::from_utf8_lossy(bytes?.trim_ascii_end()).into_owned()))
+}
+
+/// `listing` with each line as `change` makes it, which is given the line's index too.
+fn map_lines(listing: &Input, mut change: impl FnMut(usize, &str) -> String) -> Result<Input> {
+    written(listing.name(), |out| {
+        for (index, text) in lines(listing).enumerate() {
+            out.line(&change(index, &text.map_err(Error::file(listing.name()))?));
+        }
+        Ok(())
+    })
+}
+
+/// The text that `write` writes.
+fn written(name: &str, write: impl FnOnce(&mut Output) -> Result<()>) -> Result<Input> {
+    let blame = || Error::file(format!("{name}: copying to {}", std::env::temp_dir().display()));
     let mut spool = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
     let mut out = Output::new(&mut spool);
-    write::all(format, listing, units, images, &mut out)?;
-    append(&mut out)?;
+    write(&mut out)?;
     let listed = out.finish().map_err(blame())?;
     let mut text = spool.into_inner().map_err(|error| blame()(error.into_error()))?;
     text.rewind().map_err(blame())?;
-    let mut translated = Input::from_reader(listing.name(), text)?;
-    translated.listed = listed;
-    translated.listed.dialect.clone_from(&format.dialect);
-    Ok(Some(translated))
+    let mut input = Input::from_reader(name, text)?;
+    input.listed = listed;
+    Ok(input)
 }
 
 fn is_marked(detect: &Detect, text: &[u8]) -> bool {

@@ -44,6 +44,15 @@ impl<'o> Output<'o> {
     pub fn finish(mut self) -> io::Result<Listed> {
         self.listed.reaches.sort_unstable_by_key(|(line, lines)| (*line, lines.start, lines.end));
         self.listed.reaches.dedup();
+        // Locations on successive lines lead from inlined code out to its function. Code from
+        // another file goes by the line that called it.
+        let chains = self.listed.locations.chunk_by(|inner, outer| inner.0 + 1 == outer.0);
+        let shown = chains.filter_map(|chain| {
+            let file = |at: usize| chain[at].1.as_ref().map(|(file, _)| file);
+            let own = (0..chain.len()).find(|&at| file(at) == file(chain.len() - 1))?;
+            Some(chain[own].clone())
+        });
+        self.listed.locations = shown.collect();
         self.failure.map_or(Ok(self.listed), Err)
     }
 }

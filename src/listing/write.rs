@@ -168,6 +168,9 @@ impl<'u> Writer<'_, 'u, '_> {
                 self.lines.sections.push((name.into(), self.out.next..self.out.next));
                 *section += 1;
             }
+            if format.is_assembly {
+                self.note_location(self.out.next, &text);
+            }
             self.out.line(&match kind {
                 Line::Ignored => String::new(),
                 _ if format.is_assembly => format.rewrites.apply(&text),
@@ -291,7 +294,10 @@ impl<'u> Writer<'_, 'u, '_> {
                     )
                 }
                 Role::Gap(bytes) => format!("\t.zero {bytes}"),
-                Role::Other if format.is_assembly => format.rewrites.apply(text),
+                Role::Other if format.is_assembly => {
+                    self.note_location(self.out.next + body.lines.len() as u32, text);
+                    format.rewrites.apply(text)
+                }
                 Role::Other if is_main => {
                     self.note_location(self.out.next + body.lines.len() as u32, text);
                     format!("# {text}")

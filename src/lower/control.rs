@@ -43,6 +43,11 @@ impl Lowering<'_, '_, '_> {
                 Destination::Function(target) => target,
                 Destination::Elsewhere | Destination::Computed => Target::Inside,
             }),
+            Flow::Subroutine => match self.destination(form, statement) {
+                Destination::Label(label) => Control::Subroutine(label),
+                Destination::Function(symbol @ Target::Symbol(_)) => Control::Call(symbol),
+                _ => Control::Call(Target::Inside),
+            },
             Flow::Jump | Flow::Branch => match self.destination(form, statement) {
                 Destination::Label(label) if is_conditional => Control::Branch(label),
                 Destination::Label(label) => Control::Jump(label),
@@ -55,17 +60,6 @@ impl Lowering<'_, '_, '_> {
                 }
             },
         };
-        let leaves = matches!(
-            control,
-            Control::Call(_)
-                | Control::TailCall(_)
-                | Control::Indirect
-                | Control::Return
-                | Control::Escape
-        );
-        if leaves && self.lacks_convention() {
-            self.fallback = Some(Fallback::NoConvention);
-        }
         if is_conditional && !matches!(control, Control::Branch(_)) {
             self.insts.push(Inst::synthetic(Control::Skip));
         }
@@ -85,16 +79,7 @@ impl Lowering<'_, '_, '_> {
                 control = Control::Branch(label);
             }
         }
-        if self.lacks_convention() {
-            self.fallback = Some(Fallback::UnknownInstruction);
-        }
         control
-    }
-
-    /// Whether the dialect has machine registers, and does not say what other code does with them.
-    fn lacks_convention(&self) -> bool {
-        let dialect = self.function.dialect;
-        dialect.convention.is_none() && dialect.registers.lane_count() > 0
     }
 
     fn destination(&self, form: &Form, statement: &Statement) -> Destination {

@@ -191,6 +191,7 @@ impl<'s, 'r> Builder<'s, 'r> {
         let mut merges = self.form.is_guarded;
         for position in 0..self.form.fields.len() {
             let (role, group) = signature.role(position);
+            let group = group.unwrap_or(opcode.group);
             self.form.fields[position].role = role;
             merges |= role == Role::Write && position >= merges_from;
             let first = self.form.operands.len();
@@ -269,7 +270,16 @@ impl<'s, 'r> Builder<'s, 'r> {
                 self.add(source, Some(view), Role::Read).kind = OperandKind::Pinned
             }
             TokenKind::Virtual(_) => _ = self.add(source, None, role),
-            TokenKind::Fixed(_) => self.form.fixed.push((offset, role)),
+            TokenKind::Fixed(name) => {
+                self.form.fixed.push((offset, role));
+                // Any one of these registers may be meant, so none is surely overwritten.
+                let role = if role == Role::Write { Role::ReadWrite } else { role };
+                let meant = self.dialect.stand_ins.iter().filter(|(own, _)| *own == name);
+                for &id in meant.flat_map(|(_, registers)| registers) {
+                    self.add(OperandSource::Implicit(id), Some(id), role).kind =
+                        OperandKind::Pinned;
+                }
+            }
             _ => {}
         }
     }

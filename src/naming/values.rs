@@ -19,7 +19,7 @@ use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
 use crate::flow::{Value, ValueId, Values};
 use crate::ids::filled;
-use crate::ir::{Function, Inst, OperandId, Span, Token, TokenKind};
+use crate::ir::{Function, Inst, OperandId, Token, TokenKind};
 use crate::rules::lanes::NARROW;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
@@ -80,7 +80,7 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
         if unique || values.all[group[0].value].is_saved {
             group.iter().zip(0..).for_each(|(&turn, slot)| assign(turn, slot));
         } else {
-            slots.allot(group, |turn| -> &[Span] { &values.segments[turn.value] }, assign);
+            slots.allot(group, |turn| values.name_range(turn.value), assign);
         }
     }
     if cfg!(debug_assertions) {
@@ -103,7 +103,7 @@ impl<'a> Namer<'a> {
         let named = self.values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned);
         let mut spans: Vec<(u16, &[u8], u32, u32, ValueId)> = Vec::new();
         for (id, value) in named {
-            let live = self.values.segments[id].iter().filter(|span| span.start < span.end);
+            let live = self.values.name_range(id).iter().filter(|span| span.start < span.end);
             spans.extend(
                 live.map(|span| (self.class(value), &*names[id], span.start, span.end, id)),
             );

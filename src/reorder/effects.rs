@@ -248,6 +248,7 @@ fn add_fixed(function: &Function, inst: &Inst, statement: &Statement, found: &mu
         let register = function.tokens[statement.tokens.start.plus(offset)].register();
         let name = register.map_or("", |id| &registers[id].name).as_bytes();
         let touched: &[Resource] = match name {
+            _ if function.dialect.effects.tables().constants.matches(name) => &[],
             _ if tables.pointer.matches(name) => &[Resource::Fixed],
             _ if tables.frame_pointers.matches(name) => &[Resource::FramePointer],
             _ => &[Resource::Fixed, Resource::FramePointer],

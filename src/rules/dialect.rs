@@ -19,6 +19,8 @@ pub struct Dialect {
     pub name: String,
     pub syntax: Syntax,
     pub registers: Registers,
+    /// Fixed names, each with the registers that it may stand for.
+    pub stand_ins: Vec<(RegisterId, Vec<RegisterId>)>,
     pub declared: Option<Declared>,
     pub convention: Option<Convention>,
     pub instructions: Instructions,
@@ -151,7 +153,12 @@ impl Dialect {
             internal: family.internal,
             by: family.by,
         };
+        let stand_in = |(name, meant): (&String, &String)| {
+            let own = registers.find(name.as_bytes());
+            Ok((own.ok_or_else(|| Flaw::new(name, "no such register"))?, registers.list(meant)?))
+        };
         Ok(Dialect {
+            stand_ins: file.stand_ins.iter().map(stand_in).collect::<Result<_, Flaw>>()?,
             name,
             syntax: Syntax::compile(&file.syntax)?,
             declared: file.declared.clone(),
@@ -201,9 +208,15 @@ impl Dialect {
         self.registers.find(name.strip_prefix(self.syntax.register_sigil.as_bytes())?)
     }
 
+    /// Whether it has machine registers, and does not say what other code does with them.
+    pub fn lacks_convention(&self) -> bool {
+        self.convention.is_none() && self.registers.lane_count() > 0
+    }
+
     /// Compiles what a run would leave until it needs it.
     pub fn check(&self) -> Result<(), Flaw> {
         self.instructions.check(&self.registers)?;
+        self.effects.spellings.iter().try_for_each(|(pattern, _)| pattern.check())?;
         let families = self.symbols.iter().flat_map(|one| one.each.iter().chain([&one.pattern]));
         families
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))

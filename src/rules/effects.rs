@@ -1,6 +1,7 @@
 //! What instructions do besides reading and writing registers. They can be moved only with this.
 
 use super::glob::Globs;
+use super::listing::Any;
 use super::pattern::Pattern;
 use super::schema::{self, Effect};
 use std::sync::OnceLock;
@@ -10,6 +11,7 @@ pub struct Effects {
     /// Only a comparison needs these, so the filter does not pay for them.
     tables: OnceLock<Tables>,
     pub unless: Option<Pattern>,
+    pub spellings: Vec<(Any, String)>,
     pub callee_bytes: u32,
     pub red_zone_bytes: u32,
     pub callees_pop: bool,
@@ -19,6 +21,7 @@ pub struct Effects {
 pub struct Tables {
     pub volatile: Globs,
     pub relative: Globs,
+    pub constants: Globs,
     pub conditionals: Globs,
     pub phis: Globs,
     /// The names of the spaces of memory, sorted.
@@ -30,6 +33,7 @@ impl Effects {
     pub fn new(written: schema::Effects) -> Self {
         let unless = written.unless.as_ref().map(|pattern| Pattern::new(pattern, "", false));
         Effects {
+            spellings: written.spellings.iter().map(|it| (Any::of(it), it.with.clone())).collect(),
             callee_bytes: written.callee_bytes.unwrap_or(0),
             red_zone_bytes: written.red_zone_bytes.unwrap_or(0),
             callees_pop: written.callees_pop.unwrap_or(false),
@@ -58,6 +62,7 @@ impl Effects {
             Tables {
                 volatile: Globs::new(volatile),
                 relative: Globs::new(relative),
+                constants: Globs::new(&self.written.constants),
                 conditionals: Globs::new(conditionals),
                 phis: Globs::new(phis),
                 spaces,

@@ -3,6 +3,7 @@
 use super::Flaw;
 use super::glob::Globs;
 use super::lanes::LaneSet;
+use super::listing::Any;
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, Flow, RuleFile, SuffixEffect, Trait};
 use rustc_hash::FxHashSet;
@@ -40,8 +41,8 @@ pub enum FieldKind {
 pub struct FieldRule {
     pub role: Role,
     pub kind: FieldKind,
-    /// How many registers each one that is spelled stands for.
-    pub group: u8,
+    /// How many registers each one that is spelled stands for. `None` if the mnemonic says.
+    pub group: Option<u8>,
 }
 
 /// One way to give operands, destination first.
@@ -54,9 +55,18 @@ pub struct Signature {
 
 impl Signature {
     /// The role of the field at `position`, and how many registers each one in it stands for.
-    pub fn role(&self, position: usize) -> (Role, u8) {
+    pub fn role(&self, position: usize) -> (Role, Option<u8>) {
         let listed = self.fields.get(position).map(|field| (field.role, field.group));
-        listed.unwrap_or((self.rest.unwrap_or(Role::Read), 1))
+        listed.unwrap_or((self.rest.unwrap_or(Role::Read), Some(1)))
+    }
+}
+
+/// How a mnemonic gives the size of its groups.
+struct Count(Any, String);
+
+impl std::fmt::Debug for Count {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.1.fmt(formatter)
     }
 }
 
@@ -69,6 +79,7 @@ pub struct Entry {
     pub clobbers: LaneSet,
     pub flow: Flow,
     traits: u16,
+    count: Option<Count>,
     stem: Option<String>,
     suffixes: Vec<usize>,
     qualifiers: Vec<String>,
@@ -78,6 +89,13 @@ pub struct Entry {
 impl Entry {
     pub fn is(&self, quality: Trait) -> bool {
         self.traits & 1 << quality as u16 != 0
+    }
+
+    /// The size of the groups that `mnemonic` decides. `None` if it gives none that can be.
+    fn group(&self, mnemonic: &[u8]) -> Option<u8> {
+        let Some(Count(pattern, with)) = &self.count else { return Some(1) };
+        let count = pattern.find(str::from_utf8(mnemonic).ok()?)?.computed(with)?;
+        count.parse().ok().filter(|&count| count > 0)
     }
 
     fn allows(&self, qualifiers: &[&[u8]]) -> bool {
@@ -110,6 +128,8 @@ pub struct Opcode<'r> {
     pub entry: &'r Entry,
     pub condition: Option<Condition>,
     pub sets_flags: bool,
+    /// The size of its groups with a role such as `wN`.
+    pub group: u8,
     stem: Vec<u8>,
     /// Where its sources are one register, if that differs.
     idiom_stem: Option<Vec<u8>>,
@@ -184,8 +204,9 @@ impl Instructions {
             let (name, suffixes) = word.split_at(length);
             for entry in self.named(registers, name) {
                 let sets_flags = entry.is(Trait::SetsFlags);
-                let mut opcode =
-                    Opcode { entry, condition: None, sets_flags, stem: vec![], idiom_stem: None };
+                let Some(group) = entry.group(mnemonic) else { continue };
+                let (condition, stem, idiom_stem) = Default::default();
+                let mut opcode = Opcode { entry, condition, sets_flags, group, stem, idiom_stem };
                 if entry.allows(&qualifiers)
                     && self.read_suffixes(suffixes, &entry.suffixes, &mut opcode)
                 {
@@ -255,7 +276,10 @@ fn compile_entry(
     if suffixes.len() > 4 {
         return Err(Flaw::new(&written.suffixes, "more than 4 suffix sets"));
     }
+    let count = written.count.as_ref().map(|rule| Count(Any::of(rule), rule.with.clone()));
+    count.iter().try_for_each(|count| count.0.check())?;
     Ok(Entry {
+        count,
         signatures: written
             .operands
             .split('|')
@@ -281,11 +305,16 @@ fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Fla
         }
         let (role, kind) = word.split_once(':').unwrap_or((word, ""));
         let repeats = role.ends_with("...");
-        let group = match role.as_bytes() {
-            [.., digit @ b'2'..=b'8'] => digit - b'0',
-            _ => 1,
+        let letters = role.trim_end_matches(|last: char| last.is_ascii_digit() || last == 'N');
+        let group = match &role[letters.len()..] {
+            "" => Some(1),
+            "N" => None,
+            digits => {
+                let count = digits.parse().ok().filter(|&count| count > 1);
+                Some(count.ok_or_else(|| Flaw::new(word, "a group has 2 to 255 registers"))?)
+            }
         };
-        let role = match role[..role.len() - usize::from(group > 1)].trim_end_matches('.') {
+        let role = match letters.trim_end_matches('.') {
             "r" => Role::Read,
             "w" => Role::Write,
             "rw" => Role::ReadWrite,

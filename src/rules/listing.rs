@@ -3,13 +3,15 @@
 use super::Flaw;
 use super::glob::Globs;
 use super::pattern::{Groups, Pattern, substitute};
-use super::schema::listing::{self as written, Base, Completion, Start, Unwinding};
+use super::records::Records;
+use super::schema::listing::{self as written, Base, Completion, Start, Unprinted, Unwinding};
 use std::ops::Range;
 
 /// How one disassembler prints the code of one machine.
 pub struct Format {
     pub dialect: Option<String>,
     pub file: Any,
+    pub architecture: Any,
     pub section: Any,
     pub function: Any,
     pub instruction: Any,
@@ -58,6 +60,8 @@ pub struct Format {
     pub differences: std::collections::BTreeMap<String, u8>,
     pub pairs: Option<Pairs>,
     pub returns: Vec<Field>,
+    pub records: Option<Records>,
+    pub unprinted: Vec<(Any, Unprinted)>,
     pub entry: Any,
     pub in_entry: Rewrites,
 }
@@ -128,6 +132,11 @@ impl<'t> Found<'t> {
         String::from_utf8_lossy(&new).into_owned()
     }
 
+    /// As `expanded`, with the [numbers](super::numbers) of `template` too.
+    pub fn computed(&self, template: &str) -> Option<String> {
+        Some(self.expanded(&super::numbers::filled(template, |group| self.get(group))?, ""))
+    }
+
     /// `template` with the groups of the match, and `symbol`, filled in.
     pub fn expanded(&self, template: &str, symbol: &str) -> String {
         let mut new = Vec::new();
@@ -140,6 +149,14 @@ impl<'t> Found<'t> {
 }
 
 impl Any {
+    pub fn of(rule: &super::schema::Rewrite) -> Self {
+        Any(vec![Pattern::new(&rule.pattern, &rule.hint, false)])
+    }
+
+    pub fn check(&self) -> Result<(), Flaw> {
+        self.0.iter().try_for_each(Pattern::check)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -183,7 +200,7 @@ impl Rewrites {
 }
 
 /// Makes patterns, and with `check` also compiles them at once and keeps the first flaw.
-struct Compiler {
+pub(super) struct Compiler {
     check: bool,
     flaw: Option<Flaw>,
 }
@@ -197,11 +214,11 @@ impl Compiler {
         pattern
     }
 
-    fn any<'w>(&mut self, written: impl IntoIterator<Item = &'w String>) -> Any {
+    pub(super) fn any<'w>(&mut self, written: impl IntoIterator<Item = &'w String>) -> Any {
         Any(written.into_iter().map(|written| self.hinted(written, "")).collect())
     }
 
-    fn rewrites(&mut self, written: &[super::schema::Rewrite]) -> Rewrites {
+    pub(super) fn rewrites(&mut self, written: &[super::schema::Rewrite]) -> Rewrites {
         let rewrite = |rule: &super::schema::Rewrite| {
             (Any(vec![self.hinted(&rule.pattern, &rule.hint)]), rule.with.clone())
         };
@@ -245,6 +262,7 @@ impl Compiler {
         Format {
             dialect: listing.dialect.clone(),
             file: self.any(&lines.file),
+            architecture: self.any(&lines.architecture),
             section: self.any(&lines.section),
             function: self.any(&lines.function),
             instruction: self.any(&lines.instruction),
@@ -305,6 +323,12 @@ impl Compiler {
             hints: Globs::new(&listing.hints),
             differences: listing.differences.clone(),
             pairs: listing.pairs.as_ref().map(|pairs| self.pairs(pairs)),
+            records: listing.records.as_ref().map(|records| self.records(records)),
+            unprinted: listing
+                .unprinted
+                .iter()
+                .map(|it| (self.any([&it.pattern]), it.clone()))
+                .collect(),
             entry: self.any(&listing.entry),
             in_entry: self.rewrites(&listing.in_entry),
             returns: self.fields(&listing.returns),

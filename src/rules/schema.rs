@@ -63,6 +63,8 @@ macro_rules! section {
 pub mod analysis;
 #[path = "schema/listing.rs"]
 pub mod listing;
+#[path = "schema/records.rs"]
+pub mod records;
 #[path = "schema/resources.rs"]
 pub mod resources;
 
@@ -75,6 +77,8 @@ section!(RuleFile {
     syntax: Syntax,
     registers: BTreeMap<String, RegisterClass>,
     fixed: Words,
+    /// Fixed names that each stand for some of a list of registers, and do not say for which.
+    stand_ins: BTreeMap<String, Words>,
     branches: Branches,
     effects: Effects,
     declared: Option<Declared>,
@@ -267,6 +271,8 @@ pub struct Instruction {
     pub only: Option<Words>,
     #[serde(default)]
     pub operands: String,
+    /// The size of the groups with a role such as `wN`, from the mnemonic.
+    pub count: Option<Rewrite>,
     #[serde(default)]
     pub reads: Words,
     #[serde(default)]
@@ -294,6 +300,8 @@ pub enum Flow {
     /// An indirect jump that stays in the function.
     Switch,
     Call,
+    /// A call of code within the function, which follows no convention.
+    Subroutine,
     Return,
     Stop,
     /// A handler may read any register, and then go on with the next instruction.
@@ -538,6 +546,10 @@ section!(Effects {
     volatile: Words,
     /// So does one with such a register, unless it also names a symbol.
     relative: Words,
+    /// Fixed registers that hold no state, such as one that is always zero.
+    constants: Words,
+    /// Each turns an instruction into the one spelling of those that do just the same.
+    spellings: Vec<Rewrite>,
     /// Each makes one more instruction conditional for each letter after its first.
     conditionals: Words,
     /// The instructions at the top of a block that all take effect at once.

@@ -2,6 +2,7 @@
 //!
 //! In a `with`, `$1` to `$9` stand for the groups of the pattern and `{}` for the symbol.
 
+use super::records::Records;
 use super::{Merge, Rewrite, Words};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -83,6 +84,9 @@ section!(Listing {
     pairs: Option<Pairs>,
     /// Constants that are the address of an instruction after a call.
     returns: Vec<Field>,
+    records: Option<Records>,
+    /// Operands that only the encoding has.
+    unprinted: Vec<Unprinted>,
     /// The first instruction of a function that nothing calls.
     entry: Option<String>,
     /// Applied in such a function, if each of its calls has its constant in `returns`.
@@ -92,6 +96,8 @@ section!(Listing {
 section!(Lines {
     /// Groups: the file's name, its format.
     file: Option<String>,
+    /// Group: the machine that the lines from here on are for, in a listing that may have several.
+    architecture: Option<String>,
     /// Group: the name.
     section: Option<String>,
     /// Groups: the address, the name. Without an address, it starts a section of its own.
@@ -116,6 +122,20 @@ pub struct Access {
     pub pattern: String,
     /// The most that it reads or writes there. Without it, the instruction takes the address.
     pub bytes: Option<u64>,
+}
+
+/// In `with`, `{}` is a field of the encoding in decimal, or `otherwise` if the listing has none.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unprinted {
+    #[serde(rename = "match")]
+    pub pattern: String,
+    pub with: String,
+    /// The field's lowest bit, counted from the end of the encoding as it is printed, and its width.
+    pub bits: (u8, u8),
+    /// The length of a whole encoding.
+    pub bytes: u8,
+    pub otherwise: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
