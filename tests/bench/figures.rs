@@ -11,6 +11,7 @@ mod growth;
 mod history;
 mod measure;
 mod noise;
+mod shapes;
 mod speed;
 mod unknown;
 
@@ -29,8 +30,8 @@ const SECTIONS: [(&str, Section); 9] = [
     ("memory", speed::memory),
     ("history", history::git_log),
     ("diff", speed::diff),
-    ("unrelated", growth::unrelated),
-    ("growth", growth::one_function),
+    ("others", growth::beside_others),
+    ("growth", growth::tenfold),
     ("unknown", unknown::share),
 ];
 

@@ -63,6 +63,28 @@ pub fn seconds<const N: usize>(scratch: &Scratch, rounds: usize, lines: [&[&str]
     })
 }
 
+/// The least processor time of three runs, with that of the command's own children.
+pub fn processor_seconds(scratch: &Scratch, line: &[&str]) -> f64 {
+    let of_children = || {
+        // SAFETY: `rusage` is plain numbers, and `getrusage` only writes to the one that it is given.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+            usage
+        };
+        [usage.ru_utime, usage.ru_stime]
+            .iter()
+            .map(|it| it.tv_sec as f64 + it.tv_usec as f64 / 1e6)
+            .sum::<f64>()
+    };
+    let run = |_| {
+        let before = of_children();
+        run_quietly(scratch.command(line[0]).args(&line[1..]));
+        of_children() - before
+    };
+    (0..3).map(run).fold(f64::INFINITY, f64::min)
+}
+
 /// Searching PATH would be timed with the program, and takes longer for some than for others.
 fn on_path(program: &str) -> std::path::PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
