@@ -45,11 +45,6 @@ pub enum Command {
     /// Check the set-up; exits with 1 if there is a problem
     Status,
     /// Compare the assembly of two revisions, the index or the work tree
-    ///
-    /// The revisions mean what they do to git diff, and the output and exit status are those of
-    /// asmcanon diff. It needs no set-up. It takes assembly, binaries, and the files that have a
-    /// driver of asmcanon or are named outright. It names the other files that changed, and exits
-    /// with 2 if there are only such.
     Diff(git_diff::Revisions),
     /// What `git difftool -t asmcanon` runs
     #[command(hide = true)]

@@ -37,6 +37,14 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
+const EXAMPLES: &str = "Examples:
+  asmcanon diff old.s new.s                      what really changed
+  asmcanon diff --rev HEAD x.c -- gcc -O2        what an edit does to the code
+  asmcanon git install                           the same in git diff and git log -p
+  meld <(asmcanon old.ptx) <(asmcanon new.ptx)   the filter, for any other tool
+
+Exit status: 0, 1 for differences, 2 for trouble.";
+
 /// Make assembly diffable: give registers, labels and temporaries canonical names
 #[derive(Parser)]
 #[command(
@@ -45,9 +53,7 @@ use std::process::ExitCode;
     args_conflicts_with_subcommands = true,
     disable_help_subcommand = true
 )]
-#[command(
-    after_help = "Example:\n  diff <(asmcanon old.ptx) <(asmcanon new.ptx)\n\nExit status: 0, 1 for differences, 2 for trouble."
-)]
+#[command(after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -66,10 +72,6 @@ enum Command {
     /// Say what each function costs: instructions, registers, frame, calls, vectors
     Stat(stat::Arguments),
     /// Run a compiler, and filter its assembly
-    ///
-    /// COMMAND is run as gcc -S, clang -S, nvcc -ptx, rustc --emit asm or glslangValidator -V,
-    /// without a shell and without the flags that write files. If it names no compiler, CC, CXX,
-    /// NVCC or RUSTC does. With cargo build, each crate of the project is shown.
     #[command(after_help = compile::EXAMPLES)]
     Compile(compile::Arguments),
     /// Set git up to show canonical diffs, and compare revisions

@@ -30,20 +30,21 @@ impl RuleFiles {
 
 #[derive(Args, Clone, Default)]
 pub struct Launch {
-    /// Threads per block, for the occupancy of kernels [default: each one's launch bounds]
+    /// Threads per block, for occupancy [default: launch bounds]
     #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..))]
     pub block_size: Option<u32>,
 }
 
 // What is read, and what counts as a difference.
 #[derive(Args, Clone, Default)]
+#[command(next_help_heading = "What is compared")]
 pub struct FilterOptions {
-    /// Read the input as this dialect, such as ptx or x86+intel [default: detected]
+    /// Such as ptx or x86+intel [default: detected]
     #[arg(long, value_name = "NAME")]
     pub dialect: Option<String>,
     #[command(flatten)]
     pub rules: RuleFiles,
-    /// Only these functions, with their data; raw or demangled names, with * and ?
+    /// Only these functions and their data; with * and ?
     #[arg(short, long = "function", value_name = "PATTERN")]
     pub functions: Vec<String>,
     /// Demangle C++ and Rust symbols
@@ -55,7 +56,7 @@ pub struct FilterOptions {
     /// What calls and returns are taken to read; all but careful are lossy
     #[arg(long, value_name = "MODE", default_value = "careful")]
     abi: AbiMode,
-    /// Name stack slots as values are named, and leave out the frame's size; lossy
+    /// Name stack slots, and leave out the frame's size; lossy
     #[arg(long)]
     stack_slots: bool,
     /// Leave out the lines and columns of Rust's panic locations; lossy
@@ -64,26 +65,27 @@ pub struct FilterOptions {
     /// Leave out the alignment of code and data; lossy
     #[arg(long)]
     ignore_alignment: bool,
-    /// Mark each branch of PTX as uniform or divergent
-    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    /// With divergence, mark each branch as uniform or divergent
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', hide_possible_values = true)]
     annotate: Vec<Annotation>,
     #[command(flatten)]
     launch: Launch,
     /// Exit with 2 instead of leaving anything as written
     #[arg(long)]
     pub strict: bool,
-    /// Name the dialect, unknown instructions, functions left as written, and commands run
+    /// Say what was not understood, and which commands are run
     #[arg(short, long)]
     pub verbose: bool,
 }
 
 // How canonical text is laid out.
 #[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Layout")]
 pub struct LayoutOptions {
     /// Write functions in the order of their names
     #[arg(long)]
     sort_functions: bool,
-    /// Write blocks in an order that follows from the branches, whatever the compiler's layout
+    /// Write blocks in an order that follows from the branches
     #[arg(long)]
     sort_blocks: bool,
     /// Keep each line on its number, for blame

@@ -26,10 +26,10 @@ pub struct Presentation {
     /// Print nothing; the exit status tells
     #[arg(short, long, group = "form")]
     pub quiet: bool,
-    /// Show both sides in a viewer: meld, vimdiff, delta, code or any command
+    /// Open a viewer: meld, vimdiff, delta, code or any command
     #[arg(long, group = "form", value_name = "COMMAND")]
     pub tool: Option<String>,
-    /// Exit 1 only if a function meets this, as 'instructions>+5%' or 'frame_bytes>64'; repeatable
+    /// Exit 1 only if a function meets this, such as 'instructions>+5%'
     #[arg(long, value_name = "CONDITION")]
     pub fail_if: Vec<Condition>,
     /// Lines of context around each change
@@ -39,24 +39,24 @@ pub struct Presentation {
     #[arg(long, conflicts_with_all = ["stat", "json", "quiet", "tool"])]
     source: bool,
     /// With --stat, leave out the functions that are the same
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub changed_only: bool,
     /// How many of the worst functions a summary lists
-    #[arg(long, value_name = "N", default_value_t = 10, hide_short_help = true)]
+    #[arg(long, value_name = "N", default_value_t = 10)]
     pub top: usize,
-    /// The width of --side-by-side [default: the terminal's, or COLUMNS, or 130]
-    #[arg(short = 'W', long, value_name = "COLUMNS", hide_short_help = true)]
+    /// The width of --side-by-side [default: the terminal's]
+    #[arg(short = 'W', long, value_name = "COLUMNS")]
     width: Option<u16>,
     /// The most that Markdown may take; 0 for no limit
-    #[arg(long, value_name = "N", default_value = "65536", value_parser = limit_of_size, hide_short_help = true)]
+    #[arg(long, value_name = "N", default_value = "65536", value_parser = limit_of_size)]
     pub max_chars: usize,
     /// Whose names to show
-    #[arg(long, value_name = "WHOSE", default_value = "original", hide_short_help = true)]
+    #[arg(long, value_name = "WHOSE", default_value = "original")]
     names: NameChoice,
     /// When to use colour; auto heeds NO_COLOR
-    #[arg(long, value_name = "WHEN", default_value = "auto", hide_short_help = true)]
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
-    /// Show the code of the second side as it lies, not in the order of the first
+    /// Show the second side as it lies, not in the order of the first
     #[arg(long, conflicts_with = "ignore_order")]
     show_order: bool,
     #[command(flatten)]
@@ -66,10 +66,10 @@ pub struct Presentation {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "What is compared")]
 struct Ignored {
-    /// Take a function for the same if only its blocks and instructions have provably moved
+    /// Take code that has provably only moved for the same
     #[arg(long)]
     ignore_order: bool,
-    /// Take a function or an object under a new symbol for the same; lossy
+    /// Take a renamed function or object for the same; lossy
     #[arg(long)]
     ignore_renames: bool,
     /// Hide spills, reloads and saves, and name stack slots; lossy
