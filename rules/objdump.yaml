@@ -1,5 +1,5 @@
 # The listings of GNU objdump and llvm-objdump. They are turned into assembler text, which is then
-# read in the dialect of its machine. docs/listings.md explains the keys.
+# read in the dialect of its machine. docs/rules.md explains the keys.
 version: 1
 name: objdump
 description: Listings of GNU objdump and llvm-objdump, read in their machine's dialect

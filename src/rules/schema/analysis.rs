@@ -1,4 +1,4 @@
-//! The `analysis` section of a rule file as written. docs/analysis.md is the manual of these keys.
+//! The `analysis` section of a rule file as written. docs/rules.md is the manual of these keys.
 
 use super::resources::{Occupancy, Resources};
 use super::{Merge, Rewrite, Words};

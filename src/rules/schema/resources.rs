@@ -1,4 +1,4 @@
-//! The keys `analysis.resources` and `analysis.occupancy` as written. docs/analysis.md is their
+//! The keys `analysis.resources` and `analysis.occupancy` as written. docs/rules.md is their
 //! manual.
 
 use super::{Merge, Words};
