@@ -1,15 +1,25 @@
 //! The most registers of each class that hold a value at one time.
 
-use crate::flow::{WebId, Webs};
+use crate::flow::{DeadLanes, WebId, Webs};
 use crate::ir::{Cfg, Function};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// By the name of the class. What a callee-saved register holds for the caller does not count.
 pub fn peak_live(function: &Function, cfg: &Cfg) -> Option<BTreeMap<String, u32>> {
     let (dialect, registers) = (function.dialect, &function.dialect.registers);
-    let mut webs =
-        Webs::new(registers, &function.insts, &function.operands, cfg, function.lane_count())
-            .ok()?;
+    // Under masks, the webs of the bare graph are too long and too short at once.
+    if dialect.threads.is_some() {
+        return None;
+    }
+    let mut webs = Webs::new(
+        registers,
+        &function.insts,
+        &function.operands,
+        cfg,
+        function.lane_count(),
+        &DeadLanes::new(),
+    )
+    .ok()?;
     let saved =
         dialect.convention.as_ref().map(|found| found.saved | found.link).unwrap_or_default();
     let callers: BTreeSet<WebId> =

@@ -148,7 +148,7 @@ fn split_into_slots(code: &Code, cfg: &Cfg, cells: &[Cell]) -> Option<StackSlots
         *own = IdRange::new(if own.is_empty() { id } else { own.start }, id.plus(1));
     }
     let lanes = registers.lane_count() as usize + cells.len();
-    let mut webs = Webs::new(registers, &insts, &operands, cfg, lanes).ok()?;
+    let mut webs = Webs::new(registers, &insts, &operands, cfg, lanes, &TiVec::new()).ok()?;
     let web_of: TiVec<OperandId, WebId> = operands.keys().map(|id| webs.of_operand(id)).collect();
     // A web without a store is no slot: its value came from a push, or from somewhere unseen.
     let (mut slot_of, mut count): (TiVec<WebId, Option<SlotId>>, usize) =

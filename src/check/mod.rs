@@ -9,6 +9,7 @@
 //! symbols, and which stack slots are private.
 
 mod text;
+mod threads;
 mod trail;
 mod values;
 
@@ -31,7 +32,12 @@ pub struct Subject<'a> {
 }
 
 pub fn is_equivalent(both: [&Subject; 2]) -> bool {
-    text::is_parallel(both) && (has_equal_registers(both) || values::are_equal(both))
+    let has_equal_values = || match &both[0].function.dialect.threads {
+        Some(rules) => threads::are_equal(both, rules),
+        None => values::are_equal(both),
+    };
+    text::is_parallel(both)
+        && (has_equal_registers(both) || values::are_parallel(both) && has_equal_values())
 }
 
 fn has_equal_registers(both: [&Subject; 2]) -> bool {

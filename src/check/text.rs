@@ -94,7 +94,9 @@ fn is_same_token<'a>(texts: [&Text<'_, 'a>; 2], tokens: [(&'a Token<'a>, bool); 
         // `values` compares these, as operands.
         (TokenKind::Register(_), TokenKind::Register(_))
         | (TokenKind::Virtual(_), TokenKind::Virtual(_)) => true,
-        (TokenKind::Fixed(old), TokenKind::Fixed(new)) => old == new,
+        (TokenKind::Fixed(_), TokenKind::Fixed(_)) | (TokenKind::Tuple(_), _) => {
+            old.kind == new.kind
+        }
         _ if !has_case => old.text.eq_ignore_ascii_case(new.text),
         (TokenKind::Word | TokenKind::Label(_), TokenKind::Word | TokenKind::Label(_)) => {
             is_same_symbol()

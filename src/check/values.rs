@@ -17,6 +17,7 @@
 //! of those registers, and each exit claims that it has been undone.
 
 use super::Subject;
+use super::threads::part;
 use super::trail::{StepId, StretchId, Trail};
 use crate::ids::Id;
 use crate::ir::{Access, Cfg, Control, Inst, InstId, Operand, OperandKind, StackUse};
@@ -74,12 +75,15 @@ struct Prover<'s, 'a> {
     saved: FxHashMap<u32, u32>,
 }
 
+/// Whether each two instructions do the same to registers of the same widths.
+pub fn are_parallel(both: [&Subject; 2]) -> bool {
+    let [old, new] = both.map(|subject| &subject.function.insts);
+    old.len() == new.len() && old.keys().all(|id| is_parallel(both, id))
+}
+
 pub fn are_equal(both: [&Subject; 2]) -> bool {
-    let [old, new] = both.map(|subject| subject.function);
+    let old = both[0].function;
     let Some(cfg) = both[0].cfg.filter(|_| both[1].cfg.is_some()) else { return false };
-    if old.insts.len() != new.insts.len() || !old.insts.keys().all(|id| is_parallel(both, id)) {
-        return false;
-    }
     let trail = Trail::new(old, cfg, |id| callee(both[0], id).is_some());
     let writers = both.map(|subject| writers(subject, &trail));
     let changed = writers.each_ref().map(|writers| changed_by_subroutines(cfg, &trail, writers));
@@ -98,7 +102,6 @@ fn operands<'a>(
     old.iter().zip(new)
 }
 
-/// Whether the two instructions do the same to registers of the same widths.
 fn is_parallel(both: [&Subject; 2], id: InstId) -> bool {
     let [old, new] = both.map(|Subject { function, .. }| {
         let (inst, registers) = (&function.insts[id], &function.dialect.registers);
@@ -135,7 +138,7 @@ fn callee(subject: &Subject, id: InstId) -> Option<Callee> {
 }
 
 fn leaves(inst: &Inst) -> bool {
-    matches!(inst.control, Control::Return | Control::TailCall(_) | Control::Indirect)
+    inst.control.leaves()
 }
 
 fn lanes_of(subject: &Subject, set: LaneSet) -> impl Iterator<Item = u32> + use<> {
@@ -336,15 +339,7 @@ impl Prover<'_, '_> {
     }
 
     fn past_instruction(&mut self, id: InstId, lanes: [u32; 2], need: Need) -> Outcome {
-        // Which operand writes the lane, and which of its lanes that is.
-        let [old, new] = [0, 1].map(|side| {
-            let function = self.both[side].function;
-            let operands = function.operands_of(&function.insts[id]).iter().enumerate();
-            operands.rev().find_map(|(at, operand)| {
-                let part = lanes[side].checked_sub(operand.lane)?;
-                (part < operand.writes.into()).then_some((at, part))
-            })
-        });
+        let [old, new] = [0, 1].map(|side| part(self.both[side].function, id, lanes[side]));
         self.needed.extend(old.map(|(at, _)| (id, at)));
         let inst = self.inst(id);
         let frame = self.convention().map_or(LaneSet::NONE, |convention| convention.frame);

@@ -65,6 +65,7 @@ impl Part {
         }
         (self.rows, self.removed, self.added) = (rows, removed, added);
         (self.moved_blocks, self.moved_instructions, self.moved_slots) = (0, 0, 0);
+        self.moved_hints = 0;
         (self.verdict, self.only) = (Verdict::Changed, Some(Only::Unconfirmed));
         Ok(())
     }

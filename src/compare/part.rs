@@ -3,8 +3,11 @@
 use super::cost::CostChange;
 use crate::analysis::Cost;
 use crate::ir::Span;
+use crate::print::contract;
+use crate::rules::Dialect;
 use crate::syntax::FragmentId;
 use serde::Serialize;
+use std::ops::Range;
 
 /// A function, a data object or the rest of the file, on both sides.
 #[derive(Debug, Default, Serialize)]
@@ -31,6 +34,9 @@ pub struct Part {
     pub moved_instructions: usize,
     /// How many stack slots of the second text are shown at another offset.
     pub moved_slots: usize,
+    /// How many hints for the scheduler, such as AMD's `s_delay_alu`, differ and are left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub moved_hints: usize,
     /// It has a new name, and an earlier part has shown the same change to its own.
     #[serde(skip)]
     pub(crate) is_renamed_alike: bool,
@@ -51,6 +57,10 @@ pub struct Part {
     pub(crate) sources: Vec<(usize, String)>,
     #[serde(skip)]
     pub(crate) first_fragments: [Option<FragmentId>; 2],
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// What a [`Part`] is.
@@ -133,6 +143,26 @@ pub(super) struct Spelled {
     pub names: Vec<Occurrence>,
 }
 
+impl Spelled {
+    /// Writes its lists of registers as tuples. A tuple stands for the first name in it.
+    pub fn with_tuples(mut self, dialect: &Dialect) -> Self {
+        contract(dialect, &mut self.text, 0, |old, length| {
+            let mut is_first = true;
+            self.names.retain_mut(|Occurrence { span, .. }| {
+                let Range { start, end } = span.range();
+                if old.contains(&start) {
+                    *span = Span::new(old.start, old.start + length);
+                    return std::mem::take(&mut is_first);
+                } else if start >= old.end {
+                    *span = Span::new(start + length - old.len(), end + length - old.len());
+                }
+                true
+            });
+        });
+        self
+    }
+}
+
 impl From<Vec<u8>> for Spelled {
     fn from(text: Vec<u8>) -> Self {
         Spelled { text, names: Vec::new() }
@@ -158,6 +188,7 @@ impl Part {
             (self.moved_blocks, "block"),
             (self.moved_instructions, "instruction"),
             (self.moved_slots, "stack slot"),
+            (self.moved_hints, "hint"),
         ];
         let said = counts.iter().filter(|(count, _)| *count > 0);
         let said: Vec<String> = said

@@ -53,7 +53,9 @@ impl Part {
         if names == Names::Canonical {
             let hunks =
                 if matching.hunks.is_empty() { Vec::new() } else { matcher.canonical_hunks() };
-            let text = |side: usize, line: usize| texts[side].text(line).to_vec();
+            let text = |side: usize, line: usize| {
+                Spelled::from(texts[side].text(line).to_vec()).with_tuples(dialect)
+            };
             self.add_rows(&hunks, length, number, |line| text(0, line), text);
         } else {
             let speller = Speller::new(dialect, texts, &matching);

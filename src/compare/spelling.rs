@@ -173,6 +173,10 @@ impl<'a> Speller<'a> {
             names.push(Occurrence { span: Span::new(start, out.len()), entity, role });
         }
         out.extend_from_slice(text.slice(done..end));
-        Spelled { text: out, names }
+        let spelled = Spelled { text: out, names };
+        match text.lines[line].kind {
+            StatementKind::Instruction => spelled.with_tuples(self.dialect),
+            _ => spelled,
+        }
     }
 }

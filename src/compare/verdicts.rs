@@ -109,8 +109,12 @@ fn compare_pairs(
             let candidate = folded.get(&at).or(of_lines.as_ref()).filter(|_| part.lines() > 0);
             if let Some(&Folded { ref texts, moved, .. }) = candidate {
                 let (moved_blocks, moved_instructions) = (moved.blocks, moved.instructions);
-                let mut other =
-                    Part { moved_blocks, moved_instructions, ..Part::outline(sides, pair) };
+                let mut other = Part {
+                    moved_blocks,
+                    moved_instructions,
+                    moved_hints: moved.hints,
+                    ..Part::outline(sides, pair)
+                };
                 other.fill(dialect, texts.each_ref(), own_names, view.names);
                 if other.lines() < part.lines() && other.folded().is_some() {
                     part = other;

@@ -317,7 +317,7 @@ impl<'a, const N: usize> Analysis<'a, N> {
         let exposed = after.exposed | after.counted & counts;
         for operand in operands.iter_mut().filter(|operand| operand.writes > 0) {
             let written = operand.lanes_written();
-            operand.is_exposed = written.meets(exposed);
+            operand.is_exposed |= written.meets(exposed);
             operand.reaches_exit = written.meets(after.reach_exit);
             if written.meets(otherwise) {
                 operand.reads = operand.reads.max(operand.writes);

@@ -4,6 +4,7 @@
 //! that register: for an argument, for a result, and for a write with no purpose that is known
 //! here.
 
+use super::DeadLanes;
 use super::opaque::pin_at_opaque;
 use super::webs::{WebId, Webs};
 use crate::Abi;
@@ -86,12 +87,14 @@ pub fn find_values(
     function: &mut Function,
     cfg: &Cfg,
     fixed: LaneSet,
+    dead: &DeadLanes,
     abi: Abi,
 ) -> Result<Values, Fallback> {
     pin_at_opaque(function)?;
     let function = &*function;
     let (dialect, lanes) = (function.dialect, function.lane_count());
-    let mut webs = Webs::new(&dialect.registers, &function.insts, &function.operands, cfg, lanes)?;
+    let mut webs =
+        Webs::new(&dialect.registers, &function.insts, &function.operands, cfg, lanes, dead)?;
     let mut of_web: TiVec<WebId, Option<ValueId>> = filled(None, webs.bound());
     let (mut all, of_operand) = gather(function, &mut webs, &mut of_web);
     note_first_writes(function, &webs, &of_operand, &mut all);
@@ -204,6 +207,7 @@ fn note_first_writes(
         if operand.token.is_none() {
             value.implied_at.get_or_insert(inst);
         } else if operand.reads == 0
+            || operand.kind == OperandKind::Masked
             || operand.register.is_none()
             || function.insts[inst].condition.is_some()
         {
@@ -251,6 +255,8 @@ fn pin_by_convention<const N: usize>(
         });
         fixed |= value.lane_set().when(is_constant);
     }
+    // A GPU's code is full of results that nothing reads: carries, saved masks, the rest of a load.
+    let names_unused = function.dialect.threads.is_some();
     let mut pinned = LaneSet::<N>::NONE;
     for value in all.iter_mut() {
         let is_in_saved_register = value.lane_set().meets(saved);
@@ -262,8 +268,8 @@ fn pin_by_convention<const N: usize>(
                 // value with no known purpose may have one that the rules do not know.
                 false => {
                     value.defined_at.is_none() && value.implied_at.is_some()
-                        || !value.is_used
-                        || value.reads == 0 && !is_in_saved_register
+                        || !value.is_used && !names_unused
+                        || value.is_used && value.reads == 0 && !is_in_saved_register
                 }
             };
         pinned |= value.lane_set().when(value.is_pinned);

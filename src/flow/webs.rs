@@ -16,6 +16,7 @@
 //! same walks give the segments in which each web is live. They step over the call of a subroutine
 //! that leaves the lane alone, or what is live across its different calls would all be one web.
 
+use super::DeadLanes;
 use crate::ids::{Id, IdRange, filled, ids};
 use crate::ir::Subroutine;
 use crate::ir::{BlockId, Cfg, Fallback, Inst, InstId, Operand, OperandId, OperandKind, Span};
@@ -68,12 +69,14 @@ impl Occurrences {
 }
 
 impl Webs {
+    /// No web leads on from the end of a block in one of its `dead` lanes.
     pub fn new(
         registers: &Registers,
         insts: &TiSlice<InstId, Inst>,
         operands: &TiSlice<OperandId, Operand>,
         cfg: &Cfg,
         lanes: usize,
+        dead: &DeadLanes,
     ) -> Result<Self, Fallback> {
         let mut webs = Webs {
             parents: (0..operands.len() + lanes).map(WebId::from).collect(),
@@ -93,7 +96,13 @@ impl Webs {
             written
         };
         let written: Vec<FixedBitSet> = cfg.subroutines.iter().map(written_by).collect();
-        webs.join_across_blocks(cfg, &occurrences, &written, MAX_EXTRA_WORK + 20 * insts.len())?;
+        webs.join_across_blocks(
+            cfg,
+            &occurrences,
+            dead,
+            &written,
+            MAX_EXTRA_WORK + 20 * insts.len(),
+        )?;
         Ok(webs)
     }
 
@@ -208,6 +217,7 @@ impl Webs {
         &mut self,
         cfg: &Cfg,
         occurrences: &Occurrences,
+        dead: &DeadLanes,
         written: &[FixedBitSet],
         mut budget: usize,
     ) -> Result<(), Fallback> {
@@ -240,6 +250,9 @@ impl Webs {
                         Some(at) if !written[at][lane as usize] => BlockId::from(block.index() - 1),
                         _ => before,
                     };
+                    if dead.get(before).is_some_and(|dead| dead.has(lane)) {
+                        continue;
+                    }
                     let insts = cfg.blocks[before].insts;
                     match live_out[before] {
                         Some((other, segment)) if other == lane => {

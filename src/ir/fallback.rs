@@ -42,6 +42,12 @@ pub enum Fallback {
     MissingTable,
     #[error("too many of its values are live through too many blocks")]
     TooLarge,
+    #[error("a tuple of registers is not understood")]
+    UnreadTuple,
+    #[error("it reaches registers by an index")]
+    IndexedRegisters,
+    #[error("its masks of threads are too intricate to follow")]
+    IntricateMasks,
 
     #[error("it runs on into the definition of a type")]
     RunsIntoType,

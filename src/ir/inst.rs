@@ -35,6 +35,8 @@ pub enum OperandKind {
     Pinned,
     /// A source whose value does not matter, as in `xor %eax, %eax`. It takes the result's name.
     Undef,
+    /// A write that counts as a read too, but only since the threads that do not run keep their value.
+    Masked,
     /// A callee-saved register as the function leaves, which must hold the caller's value.
     Restore,
 }
@@ -107,6 +109,11 @@ impl Control {
 
     pub fn is_call(self) -> bool {
         matches!(self, Control::Call(_))
+    }
+
+    /// Whether the function may return here, or have another do so.
+    pub fn leaves(self) -> bool {
+        matches!(self, Control::Return | Control::TailCall(_) | Control::Indirect)
     }
 
     /// The label of a direct jump or branch, or of a subroutine.

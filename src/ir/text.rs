@@ -35,6 +35,8 @@ pub enum TokenKind {
     /// It is spelled like this register, in a place where a symbol is more likely.
     Ambiguous(RegisterId),
     Virtual(VirtualId),
+    /// It has no text, and says that the register before it is the first of so many, as in `v[2:5]`.
+    Tuple(u8),
     /// What follows a register from its dot on, as in `v0.4s`.
     Suffix,
     /// A label of this function.

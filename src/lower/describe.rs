@@ -28,6 +28,17 @@ pub struct Shape<'t> {
     pub head: usize,
 }
 
+impl Shape<'_> {
+    /// How many registers the token at `offset` stands for: those of its tuple, or else `group`.
+    fn members(&self, offset: usize, group: u8) -> u8 {
+        if let Some(&TokenKind::Tuple(members)) = self.kinds.get(offset + 1) {
+            members
+        } else {
+            group
+        }
+    }
+}
+
 /// A question about an instruction that its shape cannot answer. A range stands for a field.
 #[derive(Clone)]
 pub enum Predicate<'r> {
@@ -175,7 +186,8 @@ impl<'s, 'r> Builder<'s, 'r> {
     fn unknown(mut self) -> Form<'r> {
         let guards = self.form.operands.len();
         for offset in self.shape.head + 1..self.shape.kinds.len() {
-            self.add_token(offset, 0, Role::ReadWrite);
+            let members = 0..self.shape.members(offset, 1);
+            members.for_each(|member| self.add_token(offset, member, Role::ReadWrite));
         }
         if self.dialect.registers.lane_count() > 0 {
             self.form.operands[guards..]
@@ -231,7 +243,7 @@ impl<'s, 'r> Builder<'s, 'r> {
         for offset in field.tokens {
             nesting.advance(kinds[offset], syntax);
             let (members, is_element) = match kinds[offset] {
-                TokenKind::Register(_) => (group, false),
+                TokenKind::Register(_) => (self.shape.members(offset, group), false),
                 TokenKind::Virtual(_) => (1, kinds.get(offset + 1) == Some(&TokenKind::Suffix)),
                 TokenKind::Fixed(_) | TokenKind::Ambiguous(_) => (1, false),
                 _ => continue,
@@ -251,12 +263,13 @@ impl<'s, 'r> Builder<'s, 'r> {
     /// passed to other code, not as read, so the writes that reach them are only exposed.
     fn add_passed(&mut self, position: usize) {
         for offset in self.form.fields[position].tokens.clone() {
-            self.add_token(offset, 0, Role::Read);
-            if let (TokenKind::Register(_) | TokenKind::Ambiguous(_), Some(operand)) =
-                (self.shape.kinds[offset], self.form.operands.last_mut())
-            {
-                (operand.passes, operand.reads, operand.kind) =
-                    (operand.reads, 0, OperandKind::Pinned);
+            let (first, members) = (self.form.operands.len(), 0..self.shape.members(offset, 1));
+            members.for_each(|member| self.add_token(offset, member, Role::Read));
+            if let TokenKind::Register(_) | TokenKind::Ambiguous(_) = self.shape.kinds[offset] {
+                for operand in &mut self.form.operands[first..] {
+                    (operand.passes, operand.reads, operand.kind) =
+                        (operand.reads, 0, OperandKind::Pinned);
+                }
             }
         }
     }

@@ -143,6 +143,7 @@ fn rare_code(dialect: &Dialect, kind: TokenKind) -> u16 {
         TokenKind::Number => (5, 0),
         TokenKind::Suffix => (6, 0),
         TokenKind::Comment => (7, 0),
+        TokenKind::Tuple(members) => (10, members.into()),
         _ => (8, 0),
     };
     tag << 12 | payload as u16

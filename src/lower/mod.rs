@@ -11,6 +11,7 @@ mod describe;
 mod fields;
 mod forms;
 mod stack;
+mod threads;
 
 use crate::ids::{Id, filled};
 use crate::ir::{Control, Fallback, Function, Inst, InstId, LabelId, Operand, OperandId};
@@ -70,6 +71,9 @@ pub fn lower<'a>(function: &mut Function<'a>, forms: &'a Forms, is_closed: bool)
     }
     (function.insts, function.operands) = (insts, operands);
     function.fallback = function.fallback.or(result.err()).or(fallback);
+    if let Some(rules) = &function.dialect.threads {
+        threads::finish(function, rules);
+    }
     if cfg!(debug_assertions) {
         verify_function(function);
     }

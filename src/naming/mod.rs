@@ -19,6 +19,7 @@ mod slots;
 pub mod ssa;
 mod stem;
 mod symbols;
+mod tuples;
 mod values;
 mod words;
 

@@ -17,6 +17,7 @@
 use super::Words;
 use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
+use super::tuples::Members;
 use crate::flow::{Value, ValueId, Values};
 use crate::ids::filled;
 use crate::ir::{Function, Inst, OperandId, Token, TokenKind};
@@ -56,7 +57,12 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
     let namer = Namer { words, function: words.function, values };
     let mut names: TiVec<ValueId, Name> = filled(Name::new(), values.all.len());
     let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
+    let members =
+        words.function.dialect.tuples.is_some().then(|| Members::new(words.function, values));
     for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {
+        if members.as_ref().is_some_and(|members| members.follows(id)) {
+            continue;
+        }
         spelled.clear();
         namer.spell_stem(value, &mut spelled);
         spelled.extend((spelled == SAVED && !value.is_saved).then_some(b'v'));
@@ -80,8 +86,15 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
         if unique || values.all[group[0].value].is_saved {
             group.iter().zip(0..).for_each(|(&turn, slot)| assign(turn, slot));
         } else {
-            slots.allot(group, |turn| values.name_range(turn.value), assign);
+            let live = |turn: Turn| match &members {
+                Some(members) => &members.segments[turn.value],
+                None => values.name_range(turn.value),
+            };
+            slots.allot(group, live, assign);
         }
+    }
+    if let Some(members) = members {
+        members.complete(&mut names);
     }
     if cfg!(debug_assertions) {
         namer.verify(&names);

@@ -5,6 +5,7 @@
 //! `write` joins the results.
 
 mod confirm;
+mod counts;
 pub(crate) mod examples;
 mod module;
 mod optional;

@@ -1,10 +1,12 @@
 //! The passes over one fragment, from its text to its canonical text.
 
+use super::counts::mark_counts;
 use super::report::Findings;
 use super::rewrite::{apply_rewrites, rewritten};
 use super::{Module, optional};
 use crate::flow::{
-    Overwrites, Reference, Values, apply_convention, borrowed_lanes, build_cfg, find_values,
+    DeadLanes, Overwrites, Reference, Values, apply_convention, apply_masks, borrowed_lanes,
+    build_cfg, find_values,
 };
 use crate::ir::{Cfg, Control, Fallback, Function, Label, Target};
 use crate::lower::{Forms, lower};
@@ -47,6 +49,7 @@ impl Module<'_> {
             function.apply(edits);
             lower(&mut function, forms, fragment.closed);
         }
+        mark_counts(&mut function);
         let cfg = self.cfg(&mut function);
         let slots = self.slots(&function, cfg.as_ref().ok(), plan.filter(|_| edits.is_none()));
         let mut values = cfg
@@ -94,13 +97,14 @@ impl Module<'_> {
         text: &'a Source,
         plan: Option<&Plan>,
     ) -> (Function<'a>, bool) {
+        let parsed = || parse(self.dialect, self.options.keep, fragment, text);
         let as_written = || {
-            let mut function = parse(self.dialect, self.options.keep, fragment, text);
+            let mut function = parsed();
             lower(&mut function, forms, fragment.closed);
             function
         };
         let reordered = (plan.is_some() || self.options.sort_blocks)
-            .then(|| self.reorder(forms, fragment, as_written(), plan));
+            .then(|| self.reorder(forms, fragment, parsed(), plan));
         reordered.flatten().map_or_else(|| (as_written(), false), |function| (function, true))
     }
 
@@ -128,15 +132,20 @@ impl Module<'_> {
         cfg: &Cfg,
     ) -> Result<(Values, Overwrites), Fallback> {
         let (mut overwrites, mut fixed) = (Overwrites::new(), LaneSet::NONE);
+        let dead = match &self.dialect.threads {
+            Some(rules) => apply_masks(function, cfg, rules)?,
+            None => DeadLanes::new(),
+        };
         if let Some(convention) = &self.dialect.convention {
             let (callees, key) = (&self.survey.callees, function_key(&fragment.name));
             let results = convention.unknown.results | callees.extra_results(Target::Symbol(key));
             overwrites = apply_convention(function, cfg, convention, callees, results);
             let is_trusted = !fragment.name.is_empty() && callees.is_trusted(Target::Symbol(key));
             fixed = borrowed_lanes(function, cfg, convention, &fragment.name)
+                | convention.pinned
                 | convention.saved.when(!is_trusted)
                 | convention.variant_saved.when(self.layout.variants.contains(&key));
         }
-        Ok((find_values(function, cfg, fixed, self.options.abi)?, overwrites))
+        Ok((find_values(function, cfg, fixed, &dead, self.options.abi)?, overwrites))
     }
 }

@@ -1,19 +1,49 @@
 //! The pass that moves blocks and instructions, and has the result checked.
 
 use super::Module;
+use super::rewrite::rewritten;
 use crate::flow::Reference;
 use crate::ir::{Cfg, Function};
 use crate::lower::{Forms, lower};
-use crate::reorder::{Behaviour, Plan, Runs, Slot, arrange, canonical_order, effects, runs, slots};
-use crate::syntax::Fragment;
+use crate::reorder::{
+    Behaviour, Plan, Runs, Slot, arrange, canonical_order, effects, remove_hints, runs, slots,
+};
+use crate::syntax::{Fragment, FragmentId, parse};
+use crate::{Keep, Result};
 
 impl Module<'_> {
     /// What can be moved in a function. `None` if nothing can.
-    pub fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
+    fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
         let symbols = &self.survey.symbols;
         runs(function, cfg, &self.survey.callees, |label| {
             symbols.get(label).is_some_and(|one| one.reference == Reference::FromRecords)
         })
+    }
+
+    /// What `work` makes of each function in `chosen` in which something can move. It gets the
+    /// function without its hints, and their hashes.
+    pub fn each_movable<T: Send>(
+        &self,
+        chosen: &[FragmentId],
+        work: impl Fn(&Function, &Cfg, &Runs, Vec<u64>) -> T + Sync,
+    ) -> Result<Vec<Option<T>>> {
+        let mut results = Vec::with_capacity(chosen.len());
+        self.workers.each(
+            self.layout.some(chosen),
+            |forms, fragment, text| {
+                let text = rewritten(self.dialect, text);
+                let mut function = parse(self.dialect, Keep::default(), fragment, &text);
+                let hints = remove_hints(&mut function);
+                lower(&mut function, forms, fragment.closed);
+                let cfg = self.cfg(&mut function).ok()?;
+                Some(work(&function, &cfg, &self.runs(&function, &cfg)?, hints))
+            },
+            |_, result| {
+                results.push(result);
+                Ok(())
+            },
+        )?;
+        Ok(results)
     }
 
     /// The stack slots that `plan` counts as values.
@@ -31,8 +61,8 @@ impl Module<'_> {
         found
     }
 
-    /// `function` in the order of `plan`, or without one in its canonical order. `None` unless it then
-    /// provably does what it did.
+    /// A parsed `function`, lowered without its hints and in the order of `plan`, or without one in its
+    /// canonical order. `None` unless it then provably does what it did.
     pub(super) fn reorder<'a>(
         &self,
         forms: &'a Forms,
@@ -40,6 +70,8 @@ impl Module<'_> {
         mut function: Function<'a>,
         plan: Option<&Plan>,
     ) -> Option<Function<'a>> {
+        remove_hints(&mut function);
+        lower(&mut function, forms, fragment.closed);
         let cfg = self.cfg(&mut function).ok()?;
         let runs = self.runs(&function, &cfg)?;
         let canonical = plan.is_none().then(|| canonical_order(&function, &runs.all)).flatten();

@@ -7,6 +7,7 @@ mod sections;
 mod spacing;
 mod ssa;
 mod statement;
+mod tuples;
 
 use crate::Options;
 use crate::flow::{Overwrites, ValueId, Values};
@@ -21,6 +22,7 @@ use crate::syntax::{Fragment, Layout};
 pub use entities::{Entity, EntityKind, add_slots, entities};
 pub use layout::{explain, keep_lines};
 pub use ssa::print_ssa;
+pub use tuples::contract;
 use typed_index_collections::TiVec;
 
 ids!(u32:

@@ -1,12 +1,12 @@
 //! Writes one statement: its tokens under their new names, evenly spaced.
 
 use super::spacing::Spacing;
-use super::{EntityId, Mark, Mention, NamedValues, Printer};
+use super::{EntityId, Mark, Mention, NamedValues, Printer, contract};
 use crate::flow::{Value, ValueId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
-    LabelId, Operand, OperandId, Space, Span, Statement, StatementId, StatementKind, Token,
-    TokenId, TokenKind,
+    Function, LabelId, Operand, OperandId, Space, Span, Statement, StatementId, StatementKind,
+    Token, TokenId, TokenKind,
 };
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
@@ -36,8 +36,9 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     pub(super) fn statement(&mut self, id: StatementId, statement: &Statement) {
         let (function, syntax) = (self.function, &self.function.dialect.syntax);
-        let is_outer =
-            syntax.blocks && statement.scope <= u32::from(function.source(statement) == b"{");
+        let is_outer = syntax.blocks
+            && statement.scope <= u32::from(function.source(statement) == b"{")
+            || self.named.fragment.is_document;
         let is_trailing =
             statement.kind == StatementKind::Comment && self.source_line == statement.line;
         if is_trailing && self.out.lines.pop().is_some() {
@@ -81,6 +82,10 @@ impl<'a> Printer<'a> {
         }
         if statement.kind == StatementKind::Label {
             self.push(b":");
+        }
+        // A comparison changes the names first.
+        if function.dialect.tuples.is_some() && statement.inst.is_some() && !self.with_mentions {
+            contract(function.dialect, &mut self.out.text, start, |_, _| {});
         }
         let note = self.out.text.len();
         if let (Some(inst), Some(registers)) = (statement.inst, &self.named.registers) {
@@ -323,18 +328,29 @@ impl<'a> Printer<'a> {
     fn register_token(&mut self, at: TokenId, token: &Token) {
         let (function, first) = (self.function, self.operand_of.get(at).copied().flatten());
         match (first, &self.named.registers, token.register()) {
-            (Some(mut id), Some(registers), _) => {
-                self.operand(registers, id);
-                // The token may stand for a group, whose members are all shown.
-                while function.operands.get(id.plus(1)).is_some_and(|next| next.token == Some(at)) {
-                    id = id.plus(1);
-                    self.push(function.dialect.syntax.group_sign.as_bytes());
-                    self.operand(registers, id);
+            (Some(id), Some(registers), _) => {
+                match function.operands.get(id.plus(1)).is_some_and(|next| next.token == Some(at)) {
+                    true => self.group(registers, id, at),
+                    false => self.operand(registers, id),
                 }
             }
             (_, _, Some(register)) if token.text.is_empty() => self.register(register),
             _ => self.push(token.text),
         }
+    }
+
+    /// All the registers that the token `at` stands for. Those of a tuple stand in brackets.
+    #[inline(never)]
+    fn group(&mut self, registers: &NamedValues, first: OperandId, at: TokenId) {
+        let Function { dialect, operands, .. } = self.function;
+        self.out.text.extend(dialect.tuples.as_ref().map(|_| b'['));
+        self.operand(registers, first);
+        let later = IdRange::new(first.plus(1), operands.next_key()).zip(operands);
+        for (id, _) in later.take_while(|(_, operand)| operand.token == Some(at)) {
+            self.push(dialect.syntax.group_sign.as_bytes());
+            self.operand(registers, id);
+        }
+        self.out.text.extend(dialect.tuples.as_ref().map(|_| b']'));
     }
 
     fn register(&mut self, id: RegisterId) {

@@ -8,7 +8,7 @@
 //! An instruction is a *barrier*, which nothing passes, unless the rules say all that it does.
 
 use super::units::{Ties, ties};
-use crate::flow::{Callees, backwards, update};
+use crate::flow::{Callees, backwards, in_flight, update};
 use crate::ids::{Id, filled};
 use crate::ir::{
     BlockId, Cfg, Control, Field, Function, Inst, InstId, Statement, StatementKind, Target,
@@ -69,6 +69,7 @@ pub fn effects(function: &Function, cfg: &Cfg, callees: &Callees) -> TiVec<InstI
     let mut all: TiVec<InstId, Effects> =
         function.insts.iter().map(|inst| of_inst(function, inst, callees, &ties)).collect();
     add_calls(function, cfg, callees, &mut all);
+    add_threads(function, cfg, &mut all);
     find_live_flags(cfg, &mut all);
     // To set the stack pointer frees or claims memory, which matters if a pointer can reach that.
     let is_frame_private = super::stack::add_frame(function, cfg, &mut all);
@@ -130,6 +131,23 @@ fn add_calls(
                 effects.reads.extend(&touched);
                 effects.writes.extend(&touched);
             }
+        }
+    }
+}
+
+/// Any instruction may depend on the mask, which is a fixed register. A wait is where the loads in
+/// flight may write their results.
+fn add_threads(function: &Function, cfg: &Cfg, all: &mut TiSlice<InstId, Effects>) {
+    let Some(rules) = &function.dialect.threads else { return };
+    let in_flight = in_flight(function, cfg, rules);
+    for ((effects, inst), lanes) in all.iter_mut().zip(&function.insts).zip(in_flight) {
+        let Some(statement) = function.statement_of(inst).filter(|_| !effects.is_barrier) else {
+            continue;
+        };
+        effects.reads.push(Resource::Fixed);
+        if function.dialect.effects.of(function.head(statement)).is_some_and(|rule| rule.waits) {
+            effects.reads.extend(lanes.iter().map(Resource::Lane));
+            effects.writes.extend(lanes.iter().map(Resource::Lane));
         }
     }
 }

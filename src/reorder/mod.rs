@@ -19,6 +19,7 @@
 mod arrange;
 mod check;
 mod effects;
+mod hints;
 mod runs;
 mod slots;
 mod sort;
@@ -29,6 +30,7 @@ use crate::ids::ids;
 pub use arrange::arrange;
 pub use check::Behaviour;
 pub use effects::{Effects, Resource, effects};
+pub use hints::remove_hints;
 pub use runs::{Run, Runs, runs};
 pub use slots::{Slot, slots};
 pub use sort::canonical_order;

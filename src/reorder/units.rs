@@ -19,7 +19,8 @@ pub fn ties(function: &Function) -> Ties {
     let (mut first, mut conditional, mut is_after_position) = (StatementId::from(0), 0usize, false);
     for (id, statement) in function.statements.iter_enumerated().filter(|(_, one)| one.has_effect())
     {
-        if conditional > 0 || is_after_position && statement.inst.is_some() {
+        let is_paired = statement.inst.is_some_and(|inst| function.is_second_of_pair(inst));
+        if conditional > 0 || is_paired || is_after_position && statement.inst.is_some() {
             ties[id] = Some(first);
         } else {
             first = id;

@@ -8,10 +8,12 @@ use super::effects::Effects;
 use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
+use super::kernels::{Count, Tuples};
 use super::pattern::{Hints, Pattern};
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, Declared, NamedBy, RuleFile};
 use super::ssa::Ssa;
+use super::threads::Threads;
 use crate::bytes::ByteSet;
 
 pub struct Dialect {
@@ -21,6 +23,10 @@ pub struct Dialect {
     pub registers: Registers,
     /// Fixed names, each with the registers that it may stand for.
     pub stand_ins: Vec<(RegisterId, Vec<RegisterId>)>,
+    pub tuples: Option<Tuples>,
+    pub threads: Option<Threads>,
+    pub counts: Vec<Count>,
+    pub document: Option<schema::kernels::Document>,
     pub declared: Option<Declared>,
     pub convention: Option<Convention>,
     pub instructions: Instructions,
@@ -157,10 +163,15 @@ impl Dialect {
             let own = registers.find(name.as_bytes());
             Ok((own.ok_or_else(|| Flaw::new(name, "no such register"))?, registers.list(meant)?))
         };
+        let counts = file.counts.iter().map(|count| Count::compile(count, &registers));
         Ok(Dialect {
             stand_ins: file.stand_ins.iter().map(stand_in).collect::<Result<_, Flaw>>()?,
             name,
             syntax: Syntax::compile(&file.syntax)?,
+            tuples: file.tuples.as_ref().map(|it| Tuples::compile(it, &registers)).transpose()?,
+            threads: Threads::compile(file, &registers)?,
+            counts: counts.collect::<Result<_, _>>()?,
+            document: file.document.clone(),
             declared: file.declared.clone(),
             convention: Convention::compile(file, &registers)?,
             instructions,
@@ -222,6 +233,7 @@ impl Dialect {
             .chain(self.rewrites.iter().chain(&self.facts.alignment).map(|(pattern, _)| pattern))
             .chain(self.ssa.iter().flat_map(Ssa::patterns))
             .chain(&self.effects.unless)
+            .chain(self.threads.iter().flat_map(Threads::patterns))
             .chain(self.facts.recorded().patterns())
             .try_for_each(Pattern::check)
     }

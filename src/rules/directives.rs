@@ -57,6 +57,7 @@ pub struct Directive {
     pub one_line: bool,
     pub is_uncommented: bool,
     pub handler_data: bool,
+    pub opens_document: bool,
 }
 
 #[derive(Debug, Default)]
@@ -134,6 +135,9 @@ impl Directives {
         }
         if let Some(declared) = &file.declared {
             table.mark(&declared.directive, |d| d.optional = Some(Optional::Counts));
+        }
+        if let Some(document) = &file.document {
+            table.mark(&document.start, |d| d.opens_document = true);
         }
         table.ignore_case = file.syntax.ignore_case.unwrap_or(false);
         table

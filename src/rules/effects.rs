@@ -24,6 +24,7 @@ pub struct Tables {
     pub constants: Globs,
     pub conditionals: Globs,
     pub phis: Globs,
+    pub hints: Globs,
     /// The names of the spaces of memory, sorted.
     pub spaces: Vec<String>,
     names: Vec<Globs>,
@@ -65,6 +66,7 @@ impl Effects {
                 constants: Globs::new(&self.written.constants),
                 conditionals: Globs::new(conditionals),
                 phis: Globs::new(phis),
+                hints: Globs::new(&self.written.hints),
                 spaces,
                 names: instructions.iter().map(names).collect(),
             }

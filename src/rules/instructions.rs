@@ -159,12 +159,17 @@ pub struct Instructions {
     set_names: Vec<String>,
     /// Hashes of the names with their entries, in a few lists: sorting them would slow the start.
     by_name: [Vec<(u64, u32)>; NAME_LISTS],
+    /// The entries that have globs.
+    by_glob: Vec<(Globs, u32)>,
     suffixes: Vec<SuffixSet>,
+    /// Parts of a mnemonic that stay out of its `<operation>`.
+    keywords: String,
 }
 
 impl Instructions {
     pub fn compile(file: &mut RuleFile) -> Self {
-        let mut table = Instructions::default();
+        let keywords = file.syntax.keywords.clone();
+        let mut table = Instructions { keywords, ..Instructions::default() };
         for (name, set) in &file.suffixes {
             table.set_names.push(name.clone());
             let places = set.words.split_whitespace().zip(0..=u8::MAX);
@@ -180,6 +185,9 @@ impl Instructions {
             for key in written.names.split_ascii_whitespace().map(|name| hash(name.as_bytes())) {
                 table.by_name[key as usize % NAME_LISTS].push((key, index));
             }
+            if !written.globs.is_empty() {
+                table.by_glob.push((Globs::new(&written.globs), index));
+            }
             table.entries.push((written, OnceLock::new()));
         }
         table
@@ -191,7 +199,7 @@ impl Instructions {
         self.entries.iter().try_for_each(|entry| check(entry).map(drop))
     }
 
-    /// Every reading of `mnemonic`, the one with the longest name first.
+    /// Every reading of `mnemonic`: the one with the longest name first, and those of globs last.
     pub fn opcodes(&self, registers: &Registers, mnemonic: &[u8]) -> Vec<Opcode<'_>> {
         if mnemonic.len() > MAX_MNEMONIC_BYTES {
             return Vec::new();
@@ -200,9 +208,12 @@ impl Instructions {
         let (word, qualifiers) = mnemonic.split_at(dot.map_or(mnemonic.len(), |at| at + 1));
         let qualifiers: Vec<&[u8]> = qualifiers.split(|&byte| byte == b'.').skip(1).collect();
         let mut opcodes = Vec::new();
-        for length in (1..=word.len().min(32)).rev() {
+        let lengths = (1..=word.len().min(32)).rev();
+        let named = lengths.flat_map(|end| self.named(&word[..end]).map(move |index| (index, end)));
+        let globbed = self.by_glob.iter().filter(|(globs, _)| globs.matches(word));
+        for (index, length) in named.chain(globbed.map(|&(_, index)| (index, word.len()))) {
             let (name, suffixes) = word.split_at(length);
-            for entry in self.named(registers, name) {
+            if let Some(entry) = self.entry(registers, index) {
                 let sets_flags = entry.is(Trait::SetsFlags);
                 let Some(group) = entry.group(mnemonic) else { continue };
                 let (condition, stem, idiom_stem) = Default::default();
@@ -213,6 +224,7 @@ impl Instructions {
                     let written = match entry.stem.as_deref() {
                         None => name,
                         Some("<suffix>") => suffixes,
+                        Some("<operation>") => &self.operation(name),
                         Some("<qualifier>") => qualifiers.first().unwrap_or(&name),
                         Some(stem) => stem.as_bytes(),
                     };
@@ -226,15 +238,26 @@ impl Instructions {
         opcodes
     }
 
-    fn named<'s>(&'s self, registers: &Registers, name: &[u8]) -> impl Iterator<Item = &'s Entry> {
+    fn named(&self, name: &[u8]) -> impl Iterator<Item = u32> + use<'_> {
         let key = hash(name);
         let found = self.by_name[key as usize % NAME_LISTS].iter();
-        found.filter(move |&&(other, _)| other == key).filter_map(|&(_, index)| {
-            let (written, entry) = &self.entries[index as usize];
-            // `check` has refused any file with a flaw.
-            let compile = || compile_entry(written, &self.set_names, registers).ok().map(Box::new);
-            entry.get_or_init(compile).as_deref()
-        })
+        found.filter(move |&&(other, _)| other == key).map(|&(_, index)| index)
+    }
+
+    fn entry(&self, registers: &Registers, index: u32) -> Option<&Entry> {
+        let (written, entry) = &self.entries[index as usize];
+        // `check` has refused any file with a flaw.
+        let compile = || compile_entry(written, &self.set_names, registers).ok().map(Box::new);
+        entry.get_or_init(compile).as_deref()
+    }
+
+    /// `lshl_add` for `v_lshl_add_u32`: the parts that are no keywords, up to a later one with a digit.
+    fn operation(&self, name: &[u8]) -> Vec<u8> {
+        let is_keyword = |part: &[u8]| self.keywords.split(' ').any(|word| word.as_bytes() == part);
+        let mut parts = name.split(|&byte| byte == b'_').filter(|part| !is_keyword(part));
+        let first = parts.next();
+        let later = parts.take_while(|part| !part.iter().any(u8::is_ascii_digit));
+        first.into_iter().chain(later).collect::<Vec<_>>().join(&b'_')
     }
 
     /// Whether `text` is at most one word from each of `sets`, in order.

@@ -8,6 +8,7 @@ pub(crate) mod effects;
 pub(crate) mod facts;
 pub(crate) mod glob;
 pub(crate) mod instructions;
+pub(crate) mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod listing;
 pub(crate) mod numbers;
@@ -16,6 +17,7 @@ pub(crate) mod records;
 pub(crate) mod registers;
 pub(crate) mod schema;
 pub(crate) mod ssa;
+pub(crate) mod threads;
 mod trie;
 mod yaml;
 

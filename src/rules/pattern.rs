@@ -59,6 +59,14 @@ impl Pattern {
         }
     }
 
+    /// Whether `find` would give a match.
+    pub fn matches(&self, text: &[u8]) -> bool {
+        match self.engine() {
+            Ok(Engine::Plain(regex)) => self.hint.find(text).is_some() && regex.is_match(text),
+            _ => self.find(text, 0).is_some(),
+        }
+    }
+
     fn engine(&self) -> &Result<Engine, String> {
         self.engine.get_or_init(|| {
             let written = &self.written;

@@ -61,12 +61,16 @@ macro_rules! section {
 // The path holds for the build script too.
 #[path = "schema/analysis.rs"]
 pub mod analysis;
+#[path = "schema/kernels.rs"]
+pub mod kernels;
 #[path = "schema/listing.rs"]
 pub mod listing;
 #[path = "schema/records.rs"]
 pub mod records;
 #[path = "schema/resources.rs"]
 pub mod resources;
+#[path = "schema/threads.rs"]
+pub mod threads;
 
 section!(RuleFile {
     version: Option<u32>,
@@ -79,6 +83,10 @@ section!(RuleFile {
     fixed: Words,
     /// Fixed names that each stand for some of a list of registers, and do not say for which.
     stand_ins: BTreeMap<String, Words>,
+    tuples: Option<kernels::Tuples>,
+    threads: threads::Threads,
+    counts: Vec<kernels::Count>,
+    document: Option<kernels::Document>,
     branches: Branches,
     effects: Effects,
     declared: Option<Declared>,
@@ -221,6 +229,8 @@ section!(Convention {
     variant_saved: Option<Words>,
     /// The platform may read these at any call or return.
     reserved: Option<Words>,
+    /// Their values always keep them.
+    pinned: Option<Words>,
     /// Overwritten on the way to any callee.
     linker: Option<Words>,
     link: Option<Words>,
@@ -261,7 +271,11 @@ pub enum SuffixEffect {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Instruction {
+    #[serde(default)]
     pub names: Words,
+    /// Whole mnemonics, with `*` and `#`. They are tried after all `names`.
+    #[serde(default)]
+    pub globs: Words,
     #[serde(default)]
     pub suffixes: Words,
     /// The entry applies only if the mnemonic has one of these dotted qualifiers.
@@ -329,6 +343,8 @@ pub enum Trait {
     NamedAsSource,
     /// It ends the meaning of the condition that it may have itself.
     SetsFlags,
+    /// Two of these on one line run at once: both read before either writes.
+    Paired,
 }
 
 section!(Directives {
@@ -552,6 +568,8 @@ section!(Effects {
     spellings: Vec<Rewrite>,
     /// Each makes one more instruction conditional for each letter after its first.
     conditionals: Words,
+    /// Instructions that only tune how others are issued.
+    hints: Words,
     /// The instructions at the top of a block that all take effect at once.
     phis: Words,
     /// How many bytes above the stack pointer any callee may overwrite.
@@ -586,6 +604,8 @@ pub struct Effect {
     pub relative: bool,
     /// It moves the stack pointer without naming it.
     pub stack: bool,
+    /// It may complete the loads that are in flight, and so writes their registers.
+    pub waits: bool,
     /// Nothing passes it.
     pub barrier: bool,
 }

@@ -8,7 +8,7 @@ use super::literals::is_plain_number;
 use super::scan::{
     NO_BREAK_SPACE, Raw, blank_length, character_end, comment_starts, string_end, word_end,
 };
-use crate::ir::{Space, Token, TokenId, TokenKind};
+use crate::ir::{Fallback, Space, Token, TokenId, TokenKind};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::registers::RegisterId;
@@ -27,8 +27,8 @@ pub struct Lexer<'a> {
     pub tokens: TiVec<TokenId, Token<'a>>,
     pub declarations: Declarations<'a>,
     pub keep_comments: bool,
-    /// Some range of registers was not spelled out, for lack of room.
-    pub has_unread_ranges: bool,
+    /// Why some registers were not recognised.
+    pub unread: Option<Fallback>,
     /// `arguments` has met a token that may be a symbol or a label.
     pub has_names: bool,
     /// `arguments` has met a number that may need another spelling.
@@ -247,6 +247,11 @@ impl Lexer<'_> {
             }
         }
         let end = self.word_end(start + 1, text.len());
+        if let (Some(rules), WordMeaning::Registers) = (&self.dialect.tuples, words)
+            && let Some(end) = self.tuple(rules, space, text, start..end)
+        {
+            return end;
+        }
         self.push(TokenKind::Word, space, start, end);
         self.has_names = true;
         end
@@ -352,7 +357,7 @@ impl Lexer<'_> {
             return false;
         };
         if self.tokens.len() > self.text.len() + SPARE_TOKENS {
-            self.has_unread_ranges = true;
+            self.unread = Some(Fallback::TooManyRanges);
             return false;
         }
         self.tokens.pop();

@@ -4,6 +4,7 @@
 //! can be worked on alone, and `parse` to turn one fragment into statements and tokens.
 
 mod declared;
+mod document;
 mod lex;
 mod literals;
 mod parse;
@@ -13,6 +14,7 @@ mod sections;
 mod source;
 mod split;
 pub mod ssa;
+mod tuples;
 
 pub use literals::{integer_value, unescaped};
 pub use parse::parse;

@@ -43,6 +43,9 @@ pub fn parse<'a>(
     fragment: &'a Fragment,
     source: &'a Source,
 ) -> Function<'a> {
+    if let Some(rules) = dialect.document.as_ref().filter(|_| fragment.is_document) {
+        return super::document::parse((dialect, rules), keep, fragment, source);
+    }
     let (text, mut known_sections) = (&**source, FxHashMap::default());
     let mut parser = Parser {
         lexer: Lexer {
@@ -51,7 +54,7 @@ pub fn parse<'a>(
             tokens: TiVec::with_capacity(text.len() / 3 + 8),
             declarations: Declarations::default(),
             keep_comments: keep.comments,
-            has_unread_ranges: false,
+            unread: None,
             has_names: false,
             has_long_numbers: false,
         },
@@ -71,14 +74,11 @@ pub fn parse<'a>(
         parser.statement(raw);
     }
 
-    let Parser {
-        lexer: Lexer { tokens, declarations, has_unread_ranges, .. }, mut function, ..
-    } = parser;
+    let Parser { lexer: Lexer { tokens, declarations, unread, .. }, mut function, .. } = parser;
     (function.tokens, function.virtuals, function.classes) =
         (tokens, declarations.virtuals, declarations.classes);
     let unresolved = resolve::labels(&mut function, &declarations.parents).err();
-    function.fallback =
-        has_unread_ranges.then_some(Fallback::TooManyRanges).or(function.fallback).or(unresolved);
+    function.fallback = function.fallback.or(unresolved).or(unread);
     function
 }
 

@@ -83,15 +83,9 @@ fn outlines(
     module: &Module,
     chosen: impl Iterator<Item = FragmentId>,
 ) -> Result<Vec<Option<Outline>>> {
-    let mut outlines = Vec::new();
-    module.each_function(
-        &chosen.collect::<Vec<_>>(),
-        |function, cfg| {
-            Some(outline::outline(function, cfg?, &module.runs(function, cfg?)?, module))
-        },
-        |_, outline| outlines.push(outline),
-    )?;
-    Ok(outlines)
+    module.each_movable(&chosen.collect::<Vec<_>>(), |function, cfg, runs, hints| {
+        outline::outline(function, cfg, runs, hints, module)
+    })
 }
 
 /// `None` for a function whose new order was not confirmed.

@@ -17,6 +17,8 @@ pub struct Outline {
     pub slot_uses: Vec<u64>,
     /// The hashes of all other addresses.
     pub fixed_addresses: FxHashSet<u64>,
+    /// The hashes of its hints, which are no part of its runs.
+    pub hints: Vec<u64>,
 }
 
 /// One unit of a run, which is mostly one instruction.
@@ -52,7 +54,13 @@ impl Outline {
     }
 }
 
-pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> Outline {
+pub fn outline(
+    function: &Function,
+    cfg: &Cfg,
+    runs: &Runs,
+    hints: Vec<u64>,
+    module: &Module,
+) -> Outline {
     let (can_move_runs, runs) = (runs.can_move, &runs.all);
     let (symbols, effects) =
         (&module.survey.symbols, effects(function, cfg, &module.survey.callees));
@@ -156,5 +164,6 @@ pub fn outline(function: &Function, cfg: &Cfg, runs: &Runs, module: &Module) -> 
         slots: slots.iter().map(|slot| (slot.offset, hash(slot.uses[0].1))).collect(),
         slot_uses,
         fixed_addresses,
+        hints,
     }
 }

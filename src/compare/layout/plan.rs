@@ -31,6 +31,8 @@ type Nodes = TiVec<RunId, Node>;
 pub struct Moved {
     pub blocks: usize,
     pub instructions: usize,
+    /// How many hints differ, on the two sides together.
+    pub hints: usize,
 }
 
 struct Matcher<'o> {
@@ -65,6 +67,7 @@ pub fn toward(old: &Outline, new: &Outline) -> (Plan, Moved) {
     let mut moved = Moved {
         blocks: if old.can_move_runs && new.can_move_runs { blocks } else { 0 },
         instructions: 0,
+        hints: align::changed_lines(&align::hunks(&old.hints, &new.hints)),
     };
     let mut plan = if moved.blocks > 0 {
         Plan { placements, moves_blocks: true, slots: Vec::new() }

@@ -77,6 +77,12 @@ impl<'t> Scanner<'t> {
         self.fresh_line.filter(|&start| start == self.at)
     }
 
+    /// Goes on after the line that ends at `end`, whatever is left of it.
+    pub fn skip_line(&mut self, end: usize) {
+        self.at = end;
+        self.fresh_line();
+    }
+
     fn skip_blanks(&self, mut at: usize) -> usize {
         while let length @ 1.. = blank_length(self.syntax, self.text, at) {
             at += length;

@@ -277,6 +277,12 @@ impl State {
         if directive.section.is_some() {
             return self.section(builder, raw, directive, statement);
         }
+        if directive.opens_document {
+            self.finish(builder);
+            self.end_preamble();
+            (self.function, self.undecided, self.is_unbounded) = (None, false, false);
+            return builder.cut_document(raw.cut, raw.line);
+        }
         if directive.source {
             builder.found_source(raw, word);
         }

@@ -8,6 +8,7 @@
 //! `source` watches for text that no compiler wrote.
 
 mod blocks;
+mod document;
 mod lines;
 mod source;
 mod splitter;
@@ -68,6 +69,8 @@ pub struct Fragment {
     pub closed: bool,
     /// It is data whose end is not marked, and the next fragment follows it directly.
     pub runs_on: bool,
+    /// It is a part of an embedded document, and no assembler text.
+    pub is_document: bool,
     /// Why its registers and labels must stay as written.
     pub fallback: Option<Fallback>,
 }
@@ -174,6 +177,7 @@ struct Builder<'d> {
     /// The offset of the scanner's window in the file.
     base: u64,
     in_inline_assembly: bool,
+    is_in_document: bool,
     /// The first sign, outside inline assembly, that the text is no compiler's output.
     source_sign: Option<Refusal>,
     /// The text is made from a listing, where any word may be a symbol.
@@ -189,6 +193,7 @@ impl<'d> Builder<'d> {
             context: Arc::default(),
             base: 0,
             in_inline_assembly: false,
+            is_in_document: false,
             source_sign: None,
             is_listed: input.listed.dialect.is_some(),
         };
@@ -221,6 +226,7 @@ impl<'d> Builder<'d> {
             declared: false,
             closed: false,
             runs_on: false,
+            is_document: false,
             fallback: None,
         });
     }

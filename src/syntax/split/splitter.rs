@@ -67,7 +67,11 @@ impl<'a> Splitter<'a> {
         }
         let mut scanner = Scanner::new(dialect, text, self.line);
         let (mut done, mut open_string) = (text.len(), None);
-        while let Some(raw) = scanner.next() {
+        loop {
+            if let Some(rules) = dialect.document.as_ref().filter(|_| builder.is_in_document) {
+                builder.read_document(rules, &mut scanner, text);
+            }
+            let Some(raw) = scanner.next() else { break };
             if scanner.ran_out && !is_last {
                 (done, scanner.line) = (raw.cut, raw.line);
                 break;

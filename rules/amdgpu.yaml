@@ -1,0 +1,257 @@
+# AMD's GPUs, CDNA and RDNA (gfx9 to gfx12), as LLVM writes their code.
+#
+# A wave runs each instruction for 32 or 64 threads. Each thread has vector registers and
+# accumulators of its own; the scalar registers are shared. `exec` has a bit for each thread that
+# runs, and a vector instruction writes only the registers of those.
+version: 1
+name: amdgpu
+extends: gas
+description: AMD GPUs, CDNA and RDNA
+
+detect:
+  lines: [.amdgcn_target, .amdhsa_, .amdgpu_metadata, .amd_amdgpu_isa, '.section .AMDGPU.']
+  words: s_endpgm s_wait* s_load_* s_cbranch_* s_*_b32 s_*_b64 v_*32 v_*64 global_load_* global_store_*
+
+syntax:
+  comments: ; //
+  # `a :: b` is two instructions that run at once.
+  separator: '::'
+  ignore_case: false
+  register_suffixes: true
+  # Square brackets hold lists of registers, and an address has none.
+  memory_bracket: (
+  keywords: v s ds dual nc glc slc dlc sc0 sc1 nt offen idxen clamp
+
+registers:
+  vector: {views: [{prefix: v, names: 'v{0..255}'}]}
+  accumulator: {views: [{prefix: a, names: 'a{0..255}'}]}
+  scalar: {views: [{prefix: s, names: 's{0..105} vcc_lo vcc_hi'}]}
+fixed: exec exec_lo exec_hi m0 null off
+tuples:
+  prefixes: v s a acc
+  named: {vcc: vcc_lo vcc_hi}
+
+# The text does not tell which of LLVM's conventions it follows, and callers rely on just what a
+# callee of the same file writes. So no register counts as saved, or as a call's result: a value
+# that is live after a call is shown with its register there, and a return may read any register.
+convention:
+  integers: 'v{0..31}'
+  hidden: 's{0..33} a{0..31}'
+  results: ''
+  # The short encodings can name no other.
+  pinned: vcc_lo vcc_hi
+
+threads:
+  classes: vector accumulator
+  mask: exec exec_lo exec_hi
+  crossing: '^(?:v_(?:read\w*lane|writelane|permlane|mfma|smfmac|wmma|swmmac)|ds_(?:b?permute|swizzle|\w+_tr)|global_load_tr|image_)|_dpp\b|\b(?:row_|quad_perm|wave_|dpp8)'
+  choosing: '^v_writelane'
+  # DPP leaves some threads alone, SDWA and the halves of registers some bits, and a load with `lds`
+  # has no destination.
+  partial: '_dpp\b|\b(?:row_|quad_perm|wave_|dpp8|UNUSED_PRESERVE|(?:lds|tfe|lwe)\b)|dst_sel:[BW]\w+(?:\s+[^d\s]|$)|^\S+\s+v\d+\.[hl]|^v_cvt\S+\s.*op_sel'
+  indexed: '^(?:[sv]_movrel|v_swaprel|s_set_gpr_idx)'
+  logic:
+    - {names: s_mov_b32 s_mov_b64, result: a}
+    - {names: s_not_b#, result: '!a'}
+    - {names: s_and_b#, result: a&b}
+    - {names: s_or_b#, result: a|b}
+    - {names: s_xor_b#, result: a&!b | !a&b}
+    - {names: s_andn2_b# s_and_not1_b#, result: a&!b}
+    - {names: s_orn2_b# s_or_not1_b#, result: a|!b}
+    - {names: s_cselect_b#, result: a&? | b&? | a&b}
+    - {names: s_and_saveexec_b#, result: m, mask: a&m}
+    - {names: s_or_saveexec_b#, result: m, mask: a|m}
+    - {names: s_xor_saveexec_b#, result: m, mask: a&!m | !a&m}
+    - {names: s_andn2_saveexec_b# s_and_not1_saveexec_b#, result: m, mask: a&!m}
+    - {names: s_*exec_b#, mask: '?'}
+    # A comparison gives 0 for a thread that does not run.
+    - {names: v_cmpx_*, result: m&?, mask: m&?}
+    - {names: v_cmp_*, result: m&?}
+    - {names: s_cbranch_execz, idle: taken}
+    - {names: s_cbranch_execnz, idle: next}
+  loads:
+    - {names: global_* buffer_* tbuffer_* scratch_* flat_*, wait: 'vmcnt\(0\)|^s_wait_loadcnt\w*\s+(?:0x)?0$', in_order: true}
+    - {names: image_*, wait: 'vmcnt\(0\)', in_order: true}
+    - {names: ds_* flat_*, wait: 'lgkmcnt\(0\)|^s_wait_\w*dscnt\s+(?:0x)?0$', in_order: true}
+    - {names: s_*load_* s_*atomic_* s_mem*time s_sendmsg_rtn_* s_get_*, wait: 'lgkmcnt\(0\)|^s_wait_kmcnt\s+(?:0x)?0$'}
+
+directives:
+  inline_start: ASMSTART
+  inline_end: ASMEND
+  modes: [.amdgcn_target]
+
+sections:
+  plain: .AMDGPU.csdata .AMDGPU.gpr_maximums
+
+labels:
+  positions: .Lpost_getpc#
+
+counts:
+  - {directive: .amdhsa_next_free_sgpr, registers: 's{0..105}'}
+  - {directive: .amdhsa_next_free_vgpr, registers: 'v{0..255}'}
+  - {directive: .amdhsa_next_free_vgpr, registers: 'a{0..255}', from: .amdhsa_accum_offset}
+  - {directive: .amdhsa_accum_offset, registers: 'v{0..255}'}
+
+document:
+  start: .amdgpu_metadata
+  end: .end_amdgpu_metadata
+  entry: '  -'
+  name: '.symbol:'
+  counts: '.agpr_count: .sgpr_count: .vgpr_count: .sgpr_spill_count: .vgpr_spill_count:'
+
+symbols:
+  # The hash of a source's path and of the compiler's options.
+  - {match: '__hip_(?:cuid|gpubin_handle|fatbin)_([0-9a-f]{8,})', hint: __hip_}
+  - {match: '.+\.(?:static|intern|anon)\.([0-9a-f]{8,})(?:\.kd)?', hint: ., defined: true}
+
+# Of the globs that match a mnemonic, the first counts whose operands fit.
+instructions:
+  # Control. `s_setpc_b64` returns, makes a tail call, or branches further than `s_branch` can.
+  - {names: s_branch, operands: x, flow: jump}
+  - {names: s_cbranch_scc0 s_cbranch_scc1 s_cbranch_execz s_cbranch_execnz, operands: x, flow: branch}
+  - {names: s_cbranch_vccz s_cbranch_vccnz, operands: x, reads: vcc_lo vcc_hi, flow: branch}
+  - {names: s_setpc_b64, operands: r, flow: jump}
+  - {names: s_swappc_b64, operands: w r, flow: call}
+  - {names: s_endpgm s_code_end, operands: r..., flow: stop}
+  - {names: s_trap, operands: r, passes: s0 s1 v0}
+  - names: >-
+      s_nop v_nop ds_nop s_clause s_delay_alu s_sleep s_sleep_var s_wakeup s_sethalt s_setprio s_sendmsg
+      s_sendmsghalt s_ttracedata s_incperflevel s_decperflevel s_round_mode s_denorm_mode s_version
+      s_setreg_b32 s_setreg_imm32_b32 s_inst_prefetch s_set_inst_prefetch_distance v_pipeflush
+    globs: s_wait* s_barrier* s_prefetch_* s_buffer_prefetch_* s_set_gpr_idx_* s_dcache_* *_inv *_invl2 *_wb *_wbl2 *_wbinv* ds_gws_*
+    operands: r...
+
+  # Memory. A load of 16 bits (`d16`) keeps the other half of its register.
+  - {globs: ds_*_rtn_* ds_append ds_consume, operands: w r..., stem: atomic}
+  - {globs: '*_load_lds_* *_store_* image_store ds_write*', operands: r...}
+  - {globs: '*_load*_d16* ds_read*_d16* image_load* image_sample* image_gather* image_get_*', operands: rw r..., stem: ld}
+  - globs: s_load_* s_buffer_load_* s_scratch_load_* global_load_* flat_load_* scratch_load_* buffer_load_* tbuffer_load_* ds_read* ds_load_*
+    operands: w r...
+    stem: ld
+  # An atomic has a further operand if it returns the old value; one of a buffer returns it in place.
+  - {globs: global_atomic_*, operands: 'r r r | w r r:vector r | w r r:accumulator r', stem: atomic}
+  - {globs: flat_atomic_*, operands: 'r r | w r r:vector | w r r:accumulator', stem: atomic}
+  - {globs: buffer_atomic_* image_atomic_* s_atomic_* s_buffer_atomic_*, operands: rw r..., stem: atomic}
+  - {globs: ds_permute_* ds_bpermute_* ds_swizzle_*, operands: w r..., stem: <operation>}
+  - globs: ds_add_* ds_sub_* ds_rsub_* ds_inc_* ds_dec_* ds_min_* ds_max_* ds_and_* ds_or_* ds_xor_* ds_mskor_* ds_cmpst* ds_pk_add_* ds_cond_sub_*
+    operands: r r | r r r
+  - {names: exp export, operands: r...}
+
+  # Copies
+  - {globs: s_mov_b# v_mov_b32* v_mov_b64* v_accvgpr_*, operands: 'w r:reg', stem: mov, traits: [copy]}
+  - {globs: s_mov_b# s_movk_i32 v_mov_b32* v_mov_b64* v_accvgpr_*, operands: w r, stem: ''}
+  - {globs: v_swap_b* v_permlane#_swap_*, operands: rw rw}
+
+  # Two instructions on a line
+  - {names: v_dual_mov_b32, operands: 'w r:reg', stem: mov, traits: [copy, paired]}
+  - {names: v_dual_mov_b32, operands: w r, stem: '', traits: [paired]}
+  - {names: v_dual_cndmask_b32, operands: w r r, reads: vcc_lo, stem: cndmask, traits: [paired]}
+  - {globs: v_dual_fmac_f32 v_dual_dot2acc_*, operands: rw r r, stem: <operation>, traits: [paired]}
+  - globs: v_dual_add_* v_dual_sub* v_dual_mul_* v_dual_fmaak_* v_dual_fmamk_* v_dual_min_* v_dual_max_* v_dual_and_* v_dual_lshlrev_*
+    operands: w r r | w r r r
+    stem: <operation>
+    traits: [paired]
+
+  # Scalar arithmetic
+  - {globs: s_cmp_* s_cmpk_* s_bitcmp#_*, operands: r r}
+  - {globs: s_addk_* s_mulk_* s_cmov* s_bitset#_* s_fmac_* s_movreld_* s_*_f16, operands: rw r..., stem: <operation>}
+  - {globs: s_*_saveexec_b# s_*_wrexec_b#, operands: w r, stem: exec}
+  - globs: >-
+      s_add* s_sub_* s_subb_* s_mul_* s_abs* s_min* s_max* s_and* s_or* s_xor_* s_nand_* s_nor_* s_xnor_* s_not_*
+      s_lshl* s_lshr_* s_ashr_* s_bfe_* s_bfm_* s_brev_* s_bcnt#_* s_ff#_* s_flbit_* s_cls_* s_clz_* s_ctz_* s_sext_*
+      s_pack_* s_cselect_* s_wqm_* s_quadmask_* s_bitreplicate_* s_cvt_* s_ceil_* s_floor_* s_trunc_* s_rndne_*
+      s_fmaak_* s_fmamk_* s_movrels_* s_getpc_b64 s_getreg_b32 s_mem*time s_sendmsg_rtn_* s_get_barrier_state
+    operands: w r...
+    stem: <operation>
+
+  # Comparisons. Since gfx10, one that sets `exec` has no destination.
+  - {globs: v_cmpx_*, operands: r r | w r r, stem: <operation>}
+  - {globs: v_cmp_*, operands: w r r, stem: <operation>}
+  # An assembler also takes these without their `vcc`.
+  - {globs: v_cmp_*, operands: r r, reads: vcc_lo vcc_hi, writes: vcc_lo vcc_hi}
+  - {globs: v_cndmask_*, operands: rw r r, reads: vcc_lo vcc_hi, stem: cndmask}
+
+  # Carries, and a selection
+  - {globs: v_add_co_ci_* v_sub_co_ci_* v_subrev_co_ci_* v_addc_* v_subb*, operands: w w r r r, stem: <operation>}
+  - {globs: v_add_co_u32* v_sub_co_u32* v_subrev_co_u32*, operands: w w r r, stem: <operation>}
+  - {globs: v_mad_u64_u32* v_mad_i64_i32* v_mad_co_* v_div_scale_*, operands: w w r r r, stem: <operation>}
+  - {globs: v_div_fmas_*, operands: w r r r, reads: vcc_lo vcc_hi, stem: <operation>}
+  - {globs: v_cndmask_b32*, operands: w r r r, stem: cndmask}
+  - {globs: v_cndmask_b16*, operands: rw r r r, stem: cndmask}
+
+  # These add to their destination, or write only a part of it.
+  - globs: >-
+      v_fmac_* v_mac_* v_pk_fmac_* v_dot#c_* v_dot2acc_* v_smfmac_* v_swmmac_* v_wmma_f16_* v_wmma_bf16_*
+      v_writelane_* v_permlane* v_movrel* v_cvt_pk_*8_f32* v_cvt_pkaccum_* v_cvt_sr_* v_cvt_scale* v_sat_pk_*
+    operands: rw r...
+    stem: <operation>
+  - {globs: v_mfma_* v_wmma_*, operands: w r r r r..., stem: <operation>, traits: [plain_name]}
+  # From gfx10 on, a result of 16 bits keeps the other half of its register.
+  - globs: v_pk_* v_cvt_pk* v_cvt_f32_* v_cvt_i32_* v_cvt_u32_* v_pack_* v_mad_*32_*16* v_dot2_*32_* v_*sad_*
+    operands: w r | w r r | w r r r
+    stem: <operation>
+  - {globs: v_*_f16* v_*_bf16* v_*_i16* v_*_u16* v_*_b16*, operands: rw r..., stem: <operation>}
+
+  # Other vector arithmetic
+  - globs: >-
+      v_add_f* v_add_i* v_add_u* v_add_nc_* v_sub_f* v_sub_i* v_sub_u* v_sub_nc_* v_subrev_f* v_subrev_i* v_subrev_u*
+      v_subrev_nc_*
+    # Up to gfx8, the integer ones have a carry.
+    operands: w r r | w rw r r
+    stem: <operation>
+  - globs: >-
+      v_add3_* v_add_lshl_* v_mul* v_fma_* v_fmaak_* v_fmamk_* v_madak_* v_madmk_* v_mad_f* v_mad_legacy_* v_mad_mix_*
+      v_mad_*24* v_min* v_max* v_med3_* v_and_* v_or_* v_or3_* v_xor* v_xnor_* v_xad_* v_not_* v_bitop3_* v_lshl* v_lshr*
+      v_ashr_i* v_ashrrev_* v_align* v_bfe_* v_bfi_* v_bfm_* v_bfrev_* v_bcnt_* v_mbcnt_* v_ffb* v_cls_* v_clz_* v_ctz_*
+      v_perm_* v_lerp_* v_dot4_* v_dot8_* v_cvt_* v_ceil_* v_floor_* v_trunc_* v_rndne_* v_fract_* v_frexp_* v_ldexp_*
+      v_exp_* v_log_* v_rcp_* v_rsq_* v_sqrt_* v_sin_* v_cos_* v_s_* v_div_fixup_* v_trig_preop_* v_cube* v_readlane_*
+      v_readfirstlane_*
+    operands: w r | w r r | w r r r
+    stem: <operation>
+
+branches:
+  jump: s_branch
+  opposites:
+    - s_cbranch_scc0 / s_cbranch_scc1
+    - s_cbranch_vccz / s_cbranch_vccnz
+    - s_cbranch_execz / s_cbranch_execnz
+
+# The flags are `scc`.
+effects:
+  hints: s_delay_alu s_clause s_inst_prefetch s_set_inst_prefetch_distance
+  constants: 'null off'
+  # Registers that are mere words here, offsets from `s_getpc_b64`, and what uses further counters.
+  volatile: >-
+    scc vccz execz src_* ttmp* flat_scratch* xnack_mask* tba* tma* lds_direct rel32 gotpcrel32 .lpost_getpc#
+    expcnt lds gds
+  instructions:
+    - {names: s_cbranch_scc#, flags: read, barrier: true}
+    - {names: s_cbranch_* s_endpgm s_nop v_nop v_cmpx_* s_barrier s_barrier_wait s_wait_alu s_waitcnt_depctr s_sendmsg *_inv *_wb, barrier: true}
+    - {names: s_*exec_b#, flags: write, barrier: true}
+    - {names: s_waitcnt s_waitcnt_vscnt s_wait_loadcnt* s_wait_storecnt* s_wait_dscnt s_wait_kmcnt, memory: ordered, waits: true}
+    - {names: s_load_* s_buffer_load_*, memory: load}
+    - {names: '*_lds_* flat_*', memory: ordered}
+    - {names: global_load_* global_store_* global_atomic_* buffer_load_* buffer_store_* buffer_atomic_* scratch_*, memory: ordered, space: global}
+    - {names: ds_gws_* ds_nop, barrier: true}
+    - {names: ds_*, memory: ordered, space: lds}
+    - {names: s_cmp_* s_cmpk_* s_bitcmp#_*, flags: write}
+    - {names: v_* s_mov_* s_movk_* s_mul_* s_mulk_* s_add_nc_* s_sub_nc_* s_brev_* s_sext_* s_pack_* s_*_f32 s_*_f16}
+    - {names: s_cselect_* s_cmov*, flags: read}
+    - {names: s_addc_* s_subb_* s_*_co_ci_*, flags: update}
+    - names: >-
+        s_add_* s_addk_* s_sub_* s_and* s_or* s_xor_* s_nand_* s_nor_* s_xnor_* s_not_*
+        s_lshl* s_lshr_* s_ashr_* s_bfe_* s_min_* s_max_* s_abs*
+      flags: write
+
+analysis:
+  resources:
+    subject: '^(?:\s*\.amdhsa_kernel|    \.name:)\s+(\S+)$'
+    records:
+      - {figure: bytes, match: '^; codeLenInByte = (\d+)$', hint: codeLen}
+      - {figure: vector_registers, match: '^; NumVgprs: (\d+)$', hint: NumVgprs}
+      - {figure: accumulator_registers, match: '^; NumAgprs: (\d+)$', hint: NumAgprs}
+      - {figure: scalar_registers, match: '^(?:; (?:NumSgprs|TotalNumSgprs)|    \.sgpr_count): +(\d+)$', hint: gpr}
+      - {figure: scratch_bytes, match: '^(?:; ScratchSize:|\s*\.amdhsa_private_segment_fixed_size) (\d+)$', hint: ize}
+      - {figure: lds_bytes, match: '^\s*\.amdhsa_group_segment_fixed_size (\d+)$', hint: group_segment}
+      - {figure: vector_spills, match: '^    \.vgpr_spill_count: +(\d+)$', hint: spill_count}
+      - {figure: scalar_spills, match: '^    \.sgpr_spill_count: +(\d+)$', hint: spill_count}

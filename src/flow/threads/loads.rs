@@ -1,0 +1,79 @@
+//! Follows the loads whose results have not arrived yet.
+//!
+//! A load returns at once, and writes its register at some time before the wait for it. If nothing
+//! reads the result, the register looks free while it is not:
+//!
+//! ```text
+//! s_load_b64 s[0:1], ...      only s0 is wanted
+//! s_mov_b32  s1, 0            the load may undo this
+//! s_waitcnt  lgkmcnt(0)
+//! ```
+//!
+//! Compilers wait first. Code that does not must differ from code that takes another register, so
+//! such a write keeps its register. A load is taken to be done once its result has been read: a
+//! missing wait before a read shows in the text, whatever the registers.
+
+use crate::flow::fixpoint::{forwards, update};
+use crate::ids::filled;
+use crate::ir::{BlockId, Cfg, Function, InstId, OperandId};
+use crate::rules::lanes::LaneSet;
+use crate::rules::threads::{Loads, Threads};
+use std::collections::BTreeSet;
+use typed_index_collections::TiVec;
+
+/// The writes that a load may yet overwrite.
+pub fn early_writes(function: &Function, cfg: &Cfg, rules: &Threads) -> BTreeSet<OperandId> {
+    let mut found = BTreeSet::new();
+    for loads in &rules.loads {
+        follow(function, cfg, loads, |id, is_load, pending| {
+            let (inst, access) = (&function.insts[id], function.access(&function.insts[id]));
+            *pending &= !access.reads;
+            if access.writes.meets(*pending) && !(is_load && loads.is_in_order) {
+                let operands = inst.operands.zip(&function.operands);
+                let early = operands.filter(|(_, one)| one.lanes_written().meets(*pending));
+                found.extend(early.map(|(id, _)| id));
+            }
+            *pending &= !access.writes;
+        });
+    }
+    found
+}
+
+/// For each instruction, the lanes that a load has written since the last wait for all of its kind.
+/// That depends on nothing but the order of the loads and the waits.
+pub fn in_flight(function: &Function, cfg: &Cfg, rules: &Threads) -> TiVec<InstId, LaneSet> {
+    let mut found: TiVec<InstId, LaneSet> = filled(LaneSet::NONE, function.insts.len());
+    for loads in &rules.loads {
+        follow(function, cfg, loads, |id, _, pending| found[id] |= *pending);
+    }
+    found
+}
+
+/// Carries forwards the lanes that `loads` write, up to a wait for all of them. `visit` gets each
+/// instruction that some lanes reach, whether it is such a load itself, and those lanes.
+fn follow(
+    function: &Function,
+    cfg: &Cfg,
+    loads: &Loads,
+    mut visit: impl FnMut(InstId, bool, &mut LaneSet),
+) {
+    let mut at_end: TiVec<BlockId, LaneSet> = filled(LaneSet::NONE, cfg.blocks.len());
+    forwards(cfg, |block| {
+        let arriving = cfg.predecessors[block].iter().map(|&from| at_end[from]);
+        let mut pending = arriving.fold(LaneSet::NONE, |all, lanes| all | lanes);
+        for (id, inst) in cfg.blocks[block].insts.zip(&function.insts) {
+            let Some(statement) = function.statement_of(inst) else { continue };
+            let is_load = loads.names.matches(function.head(statement));
+            if !pending.is_empty() {
+                visit(id, is_load, &mut pending);
+                if inst.operands.is_empty() && loads.wait.matches(function.source(statement)) {
+                    pending = LaneSet::NONE;
+                }
+            }
+            if is_load {
+                pending |= function.access(inst).writes;
+            }
+        }
+        update(&mut at_end[block], pending)
+    });
+}

@@ -1,0 +1,52 @@
+//! What lowering adds in a dialect with threads, once all instructions are known.
+
+use crate::ids::{Id, IdRange};
+use crate::ir::{Fallback, Function, Inst, InstId};
+use crate::rules::pattern::Pattern;
+use crate::rules::schema::Trait;
+use crate::rules::threads::Threads;
+
+pub(super) fn finish(function: &mut Function, rules: &Threads) {
+    for id in IdRange::new(InstId::from(0), function.insts.next_key()).iter() {
+        let Some(statement) = function.statement_of(&function.insts[id]) else { continue };
+        let text = function.source(statement);
+        let is = |kind: &Option<Pattern>| kind.as_ref().is_some_and(|kind| kind.matches(text));
+        if is(&rules.indexed) {
+            function.fallback.get_or_insert(Fallback::IndexedRegisters);
+        }
+        // The second of a pair reads a register before the first has written it. If the old value
+        // and the new one are one value, it does not matter in which order the two are taken.
+        if is(&rules.partial) || overtakes_partner(function, id) {
+            let operands = function.insts[id].operands.of_mut(&mut function.operands);
+            for operand in operands.iter_mut().filter(|one| rules.private.has(one.lane)) {
+                operand.reads = operand.reads.max(operand.writes);
+            }
+        }
+    }
+    function.refresh_reads();
+}
+
+/// Whether it is the first of a pair, and writes what the second reads.
+fn overtakes_partner(function: &Function, id: InstId) -> bool {
+    let access = |id: InstId| function.access(&function.insts[id]);
+    function.is_second_of_pair(id.plus(1)) && access(id).writes.meets(access(id.plus(1)).reads)
+}
+
+impl Function<'_> {
+    /// Whether the instruction runs at once with the one before it.
+    pub fn is_second_of_pair(&self, id: InstId) -> bool {
+        let line = |id: InstId| {
+            let inst = self.insts.get(id).filter(|inst: &&Inst| inst.form.is(Trait::Paired))?;
+            Some(self.statement_of(inst)?.line)
+        };
+        line(id).is_some_and(|own| id.previous().and_then(line) == Some(own))
+    }
+
+    /// Brings `Inst::narrow` up to date, once some writes have been made reads too.
+    pub fn refresh_reads(&mut self) {
+        for inst in &mut self.insts {
+            let operands = inst.operands.of(&self.operands).iter();
+            operands.for_each(|operand| inst.narrow.reads |= operand.lanes_read());
+        }
+    }
+}
