@@ -1,4 +1,4 @@
-//! The `listing` section of a rule file: how a disassembler prints. docs/listings.md is its manual.
+//! The `listing` section of a rule file: how a disassembler prints. docs/rules.md is its manual.
 //!
 //! In a `with`, `$1` to `$9` stand for the groups of the pattern and `{}` for the symbol.
 
