@@ -17,10 +17,12 @@ syntax:
   # `a :: b` is two instructions that run at once.
   separator: '::'
   ignore_case: false
+  # LLVM has one way to spell each number, and that shows the bits of a float.
+  integers: false
   register_suffixes: true
   # Square brackets hold lists of registers, and an address has none.
   memory_bracket: (
-  keywords: v s ds dual nc glc slc dlc sc0 sc1 nt offen idxen clamp
+  keywords: v s ds dual nc cbranch glc slc dlc sc0 sc1 nt offen idxen clamp
 
 registers:
   vector: {views: [{prefix: v, names: 'v{0..255}'}]}

@@ -171,8 +171,8 @@ fn spell_stem(words: Words, label: &Label, used: &Uses, stem: &mut Vec<u8>) -> b
 fn push_branch(words: Words, branch: StatementId, stem: &mut Vec<u8>) {
     let function = words.function;
     let push_head = |statement: &Statement, stem: &mut Vec<u8>| {
-        let from = stem.len();
-        push_word(stem, function.head(statement));
+        let (from, head) = (stem.len(), function.head(statement));
+        push_word(stem, function.dialect.instructions.operation(head).as_deref().unwrap_or(head));
         stem[from..].make_ascii_lowercase();
     };
     let earlier = IdRange::new(StatementId::from(0), branch).of(&function.statements);

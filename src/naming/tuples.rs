@@ -1,4 +1,4 @@
-//! Gives the values that one tuple is written with a common name, and each its place in it.
+//! Gives the values in a tuple a common name, and each its place in it.
 //!
 //! ```text
 //! s_load_b128 %s_ld0[0:3], s[0:1], 0
@@ -7,10 +7,14 @@
 
 use super::stem::Name;
 use crate::flow::{ValueId, Values};
-use crate::ids::filled;
-use crate::ir::{Function, Span};
+use crate::ids::{Id, IdRange, filled};
+use crate::ir::{Function, OperandId, Span};
 use crate::lists::Lists;
+use std::cmp::Reverse;
 use typed_index_collections::{TiSlice, TiVec};
+
+/// Fewer values that are only read together keep their own names, as the halves of an address do.
+const LEAST_READ_MEMBERS: usize = 4;
 
 pub struct Members {
     /// For each member, the first one that has a name, and its own place in the tuple.
@@ -22,17 +26,11 @@ pub struct Members {
 impl Members {
     pub fn new(function: &Function, values: &Values) -> Self {
         let mut places: TiVec<ValueId, Option<(ValueId, u8)>> = filled(None, values.all.len());
-        for (id, inst) in function.insts.iter_enumerated() {
-            let operands: Vec<_> = inst.operands.zip(&function.operands).collect();
-            let tuples =
-                operands.chunk_by(|(_, a), (_, b)| a.token.is_some() && a.token == b.token);
-            for tuple in tuples.filter(|tuple| tuple.len() > 1 && tuple[0].1.writes > 0) {
-                let mut first = None;
-                for (place, &(operand, _)) in (0..).zip(tuple) {
-                    let (value, own) = (values.of_operand[operand], values.of(operand));
-                    if !own.is_pinned && own.defined_at == Some(id) && places[value].is_none() {
-                        places[value] = Some((*first.get_or_insert(value), place));
-                    }
+        for tuple in tuples(function) {
+            let mut first = None;
+            for (place, value) in (0..).zip(tuple.of(&values.of_operand)) {
+                if !values.all[*value].is_pinned && places[*value].is_none() {
+                    places[*value] = Some((*first.get_or_insert(*value), place));
                 }
             }
         }
@@ -41,6 +39,10 @@ impl Members {
             values.name_range(value).iter().map(move |&span| (holder, span))
         });
         Members { segments: Lists::new(places.len(), spans), places }
+    }
+
+    pub fn has(&self, value: ValueId) -> bool {
+        self.places[value].is_some()
     }
 
     /// Whether `value` gets its name from an earlier member.
@@ -58,4 +60,17 @@ impl Members {
             }
         }
     }
+}
+
+/// Those that may name their members. Those that are written come first, from the widest on.
+fn tuples(function: &Function) -> Vec<IdRange<OperandId>> {
+    let (mut found, mut start) = (Vec::new(), OperandId::from(0));
+    for run in function.operands.raw.chunk_by(|a, b| a.token.is_some() && a.token == b.token) {
+        let least = if run[0].writes > 0 { 2 } else { LEAST_READ_MEMBERS };
+        let end = start.plus(run.len());
+        found.extend((run.len() >= least).then_some(IdRange::new(start, end)));
+        start = end;
+    }
+    found.sort_by_key(|tuple| Reverse((function.operands[tuple.start].writes, tuple.len())));
+    found
 }

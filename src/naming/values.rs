@@ -70,8 +70,10 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
         (names[id], stem) = finish(&mut spelled);
         let is_brief = value.reads <= 1 && value.accesses as usize + values.segments[id].len() <= 3;
         let is_long_lived = !is_brief && !value.is_saved;
+        // The name of a member has brackets, so it need not avoid the slots of other values.
+        let is_member = members.as_ref().is_some_and(|members| members.has(id));
         turns.push(Turn {
-            stem,
+            stem: stem ^ u64::from(is_member),
             class: namer.class(value),
             is_long_lived,
             operand: value.operand,

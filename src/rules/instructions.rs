@@ -224,7 +224,7 @@ impl Instructions {
                     let written = match entry.stem.as_deref() {
                         None => name,
                         Some("<suffix>") => suffixes,
-                        Some("<operation>") => &self.operation(name),
+                        Some("<operation>") => &self.operation(name).unwrap_or(name.into()),
                         Some("<qualifier>") => qualifiers.first().unwrap_or(&name),
                         Some(stem) => stem.as_bytes(),
                     };
@@ -252,12 +252,14 @@ impl Instructions {
     }
 
     /// `lshl_add` for `v_lshl_add_u32`: the parts that are no keywords, up to a later one with a digit.
-    fn operation(&self, name: &[u8]) -> Vec<u8> {
+    /// `None` unless the first part is a keyword.
+    pub fn operation(&self, name: &[u8]) -> Option<Vec<u8>> {
         let is_keyword = |part: &[u8]| self.keywords.split(' ').any(|word| word.as_bytes() == part);
+        memchr::memchr(b'_', name).filter(|&end| end > 0 && is_keyword(&name[..end]))?;
         let mut parts = name.split(|&byte| byte == b'_').filter(|part| !is_keyword(part));
         let first = parts.next();
         let later = parts.take_while(|part| !part.iter().any(u8::is_ascii_digit));
-        first.into_iter().chain(later).collect::<Vec<_>>().join(&b'_')
+        Some(first.into_iter().chain(later).collect::<Vec<_>>().join(&b'_'))
     }
 
     /// Whether `text` is at most one word from each of `sets`, in order.
