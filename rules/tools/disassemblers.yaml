@@ -14,13 +14,13 @@
   complete: true
   package: the CUDA toolkit
 
-- files: Elf_* Coff_* Pe_*
+# Without the program, a host file shows its device code as data.
+- files: Fatbin Elf_* Coff_* Pe_*
   has: .nv_fatbin __nv_relfatbin .nv_fatb
-  dialect: sass
-  warning: its device code is shown as data; read that with --dialect sass
-  programs: cuobjdump
-  arguments: -xelf all -xptx all
   unpacks: true
+  dialect: sass
+  programs: cuobjdump
+  arguments: -all -xelf all -xptx all
   package: the CUDA toolkit
 
 - files: Elf_X86_64* Elf_I386

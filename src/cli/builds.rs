@@ -56,7 +56,7 @@ pub fn compare(sides: &[Side; 2], comparer: &Comparer) -> Result<Outcome> {
         return Ok(shown.outcome());
     };
     let jobs = [before.job, after.job];
-    let mut last = Product::Assembly;
+    let mut last = before.job.first_product();
     for product in Product::further(jobs, shown.outputs.iter().flatten()) {
         if !shown.is_same() || product == Product::MachineCode && shown.found().next().is_none() {
             break;

@@ -6,7 +6,7 @@ use super::options::{FilterOptions, LayoutOptions, is_standard_stream};
 use super::search::Search;
 use super::{Status, crates, some_of, tell, tell_report};
 use crate::compile::build::Cargo;
-use crate::compile::{Job, Line, Product, Runner};
+use crate::compile::{Job, Line, Product, Runner, asks_for_sass};
 use crate::output::write_bytes;
 use crate::pipeline::{self, Leftovers};
 use crate::{Error, Input, Result};
@@ -18,6 +18,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   asmcanon compile -- gcc -O2 -c x.c -o x.o
   asmcanon compile kernel.cu -- -arch=sm_90
+  asmcanon compile --dialect sass kernel.cu -- -arch=sm_90
   asmcanon compile -p build --function 'solve*' src/solver.cpp
   asmcanon compile -C --function parse -- cargo build --release";
 
@@ -60,7 +61,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                 .map(|it| Input::from_bytes(it.name.display().to_string(), &*it.content))
                 .collect()
         }
-        None => compile(&jobs(&compiler, &sources)?, output.as_slice(), filter.verbose)?,
+        None => {
+            let jobs = jobs(&compiler, &sources, asks_for_sass(options.dialect.as_deref()))?;
+            compile(&jobs, output.as_slice(), filter.verbose)?
+        }
     };
 
     let has_headings = assemblies.len() > 1;
@@ -116,8 +120,8 @@ fn compile(jobs: &[Job], outputs: &[PathBuf], verbose: bool) -> Result<Vec<Input
     Ok(assemblies)
 }
 
-fn jobs(compiler: &CompilerOptions, sources: &[PathBuf]) -> Result<Vec<Job>> {
-    let commands = compiler.commands()?;
+fn jobs(compiler: &CompilerOptions, sources: &[PathBuf], to_sass: bool) -> Result<Vec<Job>> {
+    let commands = compiler.commands(to_sass)?;
     if sources.is_empty() {
         return Ok(vec![commands.job(&[], Line::default())?]);
     }

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::open;
 use super::tell;
-use crate::compile::{Cache, Database, Job, Line};
-use crate::{Error, Result};
+use crate::compile::{Cache, Database, Job, Language, Line, Product, Runner};
+use crate::compile::{asks_for_sass, is_ptx, ptx_compiler};
+use crate::{Error, Input, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Compiling")]
@@ -26,12 +28,25 @@ pub(super) struct CompilerOptions {
 pub(super) struct Commands {
     database: Option<Database>,
     line: Line,
+    /// The user asks for SASS.
+    to_sass: bool,
+}
+
+/// Opens a file. If `dialect` asks for SASS, a CUDA source or a PTX file is compiled to that.
+pub(super) fn open_as(path: &Path, dialect: Option<&str>) -> Result<Input> {
+    if !asks_for_sass(dialect) || !is_ptx(path) && Language::of(path) != Some(Language::Cuda) {
+        return open(path);
+    }
+    let commands = Commands { database: None, line: Line::default(), to_sass: true };
+    let job = commands.job(&[path], Line::default())?;
+    let compiled = Runner::new(false).run(&job, None, Product::Assembly)?.pop();
+    Ok(Input::from_bytes(path.display().to_string(), compiled.map_or(Vec::new(), |it| it.content)))
 }
 
 impl CompilerOptions {
-    pub fn commands(&self) -> Result<Commands> {
+    pub fn commands(&self, to_sass: bool) -> Result<Commands> {
         let database = self.build_path.as_deref().map(Database::open).transpose()?;
-        Ok(Commands { database, line: self.line()? })
+        Ok(Commands { database, line: self.line()?, to_sass })
     }
 
     pub fn line(&self) -> Result<Line> {
@@ -58,6 +73,15 @@ impl Commands {
             lines.truncate(1);
         }
         lines.extend([self.line.clone(), last]);
-        Ok(Job::new(&lines, sources.first().copied())?)
+        let mut named = self.line.arguments.iter().map(Path::new);
+        if self.to_sass && sources.first().map_or_else(|| named.any(is_ptx), |it| is_ptx(it)) {
+            lines.insert(0, ptx_compiler()?);
+        }
+        let mut job = Job::new(&lines, sources.first().copied())?;
+        if self.to_sass && !job.compile_on_to_sass() {
+            let cause = "--dialect sass needs nvcc, and a CUDA source or a PTX file";
+            return Err(Error::Usage(cause.into()));
+        }
+        Ok(job)
     }
 }

@@ -7,7 +7,9 @@ use super::presenter::Presenter;
 use super::search::{Comparer, Search};
 use super::sources::SourceOptions;
 use super::{Status, trees, watch};
-use crate::compare::{compare_as, two_functions};
+use crate::compare::compare_as;
+use crate::compile::asks_for_sass;
+use crate::pipeline::two_functions;
 use crate::{Error, Input, Result, Rules};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -18,6 +20,7 @@ pub const EXAMPLES: &str = "Examples:
   asmcanon diff --function sum:sum_unrolled kernels.s
   asmcanon diff old.cu new.cu -- nvcc -O3
   asmcanon diff x.c --before -O1 --after '-O3 -march=haswell'
+  asmcanon diff --dialect sass --format summary --rev HEAD kernels.cu -- -arch=sm_90
   asmcanon diff --rev HEAD~..HEAD -p build
   asmcanon diff --rev main --watch -- cargo build --release
   asmcanon diff --rev v1..v2 --build 'make -j2' libx.so tool";
@@ -46,6 +49,7 @@ pub struct Arguments {
 
 pub fn run(mut arguments: Arguments) -> Result<Status> {
     let Arguments { old, new, more, sources, filter, .. } = &mut arguments;
+    sources.to_sass = asks_for_sass(filter.options().dialect.as_deref());
     let operands = sources.operands(old.iter().chain(&*new).chain(&*more).cloned().collect());
     let has_two_sides = operands.len() == 2 && !sources.is_project(&operands)
         || sources.tells_sides_apart()

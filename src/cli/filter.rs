@@ -1,6 +1,7 @@
 //! `asmcanon [PATH]...`: the filter.
 
-use super::options::{FilterOptions, LayoutOptions, is_standard_stream, open};
+use super::compiler_options::open_as;
+use super::options::{FilterOptions, LayoutOptions, is_standard_stream};
 use super::search::Search;
 use super::{Status, complain, tell_report, walk};
 use crate::output::write_atomically;
@@ -91,7 +92,7 @@ pub fn refuse_overwriting(inputs: &[impl AsRef<Path>], outputs: &[impl AsRef<Pat
 
 impl Filter {
     fn one(&self, path: &Path, out: &mut dyn Write) -> Result<()> {
-        let input = open(path)?;
+        let input = open_as(path, self.search.dialect())?;
         let report = self.search.filter(|options| {
             pipeline::filter(&self.rules, options, input.duplicate()?, out, self.leftovers)
         })?;

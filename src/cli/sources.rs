@@ -15,7 +15,7 @@ use super::sides::Sides;
 use super::{Status, crates, projects, units, watch};
 use crate::compile::build::Cargo;
 use crate::compile::{Aliases, Cache, Database, Job, Language, Line, Mirror, Runner};
-use crate::compile::{is_assembly, is_header};
+use crate::compile::{is_assembly, is_header, is_ptx};
 use crate::git::repository::Repository;
 use crate::{Error, Result, parallel};
 
@@ -44,6 +44,10 @@ pub(super) struct SourceOptions {
 
     #[command(flatten)]
     compiler: CompilerOptions,
+
+    /// The user asks for SASS.
+    #[arg(skip)]
+    pub to_sass: bool,
 }
 
 /// What every way of compiling two sides needs.
@@ -54,6 +58,7 @@ pub(super) struct Session<'a> {
     pub cache: Cache,
     pub jobs: usize,
     pub verbose: bool,
+    pub to_sass: bool,
     pub started: Instant,
 }
 
@@ -84,7 +89,7 @@ impl SourceOptions {
             || self.build.is_some()
             || self.compiler.build_path.is_some()
             || !self.compiler.command.is_empty()
-            || operands.iter().any(|operand| is_source(operand))
+            || operands.iter().any(|operand| self.is_source(operand))
     }
 
     pub fn tells_sides_apart(&self) -> bool {
@@ -137,6 +142,7 @@ impl SourceOptions {
             cache: if is_project { self.compiler.cache()? } else { Cache::default() },
             jobs: self.jobs.map_or_else(parallel::cores, usize::from),
             verbose,
+            to_sass: self.to_sass,
             started: Instant::now(),
         };
         if !is_project {
@@ -207,16 +213,18 @@ impl SourceOptions {
         operands: &[PathBuf],
         files: [Option<&PathBuf>; 2],
     ) -> Result<[Option<Job>; 2]> {
-        let (commands, sides) = (self.compiler.commands()?, &session.sides);
+        let (commands, sides) = (self.compiler.commands(self.to_sass)?, &session.sides);
         // Beside a source, any other file is assembly. Else the command says what the files are.
-        let has_source = operands.iter().any(|operand| is_source(operand));
+        let has_source = operands.iter().any(|operand| self.is_source(operand));
         let job = |side: usize| {
             let (own, revision) = (files[side], sides.revisions[side]);
             let is_plain = sides.commands[side].is_none() && revision.is_none() && has_source;
-            if own.is_some_and(|own| is_plain && !is_source(own)) {
+            if own.is_some_and(|own| is_plain && !self.is_source(own)) {
                 return Ok(None);
             }
-            if let Some(own) = own.filter(|own| revision.is_some() && is_assembly(own)) {
+            if let Some(own) =
+                own.filter(|own| revision.is_some() && is_assembly(own) && !self.is_source(own))
+            {
                 let advice = "for assembly in a revision, use `asmcanon git diff`";
                 return Err(Error::Usage(format!("{}: {advice}", own.display())));
             }
@@ -225,8 +233,8 @@ impl SourceOptions {
         };
         Ok([job(0)?, job(1)?])
     }
-}
 
-fn is_source(path: &Path) -> bool {
-    Language::of(path).is_some() && !path.is_dir()
+    fn is_source(&self, path: &Path) -> bool {
+        (Language::of(path).is_some() || self.to_sass && is_ptx(path)) && !path.is_dir()
+    }
 }

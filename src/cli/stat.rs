@@ -1,10 +1,12 @@
 //! `asmcanon stat`: what each function costs.
 
-use super::options::{Launch, RuleFiles, open};
+use super::compiler_options::open_as;
+use super::options::{Launch, RuleFiles};
 use super::search::Search;
 use super::{Status, complain, tell_report};
 use crate::analysis::{Cost, Figure};
-use crate::pipeline::{Module, Opened, assembler_text, printable};
+use crate::compare::titled;
+use crate::pipeline::{Module, Opened, pieces, printable};
 use crate::syntax::FragmentId;
 use crate::{Error, Input, Options, Result, Rules, detect, ir};
 use clap::Args;
@@ -64,6 +66,8 @@ struct Measured {
 #[derive(Serialize)]
 struct Function {
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    architecture: Option<String>,
     line: u32,
     #[serde(flatten)]
     cost: Cost,
@@ -82,9 +86,10 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     let (mut out, mut status) = (BufWriter::new(io::stdout().lock()), Status::Fine);
     let search = Search::new(options, arguments.paths.len() > 1);
     let found = |path: &PathBuf| {
-        let input = open(path)?;
-        search
-            .run(|options| measure(&rules, options, &input, &arguments), |it| it.dialect.is_some())
+        let input = open_as(path, search.dialect())?;
+        let attempt =
+            |options: &Options| measure_all(&rules, options, input.duplicate()?, &arguments);
+        search.run(attempt, |it| it.dialect.is_some())
     };
     let missed = std::iter::once_with(|| search.finish().err()).flatten().map(Err);
     let results = arguments.paths.iter().filter_map(|path| found(path).transpose());
@@ -96,7 +101,7 @@ pub fn run(arguments: Arguments) -> Result<Status> {
                     writeln!(out, "{}", printable(measured.file.as_bytes()))
                         .map_err(Error::Output)?;
                 }
-                write_table(&measured.functions, arguments.opcodes, &mut out)
+                write_tables(&measured.functions, arguments.opcodes, &mut out)
                     .and_then(|()| out.flush())
                     .map_err(Error::Output)?;
             }
@@ -114,14 +119,35 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(status)
 }
 
+/// The functions for each machine that `input` has code for.
+fn measure_all(
+    rules: &Rules,
+    options: &Options,
+    input: Input,
+    arguments: &Arguments,
+) -> Result<Measured> {
+    let mut all = Measured { file: input.name().into(), dialect: None, functions: Vec::new() };
+    let pieces = pieces(rules, options, input)?;
+    let search = Search::new(options.clone(), pieces.len() > 1);
+    for piece in &pieces {
+        let attempt =
+            |options: &Options| measure(rules, &piece.options(options), &piece.text, arguments);
+        let Some(own) = search.run(attempt, |_| true)? else { continue };
+        let architecture = piece.architecture.as_ref().filter(|_| pieces.len() > 1);
+        let named = |function| Function { architecture: architecture.cloned(), ..function };
+        all.functions.extend(own.functions.into_iter().map(named));
+        all.dialect = all.dialect.or(own.dialect);
+    }
+    search.finish().map(|()| all)
+}
+
 fn measure(
     rules: &Rules,
     options: &Options,
-    input: &Input,
+    text: &Input,
     arguments: &Arguments,
 ) -> Result<Measured> {
-    let (decoded, name) = (assembler_text(rules, options, input)?, input.name().to_owned());
-    let text = decoded.as_ref().unwrap_or(input);
+    let name = text.name().to_owned();
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
     let module = match Module::open(dialect.as_ref(), options, text)? {
         Opened::Module(module) if module.dialect.ssa.is_some() => {
@@ -155,7 +181,7 @@ fn measure(
     let function = |(&index, cost): (&FragmentId, Cost)| {
         let fragment = &fragments[index];
         let name = if options.demangle { module.canonical_name(index) } else { &fragment.name };
-        Function { name: printable(name), line: fragment.line, cost }
+        Function { name: printable(name), architecture: None, line: fragment.line, cost }
     };
     Ok(Measured {
         file: name,
@@ -164,11 +190,20 @@ fn measure(
     })
 }
 
-/// Each heading takes two lines, a word on each.
-fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) -> io::Result<()> {
+/// One for each machine, since their columns differ.
+fn write_tables(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) -> io::Result<()> {
     if functions.is_empty() {
         return writeln!(out, "no functions");
     }
+    let mut tables = functions.chunk_by(|a, b| a.architecture == b.architecture).enumerate();
+    tables.try_for_each(|(index, own)| {
+        out.write_all(if index > 0 { b"\n" } else { b"" })?;
+        write_table(own, with_opcodes, out)
+    })
+}
+
+/// Each heading takes two lines, a word on each.
+fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) -> io::Result<()> {
     let columns = Cost::columns(functions.iter().map(|function| &function.cost));
     let cells = |function: &Function| columns.iter().map(|it| function.cost.cell(it)).collect();
     let rows: Vec<Vec<String>> = functions.iter().map(cells).collect();
@@ -185,7 +220,8 @@ fn write_table(functions: &[Function], with_opcodes: bool, out: &mut dyn Write) 
     writeln!(out, "{}", line(&mut headings.iter().map(|heading| heading.0)).trim_end())?;
     writeln!(out, "{}function", line(&mut headings.iter().map(|heading| heading.1)))?;
     for (function, row) in functions.iter().zip(&rows) {
-        writeln!(out, "{}{}", line(&mut row.iter().map(String::as_str)), function.name)?;
+        let name = titled(function.architecture.as_deref(), &function.name);
+        writeln!(out, "{}{name}", line(&mut row.iter().map(String::as_str)))?;
         if with_opcodes {
             let mut opcodes: Vec<_> = function.cost.opcodes.iter().collect();
             opcodes.sort_by_key(|&(_, count)| Reverse(count));

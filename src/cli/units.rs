@@ -96,9 +96,11 @@ pub fn compare(
         .for_each(|it| presenter.note(it));
     if !foreign.is_empty() {
         let list = some_of(foreign.iter().map(|path| path.display()), session.verbose);
-        presenter.note_gap(format_args!(
-            "not compared, being in no language that asmcanon compiles: {list}"
-        ));
+        let reason = match session.to_sass {
+            true => "having no SASS",
+            false => "being in no language that asmcanon compiles",
+        };
+        presenter.note_gap(format_args!("not compared, {reason}: {list}"));
     }
     if let Some(Tree { root, .. }) = &tree {
         let mut changed = changed_paths(&session.sides.changes(repository)?);
@@ -128,7 +130,7 @@ impl Units<'_> {
         is_placed && self.session.patterns.admit(self.short(path))
     }
 
-    /// The units to look at, and the sources that no known compiler takes.
+    /// The units to look at, and the sources that cannot be compiled to what is asked for.
     fn select(
         &self,
         database: &Database,
@@ -148,6 +150,12 @@ impl Units<'_> {
             });
             match jobs {
                 Ok([mut before, mut after]) => {
+                    if self.session.to_sass
+                        && !(before.compile_on_to_sass() && after.compile_on_to_sass())
+                    {
+                        foreign.insert(self.short(&source).to_owned());
+                        continue;
+                    }
                     Aliases::apply(&mut before, &mut after);
                     units.push(Unit {
                         source,

@@ -85,7 +85,7 @@ impl Part {
 }
 
 impl Row {
-    fn of_side(side: usize, line: u32, text: Vec<u8>) -> Self {
+    pub(super) fn of_side(side: usize, line: u32, text: Vec<u8>) -> Self {
         Row::new([0, 1].map(|own| (own == side).then_some(line)), text)
     }
 }

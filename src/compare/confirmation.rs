@@ -38,10 +38,11 @@ pub fn confirm_verdicts(
         });
         refuted.extend((old.len() != new.len()).then_some(at));
         let plans =
-            folded.get(&at).filter(|_| part.folded().is_some()).and_then(|one| one.plans.as_ref());
+            folded.get(&at).filter(|_| part.moves().is_some()).and_then(|one| one.plans.as_ref());
         let plans = [0, 1].map(|side| Some(&plans?[side]));
         for fragments in old.into_iter().zip(new) {
-            all.push(Twins { fragments: fragments.into(), plans, is_forced: pair.is_forced });
+            let (is_respelled, is_forced) = (part.respelled > 0, pair.is_forced);
+            all.push(Twins { fragments: fragments.into(), plans, is_respelled, is_forced });
             owners.push(at);
         }
     }
@@ -65,7 +66,7 @@ impl Part {
         }
         (self.rows, self.removed, self.added) = (rows, removed, added);
         (self.moved_blocks, self.moved_instructions, self.moved_slots) = (0, 0, 0);
-        self.moved_hints = 0;
+        (self.moved_hints, self.respelled) = (0, 0);
         (self.verdict, self.only) = (Verdict::Changed, Some(Only::Unconfirmed));
         Ok(())
     }

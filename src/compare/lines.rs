@@ -3,12 +3,16 @@
 use crate::ids::Id;
 use crate::ir::{Span, StatementKind};
 use crate::print::{Entity, EntityId, Mention, Printed, PrintedLine};
+use crate::rules::Dialect;
 use crate::rules::registers::Registers;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use typed_index_collections::TiVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// The number of the first name in an instruction that is respelled.
+const FIRST_STAND_IN: usize = 1000;
 
 #[derive(Clone, Default)]
 pub struct Lines {
@@ -92,6 +96,55 @@ impl Lines {
     /// A copy that has these of its lines.
     pub fn in_order(&self, order: impl Iterator<Item = usize>) -> Lines {
         Lines { lines: order.map(|line| self.lines[line]).collect(), ..self.clone() }
+    }
+
+    /// A copy with the same lines and entities, in which each instruction has the one spelling of
+    /// all that do the same. The rules see each name as its register or a label, with a number that
+    /// no real one has.
+    pub fn respelled(&self, dialect: &Dialect) -> Lines {
+        let mut new = self.clone();
+        for (line, entry) in self.lines.iter().enumerate() {
+            if entry.kind != StatementKind::Instruction || entry.note < entry.span.end {
+                continue;
+            }
+            let mentions = self.mentions(line, false);
+            let stand_in = |(index, mention): (usize, &Mention)| {
+                let spelling = mention.view.map_or(".L", |id| &dialect.registers[id].spelling);
+                let class = spelling.trim_end_matches(|last: char| last.is_ascii_digit());
+                format!("{class}{}", FIRST_STAND_IN + index)
+            };
+            let stand_ins: Vec<String> = mentions.iter().enumerate().map(stand_in).collect();
+            let (mut text, mut done) = (Vec::new(), entry.span.start);
+            for (mention, stand_in) in mentions.iter().zip(&stand_ins) {
+                text.extend([self.slice(done..mention.span.start), stand_in.as_bytes()].concat());
+                done = mention.span.end;
+            }
+            text.extend_from_slice(self.slice(done..entry.span.end));
+            let Ok(text) = str::from_utf8(&text) else { continue };
+            if stand_ins.iter().any(|name| text.matches(name).count() != 1) {
+                continue;
+            }
+            let text = dialect.effects.respelled(text, dialect.syntax.guard);
+            let places = stand_ins.iter().zip(mentions).flat_map(|(name, mention)| {
+                text.match_indices(name).map(move |(at, name)| (at..at + name.len(), mention))
+            });
+            let mut places: Vec<(Range<usize>, &Mention)> = places.collect();
+            places.sort_by_key(|(place, _)| place.start);
+            let (start, first, mut done) = (new.text.len(), new.mentions.len(), 0);
+            new.text.push(b'\t');
+            for (place, mention) in places {
+                new.text.extend(text.get(done..place.start).unwrap_or_default().bytes());
+                let at = new.text.len();
+                new.text.extend_from_slice(&self.text[mention.span.range()]);
+                new.mentions.push(Mention { span: Span::new(at, new.text.len()), ..*mention });
+                done = place.end;
+            }
+            new.text.extend(text[done..].bytes());
+            let (span, mentions) =
+                (Span::new(start, new.text.len()), Span::new(first, new.mentions.len()));
+            new.lines[line] = Entry { span, note: span.end, mentions, ..*entry };
+        }
+        new
     }
 
     pub fn slice(&self, range: Range<u32>) -> &[u8] {

@@ -42,7 +42,12 @@ pub struct Matcher<'a> {
     pub shapes: [Vec<Shape>; 2],
 }
 
-impl Matcher<'_> {
+impl<'a> Matcher<'a> {
+    /// A side's own name does not count, unless it is empty.
+    pub fn new(texts: [&'a Lines; 2], registers: &Registers, own_names: [&[u8]; 2]) -> Self {
+        Matcher { texts, shapes: [0, 1].map(|side| texts[side].shapes(registers, own_names[side])) }
+    }
+
     pub fn best(&self, registers: &Registers) -> Matching {
         let is_thorough =
             self.texts.iter().map(|text| text.lines.len()).sum::<usize>() <= THOROUGH_LINES;

@@ -10,6 +10,7 @@ mod backstop;
 mod callers;
 mod clashes;
 mod confirmation;
+mod containers;
 mod cost;
 mod groups;
 mod layout;
@@ -25,11 +26,11 @@ mod source;
 mod spelling;
 mod verdicts;
 
-use crate::pipeline::{Leftovers, Module, Opened, assembler_text, filter};
+use crate::listing::Container;
+use crate::pipeline::{Leftovers, Module, Opened, assembler_text, filter_text};
 use crate::rules::Dialect;
 use crate::{Error, Input, Lossy, Options, Report, Result, Rules, detect};
-pub(crate) use pairing::two_functions;
-pub(crate) use part::{Occurrence, Role, Row};
+pub(crate) use part::{Occurrence, Role, Row, titled};
 pub use part::{Only, Part, PartKind, Verdict};
 use renames::Renames;
 use side::Side;
@@ -89,6 +90,8 @@ pub struct Comparison {
     pub(crate) is_binary: bool,
     /// Source lines were asked for, and neither text has any.
     pub(crate) lacks_line_information: bool,
+    /// How many images for a device both have byte for byte. Their functions are among no parts.
+    pub(crate) equal_images: usize,
     parts: Vec<Part>,
 }
 
@@ -113,6 +116,42 @@ pub(crate) fn compare_as(
     after: Input,
 ) -> Result<Comparison> {
     let options = &Options { source_lines: view.source || view.all_sources, ..options.clone() };
+    let may_skip = view.differences_only && options.functions.is_empty() && !options.strict;
+    if may_skip && are_equal_binaries(&before, &after)? {
+        return Ok(Comparison::of_equal_bytes([&before, &after].map(|it| it.name().to_owned())));
+    }
+    let containers = [Container::open(options, &before)?, Container::open(options, &after)?];
+    let decode = |container: &Option<Container>, input| match container {
+        Some(_) => Ok(None),
+        None => assembler_text(rules, options, input),
+    };
+    let decoded = [decode(&containers[0], &before)?, decode(&containers[1], &after)?];
+    if containers.iter().any(Option::is_some)
+        || decoded.iter().flatten().any(|text| text.listed.has_several_architectures())
+    {
+        let [old, new] = decoded;
+        let with_origin = |text: Option<Input>, input: Input| match text {
+            Some(text) => text.with_origin(input.origin),
+            None => input,
+        };
+        let texts = [with_origin(old, before), with_origin(new, after)];
+        return containers::compare(rules, options, view, containers, texts, may_skip);
+    }
+    let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
+    let is_converted = decoded.iter().any(Option::is_some) && !before.has_same_bytes(&after)?;
+    compare_texts(rules, options, view, [&before, &after], texts, is_converted)
+}
+
+/// `texts` are the assembler texts for `inputs`. If `is_converted`, equal text does not mean equal
+/// bytes.
+fn compare_texts(
+    rules: &Rules,
+    options: &Options,
+    view: View,
+    inputs: [&Input; 2],
+    texts: [&Input; 2],
+    is_converted: bool,
+) -> Result<Comparison> {
     let (keep_lines, explain, assemblable, sort_functions, sort_blocks) = Default::default();
     let whole_files = Options {
         functions: Vec::new(),
@@ -124,14 +163,7 @@ pub(crate) fn compare_as(
         lossy: Lossy { spills: options.lossy.spills || view.ignore_spills, ..options.lossy },
         ..options.clone()
     };
-    let names = [before.name().to_owned(), after.name().to_owned()];
-    let may_skip = view.differences_only && options.functions.is_empty() && !options.strict;
-    if may_skip && are_equal_binaries(&before, &after)? {
-        return Ok(Comparison::of_equal_bytes(names));
-    }
-    let decoded =
-        [assembler_text(rules, options, &before)?, assembler_text(rules, options, &after)?];
-    let texts = [decoded[0].as_ref().unwrap_or(&before), decoded[1].as_ref().unwrap_or(&after)];
+    let names = inputs.map(|input| input.name().to_owned());
     let dialect = common_dialect(rules, options, texts)?;
     let open = |text| {
         Ok::<_, Error>(match Module::open(dialect.as_ref(), &whole_files, text)? {
@@ -144,13 +176,12 @@ pub(crate) fn compare_as(
     let comparison = if let (Some(left), Some(mut right)) = (open(texts[0])?, open(texts[1])?) {
         let mut sides = sides(left.as_deref(), right.as_deref_mut(), &options.functions)?;
         let pairs = pairing::pairs(&sides, &options.functions)?;
-        let is_converted = decoded.iter().any(Option::is_some) && !before.has_same_bytes(&after)?;
         let mut parts = verdicts::compare(&sides, pairs, is_converted, view)?;
         if options.functions.is_empty() && parts.iter().all(|part| part.verdict.is_same()) {
             parts.extend(backstop::bytes(&sides));
         }
         cost::add_costs(&mut sides, view.costs, &mut parts)?;
-        let origins = [&before, &after].map(|input| input.origin.as_ref());
+        let origins = inputs.map(|input| input.origin.as_ref());
         let has_sources = (view.source || view.all_sources)
             && source::add_sources(&sides, origins, view.all_sources, &mut parts)?;
         let lacks_line_information = view.source && !has_sources;
@@ -161,6 +192,7 @@ pub(crate) fn compare_as(
             is_plain_text: false,
             is_binary: false,
             lacks_line_information,
+            equal_images: 0,
             parts,
         }
     } else {
@@ -168,7 +200,8 @@ pub(crate) fn compare_as(
             rules,
             &Options { functions: options.functions.clone(), ..whole_files.clone() },
             names,
-            [before, after],
+            inputs,
+            texts,
         )?
     };
     if options.strict {
@@ -221,11 +254,14 @@ fn as_plain_text(
     rules: &Rules,
     options: &Options,
     names: [String; 2],
-    inputs: [Input; 2],
+    inputs: [&Input; 2],
+    texts: [&Input; 2],
 ) -> Result<Comparison> {
-    let [left, right] = inputs.map(|input| {
-        let mut text = Vec::new();
-        filter(rules, options, input, &mut text, Leftovers::Free).map(|report| (text, report))
+    let [left, right] = [0, 1].map(|side| {
+        let mut out = Vec::new();
+        let report =
+            filter_text(rules, options, inputs[side], texts[side], &mut out, Leftovers::Free);
+        report.map(|report| (out, report))
     });
     let ((left, left_report), (right, right_report)) = (left?, right?);
     let is_binary =
@@ -242,6 +278,7 @@ fn as_plain_text(
         is_plain_text: true,
         is_binary,
         lacks_line_information: false,
+        equal_images: 0,
         parts: vec![part],
     })
 }
@@ -256,6 +293,7 @@ impl Comparison {
             is_plain_text: false,
             is_binary: false,
             lacks_line_information: false,
+            equal_images: 0,
             parts: Vec::new(),
         }
     }
@@ -273,6 +311,11 @@ impl Comparison {
     /// What was not understood in the first text, and in the second.
     pub fn reports(&self) -> &[Report; 2] {
         &self.reports
+    }
+
+    /// Whether either side was read in a dialect.
+    pub(crate) fn has_code(&self) -> bool {
+        self.reports.iter().any(|report| report.dialect.is_some())
     }
 
     /// Frees the text, and keeps the verdicts.

@@ -3,7 +3,7 @@
 //! Whatever has no name, or no known end, makes up one more pair: the rest of the file.
 
 use super::side::Side;
-use crate::pipeline::Selector;
+use crate::pipeline::{Selector, two_functions};
 use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -85,14 +85,6 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
     };
     let others = by_name(sides, [with_data(0)?, with_data(1)?]);
     Ok(forced.into_iter().chain(others).collect())
-}
-
-/// The two halves of `f:g`. A double colon belongs to a name.
-pub fn two_functions(pattern: &str) -> Option<[&str; 2]> {
-    let is_single =
-        |&at: &usize| !pattern[..at].ends_with(':') && !pattern[at + 1..].starts_with(':');
-    let at = pattern.match_indices(':').map(|(at, _)| at).find(is_single)?;
-    Some([&pattern[..at], &pattern[at + 1..]])
 }
 
 fn matching(side: &Side, pattern: &str) -> Result<Vec<FragmentId>> {

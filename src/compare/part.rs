@@ -18,6 +18,10 @@ pub struct Part {
     pub name: String,
     /// Its name in the first text, if that is another.
     pub old_name: Option<String>,
+    /// In a file with code for several machines, the one that it is for, such as `sm_90`. `None` for
+    /// the host.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub architecture: Option<String>,
     /// What it is.
     pub kind: PartKind,
     /// How it differs.
@@ -37,6 +41,10 @@ pub struct Part {
     /// How many hints for the scheduler, such as AMD's `s_delay_alu`, differ and are left out.
     #[serde(skip_serializing_if = "is_zero")]
     pub moved_hints: usize,
+    /// How many instructions of the second text are shown in the first one's spelling of the same
+    /// operation.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub respelled: usize,
     /// It has a new name, and an earlier part has shown the same change to its own.
     #[serde(skip)]
     pub(crate) is_renamed_alike: bool,
@@ -57,6 +65,15 @@ pub struct Part {
     pub(crate) sources: Vec<(usize, String)>,
     #[serde(skip)]
     pub(crate) first_fragments: [Option<FragmentId>; 2],
+}
+
+/// A name as the reports show it, after its architecture.
+pub(crate) fn titled(architecture: Option<&str>, name: &str) -> String {
+    match architecture {
+        Some(architecture) if name.is_empty() => architecture.into(),
+        Some(architecture) => format!("{architecture}: {name}"),
+        None => name.into(),
+    }
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -182,8 +199,23 @@ impl Row {
 }
 
 impl Part {
+    /// `name`, which stands for its own, after its architecture.
+    pub(crate) fn titled(&self, name: &str) -> String {
+        titled(self.architecture.as_deref(), name)
+    }
+
     /// What the diff does not show of it, if anything.
     pub(crate) fn folded(&self) -> Option<String> {
+        let respelled = match self.respelled {
+            0 => None,
+            1 => Some("1 instruction respelled".into()),
+            count => Some(format!("{count} instructions respelled")),
+        };
+        self.moves().into_iter().chain(respelled).reduce(|moves, other| moves + ", " + &other)
+    }
+
+    /// What is shown in another place than it has, if anything.
+    pub(super) fn moves(&self) -> Option<String> {
         let counts = [
             (self.moved_blocks, "block"),
             (self.moved_instructions, "instruction"),

@@ -35,16 +35,24 @@ impl Part {
         part
     }
 
+    /// Lines that `may_respell` lets be equal are shown in the first text's spelling.
     pub(super) fn fill(
         &mut self,
         dialect: &Dialect,
         texts: [&Lines; 2],
         own_names: [&[u8]; 2],
         names: Names,
+        may_respell: bool,
     ) {
-        let shapes = [0, 1].map(|side| texts[side].shapes(&dialect.registers, own_names[side]));
-        let matcher = Matcher { texts, shapes };
+        let matcher_of = |texts| Matcher::new(texts, &dialect.registers, own_names);
+        let respelled = may_respell.then(|| texts.map(|text| text.respelled(dialect)));
+        let matcher = matcher_of(respelled.as_ref().map_or(texts, |both| both.each_ref()));
         let matching = matcher.best(&dialect.registers);
+        if may_respell {
+            let [old, new] = matcher_of(texts).keys(&matching.counterpart, true);
+            let common = align::common(&matching.hunks, old.len());
+            self.respelled = common.filter(|&(l, r)| old[l] != new[r]).count();
+        }
         let keys = matcher.keys(&matching.counterpart, false);
         self.only = sort_of_change(texts, &matching, keys.clone());
         self.moved_slots = moved_slots(texts, &matching);

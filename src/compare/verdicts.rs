@@ -1,6 +1,6 @@
 //! Compares each pair of fragments, and gives its verdict.
 
-use super::layout::{self, Folded};
+use super::layout::{self, Moved};
 use super::lines::Lines;
 use super::pairing::Pair;
 use super::part::{Only, Part, PartKind, Verdict};
@@ -103,19 +103,24 @@ fn compare_pairs(
                 if pair.is_forced { sides[side].name(pair.fragments[side][0]) } else { b"" }
             };
             let own_names = [own_name(0), own_name(1)];
-            part.fill(dialect, texts[at].each_ref(), own_names, view.names);
+            part.fill(dialect, texts[at].each_ref(), own_names, view.names, false);
             let of_lines = layout::movable(sides, pair, view)
                 .and_then(|_| layout::fold_lines(dialect, texts[at].each_ref()));
-            let candidate = folded.get(&at).or(of_lines.as_ref()).filter(|_| part.lines() > 0);
-            if let Some(&Folded { ref texts, moved, .. }) = candidate {
-                let (moved_blocks, moved_instructions) = (moved.blocks, moved.instructions);
+            let may_respell = !dialect.effects.spellings.is_empty()
+                && layout::movable(sides, pair, view).is_some();
+            let unmoved = may_respell.then(|| (&texts[at], Moved::default()));
+            let moved = folded.get(&at).or(of_lines.as_ref()).map(|one| (&one.texts, one.moved));
+            for (texts, moved) in unmoved.into_iter().chain(moved) {
+                if part.lines() == 0 {
+                    break;
+                }
                 let mut other = Part {
-                    moved_blocks,
-                    moved_instructions,
+                    moved_blocks: moved.blocks,
+                    moved_instructions: moved.instructions,
                     moved_hints: moved.hints,
                     ..Part::outline(sides, pair)
                 };
-                other.fill(dialect, texts.each_ref(), own_names, view.names);
+                other.fill(dialect, texts.each_ref(), own_names, view.names, may_respell);
                 if other.lines() < part.lines() && other.folded().is_some() {
                     part = other;
                 }
@@ -133,7 +138,10 @@ fn compare_pairs(
             _ if is_identical(sides, pair, is_converted)? => Verdict::Identical,
             _ => Verdict::Same,
         };
-        if part.verdict == Verdict::Same {
+        // Instructions in another order have other bits: those that say how long each waits.
+        if part.verdict == Verdict::Same
+            && part.respelled + part.moved_instructions + part.moved_blocks == 0
+        {
             let rows = backstop::encodings(sides, &pair.fragments)?;
             part.rows.retain(|_| view.whole || rows.is_empty());
             part.change_to(rows);
@@ -156,7 +164,7 @@ fn compare_pairs(
     for at in callers::untouched(dialect, sides, (&pairs, &texts, &parts), is_converted)? {
         parts[at] = Part { verdict: Verdict::Identical, ..Part::outline(sides, &pairs[at]) };
         if view.whole {
-            parts[at].fill(dialect, [&texts[at][1]; 2], [b""; 2], view.names);
+            parts[at].fill(dialect, [&texts[at][1]; 2], [b""; 2], view.names, false);
         }
     }
     // A rename that changes the same letters as an earlier one, as that of a namespace does, gets no lines.

@@ -10,7 +10,7 @@ use super::drivers::{Driver, Request, Source};
 use super::language::{Language, default_compiler, is_bystander, is_linked, why_not_a_source};
 use super::line::{Line, Variables, set_variables};
 use super::names::Aliases;
-use super::product::Stage;
+use super::product::{Product, Stage};
 use super::{recognise, response};
 use crate::error::compile::{CompileError, Result, at, refused};
 
@@ -93,6 +93,17 @@ impl Job {
     pub fn add_line_information(&mut self) {
         let flag = self.driver.line_information(&self.request);
         self.request.flags.extend(flag.map(str::to_owned));
+    }
+
+    /// Makes it give SASS in place of assembly. Says whether it can.
+    pub fn compile_on_to_sass(&mut self) -> bool {
+        self.request.device_code = self.driver.gives_sass(&self.request);
+        self.request.device_code
+    }
+
+    /// The product that its assembly comes to.
+    pub fn first_product(&self) -> Product {
+        if self.request.device_code { Product::MachineCode } else { Product::Assembly }
     }
 
     /// The compiler without arguments, in the job's folder and environment.

@@ -54,6 +54,22 @@ pub(super) fn default_compiler(source: &Path) -> Result<Line> {
     Ok(line)
 }
 
+/// Whether a user who asks for `dialect` wants CUDA sources and PTX files compiled on to SASS.
+pub(crate) fn asks_for_sass(dialect: Option<&str>) -> bool {
+    dialect.and_then(|dialect| dialect.split('+').next()) == Some("sass")
+}
+
+pub(crate) fn is_ptx(path: &Path) -> bool {
+    has_extension(path, "ptx")
+}
+
+/// The start of a command that compiles PTX files.
+pub(crate) fn ptx_compiler() -> Result<Line> {
+    let mut line = default_compiler(Path::new("any.cu"))?;
+    line.arguments.extend(["-x".to_owned(), super::drivers::PTX.to_owned()]);
+    Ok(line)
+}
+
 pub(super) fn why_not_a_source(path: &Path) -> &'static str {
     if is_assembly(path) {
         "this is assembly already: give it to asmcanon itself"

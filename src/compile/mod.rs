@@ -30,6 +30,7 @@ pub(crate) use cache::{Cache, key_of};
 pub(crate) use database::Database;
 pub(crate) use job::Job;
 pub(crate) use language::{Language, is_assembly, is_header, is_source_text};
+pub(crate) use language::{asks_for_sass, is_ptx, ptx_compiler};
 pub(crate) use line::Line;
 pub(crate) use manifest::{Entry, Manifest};
 pub(crate) use mirror::Mirror;

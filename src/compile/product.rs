@@ -60,6 +60,7 @@ impl Product {
             products.push(Product::MachineCode);
         }
         products.retain(|&product| jobs.iter().all(|job| job.driver.gives(product)));
+        products.retain(|&product| product != jobs[0].first_product());
         products
     }
 

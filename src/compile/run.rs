@@ -141,7 +141,7 @@ impl Runner {
         // in debug information.
         let own_folder = (folder.to_string_lossy().into_owned(), ".".to_owned());
         let folders = iter::once(own_folder).chain(job.relocation.clone());
-        if is_binary {
+        if is_binary || recipe.is_binary {
             // Offsets must stay as they are, and further slashes do not change a path.
             for (from, to) in folders {
                 text = replaced(&text, &from, &format!("{to:/<width$}", width = from.len()));

@@ -7,7 +7,7 @@
 pub enum BinaryError {
     #[error("a thin archive holds only the names of its members; give those files")]
     ThinArchive,
-    #[error("it holds no machine code for a device; compare the output of cuobjdump -ptx")]
+    #[error("it holds neither machine code nor PTX for a device")]
     NoDeviceCode,
     #[error("cannot disassemble it: {cause}; install {package}{}", or_name(variable.as_deref()))]
     NoDisassembler { cause: String, package: String, variable: Option<String> },

@@ -4,8 +4,14 @@
 
 use std::ops::Range;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Listed {
+    /// The text is made from a listing.
+    pub is_translated: bool,
+    /// From which line on the code is for which architecture, as far as the listing says.
+    pub architectures: Vec<(u32, String)>,
+    /// By the line of an instruction, a hash of the offsets in it that names have replaced.
+    pub named_offsets: rustc_hash::FxHashMap<u32, u64>,
     /// `None` for a text that is not made from a listing.
     pub dialect: Option<String>,
     /// What was not compared.
@@ -27,6 +33,7 @@ pub(crate) struct Listed {
 }
 
 /// The bits of one instruction, of which a disassembler does not print all.
+#[derive(Clone)]
 pub(crate) struct Encoding {
     /// The line on which its function starts.
     pub function: u32,
@@ -41,6 +48,7 @@ pub(crate) struct Encoding {
 }
 
 /// Digests of a file's bytes as they are, whether or not the text shows them.
+#[derive(Clone)]
 pub(crate) struct Bytes {
     /// Of the sections' places, the symbols' names and the code. Where these are equal, nothing
     /// explains a difference in the other bytes.
@@ -50,6 +58,10 @@ pub(crate) struct Bytes {
 }
 
 impl Listed {
+    pub fn has_several_architectures(&self) -> bool {
+        self.architectures.windows(2).any(|two| two[0].1 != two[1].1)
+    }
+
     pub fn is_ordered(&self, line: u32) -> bool {
         let after = self.ordered.partition_point(|lines| lines.end <= line);
         self.ordered.get(after).is_some_and(|lines| lines.contains(&line))

@@ -82,8 +82,8 @@ impl Input {
         Ok(Input::new(name, Store::File(file), len))
     }
 
-    pub(crate) fn with_origin(self, origin: Origin) -> Self {
-        Input { origin: Some(origin), ..self }
+    pub(crate) fn with_origin(self, origin: impl Into<Option<Origin>>) -> Self {
+        Input { origin: origin.into(), ..self }
     }
 
     /// Another handle on a text that is not made from a listing.

@@ -197,6 +197,7 @@ impl<'t> Instruction<'t> {
                 false => rule.otherwise.clone(),
             };
             self.text = found.replaced(&rule.with, &field);
+            self.printed = xxh3_64_with_seed(field.as_bytes(), self.printed);
         }
     }
 

@@ -13,7 +13,9 @@ mod absolute;
 mod bounds;
 mod call_sites;
 mod code;
+mod container;
 mod data;
+mod fatbin;
 mod fold;
 mod got;
 mod handlers;
@@ -32,9 +34,11 @@ mod trailer;
 mod write;
 
 use crate::rules::Rules;
+use crate::rules::glob::Globs;
 use crate::rules::listing::Format;
 use crate::rules::schema::{Detect, Merge, RuleFile};
 use crate::{BinaryError, Error, Input, Options, Result};
+pub(crate) use container::{Container, DeviceImage, Piece};
 use image::{Image, Member, Role};
 use line::Line;
 use memchr::memmem;
@@ -48,30 +52,40 @@ const HEAD_BYTES: u64 = 1 << 12;
 /// The assembler text for `input`, if that is a listing.
 pub(crate) fn from_text(rules: &Rules, options: &Options, input: &Input) -> Result<Option<Input>> {
     let Some(format) = recognise(rules, options, input)? else { return Ok(None) };
-    translate(&format, input, &mut [], |_| Ok(()))
+    translate(&format, input, &mut [], |_| {})
 }
 
-/// The assembler text for `input`, if that is a file that a disassembler reads. `digest` sums up
-/// an assembler text that is embedded in it.
+/// The assembler text for `input`, if that is a file that a disassembler reads.
 pub(crate) fn from_binary(
     rules: &Rules,
     options: &Options,
     input: &Input,
-    digest: impl Fn(Input) -> Result<u64>,
 ) -> Result<Option<Input>> {
-    let Some(Dump { listing, files, is_complete, texts, program, warning }) =
-        tools::disassemble(options, input)?
+    let Some(bytes) = tools::binary(input)? else { return Ok(None) };
+    disassembled(rules, options, input.name(), &[&bytes], None)
+}
+
+/// One text for `files`, which are for one machine. It leaves out the sections that match the globs
+/// `unpacked`.
+fn disassembled(
+    rules: &Rules,
+    options: &Options,
+    name: &str,
+    files: &[&[u8]],
+    unpacked: Option<&str>,
+) -> Result<Option<Input>> {
+    let Some(Dump { listing, is_complete, program, lacks }) =
+        tools::disassemble(options, name, files)?
     else {
         return Ok(None);
     };
-    let no_listing = || BinaryError::NoListing { program: program.clone() }.of(input.name());
-    let format = recognise(rules, options, &listing)?.ok_or_else(no_listing)?;
+    let no_listing = || BinaryError::NoListing { program: program.clone() }.of(name);
+    let mut format = recognise(rules, options, &listing)?.ok_or_else(no_listing)?;
+    format.unpacked = Globs::new(unpacked.unwrap_or_default());
     let (mut images, mut others): (Vec<Image>, Vec<String>) = Default::default();
     for file in files {
-        let members = image::read(&format, &file);
-        for member in
-            members.map_err(|cause| BinaryError::Damaged(cause.to_string()).of(input.name()))?
-        {
+        let members = image::read(&format, file);
+        for member in members.map_err(|cause| BinaryError::Damaged(cause.to_string()).of(name))? {
             match member {
                 Member::Image(image) => images.push(*image),
                 Member::Other { name, digest } => {
@@ -81,7 +95,10 @@ pub(crate) fn from_binary(
         }
     }
     let bytes = images.iter_mut().flat_map(|image| std::mem::take(&mut image.bytes)).collect();
-    let warnings: Vec<String> = warning.into_iter().chain(unread_warning(&images)).collect();
+    let as_data = lacks.filter(|_| unpacked.is_none()).map(|package| {
+        format!("its device code is shown as data; install {package} to have it read")
+    });
+    let warnings: Vec<String> = as_data.into_iter().chain(unread_warning(&images)).collect();
     let translated =
         translate(&format, &listing, if is_complete { &mut [] } else { &mut images }, |out| {
             out.listed.bytes = bytes;
@@ -89,26 +106,6 @@ pub(crate) fn from_binary(
             if !others.is_empty() {
                 out.group("members", others);
             }
-            let first = out.next;
-            for (name, text) in texts {
-                // The name starts with that of the copy, and with a count.
-                let own = line::quoted(name.splitn(3, '.').last().unwrap_or_default());
-                out.statement(&format!(
-                    ".embedded {own}, {:#018x}",
-                    digest(Input::from_bytes(name, text))?
-                ));
-            }
-            let mut functions: Vec<u32> =
-                out.listed.encodings.iter().map(|one| one.function).collect();
-            functions.dedup();
-            let embedded = first..out.next;
-            out.listed.reaches.extend(
-                functions
-                    .into_iter()
-                    .filter(|_| !embedded.is_empty())
-                    .map(|line| (line, embedded.clone())),
-            );
-            Ok(())
         });
     translated?.ok_or_else(no_listing).map(Some)
 }
@@ -135,16 +132,18 @@ fn translate(
     format: &Format,
     listing: &Input,
     images: &mut [Image],
-    append: impl FnOnce(&mut Output) -> Result<()>,
+    append: impl FnOnce(&mut Output),
 ) -> Result<Option<Input>> {
     let moved = records::with_records_moved(format, listing)?;
     let listing = moved.as_ref().unwrap_or(listing);
     let Some(units) = outline::units(format, listing)? else { return Ok(None) };
     let mut translated = written(listing.name(), |out| {
         write::all(format, listing, units, images, out)?;
-        append(out)
+        append(out);
+        Ok(())
     })?;
     translated.listed.dialect.clone_from(&format.dialect);
+    translated.listed.is_translated = true;
     Ok(Some(translated))
 }
 

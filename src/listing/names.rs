@@ -140,10 +140,14 @@ impl Places<'_> {
             Some(section) if place.address == section.end() && section.size > 0 => {
                 format!("end({})", symbol(&section.name))
             }
-            Some(section) => with_addend(
-                &symbol(&section.name),
-                place.address.wrapping_sub(section.address) as i64,
-            ),
+            Some(section) => {
+                let (name, offset) =
+                    (symbol(&section.name), place.address.wrapping_sub(section.address));
+                match section.fatbins.binary_search(&offset) {
+                    Ok(index) => format!("fatbin({name}, {index})"),
+                    Err(_) => with_addend(&name, offset as i64),
+                }
+            }
             None => format!("{:#x}", place.address),
         }
     }

@@ -5,8 +5,7 @@
 //! //----- nvinfo : EIATTR_REGCOUNT
 //! .word index@(scale)
 //! .word 0x00000020
-//! scale:                                scale:
-//! .text.scale:                          .registers 32 ; .param 0, offset 0, size 8 ; ...
+//! scale:                                scale: .registers 32 ; .param 0, offset 0, size 8 ; ...
 //! /*0010*/ LDC R2, c[0x0][0x214] ;      /*0010*/ LDC R2, c[0x0][param_0+4] ;
 //! ```
 
@@ -17,6 +16,7 @@ use crate::{Error, Input, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What the listing of one file holds.
 #[derive(Default)]
@@ -47,8 +47,8 @@ pub fn with_records_moved(format: &Format, listing: &Input) -> Result<Option<Inp
     }
     let (mut ahead, mut unit) = (units.iter().peekable(), &units[0]);
     let (mut statements, mut moved) = (FxHashMap::default(), FxHashSet::default());
-    let mut parameters = Names::default();
-    let rewritten = super::map_lines(listing, |number, text| {
+    let (mut parameters, mut named_offsets) = (Names::default(), FxHashMap::default());
+    let mut rewritten = super::map_lines(listing, |number, text| {
         while let Some(next) = ahead.next_if(|next| next.first_line <= number) {
             (unit, (statements, moved)) = (next, next.statements(rules));
             parameters = Names::default();
@@ -63,21 +63,21 @@ pub fn with_records_moved(format: &Format, listing: &Input) -> Result<Option<Inp
             return if own.is_empty() {
                 text.into()
             } else {
-                format!("\t{}", own.join(&separator))
+                format!("{text} {}", own.join(&separator))
             };
         }
-        let mut text = text.to_owned();
+        let (mut text, mut offsets) = (text.to_owned(), 0);
         if let Some(rule) = &rules.parameters {
-            text = parameters.put_into(text, &rule.operand);
+            text = parameters.put_into(text, &rule.operand, &mut offsets);
         }
-        match &rules.addresses {
-            Some(rule) if !rule.unless.matches(&text) => {
-                unit.addresses.put_into(text, &rule.operand)
-            }
-            _ => text,
+        if let Some(rule) = rules.addresses.as_ref().filter(|rule| !rule.unless.matches(&text)) {
+            text = unit.addresses.put_into(text, &rule.operand, &mut offsets);
         }
-    });
-    rewritten.map(Some)
+        named_offsets.extend((offsets != 0).then_some((number as u32 + 1, offsets)));
+        text
+    })?;
+    rewritten.listed.named_offsets = named_offsets;
+    Ok(Some(rewritten))
 }
 
 fn read(format: &Format, rules: &Records, listing: &Input) -> Result<Vec<Unit>> {
@@ -179,8 +179,9 @@ impl Names {
         all.collect::<Option<_>>().map(Names)
     }
 
-    /// `text` with a name for each offset that the group of `operand` finds.
-    fn put_into(&self, mut text: String, operand: &Any) -> String {
+    /// `text` with a name for each offset that the group of `operand` finds. Those offsets go into
+    /// the hash `replaced`.
+    fn put_into(&self, mut text: String, operand: &Any, replaced: &mut u64) -> String {
         if self.0.is_empty() {
             return text;
         }
@@ -191,6 +192,7 @@ impl Names {
             if let Some((start, (size, name))) = self.0.range(..=offset).next_back()
                 && offset - start < *size
             {
+                *replaced = xxh3_64_with_seed(&offset.to_le_bytes(), *replaced);
                 text.replace_range(place, &line::with_addend(name, (offset - start) as i64));
             }
         }

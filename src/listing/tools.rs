@@ -1,19 +1,25 @@
-//! Runs the installed disassembler on an object file, a library or a cubin.
+//! Runs the installed tools on a binary file: its disassembler, or what unpacks its device code.
 
 use super::image;
 use crate::interrupt::{self, Folder, Terminal};
+use crate::parallel::in_order;
 use crate::rules::glob::Globs;
 use crate::{BinaryError, Error, Input, Options, Result};
 use serde::Deserialize;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 /// Not a rule file: nothing that a user or a repository supplies can name a program.
-const TABLE: &str = include_str!("../../rules/tools/disassemblers.yaml");
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let table = include_str!("../../rules/tools/disassemblers.yaml");
+    serde_yaml::from_str(table).expect("every test of a binary file reads the table")
+});
 /// The name under which a tool sees its input, whatever the real one is.
 const FILE_NAME: &str = "input";
 
@@ -22,12 +28,8 @@ const FILE_NAME: &str = "input";
 struct Tool {
     /// The kinds of file that it reads, with `_` between format and machine.
     files: String,
-    /// Only if the user asks for this dialect.
-    dialect: Option<String>,
     /// Only files with one of these sections or common symbols.
     has: Option<String>,
-    /// Given if the entry is passed over for its dialect.
-    warning: Option<String>,
     /// The environment variable that names the program.
     variable: Option<String>,
     /// The first of these that is installed and accepts the file is used. With none, the file
@@ -38,8 +40,11 @@ struct Tool {
     variants: BTreeMap<String, String>,
     /// Further arguments that make it print the lines of source.
     source_lines: String,
-    /// It writes files into its folder, and those are to be disassembled.
+    /// It writes the images in the sections of `has` into its folder, each under a name that ends
+    /// in its architecture and an extension.
     unpacks: bool,
+    /// A user who asks for this dialect wants those images without the host's code.
+    dialect: Option<String>,
     /// It prints the data too.
     complete: bool,
     /// Where to get it.
@@ -48,80 +53,99 @@ struct Tool {
 
 pub struct Dump {
     pub listing: Input,
-    /// The files that were disassembled.
-    pub files: Vec<Vec<u8>>,
-    /// The listing has their data too.
+    /// The listing has the data too.
     pub is_complete: bool,
-    /// Assembler text that was unpacked beside them, by name.
-    pub texts: Vec<(String, Vec<u8>)>,
     pub program: String,
-    pub warning: Option<String>,
+    /// What to install so that the device code in it is read.
+    pub lacks: Option<String>,
 }
 
-/// `None` for text, and for a binary file of no kind that the table has.
-pub fn disassemble(options: &Options, input: &Input) -> Result<Option<Dump>> {
+pub struct Unpacked {
+    /// Those of the input.
+    pub bytes: Vec<u8>,
+    /// Globs for the sections that held the files.
+    pub sections: String,
+    /// It has host code, and that is wanted.
+    pub has_host: bool,
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+/// The bytes of `input`, if it starts as a binary file of a known format does.
+pub fn binary(input: &Input) -> Result<Option<Cow<'_, [u8]>>> {
     let head = input.read(0..super::HEAD_BYTES)?;
     if head.starts_with(&object::archive::THIN_MAGIC) {
         return Err(BinaryError::ThinArchive.of(input.name()));
     }
-    let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok();
-    if !is_binary && !head.starts_with(&object::archive::MAGIC) {
-        return Ok(None);
-    }
-    let bytes = input.read(0..input.len())?;
-    let Some(image::Outline { kind, names: present }) = image::outline(&bytes) else {
-        return Ok(None);
-    };
-    let tools: Vec<Tool> = serde_yaml::from_str(TABLE).expect("a test reads the table");
-    let wanted: Vec<&str> = options.dialect.iter().flat_map(|wanted| wanted.split('+')).collect();
-    let has = |names: &String| {
-        let wanted = Globs::new(names);
-        present.iter().any(|name| wanted.matches(name.as_bytes()))
-    };
-    let fitting: Vec<&Tool> =
-        tools.iter().filter(|tool| tool.reads(&kind) && tool.has.iter().all(has)).collect();
-    let is_wanted = |tool: &&Tool| tool.dialect.iter().all(|dialect| wanted.contains(&&**dialect));
-    let Some(position) = fitting.iter().position(is_wanted) else { return Ok(None) };
-    if fitting[position].programs.is_empty() {
-        return Ok(None);
-    }
-    let warning = fitting[..position].iter().find_map(|tool| tool.warning.clone());
+    let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok()
+        || head.starts_with(&object::archive::MAGIC)
+        || head.starts_with(&super::fatbin::MAGIC);
+    is_binary.then(|| input.read(0..input.len())).transpose()
+}
 
-    let blame =
-        || Error::file(format!("{}: copying to {}", input.name(), std::env::temp_dir().display()));
-    let folder = Folder::new().map_err(blame())?;
-    fs::write(folder.path().join(FILE_NAME), &bytes).map_err(blame())?;
-    let (mut files, mut texts) = (vec![bytes.into_owned()], Vec::new());
-    let mut printed = tempfile::tempfile().map_err(blame())?;
-    let run = Run {
-        name: input.name(),
-        folder: folder.path(),
-        wanted: &wanted,
-        source_lines: options.source_lines,
+/// The entries of the table for a file, in their order.
+fn fitting(bytes: &[u8]) -> Vec<&'static Tool> {
+    let Some(image::Outline { kind, names }) = image::outline(bytes) else { return Vec::new() };
+    let has = |wanted: &String| {
+        let wanted = Globs::new(wanted);
+        names.iter().any(|name| wanted.matches(name.as_bytes()))
     };
-    let mut tool = fitting[position];
-    let mut program = run.first_that_works(tool, FILE_NAME.as_ref(), &mut printed)?;
-    if tool.unpacks {
-        files.clear();
-        printed = tempfile::tempfile().map_err(blame())?;
-        for file in unpacked(folder.path()).map_err(blame())? {
-            let bytes = fs::read(folder.path().join(&file)).map_err(blame())?;
-            let kind = image::outline(&bytes).map(|outline| outline.kind).unwrap_or_default();
-            if let Some(reader) = tools.iter().find(|tool| tool.complete && tool.reads(&kind)) {
-                (tool, program) =
-                    (reader, run.first_that_works(reader, file.as_ref(), &mut printed)?);
-                files.push(bytes);
-            } else {
-                texts.push((file.to_string_lossy().into_owned(), bytes));
-            }
-        }
-        if files.is_empty() {
-            return Err(BinaryError::NoDeviceCode.of(input.name()));
-        }
+    let reads = |tool: &&Tool| Globs::new(&tool.files).matches(kind.as_bytes());
+    TOOLS.iter().filter(reads).filter(|tool| tool.has.iter().all(has)).collect()
+}
+
+/// `None` if it holds no device code, or if the tool is missing and there is host code to read.
+pub fn unpack(options: &Options, input: &Input) -> Result<Option<Unpacked>> {
+    let Some(bytes) = binary(input)? else { return Ok(None) };
+    let tools = fitting(&bytes);
+    let Some(tool) = tools.first().filter(|tool| tool.unpacks) else { return Ok(None) };
+    let wanted = options.dialect.as_deref().and_then(|wanted| wanted.split('+').next());
+    let has_host = !bytes.starts_with(&super::fatbin::MAGIC)
+        && (wanted.is_none() || wanted != tool.dialect.as_deref());
+    let run = Run::new(options, input.name(), &bytes)?;
+    if run.first_that_works(tool)?.is_none() {
+        return if has_host { Ok(None) } else { Err(run.missing(tool)) };
     }
-    printed.rewind().map_err(blame())?;
-    let listing = Input::from_reader(input.name(), printed)?;
-    Ok(Some(Dump { listing, files, is_complete: tool.complete, texts, program, warning }))
+    let read = |file: OsString| {
+        Ok((file.to_string_lossy().into_owned(), fs::read(run.folder.path().join(&file))?))
+    };
+    let files = unpacked(run.folder.path()).and_then(|files| files.into_iter().map(read).collect());
+    let (files, sections) = (files.map_err(blame(input.name()))?, tool.has.clone());
+    Ok(Some(Unpacked {
+        bytes: bytes.into_owned(),
+        sections: sections.unwrap_or_default(),
+        has_host,
+        files,
+    }))
+}
+
+/// One listing of `files`, which are for one machine. `None` if the table has no tool for them.
+pub fn disassemble(options: &Options, name: &str, files: &[&[u8]]) -> Result<Option<Dump>> {
+    let tools = files.first().map_or(Vec::new(), |first| fitting(first));
+    let disassembler = tools.iter().find(|tool| !tool.unpacks);
+    let Some(tool) = disassembler.filter(|tool| !tool.programs.is_empty()) else { return Ok(None) };
+    let work = |bytes: &&[u8]| {
+        let run = Run::new(options, name, bytes)?;
+        run.first_that_works(tool)?.ok_or_else(|| run.missing(tool))
+    };
+    let (mut joined, mut program): (Option<File>, String) = Default::default();
+    in_order(files.iter(), files.len(), work, |done| {
+        let mut printed;
+        (program, printed) = done?;
+        match &mut joined {
+            Some(all) => printed.rewind().and_then(|()| io::copy(&mut printed, all)).map(drop),
+            None => printed.seek(io::SeekFrom::End(0)).map(|_| joined = Some(printed)),
+        }
+        .map_err(blame(name))
+    })?;
+    let Some(mut joined) = joined else { return Ok(None) };
+    joined.rewind().map_err(blame(name))?;
+    let lacks = tools.iter().find(|tool| tool.unpacks).map(|tool| tool.package.clone());
+    let listing = Input::from_reader(name, joined)?;
+    Ok(Some(Dump { listing, is_complete: tool.complete, program, lacks }))
+}
+
+fn blame(name: &str) -> impl FnOnce(io::Error) -> Error {
+    Error::file(format!("{name}: copying to {}", std::env::temp_dir().display()))
 }
 
 /// In the order of the numbers in their names.
@@ -142,35 +166,42 @@ fn unpacked(folder: &Path) -> io::Result<Vec<OsString>> {
 }
 
 impl Tool {
-    fn reads(&self, kind: &str) -> bool {
-        Globs::new(&self.files).matches(kind.as_bytes())
+    /// The one that the user names, or else those of the table.
+    fn programs(&self) -> Vec<OsString> {
+        let chosen =
+            self.variable.as_ref().and_then(std::env::var_os).filter(|name| !name.is_empty());
+        let listed = || self.programs.split_whitespace().map(OsString::from).collect();
+        chosen.map_or_else(listed, |chosen| vec![chosen])
+    }
+
+    fn failure(&self, cause: String, name: &str) -> Error {
+        let (package, variable) = (self.package.clone(), self.variable.clone());
+        BinaryError::NoDisassembler { cause, package, variable }.of(name)
     }
 }
 
+/// A copy of one file, in a folder of its own.
 struct Run<'a> {
+    options: &'a Options,
     name: &'a str,
-    folder: &'a Path,
-    wanted: &'a [&'a str],
-    source_lines: bool,
+    folder: Folder,
 }
 
-impl Run<'_> {
-    /// Adds the tool's output to `printed`, and gives the program's name.
-    fn first_that_works(&self, tool: &Tool, file: &Path, printed: &mut File) -> Result<String> {
-        let chosen =
-            tool.variable.as_ref().and_then(std::env::var_os).filter(|name| !name.is_empty());
-        let listed = || tool.programs.split_whitespace().map(OsString::from).collect();
-        let programs: Vec<OsString> = chosen.map_or_else(listed, |chosen| vec![chosen]);
-        let start = printed.stream_position().map_err(Error::file(self.name))?;
+impl<'a> Run<'a> {
+    fn new(options: &'a Options, name: &'a str, bytes: &[u8]) -> Result<Self> {
+        let folder = Folder::new().map_err(blame(name))?;
+        fs::write(folder.path().join(FILE_NAME), bytes).map_err(blame(name))?;
+        Ok(Run { options, name, folder })
+    }
+
+    /// The name of the program, and what it has printed. `None` if none is installed.
+    fn first_that_works(&self, tool: &Tool) -> Result<Option<(String, File)>> {
         let mut refusal = None;
-        for program in &programs {
+        for program in tool.programs() {
             let shown = program.to_string_lossy().into_owned();
-            printed
-                .set_len(start)
-                .and_then(|()| printed.seek(io::SeekFrom::Start(start)))
-                .map_err(Error::file(self.name))?;
-            match self.output(tool, program.as_ref(), file, printed) {
-                Ok(output) if output.status.success() => return Ok(shown),
+            let printed = tempfile::tempfile().map_err(blame(self.name))?;
+            match self.output(tool, program.as_ref(), &printed) {
+                Ok(output) if output.status.success() => return Ok(Some((shown, printed))),
                 Ok(output) => {
                     let said = String::from_utf8_lossy(&output.stderr);
                     let said = said
@@ -185,17 +216,18 @@ impl Run<'_> {
                 Err(error) => return Err(Error::file(shown)(error)),
             }
         }
-        let cause = refusal
-            .unwrap_or_else(|| format!("{} is not installed", programs[0].to_string_lossy()));
-        let (package, variable) = (tool.package.clone(), tool.variable.clone());
-        Err(BinaryError::NoDisassembler { cause, package, variable }.of(self.name))
+        refusal.map_or(Ok(None), |cause| Err(tool.failure(cause, self.name)))
+    }
+
+    fn missing(&self, tool: &Tool) -> Error {
+        let first = tool.programs().into_iter().next().unwrap_or_default();
+        tool.failure(format!("{} is not installed", first.to_string_lossy()), self.name)
     }
 
     fn output(
         &self,
         tool: &Tool,
         program: &Path,
-        file: &Path,
         printed: &File,
     ) -> io::Result<std::process::Output> {
         // A path must not be taken as relative to the folder that the tool runs in.
@@ -204,8 +236,9 @@ impl Run<'_> {
         } else {
             program.into()
         };
-        let further = self.wanted.iter().filter_map(|variant| tool.variants.get(*variant));
-        let further = further.chain(self.source_lines.then_some(&tool.source_lines));
+        let wanted = self.options.dialect.iter().flat_map(|wanted| wanted.split('+'));
+        let further = wanted.filter_map(|variant| tool.variants.get(variant));
+        let further = further.chain(self.options.source_lines.then_some(&tool.source_lines));
         let mut command = Command::new(program);
         command
             .args(
@@ -214,10 +247,10 @@ impl Run<'_> {
                     .chain(further)
                     .flat_map(|words| words.split_whitespace()),
             )
-            .arg(file)
-            .current_dir(self.folder)
+            .arg(FILE_NAME)
+            .current_dir(self.folder.path())
             .env("LC_ALL", "C")
-            .env("TMPDIR", self.folder)
+            .env("TMPDIR", self.folder.path())
             .stdin(Stdio::null())
             .stdout(printed.try_clone()?)
             .stderr(Stdio::piped());

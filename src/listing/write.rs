@@ -171,6 +171,9 @@ impl<'u> Writer<'_, 'u, '_> {
             if format.is_assembly {
                 self.note_location(self.out.next, &text);
             }
+            if let Some(found) = format.architecture.find(&text) {
+                self.out.listed.architectures.push((self.out.next, found.get(1).into()));
+            }
             self.out.line(&match kind {
                 Line::Ignored => String::new(),
                 _ if format.is_assembly => format.rewrites.apply(&text),
@@ -330,6 +333,7 @@ impl<'u> Writer<'_, 'u, '_> {
     ) {
         let Instruction { address, bits, schedule, printed: text, .. } = *instruction;
         if bits.1 > 0 && !instruction.is_padding {
+            let text = text ^ self.listing.listed.named_offsets.get(&line).unwrap_or(&0);
             self.out.listed.encodings.push(Encoding {
                 function: self.out.next,
                 line,

@@ -47,6 +47,9 @@ impl<'a> Words<'a> {
         for (index, token) in tokens.iter().enumerate() {
             let follows = |sign: u8| index > 0 && tokens[index - 1].is(sign);
             match token.kind {
+                // The bank in `c[0][8]` is the same for most.
+                TokenKind::Number if matches!(tokens[index + 1..], [a, b, ..] if a.is(b']') && b.is(b'[')) =>
+                    {}
                 // An offset from a label is a place in a pool, which shifts.
                 TokenKind::Number if !is_after_label => {
                     push_number(stem, token.text, follows(b'-'))

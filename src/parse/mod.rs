@@ -37,9 +37,9 @@
 mod machine;
 mod ssa;
 
-use crate::pipeline::{Module, Opened, assembler_text};
+use crate::pipeline::{Module, Opened, Search, pieces};
 use crate::syntax::FragmentId;
-use crate::{Error, Input, Options, Report, Result, Rules, detect};
+use crate::{BinaryError, Error, Input, Options, Report, Result, Rules, detect};
 
 /// The code of one input.
 #[derive(Clone, Debug)]
@@ -105,18 +105,37 @@ pub struct Instruction {
 
 /// Reads the functions of `input`. Of `options`, the dialect and the functions count.
 ///
+/// Of a file with host and device code it reads the host's, unless the dialect is that of the device.
+///
 /// Fails with [`Error::NotUnderstood`] for an input that the filter would pass through.
 pub fn parse(rules: &Rules, options: &Options, input: Input) -> Result<File> {
     let (dialect, functions) = (options.dialect.clone(), options.functions.clone());
     let options = &Options { dialect, functions, ..Options::default() };
-    let decoded = assembler_text(rules, options, &input)?;
-    let text = decoded.as_ref().unwrap_or(&input);
+    let (name, pieces) = (input.name().to_owned(), pieces(rules, options, input)?);
+    let first = pieces.first().map(|piece| &piece.text.listed.dialect);
+    let (search, mut all) = (Search::new(options.clone(), pieces.len() > 1), None::<File>);
+    for piece in pieces.iter().filter(|piece| Some(&piece.text.listed.dialect) == first) {
+        let attempt = |options: &Options| parse_text(rules, &piece.options(options), &piece.text);
+        match (search.run(attempt, |_| true)?, &mut all) {
+            (Some(own), Some(all)) => {
+                all.functions.extend(own.functions);
+                all.report.append(own.report);
+            }
+            (own, all @ None) => *all = own,
+            (None, Some(_)) => {}
+        }
+    }
+    search.finish()?;
+    all.ok_or_else(|| BinaryError::NoDeviceCode.of(&name))
+}
+
+fn parse_text(rules: &Rules, options: &Options, text: &Input) -> Result<File> {
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
     let module = match Module::open(dialect.as_ref(), options, text)? {
         Opened::Module(module) => module,
         Opened::AsWritten(report) => {
             let reason = report.passed_through.unwrap_or("it is blank or canonical".into());
-            return Err(Error::NotUnderstood { name: input.name().to_owned(), reason });
+            return Err(Error::NotUnderstood { name: text.name().to_owned(), reason });
         }
     };
     let (chosen, mut functions) = (module.chosen_functions()?, Vec::new());

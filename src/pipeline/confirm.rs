@@ -1,6 +1,7 @@
 //! Hands the checker two functions, each as a comparison has shown it.
 
 use super::Module;
+use super::respell::respelled;
 use super::rewrite::rewritten;
 use super::workers::Job;
 use crate::Result;
@@ -16,6 +17,8 @@ use crate::syntax::FragmentId;
 pub struct Twins<'a> {
     pub fragments: [FragmentId; 2],
     pub plans: [Option<&'a Plan>; 2],
+    /// They spell some operation in two ways.
+    pub is_respelled: bool,
     /// Their own names do not count.
     pub is_forced: bool,
 }
@@ -41,8 +44,11 @@ pub fn confirm(modules: [&Module; 2], all: &[Twins]) -> Result<Vec<bool>> {
 }
 
 fn is_confirmed(modules: [&Module; 2], forms: &Forms, twins: &Twins, texts: [&[u8]; 2]) -> bool {
-    let texts = texts.map(|text| rewritten(modules[0].dialect, text));
     let fragments = [0, 1].map(|side| &modules[side].layout.fragments[twins.fragments[side]]);
+    let texts = [0, 1].map(|side| {
+        let (dialect, text) = (modules[0].dialect, rewritten(modules[0].dialect, texts[side]));
+        if twins.is_respelled { respelled(dialect, fragments[side], text) } else { text }
+    });
     let lowered = [0, 1].map(|side| {
         let (module, plan) = (modules[side], twins.plans[side]);
         let (mut function, is_reordered) =

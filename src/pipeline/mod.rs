@@ -13,7 +13,9 @@ mod passes;
 mod reach;
 mod reorder;
 mod report;
+mod respell;
 mod rewrite;
+mod search;
 mod select;
 mod settle;
 mod ssa;
@@ -23,6 +25,7 @@ mod workers;
 mod write;
 
 use crate::input::damage;
+use crate::listing::{Container, Piece};
 use crate::rules::Rules;
 use crate::{Error, Input, Options, Result, detect, listing};
 pub(crate) use confirm::{Twins, confirm};
@@ -30,8 +33,9 @@ pub(crate) use module::{Module, Opened};
 pub(crate) use passes::Detail;
 pub use report::Report;
 pub(crate) use report::printable;
+pub(crate) use search::{Search, two_functions};
 pub(crate) use select::Selector;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 pub(crate) use write::write_observed;
 
 /// Stands in the first line of canonical text, after the comment sign.
@@ -75,8 +79,45 @@ pub(crate) fn filter(
     leftovers: Leftovers,
 ) -> Result<Report> {
     check(options)?;
+    if let Some(container) = Container::open(options, &input)? {
+        return filter_container(rules, options, &container, out);
+    }
     let decoded = assembler_text(rules, options, &input)?;
-    let text = decoded.as_ref().unwrap_or(&input);
+    filter_text(rules, options, &input, decoded.as_ref().unwrap_or(&input), out, leftovers)
+}
+
+/// Writes the text of each machine in turn, or on an error nothing.
+fn filter_container(
+    rules: &Rules,
+    options: &Options,
+    container: &Container,
+    out: &mut dyn Write,
+) -> Result<Report> {
+    let (search, mut report) = (Search::new(options.clone(), true), Report::default());
+    let mut spool = tempfile::spooled_tempfile(1 << 20);
+    for piece in container.pieces(rules, options)? {
+        let attempt = |options: &Options| {
+            let (options, text) = (piece.options(options), &piece.text);
+            filter_text(rules, &options, text, text, &mut spool, Leftovers::Free)
+        };
+        search.filter(attempt)?.into_iter().for_each(|own| report.append(own));
+    }
+    search.finish()?;
+    let unread = container.unread.iter().try_for_each(|line| writeln!(spool, "{line}"));
+    let copied = unread.and_then(|()| spool.rewind()).and_then(|()| io::copy(&mut spool, out));
+    copied.and_then(|_| out.flush()).map_err(Error::Output)?;
+    Ok(report)
+}
+
+/// `text` is the assembler text for `input`, which is what passes through.
+pub(crate) fn filter_text(
+    rules: &Rules,
+    options: &Options,
+    input: &Input,
+    text: &Input,
+    out: &mut dyn Write,
+    leftovers: Leftovers,
+) -> Result<Report> {
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
     let report = match Module::open(dialect.as_ref(), options, text)? {
         Opened::Module(module) => {
@@ -108,9 +149,7 @@ pub(crate) fn assembler_text(
     options: &Options,
     input: &Input,
 ) -> Result<Option<Input>> {
-    if let Some(disassembled) =
-        listing::from_binary(rules, options, input, |text| digest(rules, options, text))?
-    {
+    if let Some(disassembled) = listing::from_binary(rules, options, input)? {
         return Ok(Some(disassembled));
     }
     let decoded = input.decoded()?;
@@ -125,16 +164,12 @@ pub(crate) fn assembler_text(
     }
 }
 
-/// A hash of the canonical text of the functions that `options` selects, or of the whole input if
-/// one of those is missing.
-fn digest(rules: &Rules, options: &Options, input: Input) -> Result<u64> {
-    let whole = Options::default();
-    let some = Options { functions: options.functions.clone(), ..Options::default() };
-    let (copy, mut text) =
-        (Input::from_bytes(input.name(), input.read(0..input.len())?), Vec::new());
-    canonicalize(rules, &some, copy, &mut text)
-        .or_else(|_| canonicalize(rules, &whole, input, &mut text))?;
-    Ok(xxhash_rust::xxh3::xxh3_64(&text))
+/// The assembler text for each machine that `input` has code for.
+pub(crate) fn pieces(rules: &Rules, options: &Options, input: Input) -> Result<Vec<Piece>> {
+    match Container::open(options, &input)? {
+        Some(container) => container.pieces(rules, options),
+        None => Piece::all_of(assembler_text(rules, options, &input)?.unwrap_or(input)),
+    }
 }
 
 fn check(options: &Options) -> Result<()> {

@@ -77,6 +77,19 @@ impl Report {
         Report { passed_through: Some(refusal.to_string()), ..Report::default() }
     }
 
+    /// Adds the report on a further text of the same input.
+    pub(crate) fn append(&mut self, other: Report) {
+        self.dialect = self.dialect.take().or(other.dialect);
+        self.passed_through = self.passed_through.take().or(other.passed_through);
+        self.listing_warning = self.listing_warning.take().or(other.listing_warning);
+        self.instructions += other.instructions;
+        for (mnemonic, count) in other.unknown_instructions {
+            *self.unknown_instructions.entry(mnemonic).or_default() += count;
+        }
+        self.functions_as_written.extend(other.functions_as_written);
+        self.shortfalls.extend(other.shortfalls);
+    }
+
     pub(super) fn add(&mut self, fragment: &Fragment, findings: Findings) {
         self.instructions += findings.instructions;
         for mnemonic in findings.unknown {

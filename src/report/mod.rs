@@ -50,3 +50,7 @@ fn counted(count: usize, noun: &str) -> String {
 fn number(value: u64) -> String {
     indicatif::HumanCount(value).to_string()
 }
+
+fn equal_images(count: usize) -> String {
+    format!("{} equal byte for byte", counted(count, "device image"))
+}

@@ -53,7 +53,7 @@ impl Columns<'_> {
         let name = if part.name.is_empty() { "(outside functions)" } else { &part.name };
         let remark = part.remark().map(|remark| format!(": {remark}")).unwrap_or_default();
         writeln!(self.out)?;
-        self.across(PLACE, format!("{name}{remark}"))?;
+        self.across(PLACE, part.titled(name) + &remark)?;
         for (index, rows) in hunks(&part.rows, self.style.context).into_iter().enumerate() {
             if index > 0 {
                 self.across(FAINT, format!("{:>1$}", "...", self.number_width))?;

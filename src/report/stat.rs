@@ -21,7 +21,10 @@ impl Comparison {
             !part.verdict.is_same() || part.cost.is_some() || all && part.kind == PartKind::Function
         };
         self.parts().iter().filter(is_listed).try_for_each(|part| write_part(part, out))?;
-        writeln!(out, "{}", self.totals())
+        match self.equal_images {
+            0 => writeln!(out, "{}", self.totals()),
+            count => writeln!(out, "{}; {}", self.totals(), super::equal_images(count)),
+        }
     }
 
     /// The heading of a file among several.
@@ -57,16 +60,14 @@ fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
         if lines == 0 { String::new() } else { format!("{sign}{lines}") }
     };
     write!(out, "{verdict:16} {:>5} {:>5}  ", count('-', part.removed), count('+', part.added))?;
-    if let Some(old_name) = &part.old_name {
-        write!(out, "{old_name} -> ")?;
-    }
+    let old_name = part.old_name.as_ref().map(|name| format!("{name} -> ")).unwrap_or_default();
     let remark = match (part.kind, part.only) {
         (PartKind::Rest, _) if part.name.is_empty() => "(outside functions)".into(),
         (PartKind::Data, _) => " (data)".into(),
         (PartKind::Function, Some(only)) => format!(" ({})", only.words()),
         _ => String::new(),
     };
-    writeln!(out, "{}{remark}", part.name)?;
+    writeln!(out, "{}", part.titled(&format!("{old_name}{}{remark}", part.name)))?;
     part.folded().iter().try_for_each(|folded| writeln!(out, "    {folded}"))?;
     part.cost.iter().flat_map(|cost| cost.lines()).try_for_each(|line| writeln!(out, "    {line}"))
 }

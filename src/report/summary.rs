@@ -213,6 +213,7 @@ fn items<'a>(comparisons: &'a [Comparison], files: &[String]) -> Vec<Item<'a>> {
             _ if part.name.is_empty() => "(outside functions)".into(),
             _ => names[part.name.as_str()].clone(),
         };
+        let name = part.titled(&name);
         let (file, movements) = (files[place.0].clone(), Movement::all_of(part));
         let mut item = Item { part, name, file, trend: Trend::Same, movements, place };
         item.trend = match (part.verdict, item.harm()) {
@@ -324,9 +325,12 @@ fn verdict(run: &Run, items: &[Item], totals: &[Total]) -> String {
         });
         clauses.extend((differing > 0 && others > 0).then(|| counted(others, "other difference")));
     }
-    let unread = run.comparisons.iter().filter(|it| it.parts().is_empty()).count();
+    let unread =
+        run.comparisons.iter().filter(|it| it.parts().is_empty() && it.equal_images == 0).count();
     clauses
         .extend((unread > 0).then(|| format!("{} equal byte for byte", counted(unread, "file"))));
+    let images: usize = run.comparisons.iter().map(|it| it.equal_images).sum();
+    clauses.extend((images > 0).then(|| super::equal_images(images)));
     clauses.extend(listed(&[(count(Trend::Costlier), "the same at a higher cost")]));
     match run.errors.len() {
         0 => clauses.join("; "),

@@ -33,9 +33,9 @@ impl Comparison {
             if let Some(remark) = part.remark() {
                 let [old, new] = nearby;
                 style.paint(PLACE, format!("@@ -{old},0 +{new},0 @@").as_bytes(), out)?;
-                writeln!(out, " {}: {remark}", part.name)?;
+                writeln!(out, " {}: {remark}", part.titled(&part.name))?;
             }
-            write_hunks(part, &part.name, nearby, style, out)?;
+            write_hunks(part, &part.titled(&part.name), nearby, style, out)?;
         }
         Ok(())
     }

@@ -73,6 +73,19 @@ impl Effects {
         })
     }
 
+    /// An instruction with single spaces, and in the one spelling of all that do the same. It may
+    /// start with a `guard`.
+    pub fn respelled(&self, text: &str, guard: Option<u8>) -> String {
+        let mut words: Vec<&str> = text.split_whitespace().collect();
+        let has_guard = words.len() > 1 && words[0].bytes().next() == guard;
+        let rest = words.split_off(has_guard.into()).join(" ");
+        let new = self.spellings.iter().find_map(|(pattern, with)| {
+            pattern.find(&rest).filter(|found| found.range(0) == (0..rest.len()))?.computed(with)
+        });
+        words.push(new.as_ref().unwrap_or(&rest));
+        words.join(" ")
+    }
+
     /// The entry for a mnemonic that ends in a condition.
     pub fn of_conditional(&self, mnemonic: &[u8]) -> Option<&Effect> {
         let mut conditions = self.written.conditions.split_whitespace();

@@ -12,6 +12,8 @@ pub struct Format {
     pub dialect: Option<String>,
     pub file: Any,
     pub architecture: Any,
+    /// The sections whose images are read apart from the file that holds them.
+    pub unpacked: Globs,
     pub section: Any,
     pub function: Any,
     pub instruction: Any,
@@ -262,6 +264,7 @@ impl Compiler {
         Format {
             dialect: listing.dialect.clone(),
             file: self.any(&lines.file),
+            unpacked: Globs::new(""),
             architecture: self.any(&lines.architecture),
             section: self.any(&lines.section),
             function: self.any(&lines.function),

@@ -18,7 +18,7 @@ use crate::pipeline::{Detail, Module};
 use crate::reorder::Plan;
 use crate::syntax::{FragmentId, FragmentKind};
 use outline::Outline;
-use plan::Moved;
+pub use plan::Moved;
 use rustc_hash::FxHashMap;
 pub use ssa::fold_lines;
 

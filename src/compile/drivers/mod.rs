@@ -16,7 +16,7 @@ use crate::error::compile::Result;
 
 pub(super) use glslang::Glslang;
 pub(super) use gnu::Gnu;
-pub(super) use nvcc::Nvcc;
+pub(super) use nvcc::{Nvcc, PTX};
 pub(super) use rustc::{Rustc, is_setting};
 
 pub(super) trait Driver: Sync {
@@ -38,6 +38,11 @@ pub(super) trait Driver: Sync {
     /// Whether the compiler has this output.
     fn gives(&self, product: Product) -> bool {
         product != Product::AllFunctions
+    }
+
+    /// Whether it can compile the sources of `request` on to SASS.
+    fn gives_sass(&self, _request: &Request) -> bool {
+        false
     }
 
     /// The flag that adds line information, unless the request has chosen for itself.
@@ -77,6 +82,8 @@ pub(super) struct Request {
     /// What `-o` named.
     pub object: Option<PathBuf>,
     pub llvm_ir: bool,
+    /// In place of assembly, the compiler is to go on to a device's machine code.
+    pub device_code: bool,
 }
 
 #[derive(Clone, Hash)]
@@ -108,6 +115,8 @@ pub(super) struct Recipe {
     pub disassembler: Option<(&'static str, Vec<OsString>)>,
     /// The usual one for this kind of output.
     pub extension: &'static str,
+    /// The output is machine code, although the unit's product is assembly.
+    pub is_binary: bool,
 }
 
 impl Request {
@@ -145,7 +154,7 @@ impl<'a> Unit<'a> {
 
 impl Recipe {
     fn new(extension: &'static str) -> Self {
-        Recipe { arguments: Vec::new(), disassembler: None, extension }
+        Recipe { arguments: Vec::new(), disassembler: None, extension, is_binary: false }
     }
 
     fn add(&mut self, words: impl IntoIterator<Item = impl Into<OsString>>) {

@@ -1,6 +1,8 @@
-//! nvcc, which writes PTX for one source and one architecture at a time.
+//! nvcc, which writes PTX for one source and one architecture at a time, and SASS for all its
+//! architectures at once.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::process::Stdio;
 
 use super::{Driver, Files, Recipe, Request, Source, Unit, gnu};
@@ -13,6 +15,10 @@ use crate::error::compile::{CompileError, Result, refused};
 use crate::interrupt::{self, Terminal};
 
 pub(in crate::compile) struct Nvcc;
+
+/// The language of a PTX file that is to be compiled. nvcc has no name for it, and goes by the
+/// extension.
+pub(in crate::compile) const PTX: &str = "ptx";
 
 const SYNTAX: Syntax = Syntax {
     valued: "-o --output-file -odir --output-directory -x --x -optf --options-file
@@ -95,21 +101,20 @@ impl Driver for Nvcc {
         SYNTAX.late_stage(option).filter(|_| !option.is("-lineinfo"))
     }
 
+    fn gives_sass(&self, request: &Request) -> bool {
+        request.sources.iter().any(|source| has_device_code(request, source))
+    }
+
     fn line_information(&self, request: &Request) -> Option<&'static str> {
         (!request.has("-G --device-debug -lineinfo --generate-line-info")).then_some("-lineinfo")
     }
 
-    fn blind_spot(&self, _: &Job) -> Option<&'static str> {
-        Some("host code")
+    fn blind_spot(&self, job: &Job) -> Option<&'static str> {
+        (!is_ptx(&job.request)).then_some("host code")
     }
 
     fn units<'a>(&self, job: &'a Job, product: Product) -> Result<Vec<Unit<'a>>> {
         let request = &job.request;
-        // Unlike gcc's, nvcc's -x holds for every source.
-        let has_device_code = |source: &&Source| match &request.language {
-            Some(language) => language == "cu",
-            None => Language::of(&source.path) == Some(Language::Cuda),
-        };
         let mut architectures = Vec::new();
         for name in &request.architectures {
             match name.as_str() {
@@ -117,11 +122,18 @@ impl Driver for Nvcc {
                 _ => architectures.push(name.clone()),
             }
         }
-        if product == Product::MachineCode {
+        if is_sass(request, product) {
             architectures = architectures.iter().flat_map(|name| targets(request, name)).collect();
         }
-        let sources = request.sources.iter().filter(has_device_code);
-        let units = Unit::each(sources, &architectures, product);
+        // One file then holds them all, so that two sides pair by architecture.
+        if request.device_code && product == Product::Assembly && architectures.len() > 1 {
+            architectures = vec![architectures.join(" ")];
+        }
+        let sources = request.sources.iter().filter(|source| has_device_code(request, source));
+        let mut units = Unit::each(sources, &architectures, product);
+        for unit in units.iter_mut().filter(|it| it.architecture.is_none() && is_ptx(request)) {
+            unit.architecture = own_target(job, unit.source);
+        }
         match request.sources.first() {
             Some(host) if units.is_empty() => {
                 Err(refused(&host.path, "nvcc writes no PTX for host code: add `-x cu`"))
@@ -134,16 +146,22 @@ impl Driver for Nvcc {
         // nvcc splits these at commas and hands them to a shell of its own.
         let for_host =
             |flag: String| ["-Xcompiler".to_owned(), format!("\"{}\"", flag.replace(',', "\\,"))];
-        let is_cubin = unit.product == Product::MachineCode;
-        let mut recipe = Recipe::new(if is_cubin { "cubin" } else { "ptx" });
+        let architectures: Vec<&str> =
+            unit.architecture.iter().flat_map(|all| all.split(' ')).collect();
+        let mut recipe = Recipe::new(match is_sass(&job.request, unit.product) {
+            true if architectures.len() > 1 => "fatbin",
+            true => "cubin",
+            false => "ptx",
+        });
+        recipe.is_binary = is_sass(&job.request, unit.product);
         recipe.add(job.relocation.iter().map(gnu::prefix_map).flat_map(for_host));
         recipe.add(&job.request.flags);
         recipe.add(job.aliases.prefixes.iter().map(gnu::prefix_map).flat_map(for_host));
-        recipe.add(unit.architecture.iter().map(|name| match name.split_once(',') {
+        recipe.add(architectures.iter().map(|name| match name.split_once(',') {
             Some((name, real)) => format!("-gencode=arch={name},code={real}"),
             None => format!("-arch={name}"),
         }));
-        match &files.dependencies {
+        match files.dependencies.as_ref().filter(|_| !is_ptx(&job.request)) {
             // nvcc itself lists no files while it only preprocesses.
             Some(path) if unit.product == Product::Preprocessed => {
                 let flags = ["-P".to_owned(), "-MD".to_owned(), format!("-MF{}", path.display())];
@@ -159,13 +177,42 @@ impl Driver for Nvcc {
         recipe.add(match unit.product {
             Product::MachineCode => &["-cubin", "-w"][..],
             Product::Preprocessed => &["-E", "-w"],
+            // Paths are replaced in the result.
+            _ if recipe.extension == "fatbin" => &["-fatbin", "-no-compress"],
+            _ if recipe.extension == "cubin" => &["-cubin"],
             _ => &["-ptx"],
         });
         recipe.add_path("-o", &files.output);
-        recipe.add(job.request.language.iter().flat_map(|language| ["-x", language]));
+        let language = job.request.language.iter().filter(|_| !is_ptx(&job.request));
+        recipe.add(language.flat_map(|language| ["-x", language]));
         recipe.add([&unit.source.path]);
         recipe
     }
+}
+
+/// Unlike gcc's, nvcc's -x holds for every source.
+fn has_device_code(request: &Request, source: &Source) -> bool {
+    match &request.language {
+        Some(language) => language == "cu" || language == PTX,
+        None => Language::of(&source.path) == Some(Language::Cuda),
+    }
+}
+
+fn is_ptx(request: &Request) -> bool {
+    request.language.as_deref() == Some(PTX)
+}
+
+fn is_sass(request: &Request, product: Product) -> bool {
+    product == Product::MachineCode || product == Product::Assembly && request.device_code
+}
+
+/// The architecture that a PTX file names. nvcc's default may be too old for it.
+fn own_target(job: &Job, source: &Source) -> Option<String> {
+    let text = fs::read(job.directory.join(&source.path)).ok()?;
+    let text = String::from_utf8_lossy(&text);
+    let targets = text.lines().find_map(|line| line.trim_start().strip_prefix(".target"))?;
+    let mut words = targets.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.find(|word| word.starts_with("sm_")).map(str::to_owned)
 }
 
 /// PTX depends on the virtual architecture alone: `compute_80` for `sm_80` and `lto_80`.

@@ -10,6 +10,7 @@ mod raw;
 
 use super::line::{quoted, symbol};
 use crate::input::listed::Bytes;
+use crate::rules::glob::Globs;
 use crate::rules::listing::Format;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectComdat, ObjectSection, ObjectSymbol};
@@ -57,6 +58,8 @@ pub struct Section {
     /// In the order of their addresses.
     pub symbols: Vec<Symbol>,
     pub pointers: BTreeMap<u64, Vec<Pointer>>,
+    /// If it is unpacked, the offsets at which its fatbins start.
+    pub fatbins: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -111,6 +114,10 @@ fn files(bytes: &[u8]) -> object::Result<Vec<(&[u8], &[u8])>> {
 /// `None` if it holds no object file with code or data, or is a damaged archive.
 pub fn outline(bytes: &[u8]) -> Option<Outline> {
     let (mut kind, mut names) = (None, Vec::new());
+    if bytes.starts_with(&super::fatbin::MAGIC) {
+        // A bare fatbin is what a host file has in this section.
+        return Some(Outline { kind: "Fatbin".into(), names: vec![".nv_fatbin".into()] });
+    }
     for (_, bytes) in files(bytes).ok()? {
         let Ok(file) = object::File::parse(bytes) else { continue };
         if elf::has_only_debug_information(&file) {
@@ -122,6 +129,17 @@ pub fn outline(bytes: &[u8]) -> Option<Outline> {
         names.extend(common.map(|symbol| text(symbol.name_bytes())));
     }
     Some(Outline { kind: kind?, names })
+}
+
+/// The contents of the sections with these names in all its object files, or else all of it.
+pub fn sections_named<'b>(bytes: &'b [u8], names: &Globs) -> Vec<&'b [u8]> {
+    let mut found = Vec::new();
+    for (_, bytes) in files(bytes).unwrap_or_default() {
+        let Ok(file) = object::File::parse(bytes) else { continue };
+        let named = file.sections().filter(|section| names.matches(full_name(section).as_bytes()));
+        found.extend(named.map(|section| section.data().unwrap_or(bytes)));
+    }
+    if found.is_empty() { vec![bytes] } else { found }
 }
 
 pub fn read(format: &Format, bytes: &[u8]) -> object::Result<Vec<Member>> {
@@ -221,10 +239,11 @@ impl Image {
         section: &object::Section,
     ) -> object::Result<Section> {
         let name = full_name(section);
-        let is_named = |globs: &crate::rules::glob::Globs| globs.matches(name.as_bytes());
+        let is_named = |globs: &Globs| globs.matches(name.as_bytes());
         let role = match section.kind() {
             _ if self.is_linked && is_named(&format.generated) => Role::Derived,
             SectionKind::Text => Role::Code,
+            _ if is_named(&format.unpacked) => Role::Ignored,
             _ if is_named(&format.ignored_sections) && !elf::is_program_data(section.flags()) => {
                 Role::Ignored
             }
@@ -262,6 +281,11 @@ impl Image {
         };
         if matches!(role, Role::Data | Role::Unwinding) {
             read.bytes = section.data()?.to_vec();
+        }
+        if is_named(&format.unpacked) {
+            let entries = super::fatbin::entries(section.data()?);
+            read.fatbins = entries.iter().map(|entry| entry.fatbin as u64).collect();
+            read.fatbins.dedup();
         }
         let is_read = matches!(role, Role::Code | Role::Data | Role::Unwinding);
         for (offset, relocation) in section.relocations().filter(|_| is_read && !self.is_linked) {

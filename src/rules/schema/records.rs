@@ -1,4 +1,4 @@
-//! The key `listing.records` as written. docs/listings.md is its manual.
+//! The key `listing.records` as written. docs/rules.md is its manual.
 
 use super::{Rewrite, Words};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ pub struct Records {
     /// Applied to each line of a record, before they are joined by spaces.
     #[serde(default)]
     pub tidy: Vec<Rewrite>,
-    /// The line whose place a function's records take. Its group is the function.
+    /// The line to which a function's records are added. Its group is the function.
     pub home: String,
     /// Lines elsewhere that only repeat a record.
     pub repeats: Option<String>,
