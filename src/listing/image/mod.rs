@@ -282,7 +282,7 @@ impl Image {
         if matches!(role, Role::Data | Role::Unwinding) {
             read.bytes = section.data()?.to_vec();
         }
-        if is_named(&format.unpacked) {
+        if format.unpacked.matches(read.name.as_bytes()) {
             let entries = super::fatbin::entries(section.data()?);
             read.fatbins = entries.iter().map(|entry| entry.fatbin as u64).collect();
             read.fatbins.dedup();
