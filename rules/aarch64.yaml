@@ -8,6 +8,8 @@ detect:
   lines: ['.arch armv8', '.arch armv9', .xword]
   data: [',@object // @', " ; @"]
   words: x# w# xzr wzr v#.* z#.* ldp stp adrp csel cset fmov fadd fmul fsub fdiv fmadd b.* tbz tbnz
+  # SPARC has .xword too.
+  unless: '%o# %i# %g#'
 
 syntax:
   comments: //
@@ -66,6 +68,14 @@ directives:
   data: {.tlsdesccall: 0}
   variant: .variant_pcs
 
+macros:
+  operands: >-
+    lsl lsr asr ror msl uxt* sxt* eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al mul vl vl# all z m
+    c j jc sy ld st ish* osh* nsh* pld* pst* pli* nzcv fpcr fpsr *_el#
+  addresses: adr adrp
+  asides: AARCH64_VALID_*_TARGET BTI_C BTI_J
+  instructions: AARCH64_SIGN_LINK_REGISTER AARCH64_VALIDATE_LINK_REGISTER
+
 suffixes:
   condition: {words: eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al}
   size: {words: b h sb sh sw w d q}
@@ -95,6 +105,7 @@ instructions:
   - {names: .tlsdesccall, operands: x, passes: 'x{1..8} v{0..7}'}
   - {names: ldr, operands: 'w r:TLVPPAGEOFF', passes: 'x{1..8} v{0..7}', stem: tls}
   - {names: paciasp autiasp pacibsp autibsp xpaclri paciaz autiaz pacibz autibz, reads: x30, writes: x30}
+  - {names: aarch64_sign_link_register aarch64_validate_link_register, reads: x30, writes: x30}
   - {names: pacia1716 pacib1716 autia1716 autib1716, reads: x16 x17, writes: x17}
   - {names: hint, operands: 'r:25 | r:27 | r:29 | r:31 | r:7', reads: x30, writes: x30}
   - {names: hint, operands: 'r:32 | r:34 | r:36 | r:38 | r:20'}

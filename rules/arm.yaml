@@ -69,6 +69,12 @@ directives:
 sections:
   handler_data: .handlerdata
 
+macros:
+  operands: >-
+    lsl asl lsr asr ror rrx eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al sy st ish* osh* nsh* apsr* fpscr
+    plt got*
+  addresses: adr adrl
+
 suffixes:
   condition: {words: eq ne cs/hs cc/lo mi pl vs vc hi ls ge lt gt le, effect: conditional}
   flags: {words: s, effect: sets_flags}

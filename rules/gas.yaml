@@ -26,7 +26,7 @@ directives:
   source: >-
     .macro .altmacro .rept .rep .irp .irpc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
     .ifnb .ifeq .ifne .ifgt .iflt .endif #define #include #if #ifdef #ifndef
-    L( ENTRY( END( SYM_FUNC_START( BEGIN_FUNCTION END_FUNCTION
+    L( ENTRY ENTRY( END( SYM_FUNC_START( SYM_FUNC_START_LOCAL( SYM_TYPED_FUNC_START( BEGIN_FUNCTION END_FUNCTION
     PROC ENDP SEGMENT INCLUDELIB AREA PRESERVE8 RSEG SECTION PUBLIC EXTERN EXTRN EXPORT IMPORT TEXT GLOBL
     section segment global extern %define %macro %include
   inline_start: APP
@@ -53,6 +53,30 @@ directives:
   weak: .weak .weak_definition .weak_def_can_be_hidden
   rebind: .symver .weakref
   define: .set .equ .equiv .comm .lcomm
+
+macros:
+  if: '#if #ifdef #ifndef .if*'
+  else_if: '#elif #elifdef #elifndef .elseif'
+  else: '#else .else'
+  end_if: '#endif .endif'
+  define: '#define'
+  macro: .macro
+  end_macro: .endm .endmacro
+  repeat: .rept .rep .irp .irpc
+  end_repeat: .endr
+  alias: .req .dn .qn
+  include: '#include #include_next #import .include'
+  declarations: '#undef #pragma #error #warning #line .unreq .purgem .error .warning .err'
+  comments: //
+  # The wrappers of the C libraries, the kernels and XNNPACK.
+  function_start: >-
+    ENTRY ENTRY_ALIGN ENTRY_P2ALIGN ENTRY_NP ENTRY_PRIVATE SYM_FUNC_START SYM_FUNC_START_LOCAL
+    SYM_FUNC_START_NOALIGN SYM_TYPED_FUNC_START BEGIN_FUNCTION
+  function_end: END ENDPROC SYM_FUNC_END END_FUNCTION
+  labels: L LOCAL_LABEL
+  asides: >-
+    cfi_startproc cfi_endproc cfi_adjust_cfa_offset cfi_def_cfa* cfi_offset cfi_rel_offset cfi_restore*
+    cfi_remember_state cfi_register cfi_undefined libc_hidden_def libc_hidden_builtin_def EXPORT_SYMBOL*
 
 sections:
   # One that is missing here would leave its data in the debug section before it.

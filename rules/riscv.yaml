@@ -7,6 +7,8 @@ description: RISC-V, RV32 and RV64
 detect:
   lines: ['.attribute arch, "rv', '.attribute 5, "rv', .option pic, .option nopic, .option push]
   words: a# fa# ft# fs# t# ra zero addi addiw addw subw slli srli srai lui auipc li mv lw sw ld sd lbu beqz bnez jalr
+  # MIPS and LoongArch have many of its mnemonics.
+  unless: '$# $a# $t# $v# $f# $fa# $r# $sp $ra $fp $zero'
 
 syntax:
   comments: '#'
@@ -52,6 +54,10 @@ functions:
       __riscv_restore_5 __riscv_restore_6 __riscv_restore_7 __riscv_restore_8 __riscv_restore_9
       __riscv_restore_10 __riscv_restore_11 __riscv_restore_12
     opaque: true
+
+macros:
+  operands: '%* e# m# mf# ta tu ma mu rne rtz rdn rup rmm dyn r w rw iorw fcsr fflags frm vl vlenb vtype vstart'
+  addresses: la lla lga
 
 suffixes:
   word: {words: w}

@@ -1,7 +1,7 @@
 # x86-64 and i386. Operands are listed destination first, for both syntaxes.
 version: 1
 name: x86
-extends: gas
+extends: simd
 description: x86-64 and i386, in AT&T or Intel syntax
 
 detect:
@@ -46,8 +46,9 @@ registers:
       - {prefix: upper, names: 'ymm{0..15}-upper', first: 1, lanes: 1}
   mask:
     views: [{prefix: k, names: 'k{0..7}'}]
-# MMX registers share their bits with the x87 stack, whose names are positions.
-fixed: rsp esp sp spl rip eip st cs ds es fs gs ss mm{0..7} tmm{0..7}
+# MMX registers share their bits with the x87 stack, whose names are positions. APX's registers are
+# renamed only in its variant, since so many lanes make every analysis slower.
+fixed: rsp esp sp spl rip eip st cs ds es fs gs ss mm{0..7} tmm{0..7} r{16..31} r{16..31}d r{16..31}w r{16..31}b
 
 convention:
   integers: rdi rsi rdx rcx r8 r9
@@ -86,25 +87,19 @@ directives:
   modes: [.intel_syntax .att_syntax, .code16 .code32 .code64]
   other_modes: .intel_syntax
 
+macros:
+  operands: ptr byte word dword qword tbyte xmmword ymmword zmmword offset flat z sae rn rd ru rz
+  addresses: offset
+  asides: _CET_ENDBR ENDBR ZSTD_CET_ENDBRANCH
+  instructions: RET
+  # Windows and i386 keep these too.
+  also_saved: rsi rdi xmm{6..15}
+  other_platform: _WIN32 _WIN64 __CYGWIN__ __MINGW* __i386* .rdata .def .seh_*
+
 suffixes:
   size: {words: b w l q}
   extension: {words: bw bl bq wl wq lq x xd xb xw xl}
   condition: {words: a ae b be c e g ge l le na nae nb nbe nc ne ng nge nl nle no np ns nz o p pe po s z}
-  float: {words: ps pd ss sd ph sh}
-  packed: {words: ps pd ph}
-  scalar: {words: ss sd sh}
-  element: {words: b w d q}
-  bits: {words: 8 16 32 64}
-  width: {words: x y z l q}
-  order: {words: 132 213 231}
-  shape: {words: 128 32x2 32x4 32x8 64x2 64x4}
-  predicate:
-    words: >-
-      eq lt le unord neq nlt nle ord eq_uq nge ngt false neq_oq ge gt true eq_os lt_oq le_oq unord_s
-      neq_us nlt_uq nle_uq ord_s eq_us nge_uq ngt_uq false_os neq_os ge_oq gt_oq true_us
-  unsigned: {words: u}
-  widening: {words: bw bd bq wd wq dq}
-  narrowing: {words: wb db dw qb qw qd}
   x87: {words: s l t q ll p ps pl pt pq pll pp}
 
 instructions:
@@ -181,6 +176,18 @@ instructions:
   - {names: sahf, reads: ah}
   - {names: xlat xlatb, operands: r..., reads: al rbx, writes: al}
 
+  # APX: forms with a new destination, pairs on the stack, and conditional comparisons.
+  - {names: add adc sub sbb and or xor shl shr sal sar rol ror rcl rcr adcx adox, suffixes: size, operands: w r r}
+  - {names: cmov cfcmov, suffixes: condition size, operands: w r r}
+  - {names: cfcmov, suffixes: condition size, operands: rw r}
+  - {names: shld shrd, suffixes: size, operands: w r r r}
+  - {names: inc dec neg not, suffixes: size, operands: w r}
+  - {names: imulzu, suffixes: size, operands: w r r, stem: imul}
+  - {names: setzu, suffixes: condition, operands: w, stem: <suffix>}
+  - {names: ccmp ctest ccmpt ctestt ccmpf ctestf, suffixes: condition size, operands: r r}
+  - {names: pushp push2 push2p, operands: r...}
+  - {names: popp pop2 pop2p, operands: w...}
+
   # System
   - {names: syscall, reads: rax, passes: rdi rsi rdx r10 r8 r9, writes: rax rcx r11}
   - {names: cpuid, reads: eax, passes: ecx, writes: eax ebx ecx edx}
@@ -206,25 +213,7 @@ instructions:
     suffixes: x87
     operands: r...
 
-  # SSE: two operands, and the upper lanes stay.
-  - {names: movss movsd, operands: 'w r:mem | w r:const', stem: ld, traits: [keeps_upper]}
-  - {names: movss movsd, operands: rw r, traits: [keeps_upper]}
-  - {names: movaps movapd movups movupd movdqa movdqu, operands: 'w r:reg', stem: mov, traits: [copy, keeps_upper]}
-  - {names: movaps movapd movups movupd movdqa movdqu lddqu movntdq movntdqa movntps movntpd movntq, operands: w r, stem: ld, traits: [keeps_upper]}
-  - {names: pxor xorps xorpd, operands: rw r, stem: xor/zero, traits: [idiom, keeps_upper]}
-  - {names: pcmpeq, suffixes: element, operands: rw r, stem: eq/ones, traits: [idiom, keeps_upper]}
-  - {names: comiss comisd ucomiss ucomisd ptest, operands: r r}
-  - {names: sqrt rsqrt rcp round movmsk, suffixes: packed, operands: w r..., traits: [keeps_upper]}
-  - {names: pabs, suffixes: element, operands: w r, traits: [keeps_upper]}
-  - {names: pmovsx pmovzx, suffixes: widening, operands: w r, traits: [keeps_upper]}
-  - names: >-
-      pshufd pshufhw pshuflw pshufw pmovmskb pextrb pextrw pextrd pextrq extractps movddup movshdup
-      movsldup phminposuw aesimc aeskeygenassist cvtdq2pd cvtdq2ps cvtpd2dq cvtpd2ps cvtps2dq cvtps2pd
-      cvttpd2dq cvttps2dq cvtsd2si cvtss2si cvttsd2si cvttss2si movq2dq movdq2q cvtpd2pi cvtps2pi cvttpd2pi cvttps2pi
-      cvtpi2pd
-    suffixes: width
-    operands: w r...
-    traits: [keeps_upper]
+  # The vector instructions that use a register without naming it. `simd` has the others.
   - {names: pblendvb blendvps blendvpd sha256rnds2, operands: rw r, reads: xmm0, traits: [keeps_upper]}
   - {names: pcmpistri vpcmpistri, operands: r r r, writes: ecx}
   - {names: pcmpestri vpcmpestri, suffixes: size, operands: r r r, reads: rax rdx, writes: ecx}
@@ -234,100 +223,8 @@ instructions:
   - {names: vpcmpestrm, suffixes: size, operands: r r r, reads: rax rdx, writes: xmm0}
   - {names: maskmovq maskmovdqu vmaskmovdqu, operands: r r, reads: rdi}
   - {names: cmp, suffixes: predicate float, operands: rw r r..., traits: [keeps_upper]}
-  - names: add sub mul div min max sqrt rsqrt rcp round and andn or shuf unpckl unpckh blend blendv dp hadd hsub addsub insert
-    suffixes: float
-    operands: rw r r...
-    traits: [keeps_upper]
-  - names: >-
-      padd padds paddus psub psubs psubus pmull pmaxs pmaxu pmins pminu pavg pcmpgt psll psrl psra
-      psign pinsr phadd phadds phsub phsubs pblend
-    suffixes: element
-    operands: rw r...
-    traits: [keeps_upper]
-  - names: >-
-      movlps movlpd movhps movhpd movhlps movlhps
-      pand pandn por pshufb palignr pslldq psrldq punpcklbw punpcklwd punpckldq punpcklqdq
-      punpckhbw punpckhwd punpckhdq punpckhqdq packsswb packssdw packuswb packusdw pmulhw pmulhuw
-      pmulhrsw pmuldq pmuludq pmaddwd pmaddubsw psadbw mpsadbw pblendvb pclmulqdq pclmullqlqdq
-      pclmulhqlqdq pclmullqhqdq pclmulhqhqdq aesenc aesenclast aesdec aesdeclast sha1msg1 sha1msg2
-      sha1nexte sha1rnds4 sha256msg1 sha256msg2 sha256rnds2 gf2p8mulb gf2p8affineqb gf2p8affineinvqb
-      cvtsi2sd cvtsi2ss cvtsd2ss cvtss2sd cvtpi2ps extrq insertq movntsd movntss
-    suffixes: width
-    operands: rw r...
-    traits: [keeps_upper]
-
-  # AVX and AVX-512. A mask without {z} makes any destination merge.
   - {names: vzeroupper, clobbers: 'ymm{0..15}-upper'}
   - {names: vzeroall, clobbers: 'zmm{0..15}'}
-  - {names: vmovaps vmovapd vmovups vmovupd vmovdqa vmovdqu vmovd vmovq vmovw, suffixes: bits, operands: 'w r:reg', stem: mov, traits: [copy]}
-  - names: vmovaps vmovapd vmovups vmovupd vmovdqa vmovdqu vmovd vmovq vmovw vmovss vmovsd vmovsh vlddqu vmovntdq vmovntdqa vmovntps vmovntpd
-    suffixes: bits
-    operands: w r
-    stem: ld
-  - {names: vpxor vpxord vpxorq vxorps vxorpd kxorb kxorw kxord kxorq, operands: w r r, stem: xor/zero, traits: [idiom]}
-  - {names: vpcmpeqb vpcmpeqw vpcmpeqd vpcmpeqq kxnorb kxnorw kxnord kxnorq, operands: w r r, stem: eq/ones, traits: [idiom]}
-  - {names: vpternlogd vpternlogq, operands: 'rw r r r:255 | rw r r r:0xFF | rw r r r:0xff', stem: ternlog/ones, traits: [idiom]}
-  - {names: vcomi vucomi vtest, suffixes: float, operands: r...}
-  - {names: vptest kortest ktest, suffixes: element, operands: r r}
-  - names: vgatherdps vgatherdpd vgatherqps vgatherqpd vpgatherdd vpgatherdq vpgatherqd vpgatherqq
-    operands: 'rw rw:mask r | rw r rw | rw r'
-    stem: gather
-    traits: [consumes_mask]
-  - names: vscatterdps vscatterdpd vscatterqps vscatterqpd vpscatterdd vpscatterdq vpscatterqd vpscatterqq
-    operands: r r
-    traits: [consumes_mask]
-  # AMD's form has four operands; in Intel's, the destination is a source.
-  - {names: vfmadd vfmsub vfnmadd vfnmsub vfmaddsub vfmsubadd, suffixes: float, operands: w r r r, stem: fma}
-  - {names: vfmadd vfmsub vfnmadd vfnmsub vfmaddsub vfmsubadd, suffixes: order float, operands: rw r..., stem: fma}
-  - {names: vpermi2 vpermt2 vfixupimm vdpbf16 vfmaddc vfcmaddc, suffixes: float, operands: rw r...}
-  - names: vpermi2 vpermt2 vpternlog vpshldv vpshrdv vpdpbusd vpdpbusds vpdpwssd vpdpwssds vpmadd52huq vpmadd52luq
-    suffixes: element
-    operands: rw r...
-  - names: >-
-      vpdpbssd vpdpbssds vpdpbsud vpdpbsuds vpdpbuud vpdpbuuds vpdpwsud vpdpwsuds vpdpwusd vpdpwusds
-      vpdpwuud vpdpwuuds vsha512msg1 vsha512msg2 vsha512rnds2 vsm3msg1 vsm3msg2 vsm3rnds2
-    operands: rw r...
-  - {names: vcmp, suffixes: predicate float, operands: w r...}
-  - {names: vpcmp, suffixes: predicate unsigned element, operands: w r...}
-  - names: >-
-      vadd vsub vmul vdiv vmin vmax vsqrt vrsqrt vrcp vrsqrt14 vrcp14 vround vrndscale vand vandn vor
-      vxor vshuf vunpckl vunpckh vblend vblendv vblendm vdp vhadd vhsub vaddsub vmov vmovl vmovh vmovhl
-      vmovlh vmovmsk vinsert vextract vbroadcast vpermil vperm vmaskmov vcompress vexpand vgetexp
-      vgetmant vscalef vrange vreduce vfpclass vfmulc vfcmulc vexp2 vrcp28 vrsqrt28 vpermil2
-    suffixes: float width
-    operands: w r...
-  - names: >-
-      vpadd vpadds vpaddus vpsub vpsubs vpsubus vpmull vpmaxs vpmaxu vpmins vpminu vpavg vpsll vpsrl
-      vpsra vpsllv vpsrlv vpsrav vprol vpror vprolv vprorv vpshld vpshrd vpsign vpinsr vpextr vphadd
-      vphadds vphsub vphsubs vpblend vpblendm vpblendv vpabs vpand vpandn vpor vpbroadcast vperm vpshuf
-      vpmaskmov vpcompress vpexpand vpconflict vplzcnt vpopcnt vptestm vptestnm valign vpmovm2 vpmovmsk
-      kmov kand kandn kor knot kadd kshiftl kshiftr
-    suffixes: element
-    operands: w r...
-  - {names: vpmovsx vpmovzx kunpck, suffixes: widening, operands: w r...}
-  - {names: vpmov vpmovs vpmovus, suffixes: narrowing, operands: w r}
-  - {names: vinserti vinsertf vextracti vextractf vbroadcasti vbroadcastf vperm2i vperm2f vshufi vshuff, suffixes: shape, operands: w r...}
-  - names: >-
-      vpalignr vpslldq vpsrldq vpshufhw vpshuflw vpunpcklbw vpunpcklwd vpunpckldq vpunpcklqdq
-      vpunpckhbw vpunpckhwd vpunpckhdq vpunpckhqdq vpacksswb vpackssdw vpackuswb vpackusdw vpmulhw
-      vpmulhuw vpmulhrsw vpmuldq vpmuludq vpmaddwd vpmaddubsw vpsadbw vmpsadbw vdbpsadbw vphminposuw
-      vmovddup vmovshdup vmovsldup vpmovb2m vpmovw2m vpmovd2m vpmovq2m vpbroadcastmb2q vpbroadcastmw2d
-      vpmultishiftqb vpshufbitqmb vpclmulqdq vaesenc vaesenclast vaesdec vaesdeclast vaesimc
-      vaeskeygenassist vgf2p8mulb vgf2p8affineqb vgf2p8affineinvqb vsm4key4 vsm4rnds4
-    operands: w r...
-  - names: >-
-      vcvtdq2pd vcvtdq2ps vcvtpd2dq vcvtpd2ps vcvtps2dq vcvtps2pd vcvttpd2dq vcvttps2dq vcvtsd2si
-      vcvtss2si vcvttsd2si vcvttss2si vcvtsi2sd vcvtsi2ss vcvtsd2ss vcvtss2sd vcvtph2ps vcvtps2ph
-      vcvtudq2pd vcvtudq2ps vcvtqq2pd vcvtqq2ps vcvtuqq2pd vcvtuqq2ps vcvtpd2qq vcvtps2qq vcvtpd2udq
-      vcvtps2udq vcvtpd2uqq vcvtps2uqq vcvttpd2qq vcvttps2qq vcvttpd2udq vcvttps2udq vcvttpd2uqq
-      vcvttps2uqq vcvtusi2sd vcvtusi2ss vcvtsd2usi vcvtss2usi vcvttsd2usi vcvttss2usi vcvtsh2ss
-      vcvtss2sh vcvtsh2sd vcvtsd2sh vcvtne2ps2bf16 vcvtneps2bf16 vcvtdq2ph vcvtudq2ph vcvtqq2ph vcvtuqq2ph
-      vcvtw2ph vcvtuw2ph vcvtpd2ph vcvtps2phx vcvtph2pd vcvtph2dq vcvtph2udq vcvtph2qq vcvtph2uqq vcvtph2w
-      vcvtph2uw vcvttph2dq vcvttph2udq vcvttph2qq vcvttph2uqq vcvttph2w vcvttph2uw vcvtsh2si vcvtsh2usi
-      vcvttsh2si vcvttsh2usi vcvtsi2sh vcvtusi2sh
-    suffixes: width
-    operands: w r...
-    stem: cvt
 
 effects:
   red_zone_bytes: 128
@@ -415,7 +312,7 @@ analysis:
     addresses: lea leal leaq
     compares: cmp cmpl cmpq
     pushes: push*
-    pops: pop popw popl popq popf*
+    pops: pop popw popl popq popp pop2* popf*
     leaves: leave*
     stores: fst* fist* fnst* stmxcsr vstmxcsr
     transfers: >-
@@ -484,6 +381,31 @@ variants:
       - same: rsi and rdi are callee-saved
         a: "f:\n pushq %rsi\n movq %rcx, %rsi\n callq g\n movq %rsi, %rax\n popq %rsi\n retq"
         b: "f:\n pushq %rbx\n movq %rcx, %rbx\n callq g\n movq %rbx, %rax\n popq %rbx\n retq"
+  - name: apx
+    detect:
+      words: >-
+        r16* r17* r18* r19* r20* r21* r22* r23* r24* r25* r26* r27* r28* r29* r30* r31*
+        %r16* %r17* %r18* %r19* %r2#* %r3#*
+      # Compilers take this one first.
+      late_words: r16
+      unlisted: true
+    registers:
+      integer:
+        lanes: 3
+        dwarf: 0 2 1 3 6 4 5 {8..15} {130..145}
+        views:
+          - {prefix: r, names: 'rax rcx rdx rbx rbp rsi rdi r{8..31}'}
+          - {prefix: e, names: 'eax ecx edx ebx ebp esi edi r{8..31}d'}
+          - {prefix: w, names: 'ax cx dx bx bp si di r{8..31}w', lanes: 2}
+          - {prefix: b, names: 'al cl dl bl bpl sil dil r{8..31}b', lanes: 1}
+          - {prefix: h, names: ah ch dh bh, first: 1, lanes: 1}
+    examples:
+      - same: a temporary in a new register, and a new destination
+        a: "f:\n movq (%rdi), %r10\n addq %rsi, %r10, %r11\n imulq %r11, %r10, %rax\n ret"
+        b: "f:\n movq (%rdi), %r31\n addq %rsi, %r31, %r16\n imulq %r16, %r31, %rax\n ret"
+      - differ: the order of the sources
+        a: "f:\n movq (%rdi), %r16\n movq (%rsi), %r17\n subq %r16, %r17, %rax\n ret"
+        b: "f:\n movq (%rdi), %r17\n movq (%rsi), %r16\n subq %r16, %r17, %rax\n ret"
   # C's symbols start with an underscore there, which leaves `L` to gcc's labels.
   - name: mingw32
     detect:

@@ -1,8 +1,10 @@
 //! Which dialect a text is in, judged by a sample of its lines.
 //!
 //! A line that only one dialect has settles it. Failing that, the words of the code vote, and the
-//! file's extension breaks a tie. Variants are then chosen in the same way.
+//! file's extension breaks a tie. Variants are then chosen in the same way. Other machines
+//! have registers of the same names, so the winner of a vote must also know most of the mnemonics.
 
+use crate::rules::dialect::is_word_byte;
 use crate::rules::glob::Globs;
 use crate::rules::schema::Detect;
 use crate::rules::{Dialect, Rules};
@@ -14,12 +16,27 @@ const BLOCK_BYTES: u64 = 1 << 13;
 /// Sampling ends after this many instructions, or this many blocks that are more than data.
 const ENOUGH_INSTRUCTIONS: usize = 100;
 const MAX_BLOCKS: usize = 64;
+/// A variant's `late_words` are looked for in this much of a text.
+const LATE_BYTES: u64 = 1 << 18;
+/// A dialect that knows so many more mnemonics than it must is not asked about the rest.
+const ENOUGH_MNEMONICS: usize = 8;
 
 /// What a sample of one or more inputs contains.
 #[derive(Default)]
 struct Evidence {
     /// Each after a newline, with white space folded to single spaces.
     lines: Vec<u8>,
+    /// The same for the lines under an `#if`. They may be for one platform of several, and so choose
+    /// no variant.
+    guarded_lines: Vec<u8>,
+    open_conditionals: usize,
+    is_in_comment: bool,
+    /// Those in lower case, each once. One in upper case may be a macro.
+    mnemonics: Vec<Vec<u8>>,
+    /// The first word of the last instruction, and how often that has changed. A table whose lines
+    /// look like instructions does not end the sampling.
+    last_head: Vec<u8>,
+    changes_of_head: usize,
     /// In lower case, with how often each occurs in lines that look like instructions.
     words: FxHashMap<Vec<u8>, usize>,
     instructions: usize,
@@ -45,7 +62,8 @@ pub(crate) fn dialect(
     let listed = inputs.iter().filter_map(|input| input.listed.dialect.as_deref());
     let listed: Vec<&str> = listed.flat_map(|dialect| dialect.split('+')).collect();
     let named = parts.next().or(listed.first().copied().filter(|name| !name.is_empty()));
-    let Some(name) = named.or_else(|| evidence.best(rules, inputs)) else { return Ok(None) };
+    let settled = named.or_else(|| evidence.settled(rules));
+    let Some(name) = settled.or_else(|| evidence.elected(rules, inputs)) else { return Ok(None) };
     if !rules.has(name) {
         return Err(Error::Usage(format!("{name}: {}", rules.no_such_dialect())));
     }
@@ -55,14 +73,33 @@ pub(crate) fn dialect(
     if let Some(unknown) = chosen.iter().find(|name| known().all(|(known, _)| known != *name)) {
         return Err(Error::Usage(format!("{name} has no variant {unknown}; see `rules list`")));
     }
-    let found = known().filter(|(variant, detect)| {
-        listed.contains(variant) || evidence.settles(detect) || evidence.votes(detect) > 0
-    });
-    chosen.extend(found.map(|(variant, _)| variant.to_owned()));
+    for (variant, detect) in known() {
+        if listed.contains(&variant)
+            || evidence.settles(detect, &evidence.lines)
+            || evidence.votes(detect) > 0
+            || evidence.is_partial && has_late_word(detect, inputs)?
+        {
+            chosen.push(variant.to_owned());
+        }
+    }
     chosen.sort();
     chosen.dedup();
     let chosen: Vec<&str> = chosen.iter().map(String::as_str).collect();
-    rules.dialect(name, file, &chosen).map(Some)
+    let dialect = rules.dialect(name, file, &chosen)?;
+    Ok(Some(dialect).filter(|dialect| settled.is_some() || evidence.is_known_to(dialect)))
+}
+
+fn has_late_word(detect: &Detect, inputs: &[&Input]) -> Result<bool> {
+    for word in detect.late_words.split_whitespace() {
+        for input in inputs {
+            let text = input.read(0..LATE_BYTES)?;
+            let is_whole = |&at: &usize| text[..at].last().is_none_or(|&byte| !is_word_byte(byte));
+            if memchr::memmem::find_iter(&text, word).any(|at| is_whole(&at)) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 pub(crate) fn is_binary(input: &Input) -> Result<bool> {
@@ -71,10 +108,11 @@ pub(crate) fn is_binary(input: &Input) -> Result<bool> {
 
 impl Evidence {
     fn sample(&mut self, input: &Input) -> Result<()> {
-        let (enough, mut start, mut blocks) = (self.instructions + ENOUGH_INSTRUCTIONS, 0, 0);
+        let (enough, mut start, mut blocks) = (self.changes_of_head + ENOUGH_INSTRUCTIONS, 0, 0);
+        (self.open_conditionals, self.is_in_comment) = (0, false);
         // Whether the block starts within a line.
         let mut is_continued = false;
-        while start < input.len() && self.instructions < enough && blocks < MAX_BLOCKS {
+        while start < input.len() && self.changes_of_head < enough && blocks < MAX_BLOCKS {
             let block = input.read(start..start + BLOCK_BYTES)?;
             let is_last = start + BLOCK_BYTES >= input.len();
             let whole_lines =
@@ -93,6 +131,10 @@ impl Evidence {
     }
 
     fn add_line(&mut self, line: &[u8]) {
+        if self.is_in_comment || line.trim_ascii_start().starts_with(b"/*") {
+            self.is_in_comment = memchr::memmem::find(line, b"*/").is_none();
+            return;
+        }
         let is_space = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, 0xC2 | 0xA0);
         let mut folded: Vec<u8> = Vec::with_capacity(line.len().min(200) + 1);
         for field in line[..line.len().min(200)].split(is_space).filter(|f| !f.is_empty()) {
@@ -111,9 +153,11 @@ impl Evidence {
                 let is_mnemonic = !first.iter().any(|byte| b"(=,".contains(byte));
                 let is_plain = |field: &[u8]| field.iter().all(u8::is_ascii_alphabetic);
                 let is_prose = code.windows(4).any(|run| run.iter().all(|field| is_plain(field)));
-                let is_program = folded.ends_with(b" {") || code.get(1) == Some(&&b"="[..]);
+                let is_assignment = code.first().is_some_and(|field| field.ends_with(b"="));
+                let is_program =
+                    is_assignment || folded.ends_with(b" {") || code.get(1) == Some(&&b"="[..]);
                 if is_mnemonic && !is_prose && !is_program && (code.len() <= 3 || has_commas) {
-                    self.instructions += 1;
+                    self.add_head(first);
                     [first].into_iter().chain(code).for_each(|field| self.add_words(field));
                 } else if !folded.ends_with(b":") {
                     self.others += 1;
@@ -123,12 +167,45 @@ impl Evidence {
             Some([b'.' | b'#' | b'/' | b';' | b'@', ..] | []) | None => {}
             Some(_) => self.others += 1,
         }
-        self.lines.push(b'\n');
-        self.lines.extend_from_slice(&folded);
+        if let [b'#' | b'.', word @ ..] = &folded[..] {
+            self.open_conditionals += usize::from(word.starts_with(b"if"));
+            self.open_conditionals -=
+                usize::from(word.starts_with(b"endif") && self.open_conditionals > 0);
+        }
+        let lines =
+            if self.open_conditionals > 0 { &mut self.guarded_lines } else { &mut self.lines };
+        lines.push(b'\n');
+        lines.extend_from_slice(&folded);
+    }
+
+    fn add_head(&mut self, head: &[u8]) {
+        self.instructions += 1;
+        if self.last_head != head {
+            self.changes_of_head += 1;
+            head.clone_into(&mut self.last_head);
+            if head[0].is_ascii_lowercase() && !self.words.contains_key(head) {
+                let length = head.iter().take_while(|&&byte| is_word_byte(byte)).count();
+                self.mnemonics.push(head[..length].into());
+            }
+        }
+    }
+
+    /// Whether `dialect` knows two of three mnemonics. In a short text a few strange ones may be new
+    /// instructions, so one that it knows is then enough.
+    fn is_known_to(&self, dialect: &Dialect) -> bool {
+        let (mut known, mut unknown) = (0, 0);
+        for mnemonic in &self.mnemonics {
+            match dialect.instructions.opcodes(&dialect.registers, mnemonic).is_empty() {
+                true => unknown += 1,
+                false if known >= 2 * unknown + ENOUGH_MNEMONICS => break,
+                false => known += 1,
+            }
+        }
+        known >= 2 * unknown || known > 0 && unknown < 3
     }
 
     fn add_words(&mut self, field: &[u8]) {
-        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%.".contains(byte);
+        let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_%.$".contains(byte);
         for word in field.split(|byte| !is_word(byte)).filter(|word| !word.is_empty()) {
             match self.words.get_mut(word) {
                 Some(count) => *count += 1,
@@ -145,22 +222,29 @@ impl Evidence {
         self.words.iter().filter(|(word, _)| globs.matches(word)).map(|(_, count)| count).sum()
     }
 
-    fn settles(&self, detect: &Detect) -> bool {
-        let has = |start: &String| {
-            memchr::memmem::find(&self.lines, format!("\n{start}").as_bytes()).is_some()
-        };
-        detect.lines.iter().any(has) && self.count(&detect.unless) == 0
+    fn settles(&self, detect: &Detect, lines: &[u8]) -> bool {
+        let has =
+            |start: &String| memchr::memmem::find(lines, format!("\n{start}").as_bytes()).is_some();
+        !lines.is_empty()
+            && detect.lines.iter().any(has)
+            && self.count(&detect.unless) == 0
+            && (detect.needs.is_empty() || self.count(&detect.needs) > 0)
     }
 
     fn votes(&self, detect: &Detect) -> usize {
         if self.count(&detect.unless) > 0 { 0 } else { self.count(&detect.words) }
     }
 
-    fn best<'r>(&self, rules: &'r Rules, inputs: &[&Input]) -> Option<&'r str> {
-        let settled = rules.layers.iter().filter(|layer| self.settles(&layer.detect));
-        if let Some(layer) = settled.max_by_key(|layer| layer.detect.priority.unwrap_or(0)) {
-            return Some(&layer.dialect);
-        }
+    fn settled<'r>(&self, rules: &'r Rules) -> Option<&'r str> {
+        let settled = rules.layers.iter().filter(|layer| {
+            [&self.lines, &self.guarded_lines]
+                .iter()
+                .any(|lines| self.settles(&layer.detect, lines))
+        });
+        settled.max_by_key(|layer| layer.detect.priority.unwrap_or(0)).map(|layer| &*layer.dialect)
+    }
+
+    fn elected<'r>(&self, rules: &'r Rules, inputs: &[&Input]) -> Option<&'r str> {
         if self.instructions == 0 && self.others == self.assignments && !self.is_partial {
             return self.best_for_data(rules);
         }
@@ -171,14 +255,15 @@ impl Evidence {
         let scored = rules.layers.iter().map(|l| (self.votes(&l.detect), is_hinted(&l.detect), l));
         let (votes, _, layer) = scored.max_by_key(|&(votes, hinted, _)| (votes, hinted))?;
         // Prose and source code mention a register now and then; assembly does on most lines.
-        let lines = self.instructions + self.others;
-        (votes > 0 && votes * 4 >= lines && self.others <= self.instructions)
+        let others = self.others - self.assignments;
+        (votes > 0 && votes * 4 >= self.instructions + others && others <= self.instructions)
             .then_some(&layer.dialect)
     }
 
     /// Without instructions, dialects differ in little but their comments.
     fn best_for_data<'r>(&self, rules: &'r Rules) -> Option<&'r str> {
-        let is_found = |text: &String| memchr::memmem::find(&self.lines, text.as_bytes()).is_some();
+        let lines = [&self.lines[..], &self.guarded_lines].concat();
+        let is_found = |text: &String| memchr::memmem::find(&lines, text.as_bytes()).is_some();
         let by = |texts: fn(&Detect) -> &[String]| {
             rules.layers.iter().find(|layer| texts(&layer.detect).iter().any(is_found))
         };

@@ -34,9 +34,12 @@ pub fn moved(
             .filter(|key| ordered.contains(key))
             .collect::<FxHashSet<u64>>()
     });
-    // What only one side has is a difference already.
+    // What only one side has is a difference already. If none shows, lines such as an `#endif` have
+    // moved from one fragment without a name to another, past a function.
+    let counts_lone = modules.iter().any(|module| module.layout.macros.is_some());
     let fragments = [0, 1].map(|side| {
-        let is_on_both = |index: &FragmentId| present[1 - side].contains(&key(side, *index));
+        let is_on_both =
+            |index: &FragmentId| counts_lone || present[1 - side].contains(&key(side, *index));
         compared[side].iter().copied().filter(is_on_both).collect::<Vec<FragmentId>>()
     });
     let [old, new] = [0, 1]

@@ -81,9 +81,10 @@ impl<'a, 'm> Side<'a, 'm> {
         Side { module, digests, whole, report, quoted, new_names }
     }
 
-    /// Whether the text may spell `symbol` in a second way, with or without quotes.
+    /// Whether the text may spell `symbol` in a second way, with or without quotes, or in a macro.
     pub fn has_second_spelling(&self, symbol: &[u8]) -> bool {
         match symbol {
+            _ if self.module.is_some_and(|module| module.layout.macros.is_some()) => true,
             [b'"', inner @ .., b'"'] => inner.iter().all(|&byte| is_word_byte(byte)),
             _ => self.quoted.contains(&xxh3_64(symbol)),
         }

@@ -55,7 +55,7 @@ enum AnyTable {
 struct Table<const N: usize> {
     index: FxHashMap<FunctionKey, FunctionId>,
     known: TiVec<FunctionId, Known<N>>,
-    /// Symbols in the middle of a function.
+    /// Symbols in the middle of a function, and others at which no convention is known to hold.
     inner: FxHashSet<FunctionKey>,
 }
 
@@ -172,14 +172,15 @@ impl<const N: usize> Table<N> {
         callees.index.reserve(functions.len());
         callees.known.reserve_exact(functions.len());
         for (id, &(&Definition { key, is_declared, .. }, summary)) in functions.iter_enumerated() {
-            let is_duplicate = callees.index.insert(key, id).is_some();
+            let namesake = callees.index.insert(key, id).map(|other| callees.known[other]);
             let (is_opaque, is_weak) =
-                (summary.is_opaque || is_duplicate, layout.weak.contains(&key));
+                (summary.is_opaque || namesake.is_some(), layout.weak.contains(&key));
             let start = Callee { noreturn: !summary.returns && !is_weak, ..Callee::default() };
             callees.known.push(Known {
                 callee: if is_opaque { convention.unknown.resize().opaque() } else { start },
                 is_self_contained: !is_opaque && !is_weak,
-                extra_results: LaneSet::NONE,
+                extra_results: summary.extra_results
+                    | namesake.map_or(LaneSet::NONE, |other| other.extra_results),
                 is_trusted: is_declared,
                 is_weak,
             });
@@ -200,6 +201,10 @@ impl<const N: usize> Table<N> {
             strong.filter_map(|(&alias, &key)| Some((alias, *callees.index.get(&key?)?)));
         for (alias, id) in resolved.collect::<Vec<_>>() {
             callees.index.entry(alias).or_insert(id);
+        }
+        if let Some(macros) = &layout.macros {
+            let unknown = macros.symbols.iter().filter(|key| !callees.index.contains_key(key));
+            callees.inner.extend(unknown.chain(&macros.doubtful_callees));
         }
         callees
     }

@@ -75,6 +75,8 @@ pub(super) struct Usage<const N: usize> {
     pub returned: Incoming<N>,
     pub writes: LaneSet<N>,
     pub misuse: Misuse<N>,
+    /// Callers may look at these, although the convention returns nothing there.
+    pub extra_results: LaneSet<N>,
     pub returns: bool,
     /// It may read and write any register.
     pub is_opaque: bool,
@@ -82,8 +84,13 @@ pub(super) struct Usage<const N: usize> {
 }
 
 impl<const N: usize> Usage<N> {
-    fn opaque() -> Self {
-        Usage { is_opaque: true, returns: true, ..Usage::default() }
+    fn new(function: &Function) -> Self {
+        let extra_results = function.hand_written.as_ref().map(|it| it.extra_results.resize());
+        Usage { extra_results: extra_results.unwrap_or_default(), ..Usage::default() }
+    }
+
+    fn opaque(function: &Function) -> Self {
+        Usage { is_opaque: true, returns: true, ..Usage::new(function) }
     }
 }
 
@@ -92,8 +99,8 @@ impl Summary {
     pub fn opaque(function: &Function) -> Self {
         let runs_on = matches!(&function.insts.raw[..], [.., last, end] if last.control.falls_through() && end.control == Control::Escape);
         let usage = match function.dialect.registers.is_narrow() {
-            true => AnyUsage::Narrow(Usage::opaque()),
-            false => AnyUsage::Wide(Box::new(Usage::opaque())),
+            true => AnyUsage::Narrow(Usage::opaque(function)),
+            false => AnyUsage::Wide(Box::new(Usage::opaque(function))),
         };
         Summary { usage, runs_on, entries: Box::default() }
     }
@@ -129,7 +136,8 @@ fn usage<const N: usize>(
     convention: &Convention,
     name: &[u8],
 ) -> Usage<N> {
-    let mut summary = Usage { misuse: misuse(function, cfg, convention, name), ..Usage::default() };
+    let mut summary =
+        Usage { misuse: misuse(function, cfg, convention, name), ..Usage::new(function) };
     let mut sites = Sites::new();
     for (id, inst) in function.insts.iter_enumerated() {
         summary.writes |= inst.access(&function.operands).writes | inst.form.clobbers.resize();

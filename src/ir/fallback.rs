@@ -9,6 +9,10 @@ pub enum Fallback {
     OutsideFunction,
     #[error("its inline assembly uses macros")]
     InlineMacros,
+    #[error("line {0} has a macro, or a word that may be one")]
+    Macro(u32),
+    #[error("the conditional on line {0} does not nest within its code")]
+    Conditional(u32),
     #[error("it changes the assembler's mode")]
     ChangesMode,
     #[error("it is in another syntax than the rest")]
@@ -68,6 +72,8 @@ impl Fallback {
             CutOff
                 | OutsideFunction
                 | InlineMacros
+                | Macro(_)
+                | Conditional(_)
                 | ChangesMode
                 | OtherSyntax
                 | BadDeclaration
@@ -89,6 +95,8 @@ pub enum Refusal {
     Damaged(#[from] crate::input::Damage),
     #[error("hand-written source ({word} on line {line})")]
     HandWritten { word: String, line: u32 },
+    #[error("source with macros that is longer than {} MiB", .0 >> 20)]
+    SourceTooLong(u64),
     #[error("the syntax of another assembler ({word} on line {line})")]
     OtherAssembler { word: String, line: u32 },
     #[error("a string on line {0} does not end there")]

@@ -129,8 +129,8 @@ impl Control {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst<'a> {
-    /// `None` for a synthetic instruction: a `Skip`, or the mark that ends the code of a section or
-    /// the code before data.
+    /// `None` for a synthetic instruction: a `Skip`, a jump that stands for a preprocessor's
+    /// conditional, or the mark that ends the code of a section or the code before data.
     pub statement: Option<StatementId>,
     pub form: &'a Form<'a>,
     pub operands: IdRange<OperandId>,
@@ -202,7 +202,7 @@ impl<'a> Inst<'a> {
 
     /// Whether it only marks the end of some code.
     pub fn is_end_mark(&self) -> bool {
-        self.statement.is_none() && self.control != Control::Skip
+        self.statement.is_none() && matches!(self.control, Control::Stop | Control::Escape)
     }
 
     /// Whether it is a call or a trap. Either may never return, and a compiler that knows so puts

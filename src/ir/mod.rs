@@ -21,6 +21,7 @@ mod dump;
 mod edit;
 mod fallback;
 mod form;
+mod hand_written;
 mod inst;
 mod text;
 mod verify;
@@ -32,6 +33,7 @@ pub use dump::dump;
 pub use edit::Edit;
 pub use fallback::{Fallback, Refusal};
 pub use form::{Field, Form, OperandSource, OperandTemplate, StackUse};
+pub use hand_written::{Fork, HandWritten};
 pub use inst::{Access, Control, Inst, Operand, OperandKind, Target};
 pub use text::{Label, Space, Span, Statement, StatementKind, Token, TokenKind};
 use typed_index_collections::TiVec;
@@ -58,6 +60,8 @@ pub struct Function<'a> {
     pub operands: TiVec<OperandId, Operand>,
     /// Why lowering could not vouch for the result. It can still be printed.
     pub fallback: Option<Fallback>,
+    /// Only in source with macros or a preprocessor.
+    pub hand_written: Option<Box<HandWritten>>,
 }
 
 /// The type of some virtual registers.
@@ -83,6 +87,7 @@ impl<'a> Function<'a> {
             insts: TiVec::new(),
             operands: TiVec::new(),
             fallback: None,
+            hand_written: None,
         }
     }
 

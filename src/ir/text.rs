@@ -152,3 +152,10 @@ pub struct Label<'a> {
     /// Its name means nothing outside the file.
     pub is_local: bool,
 }
+
+impl Label<'_> {
+    /// Whether it is one such as `1:`, which may be defined many times.
+    pub fn is_numeric(&self) -> bool {
+        self.name.first().is_some_and(u8::is_ascii_digit)
+    }
+}

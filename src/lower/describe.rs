@@ -15,7 +15,7 @@ use super::fields::{self, Nesting};
 use super::stack::stack_use;
 use crate::ir::{Field, Form, OperandKind, OperandSource, OperandTemplate, TokenKind};
 use crate::rules::Dialect;
-use crate::rules::instructions::{FieldKind, Opcode, Role, Signature};
+use crate::rules::instructions::{FieldKind, FieldRule, Opcode, Role, Signature};
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
 use std::ops::Range;
@@ -150,6 +150,11 @@ fn merges<'r>(
     for (position, field) in fields.iter().enumerate() {
         match &syntax.zeroing {
             _ if signature.role(position).0 != Role::Write => {}
+            _ if signature.fields.get(position).is_some_and(|rule| rule.is_in_brackets) => {}
+            _ if position == 0 && has_mask_operand(dialect, shape, fields) => {
+                ways.push((position, None));
+                return ways;
+            }
             Some(word) if field.has_mask && !field.has_bracket => {
                 ways.push((position, Some(Predicate::Lacks(field.tokens.clone(), word))));
             }
@@ -162,6 +167,21 @@ fn merges<'r>(
     }
     ways.push((fields.len(), None));
     ways
+}
+
+/// Whether a mask that merges stands as an operand of its own, as in `VADDPS Z1, Z2, K1, Z0`. One
+/// whose destination is a mask zeroes, and so does one with the qualifier that says so.
+fn has_mask_operand(dialect: &Dialect, shape: &Shape, fields: &[Field]) -> bool {
+    let (syntax, registers) = (&dialect.syntax, &dialect.registers);
+    let is_mask = |field: &Field| match shape.kinds[field.tokens.clone()] {
+        [TokenKind::Register(id), ..] => {
+            syntax.mask_class.as_ref() == Some(&registers.classes[usize::from(registers[id].class)])
+        }
+        _ => false,
+    };
+    let mut qualifiers = shape.mnemonic.split(|&byte| byte == b'.').skip(1);
+    matches!(fields, [result, mask, _, ..] if is_mask(mask) && !is_mask(result))
+        && !qualifiers.any(|one| syntax.zeroing.as_ref().is_some_and(|it| it.as_bytes() == one))
 }
 
 struct Builder<'s, 'r> {
@@ -206,12 +226,12 @@ impl<'s, 'r> Builder<'s, 'r> {
             let group = group.unwrap_or(opcode.group);
             self.form.fields[position].role = role;
             merges |= role == Role::Write && position >= merges_from;
-            let first = self.form.operands.len();
+            let (first, rule) = (self.form.operands.len(), signature.fields.get(position));
             match role {
                 Role::Target => {}
                 Role::Keep => self.add_passed(position),
-                Role::Write if merges => self.add_field(position, Role::ReadWrite, group),
-                role => self.add_field(position, role, group),
+                Role::Write if merges => self.add_field(position, Role::ReadWrite, group, rule),
+                role => self.add_field(position, role, group, rule),
             }
             if entry.is(Trait::Ordered) && self.form.operands.len() > first + 1 {
                 self.form.ordered.push(first..self.form.operands.len());
@@ -232,7 +252,7 @@ impl<'s, 'r> Builder<'s, 'r> {
 
     /// Adds the operands of the field at `position`. Each machine register in it stands for `group`
     /// consecutive registers.
-    fn add_field(&mut self, position: usize, role: Role, group: u8) {
+    fn add_field(&mut self, position: usize, role: Role, group: u8, rule: Option<&FieldRule>) {
         let (syntax, kinds) = (&self.dialect.syntax, &self.shape.kinds);
         let field = self.form.fields[position].clone();
         // `[x0, 8]!` and `[x0], 8` move their base.
@@ -248,14 +268,21 @@ impl<'s, 'r> Builder<'s, 'r> {
                 TokenKind::Fixed(_) | TokenKind::Ambiguous(_) => (1, false),
                 _ => continue,
             };
+            let is_address = nesting.is_in_brackets() && !rule.is_some_and(|it| it.is_in_brackets);
             let role = match role {
                 _ if std::mem::take(&mut writes_back) => Role::ReadWrite,
                 _ if nesting.is_in_mask && self.form.is(Trait::ConsumesMask) => Role::ReadWrite,
-                _ if nesting.is_in_mask || nesting.is_in_brackets() => Role::Read,
+                _ if nesting.is_in_mask || is_address => Role::Read,
                 Role::Write if is_element => Role::ReadWrite,
                 role => role,
             };
+            let first = self.form.operands.len();
             (0..members).for_each(|member| self.add_token(offset, member, role));
+            if let Some(&FieldRule { lanes, .. }) = rule.filter(|_| !is_address) {
+                for OperandTemplate { reads, writes, .. } in &mut self.form.operands[first..] {
+                    (*reads, *writes) = (lanes.min(*reads), lanes.min(*writes));
+                }
+            }
         }
     }
 

@@ -15,7 +15,7 @@ mod threads;
 
 use crate::ids::{Id, filled};
 use crate::ir::{Control, Fallback, Function, Inst, InstId, LabelId, Operand, OperandId};
-use crate::ir::{Statement, StatementKind, verify_function};
+use crate::ir::{Fork, Statement, StatementKind, verify_function};
 pub use forms::Forms;
 use typed_index_collections::TiVec;
 
@@ -119,6 +119,13 @@ impl Lowering<'_, '_, '_> {
                         continue;
                     }
                 }
+                StatementKind::Directive => {
+                    if let Some(source) = &function.hand_written {
+                        is_entered |= is_entry && source.start == Some(id);
+                        source.fork_at(id).into_iter().for_each(|fork| self.fork(fork, first));
+                    }
+                    continue;
+                }
                 _ => continue,
             }
             self.place_labels();
@@ -134,6 +141,21 @@ impl Lowering<'_, '_, '_> {
         let is_machine_code = function.dialect.convention.is_some();
         let runs_on = !is_marked || is_machine_code && self.reaches_end(first, has_end_label);
         self.insts.push(Inst::synthetic(if runs_on { Control::Escape } else { Control::Stop }));
+    }
+
+    /// Lowers a line of a conditional, such as `#else`, to the jumps that it stands for.
+    fn fork(&mut self, Fork { jump, label, branch, .. }: Fork, first: InstId) {
+        let is_reached = !self.pending.is_empty()
+            || self.insts_from(first).last().is_none_or(|last| last.control.falls_through());
+        if let Some(end) = jump.filter(|_| is_reached) {
+            self.place_labels();
+            self.insts.push(Inst::synthetic(Control::Jump(end)));
+        }
+        self.pending.extend(label);
+        if let Some(next) = branch {
+            self.place_labels();
+            self.insts.push(Inst::synthetic(Control::Branch(next)));
+        }
     }
 
     fn insts_from(&self, first: InstId) -> &[Inst<'_>] {

@@ -52,7 +52,11 @@ struct Uses {
 pub fn label_names(words: Words, unique: bool) -> TiVec<LabelId, LabelName> {
     let function = words.function;
     let mut names = filled(LabelName::AsWritten, function.labels.len());
-    if function.fallback.is_some_and(Fallback::keeps_labels) || names.is_empty() {
+    let macros_name_labels = function.hand_written.as_ref().is_some_and(|it| it.keeps_labels);
+    if function.fallback.is_some_and(Fallback::keeps_labels)
+        || macros_name_labels
+        || names.is_empty()
+    {
         return names;
     }
     let mut uses = uses(function);
@@ -136,6 +140,8 @@ fn spell_stem(words: Words, label: &Label, used: &Uses, stem: &mut Vec<u8>) -> b
     let may_be_data = label.inst.is_none() || function.dialect.syntax.blocks;
     if function.statements[label.statement].is_in_exception_table {
         push_word(stem, b"except");
+    } else if function.dialect.labels.equates.matches(label.name) {
+        push_word(stem, b"tmp");
     } else if may_be_data && let Some(data) = function.data_after(label.statement).next() {
         let is_table =
             function.addresses_in(data).any(|entry| function.labels[entry].inst.is_some());

@@ -42,6 +42,10 @@ pub fn mentions(function: &Function, fragment: &Fragment, demangle: bool) -> Men
     let mut found = Mentions::default();
     found.add_definitions(function, fragment, may_be_renamed);
     found.add_uses(function, may_be_renamed);
+    // A macro may spell any symbol, or paste it together.
+    if function.hand_written.is_some() {
+        found.symbols.clear();
+    }
     let is_renamed = found.symbols.iter().any(|symbol| symbol.is_defined);
     if fragment.kind == FragmentKind::Function && is_renamed && is_mangled(&fragment.name) {
         let code = function.statements.iter().filter(|one| one.kind == StatementKind::Instruction);

@@ -46,7 +46,7 @@ impl<'a> Module<'a> {
             None => Err(damage::find(input)?.map_or(Refusal::NoDialect, Refusal::from)),
             Some(dialect) => match damage::at_start(input)? {
                 Some(damage) => Err(damage.into()),
-                None => Module::read(dialect, options, input)?,
+                None => Module::split(dialect, options, input)?,
             },
         };
         Ok(match module {
@@ -55,17 +55,33 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn read(
+    /// Reads the text as a compiler's output, and again as source if it turns out to have macros.
+    fn split(
         dialect: &'a Dialect,
         options: &'a Options,
         input: &'a Input,
     ) -> Result<std::result::Result<Self, Refusal>> {
         check_options(dialect, options, input)?;
+        let read = |splitter| Module::read(dialect, options, input, splitter);
+        if !dialect.macros.are_always_read() {
+            match read(Splitter::new(dialect, options.keep, input))? {
+                Err(Refusal::HandWritten { .. }) if dialect.macros.are_described() => {}
+                outcome => return Ok(outcome),
+            }
+        }
+        read(Splitter::with_macros(dialect, input))
+    }
+
+    fn read(
+        dialect: &'a Dialect,
+        options: &'a Options,
+        input: &'a Input,
+        mut splitter: Splitter,
+    ) -> Result<std::result::Result<Self, Refusal>> {
         let is_kept = |fragment: &Fragment| fragment.kind != FragmentKind::Dropped;
         let is_too_long =
             |fragment: &Fragment| fragment.range.end - fragment.range.start > MAX_FUNCTION_BYTES;
-        let (mut splitter, workers) =
-            (Splitter::new(dialect, options.keep, input), Workers::new(dialect, input));
+        let workers = Workers::new(dialect, input);
         // The survey takes each fragment as the splitter gives it out. In single-assignment form
         // it must wait for the whole layout.
         let mut builder = SurveyBuilder::default();

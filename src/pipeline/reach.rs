@@ -24,6 +24,9 @@ impl Module<'_> {
         let mut is_chosen: TiVec<FragmentId, bool> = filled(false, fragments.len());
         let mut addressed: FxHashSet<&Range<u32>> = FxHashSet::default();
         let mut new = functions;
+        if !new.is_empty() {
+            new.extend(self.bearing_on_macros());
+        }
         while !new.is_empty() {
             new.sort_unstable();
             new.retain(|&id| !std::mem::replace(&mut is_chosen[id], true));
@@ -50,6 +53,23 @@ impl Module<'_> {
         }
         // A panic location that was dropped can still be reached.
         Ok(self.kept().into_iter().filter(|&id| is_chosen[id]).collect())
+    }
+
+    /// In source with macros, what may bear on any function: all but the other functions, and those
+    /// of them that hold a definition or one end of a conditional.
+    fn bearing_on_macros(&self) -> Vec<FragmentId> {
+        let (layout, Some(macros)) = (&self.layout, &self.layout.macros) else { return Vec::new() };
+        let holder = |line: u32| layout.in_lines(&(line..line.saturating_add(1)));
+        let spanning = macros
+            .conditionals
+            .iter()
+            .filter(|lines| holder(lines.start) != holder(lines.end.min(layout.lines)));
+        let ends = spanning.flat_map(|lines| [lines.start, lines.end.min(layout.lines)]);
+        let lines = macros.defining_lines.iter().copied().chain(ends);
+        let mut found = self.kept();
+        found.retain(|&id| layout.fragments[id].kind != FragmentKind::Function);
+        found.extend(lines.flat_map(|line| holder(line).iter()));
+        found
     }
 
     /// With `has_bounds`, all the data whose order matters, and else nothing. Code that names the

@@ -14,6 +14,10 @@ use crate::{Keep, Result};
 impl Module<'_> {
     /// What can be moved in a function. `None` if nothing can.
     fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
+        // In source, the order is its author's.
+        if function.hand_written.is_some() {
+            return None;
+        }
         let symbols = &self.survey.symbols;
         runs(function, cfg, &self.survey.callees, |label| {
             symbols.get(label).is_some_and(|one| one.reference == Reference::FromRecords)

@@ -74,13 +74,16 @@ impl SurveyBuilder {
 
     pub fn finish(self, dialect: &Dialect, options: &Options, layout: &Layout) -> Survey {
         let (SurveyBuilder { symbols, summaries }, fragments) = (self, &layout.fragments);
-        let stands_alone =
-            |one: &Fragment| !one.name.is_empty() && (one.kind != FragmentKind::Data || one.closed);
+        // In source with macros, what a line means depends on the lines above it.
+        let is_source = layout.macros.is_some();
+        let stands_alone = |one: &Fragment| {
+            !one.name.is_empty() && (one.kind != FragmentKind::Data || one.closed || is_source)
+        };
         let functions =
             summaries.windows(2).filter(|two| two[0].1.runs_on).map(|two| (two[0].0, two[1].0));
         let data = fragments.keys().filter(|&id| fragments[id].runs_on).map(|id| (id, id.plus(1)));
         let runs_into: FxHashMap<FragmentId, FragmentId> = functions.chain(data).collect();
-        let is_sequence = layout.has_reassigned_symbol();
+        let is_sequence = layout.has_reassigned_symbol() || is_source;
         let is_in_table =
             |id: FragmentId| dialect.section_kind(layout.section_after(id)) == SectionKind::Table;
         let mut is_ordered: TiVec<FragmentId, bool> =
@@ -120,7 +123,8 @@ fn summary<'a>(
     // Nothing is known of the other fragments yet, but the rules know the C library.
     let never_returns =
         |target: Target| Callees::default().never_returns(dialect, Control::Call(target));
-    let graph = (function.fallback.is_none())
+    // A function without instructions is another name for what follows it.
+    let graph = (function.fallback.is_none() && !function.insts.is_empty())
         .then(|| build_cfg(&mut function, |_| Reference::None, never_returns));
     // A graph that may lack edges would hide reads from the callers.
     let mut summary = match graph {

@@ -2,6 +2,7 @@
 //!
 //! Each fragment starts by naming its section, so that it means the same wherever it is moved. A
 //! switch to a plain section that nothing follows is left out, since compilers differ in those.
+//! Neither is done in source with macros, where the section may depend on the build.
 
 use super::Printer;
 use crate::ir::{Span, Statement, StatementKind, Token};
@@ -16,6 +17,7 @@ impl<'a> Printer<'a> {
     pub(super) fn is_plain_switch(&self, statement: &Statement) -> bool {
         matches!(statement.directive.section, Some(SectionChange::Switch | SectionChange::Named))
             && !self.function.dialect.syntax.blocks
+            && self.function.hand_written.is_none()
     }
 
     /// Whether the statement only gives a second name to a symbol, as `a = b` and `.set a, b` do.
@@ -48,7 +50,7 @@ impl<'a> Printer<'a> {
         };
         let optional = optional_section(function.dialect, section_name(opening));
         let is_kept = optional.is_none_or(|kind| options.keep.has(kind));
-        if !opening.is_empty() && is_kept && !options.keep_lines {
+        if !opening.is_empty() && is_kept && !options.keep_lines && fragment.macros.is_none() {
             self.pending_section = Some((opening, fragment.line));
         }
     }

@@ -44,7 +44,7 @@ impl<'a> Printer<'a> {
         if is_trailing && self.out.lines.pop().is_some() {
             self.out.text.pop();
             self.push(b" ");
-        } else if statement.kind != StatementKind::Label && !is_outer {
+        } else if statement.kind != StatementKind::Label && !is_outer && !self.is_flush(statement) {
             self.push(b"\t");
         }
         self.source_line = statement.line;
@@ -95,6 +95,16 @@ impl<'a> Printer<'a> {
             self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
         }
         self.end_line(statement.kind, note);
+    }
+
+    /// Whether source with macros has a comment, a macro or a line for the preprocessor at the
+    /// left margin, where it then stays.
+    #[inline(always)]
+    fn is_flush(&self, statement: &Statement) -> bool {
+        let function = self.function;
+        function.hand_written.is_some()
+            && function.tokens[statement.head].kind == TokenKind::Comment
+            && matches!(function.text[..statement.source.start as usize], [] | [.., b'\n'])
     }
 
     /// Writes the arguments up to the end of a stack slot's address, and gives the rest.
@@ -255,7 +265,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Writes a word, in lower case if it `is_known` and the assembler ignores case.
+    /// Writes a word, in lower case if it `is_known` and the assembler ignores case. A preprocessor
+    /// does not.
     #[inline(always)]
     fn push_folded(&mut self, word: &[u8], is_known: impl Fn() -> bool) {
         let start = self.out.text.len();
@@ -263,6 +274,7 @@ impl<'a> Printer<'a> {
         if word.iter().any(u8::is_ascii_uppercase)
             && is_known()
             && self.function.dialect.syntax.ignore_case
+            && self.function.hand_written.is_none()
         {
             self.out.text[start..].make_ascii_lowercase();
         }

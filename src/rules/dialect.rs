@@ -9,6 +9,7 @@ use super::facts::Facts;
 use super::glob::Globs;
 use super::instructions::Instructions;
 use super::kernels::{Count, Tuples};
+use super::macros::WrittenMacros;
 use super::pattern::{Hints, Pattern};
 use super::registers::{RegisterId, Registers};
 use super::schema::{self, Declared, NamedBy, RuleFile};
@@ -39,6 +40,7 @@ pub struct Dialect {
     unordered_sections: Globs,
     record_sections: Globs,
     pub labels: Labels,
+    pub macros: WrittenMacros,
     pub ssa: Option<Ssa>,
     pub symbols: Vec<SymbolFamily>,
     /// Of the families that hold for a whole file.
@@ -56,6 +58,7 @@ pub struct Syntax {
     pub ends_at_semicolon: bool,
     pub blocks: bool,
     pub raw_strings: bool,
+    pub single_quotes: bool,
     pub ignore_case: bool,
     pub destination_last: bool,
     pub register_sigil: String,
@@ -71,6 +74,7 @@ pub struct Syntax {
     pub writeback: bool,
     pub merging: Vec<String>,
     pub zeroing: Option<String>,
+    pub mask_class: Option<String>,
     pub integers: bool,
     pub verbatim: Globs,
     pub optional_zero: bool,
@@ -102,7 +106,9 @@ pub struct Labels {
     pub functions: Globs,
     pub outlined: Globs,
     pub bounds: Globs,
+    pub equates: Globs,
     pub numeric: bool,
+    pub scoped: bool,
     pub incomplete: bool,
     pub stems: bool,
     pub prefix: String,
@@ -144,6 +150,7 @@ impl Dialect {
     pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
         let instructions = Instructions::compile(&mut file);
         let effects = Effects::new(std::mem::take(&mut file.effects));
+        let macros = WrittenMacros(std::mem::take(&mut file.macros), file.syntax.clone());
         let file = &file;
         let registers = Registers::compile(file)?;
         let (labels, sections) = (&file.labels, &file.sections);
@@ -197,12 +204,15 @@ impl Dialect {
                 outlined: Globs::new(&labels.outlined),
                 bounds: Globs::new(&labels.bounds),
                 functions: Globs::new(&labels.functions),
+                equates: Globs::new(&labels.equates),
+                scoped: labels.scoped.unwrap_or(false),
                 numeric: labels.numeric.unwrap_or(false),
                 incomplete: labels.incomplete.unwrap_or(false),
                 stems: labels.stems.unwrap_or(true),
                 prefix: labels.prefix.clone().unwrap_or_else(|| ".L_".into()),
                 constant_prefix: labels.constant_prefix.clone().unwrap_or_else(|| ".LC_".into()),
             },
+            macros,
             ssa: Ssa::compile(file)?,
             symbols: file.symbols.iter().map(family).collect(),
             symbol_hints: Hints::new(
@@ -227,6 +237,7 @@ impl Dialect {
     /// Compiles what a run would leave until it needs it.
     pub fn check(&self) -> Result<(), Flaw> {
         self.instructions.check(&self.registers)?;
+        self.macros.check(&self.registers)?;
         self.effects.spellings.iter().try_for_each(|(pattern, _)| pattern.check())?;
         let families = self.symbols.iter().flat_map(|one| one.each.iter().chain([&one.pattern]));
         families
@@ -245,7 +256,7 @@ pub fn is_word_byte(value: u8) -> bool {
 }
 
 impl Syntax {
-    fn compile(written: &schema::Syntax) -> Result<Self, Flaw> {
+    pub(super) fn compile(written: &schema::Syntax) -> Result<Self, Flaw> {
         let list = |words: &str| words.split_whitespace().map(str::to_owned).collect::<Vec<_>>();
         let optional_list = |words: &Option<String>| list(words.as_deref().unwrap_or(""));
         let memory_bracket = match written.memory_bracket.unwrap_or('[') {
@@ -260,6 +271,7 @@ impl Syntax {
             ends_at_semicolon: false,
             blocks: written.blocks.unwrap_or(false),
             raw_strings: written.raw_strings.unwrap_or(false),
+            single_quotes: written.single_quotes.unwrap_or(false),
             ignore_case: written.ignore_case.unwrap_or(false),
             destination_last: written.destination_last.unwrap_or(false),
             register_sigil: written.register_sigil.clone().unwrap_or_default(),
@@ -275,6 +287,7 @@ impl Syntax {
             writeback: written.writeback.unwrap_or(false),
             merging: list(&written.merging),
             zeroing: written.zeroing.clone(),
+            mask_class: written.mask_class.clone(),
             integers: written.integers.unwrap_or(false),
             verbatim: Globs::new(&written.verbatim),
             optional_zero: written.optional_zero.unwrap_or(false),
@@ -283,6 +296,12 @@ impl Syntax {
             not_plain: ByteSet::new(b""),
         };
         syntax.classify_bytes(written.immediate_sigils.as_deref().unwrap_or(""));
+        for sign in written.name_signs.iter().flat_map(|signs| signs.bytes()) {
+            if syntax.classes[usize::from(sign)] != 0 {
+                return Err(Flaw::new("name_signs", "one of them has another meaning"));
+            }
+            syntax.classes[usize::from(sign)] = byte::WORD | byte::WORD_START;
+        }
         Ok(syntax)
     }
 

@@ -43,6 +43,10 @@ pub struct FieldRule {
     pub kind: FieldKind,
     /// How many registers each one that is spelled stands for. `None` if the mnemonic says.
     pub group: Option<u8>,
+    /// It uses at most so many lanes of a register, whatever its name says.
+    pub lanes: u8,
+    /// The role holds for the registers in brackets too.
+    pub is_in_brackets: bool,
 }
 
 /// One way to give operands, destination first.
@@ -329,6 +333,13 @@ fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Fla
             return Err(Flaw::new(text.trim(), "only the last operand can repeat"));
         }
         let (role, kind) = word.split_once(':').unwrap_or((word, ""));
+        let (role, is_in_brackets) = role.strip_suffix('!').map_or((role, false), |it| (it, true));
+        let (role, lanes) = match role.split_once('/') {
+            Some((role, lanes)) => (role, lanes.parse().ok().filter(|&lanes| lanes > 0)),
+            None => (role, Some(u8::MAX)),
+        };
+        let lanes =
+            lanes.ok_or_else(|| Flaw::new(word, "a number of lanes must follow the slash"))?;
         let repeats = role.ends_with("...");
         let letters = role.trim_end_matches(|last: char| last.is_ascii_digit() || last == 'N');
         let group = match &role[letters.len()..] {
@@ -360,7 +371,7 @@ fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Fla
         if repeats {
             signature.rest = Some(role);
         } else {
-            signature.fields.push(FieldRule { role, kind, group });
+            signature.fields.push(FieldRule { lanes, is_in_brackets, role, kind, group });
         }
     }
     Ok(signature)

@@ -11,6 +11,7 @@ pub(crate) mod instructions;
 pub(crate) mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod listing;
+pub(crate) mod macros;
 pub(crate) mod numbers;
 pub(crate) mod pattern;
 pub(crate) mod records;
@@ -18,6 +19,7 @@ pub(crate) mod registers;
 pub(crate) mod schema;
 pub(crate) mod ssa;
 pub(crate) mod threads;
+pub(crate) mod translation;
 mod trie;
 mod yaml;
 
@@ -43,7 +45,8 @@ struct Builtin {
 static BUILTIN: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// What is wrong in a rule file, and the text by which to find the place.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("`{at}`: {cause}")]
 pub(crate) struct Flaw {
     at: String,
     cause: String,
@@ -99,9 +102,9 @@ impl Layer {
         self.text.lines().position(|line| !is_comment(line) && stands_alone(line)).unwrap_or(0) + 1
     }
 
-    fn blame(&self, Flaw { at, cause }: Flaw) -> Error {
-        let (file, line) = (self.origin.clone(), self.line_of(&at));
-        Error::Rules { file, line, cause: format!("`{at}`: {cause}") }
+    fn blame(&self, flaw: Flaw) -> Error {
+        let (file, line) = (self.origin.clone(), self.line_of(&flaw.at));
+        Error::Rules { file, line, cause: flaw.to_string() }
     }
 }
 
@@ -154,7 +157,9 @@ impl Rules {
 
     fn check_header(&self, file: &RuleFile) -> std::result::Result<(), Flaw> {
         let is_name = |name: &str| name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
-        let patterns = |file: &RuleFile| file.symbols.len() + file.drop.len() + file.rewrite.len();
+        let patterns = |file: &RuleFile| {
+            file.symbols.len() + file.drop.len() + file.rewrite.len() + file.translate.lines.len()
+        };
         match (file.version, &file.name, &file.extends) {
             (None, ..) => Err(Flaw::new("version", "missing; start the file with `version: 1`")),
             (Some(version), ..) if version != FORMAT_VERSION => {
@@ -186,6 +191,7 @@ impl Rules {
             let checked = compile(&layer.dialect, file.clone(), &chosen).and_then(|d| d.check());
             checked.map_err(|flaw| layer.blame(flaw))?;
         }
+        translation::Translation::new(&file.translate).check().map_err(|flaw| layer.blame(flaw))?;
         for file in [&file].into_iter().chain(&file.variants) {
             listing::Format::check(&file.listing).map_err(|flaw| layer.blame(flaw))?;
         }

@@ -107,10 +107,13 @@ impl Registers {
             registers.add_class(name, index as u16, class)?;
             registers.classes.push(name.clone());
         }
+        let in_classes = registers.names.len();
         for names in expand(&file.fixed)? {
             let id = RegisterId::from(registers.all.len());
             registers.add(&names, Register::fixed(id))?;
         }
+        // Of two equal names the later counts, and a variant's class may take over a fixed register.
+        registers.names.rotate_left(in_classes);
         for (lane, owner) in (0..).zip(&registers.owners) {
             let is_first = lane == 0 || *owner != registers.owners[lane as usize - 1];
             registers.first_lanes.push(is_first);
@@ -119,6 +122,9 @@ impl Registers {
         // Where registers have suffixes, a dot ends the name.
         let has_suffixes = file.syntax.register_suffixes.unwrap_or(false);
         let is_inner = |byte: u8| is_word_byte(byte) && !(byte == b'.' && has_suffixes);
+        // A name with a capital is meant as it is spelled.
+        let has_capital = |(name, _): &(Box<[u8]>, _)| name[0].is_ascii_uppercase();
+        let ignore_case = ignore_case && !registers.names.iter().any(has_capital);
         registers.trie =
             Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner);
         Ok(registers)

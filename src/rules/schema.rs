@@ -65,6 +65,8 @@ pub mod analysis;
 pub mod kernels;
 #[path = "schema/listing.rs"]
 pub mod listing;
+#[path = "schema/macros.rs"]
+pub mod macros;
 #[path = "schema/records.rs"]
 pub mod records;
 #[path = "schema/resources.rs"]
@@ -97,6 +99,8 @@ section!(RuleFile {
     directives: Directives,
     sections: Sections,
     labels: Labels,
+    macros: macros::Macros,
+    translate: Translate,
     ssa: Ssa,
     listing: listing::Listing,
     symbols: Vec<SymbolFamily>,
@@ -112,6 +116,10 @@ section!(Detect {
     lines: Vec<String>,
     /// Words that each count as a vote.
     words: Words,
+    /// Words of which one must be there for `lines` to settle it.
+    needs: Words,
+    /// Words that settle it for a variant, although they stand far beyond the sample.
+    late_words: Words,
     /// Words that rule it out.
     unless: Words,
     extensions: Words,
@@ -121,10 +129,20 @@ section!(Detect {
     data_fallback: Vec<String>,
     /// Text near the start that may mark a disassembler's listing.
     listing: Vec<String>,
+    /// The same for a text that `translate` may apply to.
+    translate: Vec<String>,
     /// Among several that match by `lines`, the highest wins.
     priority: Option<i32>,
     /// A variant that is left out of the dialect's name.
     unlisted: Option<bool>,
+});
+
+section!(Translate {
+    /// A pattern that some line near the start must have, and one that no line may have.
+    r#if: Option<String>,
+    unless: Option<String>,
+    /// Applied to each line, in order.
+    lines: Vec<Rewrite>,
 });
 
 section!(Syntax {
@@ -135,6 +153,10 @@ section!(Syntax {
     blocks: Option<bool>,
     /// A backslash escapes no quote.
     raw_strings: Option<bool>,
+    /// Single quotes enclose a string without escapes, and not one character.
+    single_quotes: Option<bool>,
+    /// Further characters that a name can have.
+    name_signs: Option<String>,
     ignore_case: Option<bool>,
     destination_last: Option<bool>,
     register_sigil: Option<String>,
@@ -157,6 +179,8 @@ section!(Syntax {
     merging: Words,
     /// A mask in braces merges into the destination unless this word stands beside it.
     zeroing: Option<String>,
+    /// A register of this class, as the operand next to the destination, is such a mask.
+    mask_class: Option<String>,
     /// Integers are spelled as in C, and mean the same in any base.
     integers: Option<bool>,
     /// Mnemonics and directives whose numbers stay as written all the same.
@@ -425,7 +449,11 @@ section!(Labels {
     outlined: Words,
     /// Symbols that the linker sets to the start or the end of a section.
     bounds: Words,
+    /// Constants that a function defines for itself, above its start.
+    equates: Words,
     numeric: Option<bool>,
+    /// Every label belongs to its function, and is unknown to all others.
+    scoped: Option<bool>,
     /// Jump tables and exception tables may be missing from the text.
     incomplete: Option<bool>,
     stems: Option<bool>,

@@ -44,7 +44,21 @@ pub enum WordMeaning {
     Strings,
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    /// With room for so many `tokens`.
+    pub fn new(dialect: &'a Dialect, text: &'a [u8], keep_comments: bool, tokens: usize) -> Self {
+        Lexer {
+            dialect,
+            text,
+            tokens: TiVec::with_capacity(tokens),
+            declarations: Declarations::default(),
+            keep_comments,
+            unread: None,
+            has_names: false,
+            has_long_numbers: false,
+        }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, kind: TokenKind, space: Space, start: usize, end: usize) {
         self.tokens.push(Token { text: &self.text[start..end], kind, space });
@@ -202,7 +216,7 @@ impl Lexer<'_> {
                     (TokenKind::String, string_end(syntax, text, at))
                 }
                 b'"' => (TokenKind::Word, string_end(syntax, text, at)),
-                b'\'' => (TokenKind::String, character_end(text, at)),
+                b'\'' => (TokenKind::String, character_end(syntax, text, at)),
                 _ => (TokenKind::Punct(first), at + 1),
             }
         };

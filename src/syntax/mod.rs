@@ -2,11 +2,13 @@
 //!
 //! `scan` finds where statements start and end. `split` uses that to cut a file into fragments that
 //! can be worked on alone, and `parse` to turn one fragment into statements and tokens.
+//! `macros` tells both what they need to know of source with a preprocessor.
 
 mod declared;
 mod document;
 mod lex;
 mod literals;
+pub mod macros;
 mod parse;
 mod resolve;
 pub mod scan;

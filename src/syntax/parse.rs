@@ -1,14 +1,16 @@
 //! Turns the text of one fragment into statements, leaving out what is not kept.
 
-use super::declared::{Declarations, MAX_DEPTH};
+use super::declared::MAX_DEPTH;
 use super::lex::{Lexer, WordMeaning};
 use super::literals::respell_integers;
+use super::macros::{self, Macros, Role};
 use super::scan::{Raw, RawKind, Scanner};
 use super::sections::{self, Tracker};
 use super::{Fragment, Source, resolve};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
-    Fallback, Function, Label, Space, Span, Statement, StatementKind, TokenId, TokenKind,
+    Fallback, Function, Label, Space, Span, Statement, StatementId, StatementKind, TokenId,
+    TokenKind,
 };
 use crate::options::Keep;
 use crate::rules::Dialect;
@@ -28,6 +30,7 @@ struct Section {
 struct Parser<'a> {
     lexer: Lexer<'a>,
     source: &'a Source<'a>,
+    macros: Option<&'a Macros>,
     keep: Keep,
     function: Function<'a>,
     sections: Tracker<Section>,
@@ -46,19 +49,14 @@ pub fn parse<'a>(
     if let Some(rules) = dialect.document.as_ref().filter(|_| fragment.is_document) {
         return super::document::parse((dialect, rules), keep, fragment, source);
     }
+    // All of a source file is content, and a macro may hide anywhere in it.
+    let macros = fragment.macros.as_deref();
+    let keep = if macros.is_some() { Keep::ALL } else { keep };
     let (text, mut known_sections) = (&**source, FxHashMap::default());
     let mut parser = Parser {
-        lexer: Lexer {
-            dialect,
-            text,
-            tokens: TiVec::with_capacity(text.len() / 3 + 8),
-            declarations: Declarations::default(),
-            keep_comments: keep.comments,
-            unread: None,
-            has_names: false,
-            has_long_numbers: false,
-        },
+        lexer: Lexer::new(dialect, text, keep.comments, text.len() / 3 + 8),
         source,
+        macros,
         keep,
         function: Function {
             statements: TiVec::with_capacity(text.len() / 14 + 2),
@@ -70,8 +68,11 @@ pub fn parse<'a>(
         known_sections,
         is_in_handler_data: false,
     };
-    for raw in Scanner::new(dialect, text, fragment.line) {
-        parser.statement(raw);
+    let roles = macros.map(|macros| (macros, parser.source_statements(macros, fragment.line)));
+    if macros.is_none() {
+        for raw in Scanner::new(dialect, text, fragment.line) {
+            parser.statement(raw);
+        }
     }
 
     let Parser { lexer: Lexer { tokens, declarations, unread, .. }, mut function, .. } = parser;
@@ -79,6 +80,9 @@ pub fn parse<'a>(
         (tokens, declarations.virtuals, declarations.classes);
     let unresolved = resolve::labels(&mut function, &declarations.parents).err();
     function.fallback = function.fallback.or(unresolved).or(unread);
+    if let Some((macros, roles)) = roles {
+        macros::settle(&mut function, fragment, macros, &roles);
+    }
     function
 }
 
@@ -108,6 +112,24 @@ impl<'a> Parser<'a> {
         (dialect.directives.get(word), b"")
     }
 
+    /// Reads source with macros, and gives the statements that are not plain. Each of those becomes
+    /// a directive of one token, which is printed as written.
+    #[cold]
+    fn source_statements(&mut self, macros: &'a Macros, line: u32) -> Vec<(StatementId, Role)> {
+        let (Lexer { dialect, text, .. }, mut roles) = (&self.lexer, Vec::new());
+        let (dialect, text) = (*dialect, *text);
+        for (raw, role) in macros.statements(dialect, text, line) {
+            let (id, is_plain) = (self.function.statements.next_key(), role == Role::Plain);
+            self.statement(if is_plain { raw } else { Raw { kind: RawKind::Comment, ..raw } });
+            if let Some(statement) = self.function.statements.get_mut(id).filter(|_| !is_plain) {
+                (statement.kind, statement.optional) = (StatementKind::Directive, None);
+                roles.push((id, role));
+            }
+        }
+        roles
+    }
+
+    #[inline(always)]
     fn statement(&mut self, raw: Raw) {
         let Lexer { dialect, text, .. } = self.lexer;
         let (directive, glued) = match raw.kind {
@@ -132,6 +154,9 @@ impl<'a> Parser<'a> {
         }
         let first = self.lexer.tokens.next_key();
         let (kind, head) = self.lex(&raw, directive);
+        if let Some(macros) = self.macros {
+            macros::join_labels(macros, &mut self.lexer, head.plus(1));
+        }
         let tokens = IdRange::new(first, self.lexer.tokens.next_key());
         if let Some(rules) = &dialect.declared
             && optional == Some(Optional::Counts)
@@ -217,7 +242,7 @@ impl<'a> Parser<'a> {
             _ => return,
         };
         let is_local = self.lexer.declarations.scope() > 0 || dialect.labels.is_local(name);
-        if is_local || has_colon {
+        if is_local || has_colon || dialect.labels.equates.matches(name) {
             let statement = self.function.statements.next_key();
             self.function.labels.push(Label { name, statement, inst: None, is_local });
         }

@@ -8,6 +8,9 @@ use crate::rules::directives::{Optional, SectionChange};
 const MAX_STACK: usize = 64;
 
 impl Keep {
+    pub(super) const ALL: Keep =
+        Keep { comments: true, debug: true, frames: true, banners: true, counts: true };
+
     pub(crate) fn has(&self, optional: Optional) -> bool {
         match optional {
             Optional::Debug => self.debug,

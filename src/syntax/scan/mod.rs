@@ -40,7 +40,7 @@ pub struct Raw {
 pub struct Scanner<'t> {
     text: &'t [u8],
     dialect: &'t Dialect,
-    syntax: &'t Syntax,
+    pub syntax: &'t Syntax,
     pub at: usize,
     pub line: u32,
     /// Where the current line starts, if nothing has been found on it yet.
@@ -150,7 +150,7 @@ impl<'t> Scanner<'t> {
                     }
                     end
                 }),
-                b'\'' => character_end(self.text, found),
+                b'\'' => character_end(self.syntax, self.text, found),
                 _ if self.starts(found, &self.syntax.comments).is_some()
                     && !(is_directive && self.dialect.directives.get(word).is_uncommented) =>
                 {

@@ -21,7 +21,7 @@ pub fn blank_length(syntax: &Syntax, text: &[u8], at: usize) -> usize {
 #[inline(always)]
 pub fn word_end(syntax: &Syntax, text: &[u8], at: usize) -> usize {
     match ascii_word_end(text, at) {
-        end if text.get(end).is_none_or(u8::is_ascii) => end,
+        end if text.get(end).is_none_or(|&next| !syntax.is(next, byte::WORD)) => end,
         end => wide_word_end(syntax, text, end),
     }
 }
@@ -70,9 +70,13 @@ pub fn closed_string_end(syntax: &Syntax, text: &[u8], quote: usize) -> Result<u
 }
 
 /// Past `'x'`, `'\x'` or `'\012'`. The GNU assembler needs no closing quote; a letter or a digit
-/// without one is left to be read as a word.
-pub fn character_end(text: &[u8], quote: usize) -> usize {
+/// without one is left to be read as a word. With `single_quotes`, past a whole string.
+pub fn character_end(syntax: &Syntax, text: &[u8], quote: usize) -> usize {
     match text[quote + 1..] {
+        ref rest if syntax.single_quotes => {
+            let end = memchr::memchr2(b'\'', b'\n', rest).unwrap_or(rest.len());
+            quote + 1 + end + usize::from(rest.get(end) == Some(&b'\''))
+        }
         [b'\\', value, ref rest @ ..] if value != b'\n' => {
             let digits = rest.iter().take(2).take_while(|byte| byte.is_ascii_hexdigit()).count();
             quote + 3 + if rest.get(digits) == Some(&b'\'') { digits + 1 } else { 0 }

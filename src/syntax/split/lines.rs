@@ -16,6 +16,8 @@
 //!     .size f, .-f           `f` is closed
 //! ```
 
+mod macros;
+
 use super::{Builder, Context, FragmentId, FragmentKind, Mark, source};
 use crate::ids::Id;
 use crate::ir::Fallback;
@@ -36,6 +38,10 @@ pub struct State {
     contexts: VecDeque<Arc<Context>>,
     /// The start of the directives that lead up to the next symbol.
     preamble: Option<Mark>,
+    /// In source with macros: the start of what stands between the last fragment and the preamble,
+    /// and that of each open conditional.
+    interlude: Option<Mark>,
+    conditionals: Vec<u64>,
     /// The symbols that the preamble describes, by key.
     described: Vec<(FunctionKey, Described)>,
     after_section: bool,
@@ -84,6 +90,8 @@ impl Default for State {
             sections: Tracker::new(Arc::default()),
             contexts: VecDeque::new(),
             preamble: None,
+            interlude: None,
+            conditionals: Vec::new(),
             described: Vec::new(),
             after_section: false,
             in_code: false,
@@ -139,13 +147,14 @@ impl State {
     }
 
     fn finish(&mut self, builder: &mut Builder) {
-        if let Some(mark) = self.preamble.take() {
+        if let Some(mark) = self.interlude.take().or(self.preamble.take()) {
             builder.cut(mark, FragmentKind::Other, b"");
         }
     }
 
     fn end_preamble(&mut self) {
         (self.preamble, self.preamble_switches, self.preamble_only_aligns) = (None, false, false);
+        self.interlude = None;
         self.described.clear();
     }
 
@@ -156,6 +165,9 @@ impl State {
         kind: FragmentKind,
         name: &[u8],
     ) {
+        if let Some(mark) = self.interlude.take() {
+            builder.cut(mark, FragmentKind::Other, b"");
+        }
         let mark = self.preamble.take().unwrap_or_else(|| builder.mark(raw));
         builder.cut(mark, kind, name);
         self.end_preamble();
@@ -260,6 +272,10 @@ impl State {
         alias.and_modify(|value| *value = None).or_insert(Some(function_key(value.trim_ascii())));
 
         let labels = &builder.dialect.labels;
+        if labels.equates.matches(name) {
+            self.preamble.get_or_insert_with(|| builder.mark(raw));
+            return;
+        }
         let is_anchor = labels.anchors.matches(name);
         let stands_alone = !labels.local.matches(name) || labels.constants.matches(name);
         if !self.anchored && !self.undecided && (is_anchor || stands_alone) {

@@ -5,7 +5,7 @@
 //!
 //! There is one splitter for each kind of syntax: `lines` for assembler text, `blocks` for
 //! functions in braces, as in PTX, and `ssa` for LLVM IR and SPIR-V. `Splitter` drives them, and
-//! `source` watches for text that no compiler wrote.
+//! `source` watches for text that no compiler wrote, which is then split anew with its macros known.
 
 mod blocks;
 mod document;
@@ -14,6 +14,7 @@ mod source;
 mod splitter;
 mod ssa;
 
+use super::macros::Macros;
 use super::scan::Raw;
 use super::ssa::Outline;
 use crate::Input;
@@ -73,6 +74,8 @@ pub struct Fragment {
     pub is_document: bool,
     /// Why its registers and labels must stay as written.
     pub fallback: Option<Fallback>,
+    /// As `Layout::macros`.
+    pub macros: Option<Arc<Macros>>,
 }
 
 impl Fragment {
@@ -99,6 +102,8 @@ pub struct Layout {
     pub lines: u32,
     /// Only for a syntax in single-assignment form.
     pub outline: Outline,
+    /// Only for source with macros or a preprocessor.
+    pub macros: Option<Arc<Macros>>,
 }
 
 impl Layout {
@@ -185,11 +190,11 @@ struct Builder<'d> {
 }
 
 impl<'d> Builder<'d> {
-    fn new(dialect: &'d Dialect, keep: Keep, input: &Input) -> Self {
+    fn new(dialect: &'d Dialect, keep: Keep, input: &Input, macros: Option<Arc<Macros>>) -> Self {
         let mut builder = Builder {
             dialect,
             keep,
-            layout: Layout::default(),
+            layout: Layout { macros, ..Layout::default() },
             context: Arc::default(),
             base: 0,
             in_inline_assembly: false,
@@ -228,7 +233,15 @@ impl<'d> Builder<'d> {
             runs_on: false,
             is_document: false,
             fallback: None,
+            macros: self.layout.macros.clone(),
         });
+    }
+
+    /// `length` is that of the file.
+    fn finish(&mut self, length: u64) -> Layout {
+        self.last().range.end = length;
+        self.layout.last_context = self.context.clone();
+        std::mem::take(&mut self.layout)
     }
 
     fn cut_if_long(&mut self, raw: &Raw) {

@@ -1,21 +1,67 @@
 //! Signs that a text is no compiler's output in the dialect: macros, a preprocessor, or the
 //! keywords of another assembler. What such a text means cannot be read off its instructions.
 
-use super::Builder;
+use super::{Builder, Split, lines};
+use crate::input::damage;
 use crate::ir::{Fallback, Refusal};
+use crate::options::Keep;
 use crate::rules::Dialect;
+use crate::syntax::macros::{Macros, Role, is_marker_with_statement, is_preprocessor_line};
 use crate::syntax::scan::{Raw, RawKind, word_end};
+use crate::{Error, Input, Result};
+use std::sync::Arc;
 
 /// The longest comment that is checked for a marker of inline assembly, such as `#APP`.
 const MAX_REMARK_BYTES: usize = 64;
+
+/// Source with macros is held in memory whole.
+const MAX_SOURCE_BYTES: u64 = 1 << 26;
+
+/// Splits source with macros or a preprocessor.
+pub fn split(dialect: &Dialect, input: &Input) -> Result<Split> {
+    if input.len() > MAX_SOURCE_BYTES {
+        return Ok(Err(Refusal::SourceTooLong(MAX_SOURCE_BYTES)));
+    }
+    let text = input.read(0..input.len())?;
+    if let Some(reason) = damage::in_lines(&text, 1) {
+        return Ok(Err(reason.into()));
+    }
+    let keywords = dialect.macros.compile(&dialect.registers);
+    let keywords = keywords.map_err(|flaw| Error::Usage(format!("{}: {flaw}", dialect.name)))?;
+    let (macros, statements) = match Macros::survey(dialect, keywords, &text) {
+        Ok((macros, statements)) => (Arc::new(macros), statements),
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    let mut builder = Builder::new(dialect, Keep::ALL, input, Some(macros.clone()));
+    let mut state = lines::State::default();
+    for &(ref raw, role) in &statements {
+        if role == Role::Use {
+            builder.note_source(raw, &text);
+        }
+        state.take_with_role(&mut builder, &macros, (raw, role), &text);
+        if let Some(sign @ Refusal::OtherAssembler { .. }) = builder.source_sign.take() {
+            return Ok(Err(sign));
+        }
+    }
+    state.end_of_file(&mut builder);
+    builder.layout.lines = text.split_inclusive(|&byte| byte == b'\n').count() as u32;
+    Ok(Ok(builder.finish(input.len())))
+}
 
 /// Whether `note_source` might find anything in this comment.
 pub fn may_be_sign(dialect: &Dialect, comment: &[u8]) -> bool {
     let mut signs = dialect.directives.inline_start.iter().chain(&dialect.directives.inline_end);
     let last = comment.last().filter(|last| last.is_ascii_graphic());
     matches!(comment, [b'#', b'a'..=b'z', ..] | [b'#', b' ', b'0'..=b'9', ..])
+        || may_be_indented_directive(comment)
         || last.is_none()
         || signs.any(|sign| sign.as_bytes().last() == last && comment.ends_with(sign.as_bytes()))
+}
+
+/// Whether a comment starts as `#  define`, `# include` or `# endif` do.
+fn may_be_indented_directive(comment: &[u8]) -> bool {
+    let [b'#', b' ' | b'\t', rest @ ..] = comment else { return false };
+    matches!(rest.trim_ascii_start(), [b'd', b'e', ..] | [b'i' | b'e', b'n', ..])
 }
 
 impl Builder<'_> {
@@ -32,16 +78,18 @@ impl Builder<'_> {
             self.in_inline_assembly |= is_among(&directives.inline_start);
             self.in_inline_assembly &= !is_among(&directives.inline_end);
         }
-        // The GNU assembler reads on after a line marker, as in `# 12 "f.c"; ret`.
-        if let [b'#', b' ', b'0'..=b'9', rest @ ..] = statement
-            && let Some(quote) = memchr::memrchr(b'"', rest)
-            && rest[quote..].contains(&b';')
-        {
+        if is_marker_with_statement(statement) {
             self.found_source(raw, b"# with a statement");
         } else if statement[0] == b'#' {
             let end = statement.iter().skip(1).take_while(|b| b.is_ascii_lowercase()).count() + 1;
-            if end > 1 && (raw.cut == 0 || text[raw.cut - 1] == b'\n') {
+            let starts_line = raw.cut == 0 || text[raw.cut - 1] == b'\n';
+            if starts_line && end > 1 {
                 self.check(raw, &statement[..end]);
+            } else if starts_line
+                && may_be_indented_directive(statement)
+                && is_preprocessor_line(statement)
+            {
+                self.found_source(raw, b"# with a directive");
             }
         } else if raw.kind == RawKind::Instruction {
             self.note_keywords(raw, text);
@@ -91,7 +139,8 @@ impl Builder<'_> {
         if self.in_inline_assembly {
             self.last().fallback = Some(Fallback::InlineMacros);
         } else if self.source_sign.is_none() && !self.is_listed {
-            let is_source = matches!(word, [b'.' | b'#', ..] | [.., b'(']);
+            let is_source = matches!(word, [b'.' | b'#', ..] | [.., b'('])
+                || self.dialect.macros.bounds_function(word);
             let word =
                 String::from_utf8_lossy(word.strip_suffix(b"(").unwrap_or(word)).into_owned();
             self.source_sign = Some(match is_source {

@@ -1,7 +1,8 @@
 //! Reads a file window by window, and gives out its fragments as they are settled.
 
 use super::{
-    Builder, Fragment, FragmentId, MAX_STATEMENT_BYTES, Split, WINDOW_BYTES, blocks, lines, ssa,
+    Builder, Fragment, FragmentId, MAX_STATEMENT_BYTES, Split, WINDOW_BYTES, blocks, lines, source,
+    ssa,
 };
 use crate::ids::Id;
 use crate::input::damage;
@@ -27,7 +28,7 @@ impl<'a> Splitter<'a> {
     pub fn new(dialect: &'a Dialect, keep: Keep, input: &'a Input) -> Self {
         Splitter {
             input,
-            builder: Builder::new(dialect, keep, input),
+            builder: Builder::new(dialect, keep, input, None),
             in_lines: lines::State::default(),
             in_blocks: blocks::State::default(),
             line: 1,
@@ -35,6 +36,12 @@ impl<'a> Splitter<'a> {
             given: 0.into(),
             outcome: dialect.ssa.as_ref().map(|ssa| ssa::split(dialect, ssa, keep, input)),
         }
+    }
+
+    /// For source with macros or a preprocessor, which `new` refuses.
+    pub fn with_macros(dialect: &'a Dialect, input: &'a Input) -> Self {
+        let outcome = Some(source::split(dialect, input));
+        Splitter { outcome, ..Splitter::new(dialect, Keep::ALL, input) }
     }
 
     pub fn finish(mut self) -> Result<Split> {
@@ -54,9 +61,7 @@ impl<'a> Splitter<'a> {
         if builder.base >= input.len() {
             in_lines.end_of_file(builder);
             in_blocks.end_of_file(builder);
-            builder.last().range.end = input.len();
-            builder.layout.last_context = builder.context.clone();
-            return Ok(Some(Ok(std::mem::take(&mut builder.layout))));
+            return Ok(Some(Ok(builder.finish(input.len()))));
         }
         let window = input.read(builder.base..builder.base + self.window_bytes)?;
         let is_last = builder.base + window.len() as u64 == input.len();

@@ -20,7 +20,7 @@ struct State<'d> {
 
 pub fn split(dialect: &Dialect, ssa: &Ssa, keep: Keep, input: &Input) -> Result<Split> {
     let mut state = State {
-        builder: Builder::new(dialect, keep, input),
+        builder: Builder::new(dialect, keep, input, None),
         parser: Parser { dialect, ssa, keep, outline: &Outline::default() },
         is_in_function: false,
         has_comments: false,

@@ -1,0 +1,111 @@
+//! Reads the conditionals within a function as branches that may go either way.
+//!
+//! The graph then has the paths of every build, and some that no build has. An extra path only
+//! joins values, so what is the same in this graph is the same in each build.
+//!
+//! ```text
+//! #ifdef BMI              branch to A
+//!     tzcnt %rdi, %r8
+//! #else                   jump to B;  A:
+//!     bsf   %rdi, %r8
+//! #endif                  B:
+//! ```
+
+use super::Role;
+use crate::ids::{Id, IdRange, filled};
+use crate::ir::{Fallback, Fork, Function, Label, LabelId, StatementId, StatementKind, Token};
+use crate::rules::directives::SectionChange;
+use typed_index_collections::TiVec;
+
+/// A conditional whose end is still to come.
+struct Open {
+    keywords: Vec<(StatementId, Role)>,
+    /// How many instructions stand before it.
+    instructions: usize,
+}
+
+/// The forks of the function's conditionals, in order. This adds their labels to `function`.
+/// `entry` is the statement that names the function, and `code` spans its instructions.
+pub fn forks(
+    function: &mut Function,
+    roles: &[(StatementId, Role)],
+    entry: Option<StatementId>,
+    code: IdRange<StatementId>,
+) -> Result<Vec<Fork>, Fallback> {
+    let (mut open, mut forks): (Vec<Open>, Vec<Fork>) = Default::default();
+    // For each statement, the keyword that starts the innermost arm around it, and where each ends.
+    let mut arm_of: TiVec<StatementId, Option<StatementId>> =
+        filled(None, function.statements.len());
+    let mut arm_ends = arm_of.clone();
+    let (mut roles, mut instructions) = (roles.iter().peekable(), 0);
+    for id in function.statements.keys() {
+        let statement = function.statements[id];
+        let doubt = Fallback::Conditional(statement.line);
+        let arm = open.last().and_then(|open| open.keywords.last()).map(|&(keyword, _)| keyword);
+        arm_of[id] = arm;
+        instructions += usize::from(statement.kind == StatementKind::Instruction);
+        let leaves_section = statement
+            .directive
+            .section
+            .is_some_and(|change| !matches!(change, SectionChange::Push | SectionChange::Pop));
+        if leaves_section && arm.is_some() && code.contains(id) {
+            return Err(doubt);
+        }
+        let Some(&(_, role)) = roles.next_if(|&&(next, _)| next == id) else { continue };
+        match (role, open.last_mut()) {
+            // One that opens before the function's name guards the whole function.
+            (Role::If, _) if id > entry.unwrap_or(code.start) => {
+                open.push(Open { keywords: vec![(id, role)], instructions });
+            }
+            (Role::ElseIf | Role::Else | Role::EndIf, Some(last)) => {
+                last.keywords.push((id, role));
+                arm.into_iter().for_each(|arm| arm_ends[arm] = Some(id));
+            }
+            // Other code may come in here, past the instructions above.
+            (Role::ElseIf | Role::Else | Role::EndIf, None) if code.contains(id) => {
+                return Err(doubt);
+            }
+            _ => {}
+        }
+        if let Some(closed) = open.pop_if(|_| role == Role::EndIf)
+            && closed.instructions < instructions
+        {
+            let section = |&(id, _): &(StatementId, Role)| function.statements[id].section;
+            if closed.keywords.iter().any(|keyword| section(keyword) != statement.section) {
+                return Err(doubt);
+            }
+            add_forks(function, &closed.keywords, &mut forks);
+        }
+    }
+    if let Some(unclosed) = open.iter().find(|open| open.instructions < instructions) {
+        return Err(Fallback::Conditional(function.statements[unclosed.keywords[0].0].line));
+    }
+    // Without the arm that holds a `1:`, a `1f` outside that arm would mean another label.
+    for (id, statement) in function.statements.iter_enumerated() {
+        let labels = function.arguments(statement).iter().filter_map(Token::label);
+        let numeric = labels.map(|label| function.labels[label]).filter(Label::is_numeric);
+        let is_outside = |&arm: &StatementId| id < arm || arm_ends[arm].is_some_and(|end| id > end);
+        if let Some(arm) = numeric.filter_map(|label| arm_of[label.statement]).find(is_outside) {
+            return Err(Fallback::Conditional(function.statements[arm].line));
+        }
+    }
+    forks.sort_unstable_by_key(|fork| fork.statement);
+    Ok(forks)
+}
+
+/// Each keyword after the first gets a label. A test may skip to the next keyword, and an arm ends
+/// in a jump to the last.
+fn add_forks(function: &mut Function, keywords: &[(StatementId, Role)], forks: &mut Vec<Fork>) {
+    let first = function.labels.next_key();
+    for &(statement, _) in &keywords[1..] {
+        let name = function.head(&function.statements[statement]);
+        function.labels.push(Label { name, statement, inst: None, is_local: true });
+    }
+    let label = |position: usize| -> LabelId { first.plus(position - 1) };
+    forks.extend(keywords.iter().enumerate().map(|(position, &(statement, role))| Fork {
+        statement,
+        jump: matches!(role, Role::ElseIf | Role::Else).then(|| label(keywords.len() - 1)),
+        label: (position > 0).then(|| label(position)),
+        branch: matches!(role, Role::If | Role::ElseIf).then(|| label(position + 1)),
+    }));
+}

@@ -1,0 +1,285 @@
+//! Reads a whole source file twice: for what it defines, and then for what it mentions.
+
+use super::definitions::{self, Bodies, Definitions, split_define, words};
+use super::statements::{Statement, Statements, first_word};
+use super::uses::{Lexed, flow_to_label};
+use super::{Macros, Name, Role, function_name, is_preprocessor_line, unqualified};
+use crate::ir::{Refusal, Token, TokenKind};
+use crate::rules::Dialect;
+use crate::rules::convention::function_key;
+use crate::rules::glob::Globs;
+use crate::rules::macros::{Keyword, Keywords};
+use crate::rules::schema::Flow;
+use crate::syntax::scan::{Raw, RawKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// With more ways to paste a name than this, any name is taken to be pasted.
+const MAX_PASTED: usize = 256;
+
+/// What the first reading finds, beside the names.
+#[derive(Default)]
+struct Found<'t> {
+    bodies: Bodies<'t>,
+    pasted: BTreeSet<String>,
+    /// The lines of each arm of a conditional.
+    arms: Vec<Range<u32>>,
+    /// For each open conditional, its first line and its current arm.
+    open: Vec<(u32, usize)>,
+    /// The outermost macro whose body is being read.
+    current: &'t [u8],
+    /// How many more mnemonics are in lower case than in upper case.
+    lower_case_lead: i64,
+}
+
+type Names = FxHashMap<Box<[u8]>, Name>;
+
+fn entry<'n>(names: &'n mut Names, word: &[u8]) -> &'n mut Name {
+    names.entry(unqualified(word).into()).or_default()
+}
+
+impl Macros {
+    /// Also gives the statements of `text`, each with its role.
+    pub fn survey(
+        dialect: &Dialect,
+        keywords: Keywords,
+        text: &[u8],
+    ) -> Result<(Self, Vec<(Raw, Role)>), Refusal> {
+        let mut macros = Macros {
+            is_preprocessed: text.split(|&byte| byte == b'\n').any(is_preprocessor_line),
+            has_other_platform: words(text).any(|word| keywords.other_platform.matches(word)),
+            keywords,
+            is_lower_case: false,
+            definitions: Definitions::default(),
+            names: Names::default(),
+            pasted: Globs::default(),
+            numbers_in_macros: FxHashSet::default(),
+            shared_numbers: FxHashSet::default(),
+            are_used: false,
+            defining_lines: Vec::new(),
+            conditionals: Vec::new(),
+            doubtful_callees: Vec::new(),
+            symbols: Vec::new(),
+        };
+        let mut statements = Statements::new(&macros, dialect, text, 1);
+        let all: Vec<Statement> = statements.by_ref().collect();
+        if let Some(line) = statements.scanner.open_string {
+            return Err(Refusal::StringRunsOn(line));
+        }
+        let mut found = Found::default();
+        for statement in &all {
+            macros.follow_conditionals(statement, &mut found);
+            macros.note_definition(dialect, text, statement, &mut found);
+        }
+        macros.conditionals.extend(found.open.iter().map(|&(first, _)| first..u32::MAX));
+        macros.is_lower_case = found.lower_case_lead > 0;
+        macros.definitions = Definitions::new(dialect, &macros.keywords, &found.bodies, |word| {
+            macros.is_symbol(word) || dialect.labels.local.matches(word)
+        });
+        let pasted = Vec::from_iter(found.pasted);
+        macros.pasted =
+            Globs::new(&if pasted.len() > MAX_PASTED { "*".into() } else { pasted.join(" ") });
+
+        let statements: Vec<(Raw, Role)> = macros.statements(dialect, text, 1).collect();
+        for statement in &statements {
+            macros.note_mentions(dialect, text, statement);
+        }
+        macros.conclude(dialect, &found.arms);
+        Ok((macros, statements))
+    }
+
+    fn follow_conditionals(&mut self, &Statement { raw, role, .. }: &Statement, found: &mut Found) {
+        let mut first = raw.line;
+        if matches!(role, Role::ElseIf | Role::Else | Role::EndIf) {
+            // One whose start is not in the text is taken to start with the text.
+            first = found.open.pop().map_or(1, |(first, arm)| {
+                found.arms[arm].end = raw.line;
+                first
+            });
+        }
+        match role {
+            Role::EndIf => self.conditionals.push(first..raw.line),
+            Role::If | Role::ElseIf | Role::Else => {
+                self.conditionals.extend((role != Role::If).then_some(first..raw.line));
+                found.open.push((first, found.arms.len()));
+                found.arms.push(raw.line..u32::MAX);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_definition<'t>(
+        &mut self,
+        dialect: &Dialect,
+        text: &'t [u8],
+        &Statement { raw, role, keyword }: &Statement,
+        found: &mut Found<'t>,
+    ) {
+        let (head, operands) = (&text[raw.start..raw.word_end], &text[raw.word_end..raw.end]);
+        let (whole, directive) = (&text[raw.start..raw.end], dialect.directives.get(head));
+        let place = (raw.line, found.open.last().map(|&(_, arm)| arm));
+        match (keyword, raw.kind) {
+            (_, RawKind::Comment) => return,
+            (Some(Keyword::Define), _) => {
+                let (name, parameters, body) = split_define(operands);
+                found.bodies.words.push((name, without_comment(body), parameters.is_some()));
+                let parameters = parameters.unwrap_or_default();
+                found.pasted.extend(definitions::pasted_by_preprocessor(parameters, body));
+            }
+            (Some(Keyword::Macro), _) => {
+                found.current = first_word(operands.trim_ascii_start()).0;
+                found.bodies.statements.push((found.current, b""));
+            }
+            (Some(Keyword::EndMacro), _) => found.current = b"",
+            (Some(Keyword::Alias), _) => found.bodies.aliases.push(head),
+            (_, RawKind::Assignment) => {
+                found.bodies.words.push((head, &operands.trim_ascii_start()[1..], false));
+            }
+            (_, RawKind::Directive) if directive.define => {
+                let (name, value) = first_word(operands.trim_ascii_start());
+                // What follows a second comma is an alignment.
+                let value = value.split(|&byte| byte == b',').nth(1).unwrap_or_default();
+                found.bodies.words.push((name, value, false));
+            }
+            _ => {}
+        }
+        match (role, raw.kind) {
+            (Role::Plain, RawKind::Label) => entry(&mut self.names, head).definitions.push(place),
+            (Role::Start { .. }, _) => {
+                let name = entry(&mut self.names, first_word(function_name(whole)).0);
+                name.definitions.push(place);
+                name.is_declared = true;
+            }
+            (Role::Plain, RawKind::Directive) if directive.preamble => {
+                words(operands).for_each(|word| entry(&mut self.names, word).is_declared = true);
+            }
+            // It changes how macros are read, as `.altmacro` does.
+            (Role::Plain, RawKind::Directive) if directive.source => {
+                found.pasted.insert("*".into());
+            }
+            (Role::Plain, RawKind::Instruction) if definitions::is_mnemonic(dialect, head) => {
+                found.lower_case_lead += if head[0].is_ascii_uppercase() { -1 } else { 1 };
+            }
+            (Role::Definition | Role::Use, _) if keyword != Some(Keyword::Define) => {
+                found.pasted.extend(definitions::pasted_by_assembler(whole));
+                if !found.current.is_empty() && keyword != Some(Keyword::Macro) {
+                    found.bodies.statements.push((found.current, whole));
+                }
+            }
+            _ => {}
+        }
+        if matches!(role, Role::Definition | Role::Include)
+            || directive.define
+            || raw.kind == RawKind::Assignment
+        {
+            self.defining_lines.push(raw.line);
+        }
+    }
+
+    fn note_mentions(&mut self, dialect: &Dialect, text: &[u8], (raw, role): &(Raw, Role)) {
+        let whole = &text[raw.start..raw.end];
+        let directive = dialect.directives.get(&text[raw.start..raw.word_end]);
+        match (*role, raw.kind) {
+            (Role::Plain, RawKind::Comment | RawKind::Label) => {}
+            (Role::Plain, _) if directive.preamble || directive.function_end => {}
+            (Role::Plain, _) => {
+                let Lexed { head, arguments } = self.lex(dialect, text, raw);
+                let is_jump = flow_to_label(dialect, head).is_some_and(|flow| flow != Flow::Call);
+                let is_name = |kind| matches!(kind, TokenKind::Word | TokenKind::Ambiguous(_));
+                for token in arguments.iter().filter(|token| is_name(token.kind)) {
+                    let name = entry(&mut self.names, token.text);
+                    name.lines = if name.uses == 0 { raw.line } else { name.lines.start }..raw.line;
+                    (name.uses, name.jumps) = (name.uses + 1, name.jumps + u32::from(is_jump));
+                }
+                // A macro in a table, as in `.long CASE(3)`, may make the name of a label.
+                let is_call = |pair: &[Token]| pair[0].is_word() && pair[1].is(b'(');
+                self.are_used |= raw.kind != RawKind::Instruction
+                    && (arguments.windows(2).any(is_call) || self.definitions.is_in(whole));
+            }
+            (Role::Start { .. } | Role::End { .. } | Role::Include, _) => {}
+            (role, _) => {
+                self.are_used |= role == Role::Use;
+                self.numbers_in_macros.extend(numeric_labels(whole).map(Box::from));
+                for word in words(whole).chain(self.wrapped_labels(whole)) {
+                    let name = entry(&mut self.names, word);
+                    // An aside may export a function, but does not call it.
+                    match role == Role::Aside && !dialect.labels.local.matches(word) {
+                        true => name.is_declared = true,
+                        false => name.is_in_macro = true,
+                    }
+                }
+            }
+        }
+    }
+
+    /// Each label such as `L(loop)` in a text.
+    fn wrapped_labels<'t>(&self, text: &'t [u8]) -> Vec<&'t [u8]> {
+        let label = |word: &'t [u8]| {
+            let rest = &text[word.as_ptr().addr() - text.as_ptr().addr()..];
+            let inner = first_word(rest[word.len()..].strip_prefix(b"(")?).0;
+            rest.get(..word.len() + inner.len() + 2)
+        };
+        words(text).filter(|word| self.keywords.labels.matches(word)).filter_map(label).collect()
+    }
+
+    /// Draws what follows from all the mentions.
+    fn conclude(&mut self, dialect: &Dialect, arms: &[Range<u32>]) {
+        let is_local = |word: &[u8]| dialect.labels.local.matches(word);
+        let is_wrapped = |word: &[u8]| word.ends_with(b")");
+        // `L(loop)` and `.Lloop` may be one label, and then one of them seems to be missing.
+        let mut all = self.names.iter();
+        if self.names.keys().any(|word| is_wrapped(word))
+            && all
+                .any(|(word, name)| is_local(word) && name.uses > 0 && name.definitions.is_empty())
+        {
+            self.pasted = Globs::new("*");
+        }
+        // A `1f` in a macro may lead to the `1:` of any function, unless some macro has a `1:` too.
+        let is_in_macro = |word: &[u8]| self.name(word).is_some_and(|name| name.is_in_macro);
+        let references = self.names.keys().filter_map(|word| match &**word {
+            [digits @ .., b'f' | b'b'] if dialect.labels.is_local(digits) => Some((word, digits)),
+            _ => None,
+        });
+        self.shared_numbers = references
+            .filter(|(word, digits)| is_in_macro(word) && !self.numbers_in_macros.contains(*digits))
+            .map(|(_, digits)| digits.into())
+            .collect();
+        let mut lines = FxHashSet::default();
+        for (word, name) in &self.names {
+            let (key, may_be_named) = (function_key(word), self.may_name(word));
+            let covers_uses = |&(_, arm): &(u32, Option<usize>)| {
+                arm.is_none_or(|arm| {
+                    arms[arm].start <= name.lines.start && name.lines.end <= arms[arm].end
+                })
+            };
+            let is_doubtful = match &name.definitions[..] {
+                [] => may_be_named || is_local(word),
+                [only] => may_be_named || !covers_uses(only),
+                _ => true,
+            };
+            self.doubtful_callees.extend((is_doubtful && name.uses > 0).then_some(key));
+            let is_defined = !name.definitions.is_empty() || self.definitions.is_constant(word);
+            self.symbols.extend(is_defined.then_some(key));
+            if may_be_named && is_local(word) {
+                lines.extend(name.definitions.iter().map(|&(line, _)| line));
+            }
+        }
+        self.defining_lines.extend(lines);
+    }
+}
+
+fn without_comment(body: &[u8]) -> &[u8] {
+    let start = body.windows(2).position(|signs| matches!(signs, b"//" | b"/*"));
+    let ends_body = |&start: &usize| match &body[start..] {
+        [b'/', b'/', rest @ ..] => !rest.contains(&b'\n'),
+        rest => memchr::memmem::find(rest, b"*/").is_some_and(|end| end + 2 == rest.len()),
+    };
+    &body[..start.filter(ends_body).unwrap_or(body.len())]
+}
+
+/// The `1` of each `1:` in a text.
+fn numeric_labels(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let before_colons = text.split_inclusive(|&byte| byte == b':').filter(|it| it.ends_with(b":"));
+    before_colons.filter_map(|piece| words(piece).last()).filter(|word| word[0].is_ascii_digit())
+}
