@@ -31,6 +31,7 @@ registers:
 fixed: exec exec_lo exec_hi m0 null off
 tuples:
   prefixes: v s a acc
+  bytes: 4
   named: {vcc: vcc_lo vcc_hi}
 
 # The text does not tell which of LLVM's conventions it follows, and callers rely on just what a
@@ -127,6 +128,7 @@ instructions:
   - {globs: ds_*_rtn_* ds_append ds_consume, operands: w r..., stem: atomic}
   - {globs: '*_load_lds_* *_store_* image_store ds_write*', operands: r...}
   - {globs: '*_load*_d16* ds_read*_d16* image_load* image_sample* image_gather* image_get_*', operands: rw r..., stem: ld}
+  - {globs: s_load_*, operands: 'w r r:const', stem: ld, traits: [named_by_offset, plain_name]}
   - globs: s_load_* s_buffer_load_* s_scratch_load_* global_load_* flat_load_* scratch_load_* buffer_load_* tbuffer_load_* ds_read* ds_load_*
     operands: w r...
     stem: ld
@@ -148,11 +150,11 @@ instructions:
   - {names: v_dual_mov_b32, operands: 'w r:reg', stem: mov, traits: [copy, paired]}
   - {names: v_dual_mov_b32, operands: w r, stem: '', traits: [paired]}
   - {names: v_dual_cndmask_b32, operands: w r r, reads: vcc_lo, stem: cndmask, traits: [paired]}
-  - {globs: v_dual_fmac_f32 v_dual_dot2acc_*, operands: rw r r, stem: <operation>, traits: [paired]}
+  - {globs: v_dual_fmac_f32 v_dual_dot2acc_*, operands: rw r r, stem: <operation>, traits: [paired, accumulates]}
   - globs: v_dual_add_* v_dual_sub* v_dual_mul_* v_dual_fmaak_* v_dual_fmamk_* v_dual_min_* v_dual_max_* v_dual_and_* v_dual_lshlrev_*
     operands: w r r | w r r r
     stem: <operation>
-    traits: [paired]
+    traits: [paired, named_by_numbered_source]
 
   # Scalar arithmetic
   - {globs: s_cmp_* s_cmpk_* s_bitcmp#_*, operands: r r}
@@ -187,7 +189,8 @@ instructions:
       v_writelane_* v_permlane* v_movrel* v_cvt_pk_*8_f32* v_cvt_pkaccum_* v_cvt_sr_* v_cvt_scale* v_sat_pk_*
     operands: rw r...
     stem: <operation>
-  - {globs: v_mfma_* v_wmma_*, operands: w r r r r..., stem: <operation>, traits: [plain_name]}
+    traits: [accumulates]
+  - {globs: v_mfma_* v_wmma_*, operands: w r r r r..., stem: <operation>, traits: [plain_name, accumulates]}
   # From gfx10 on, a result of 16 bits keeps the other half of its register.
   - globs: v_pk_* v_cvt_pk* v_cvt_f32_* v_cvt_i32_* v_cvt_u32_* v_pack_* v_mad_*32_*16* v_dot2_*32_* v_*sad_*
     operands: w r | w r r | w r r r
@@ -201,6 +204,7 @@ instructions:
     # Up to gfx8, the integer ones have a carry.
     operands: w r r | w rw r r
     stem: <operation>
+    traits: [named_by_numbered_source]
   - globs: >-
       v_add3_* v_add_lshl_* v_mul* v_fma_* v_fmaak_* v_fmamk_* v_madak_* v_madmk_* v_mad_f* v_mad_legacy_* v_mad_mix_*
       v_mad_*24* v_min* v_max* v_med3_* v_and_* v_or_* v_or3_* v_xor* v_xnor_* v_xad_* v_not_* v_bitop3_* v_lshl* v_lshr*
@@ -210,6 +214,7 @@ instructions:
       v_readfirstlane_*
     operands: w r | w r r | w r r r
     stem: <operation>
+    traits: [named_by_numbered_source]
 
 branches:
   jump: s_branch

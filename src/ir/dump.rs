@@ -53,10 +53,15 @@ fn dump_inst(function: &Function, inst: &Inst, out: &mut String) {
 impl Function<'_> {
     /// A register as the text spells it, or else by its name without a sigil.
     pub fn register_name(&self, operand: &Operand) -> String {
-        let token = operand.token.map(|id| &self.tokens[id]).filter(|token| {
-            // The registers of a group share the token of the first.
-            !token.text.is_empty() && token.register().is_none_or(|id| Some(id) == operand.register)
-        });
+        let is_tuple = |id: &TokenId| {
+            self.tokens.get(id.plus(1)).is_some_and(|next| matches!(next.kind, TokenKind::Tuple(_)))
+        };
+        let token =
+            operand.token.filter(|id| !is_tuple(id)).map(|id| &self.tokens[id]).filter(|token| {
+                // The registers of a group share the token of the first.
+                !token.text.is_empty()
+                    && token.register().is_none_or(|id| Some(id) == operand.register)
+            });
         match (token, operand.register) {
             (None, Some(register)) => self.dialect.registers[register].name.clone(),
             _ => String::from_utf8_lossy(token.map_or(b"", |token| token.text)).into(),

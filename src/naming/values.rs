@@ -17,13 +17,14 @@
 use super::Words;
 use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
-use super::tuples::Members;
+use super::tuples::{Members, Place};
 use crate::flow::{Value, ValueId, Values};
 use crate::ids::filled;
-use crate::ir::{Function, Inst, OperandId, Token, TokenKind};
+use crate::ir::{Function, Inst, InstId, OperandId, Token, TokenKind};
 use crate::rules::lanes::NARROW;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
+use rustc_hash::FxHashMap;
 use typed_index_collections::{TiSlice, TiVec};
 
 /// Only what a callee-saved register holds on entry has this stem.
@@ -49,20 +50,23 @@ struct Namer<'a> {
     words: Words<'a>,
     function: &'a Function<'a>,
     values: &'a Values,
+    members: Option<&'a Members>,
+    accumulators: FxHashMap<ValueId, InstId>,
 }
 
 /// The name of each value, which is empty for one that is pinned. With `unique`, no two values
 /// share a name: ptxas schedules and allocates differently when they do.
 pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId, Name> {
-    let namer = Namer { words, function: words.function, values };
+    let (function, dialect) = (words.function, words.function.dialect);
+    let members = dialect.tuples.as_ref().map(|rules| Members::new(function, values, rules));
+    let accumulators = accumulators(function, values);
+    let namer = Namer { words, function, values, members: members.as_ref(), accumulators };
     let mut names: TiVec<ValueId, Name> = filled(Name::new(), values.all.len());
     let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
-    let members =
-        words.function.dialect.tuples.is_some().then(|| Members::new(words.function, values));
     for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {
-        if members.as_ref().is_some_and(|members| members.follows(id)) {
+        let Some(group) = members.as_ref().map_or(Some(0), |members| members.group(id)) else {
             continue;
-        }
+        };
         spelled.clear();
         namer.spell_stem(value, &mut spelled);
         spelled.extend((spelled == SAVED && !value.is_saved).then_some(b'v'));
@@ -70,10 +74,8 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
         (names[id], stem) = finish(&mut spelled);
         let is_brief = value.reads <= 1 && value.accesses as usize + values.segments[id].len() <= 3;
         let is_long_lived = !is_brief && !value.is_saved;
-        // The name of a member has brackets, so it need not avoid the slots of other values.
-        let is_member = members.as_ref().is_some_and(|members| members.has(id));
         turns.push(Turn {
-            stem: stem ^ u64::from(is_member),
+            stem: stem ^ group,
             class: namer.class(value),
             is_long_lived,
             operand: value.operand,
@@ -95,7 +97,7 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
             slots.allot(group, live, assign);
         }
     }
-    if let Some(members) = members {
+    if let Some(members) = &members {
         members.complete(&mut names);
     }
     if cfg!(debug_assertions) {
@@ -104,7 +106,30 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
     names
 }
 
+/// The last instruction that accumulates into each value. How a sum starts is often edited, and
+/// says little about it.
+fn accumulators(function: &Function, values: &Values) -> FxHashMap<ValueId, InstId> {
+    let insts =
+        if function.dialect.instructions.has_accumulators { &function.insts.raw[..] } else { &[] };
+    let insts = insts.iter().zip(0..).filter(|(inst, _)| inst.form.is(Trait::Accumulates));
+    let written = insts.flat_map(|(inst, index): (&Inst, usize)| {
+        let operands = inst.operands.zip(&function.operands).filter(|(_, one)| one.writes > 0);
+        operands.map(move |(id, _)| (values.of_operand[id], InstId::from(index)))
+    });
+    written.collect()
+}
+
 impl<'a> Namer<'a> {
+    fn id(&self, value: &Value) -> ValueId {
+        self.values.of_operand[value.operand]
+    }
+
+    /// The instruction that `value` is named after.
+    fn definition(&self, value: &Value) -> Option<InstId> {
+        let last = (!self.accumulators.is_empty()).then(|| self.accumulators.get(&self.id(value)));
+        last.flatten().copied().or(value.defined_at)
+    }
+
     fn class(&self, value: &Value) -> u16 {
         let operand = &self.function.operands[value.operand];
         match operand.register {
@@ -148,7 +173,7 @@ impl<'a> Namer<'a> {
         if let Some(source) = value.copy_of {
             return Some(&self.values.all[source]);
         }
-        let inst = &self.function.insts[value.defined_at?];
+        let inst = &self.function.insts[self.definition(value)?];
         let is_argument = || value.is_live_on_entry && self.is_in_machine_register(value);
         if inst.form.is(Trait::Copy) && !is_argument() {
             self.sources(inst).next_back()
@@ -168,7 +193,7 @@ impl<'a> Namer<'a> {
 
     fn spell_stem(&self, named: &'a Value, stem: &mut Vec<u8>) {
         let (value, insts) = (self.original(named), &self.function.insts);
-        match value.defined_at.or(value.implied_at).map(|id| &insts[id]) {
+        match self.definition(value).or(value.implied_at).map(|id| &insts[id]) {
             _ if value.is_saved => stem.extend_from_slice(SAVED),
             _ if value.is_live_on_entry
                 && value.is_pinned
@@ -180,6 +205,14 @@ impl<'a> Namer<'a> {
                 self.push_result_of(inst, stem);
                 if inst.form.is(Trait::NamedBySource) && !ends_in_number(stem) {
                     self.push_source_of(inst, stem);
+                } else if inst.form.is(Trait::NamedByNumberedSource) && !ends_in_number(stem) {
+                    self.push_numbered_source_of(inst, stem);
+                }
+                // A copy has the offset of its original in its stem.
+                if let Some(members) = self.members.filter(|_| !std::ptr::eq(named, value))
+                    && let Some(Place::Offset(offset)) = members.places[self.id(value)]
+                {
+                    push_number(stem, itoa::Buffer::new().format(offset).as_bytes(), false);
                 }
             }
             Some(_) => stem.extend_from_slice(b"unknown"),
@@ -207,6 +240,19 @@ impl<'a> Namer<'a> {
             }
         }
         last.into_iter().for_each(|definition| self.push_result_of(definition, stem));
+    }
+
+    /// Of several sources the least is taken, since a compiler may put them in any order.
+    fn push_numbered_source_of(&self, inst: &Inst, stem: &mut Vec<u8>) {
+        let stems = self.sources(inst).filter_map(|source| {
+            let mut own = Vec::new();
+            self.push_result_of(
+                &self.function.insts[self.definition(self.original(source))?],
+                &mut own,
+            );
+            Some(own).filter(|own| ends_in_number(own))
+        });
+        push_word(stem, &stems.min().unwrap_or_default());
     }
 
     /// Whether `inst` loads its result, or makes it from no other value.

@@ -6,6 +6,7 @@
 //! [v2, v3]                          v[2:3]
 //! [v2', v3']                        v[2:3]'
 //! [%v_ld[0], %v_ld[1], %v_add]      [%v_ld[0:1], %v_add]
+//! [%s_ld[+16], %s_ld[+20]]          %s_ld[+16:20]
 //! ```
 
 use crate::rules::Dialect;
@@ -63,25 +64,28 @@ fn edits(dialect: &Dialect, rules: &Tuples, list: &str) -> Vec<(Range<usize>, St
     }
     let members: Vec<(&str, Option<Parts>)> =
         members.iter().map(|&member| (member, parts(rules, member))).collect();
+    let step = |base: &str| if base.ends_with('+') { rules.bytes.into() } else { 1 };
     let runs = members.chunk_by(|(_, a), (_, b)| {
-        a.is_some_and(|(base, number, mark)| *b == Some((base, number + 1, mark)))
+        a.is_some_and(|(base, number, mark)| *b == Some((base, number + step(base), mark)))
     });
     let offset = |member: &str| member.as_ptr().addr() - list.as_ptr().addr();
     let edit = |run: &[(&str, Option<Parts>)]| {
         let &[(head, Some((base, first, mark))), .., (tail, Some((_, last, _)))] = run else {
             return None;
         };
+        let opening = if base.contains('[') { "" } else { "[" };
         let is_all = run.len() == members.len();
         let range = if is_all { 0..list.len() } else { offset(head)..offset(tail) + tail.len() };
-        Some((range, format!("{base}[{first}:{last}]{mark}")))
+        Some((range, format!("{base}{opening}{first}:{last}]{mark}")))
     };
     runs.filter_map(edit).collect()
 }
 
 /// Of a register such as `v2'`, or of a name such as `%v_ld[2]`.
 fn parts<'t>(rules: &Tuples, member: &'t str) -> Option<Parts<'t>> {
-    let number = |digits: &str| digits.parse::<u8>().ok().map(u32::from);
-    if let Some((base, index)) = member.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
+    let number = |digits: &str| digits.parse::<u16>().ok().map(u32::from);
+    if let Some(name) = member.strip_suffix(']') {
+        let (base, index) = name.split_at(name.rfind(['[', '+'])? + 1);
         return Some((base, number(index).filter(|_| base.starts_with('%'))?, ""));
     }
     let (prefix, rest) = member.split_at(member.find(|c: char| c.is_ascii_digit())?);

@@ -168,6 +168,8 @@ pub struct Instructions {
     suffixes: Vec<SuffixSet>,
     /// Parts of a mnemonic that stay out of its `<operation>`.
     keywords: String,
+    /// Some entry has `Trait::Accumulates`.
+    pub has_accumulators: bool,
 }
 
 impl Instructions {
@@ -189,6 +191,7 @@ impl Instructions {
             for key in written.names.split_ascii_whitespace().map(|name| hash(name.as_bytes())) {
                 table.by_name[key as usize % NAME_LISTS].push((key, index));
             }
+            table.has_accumulators |= written.traits.contains(&Trait::Accumulates);
             if !written.globs.is_empty() {
                 table.by_glob.push((Globs::new(&written.globs), index));
             }

@@ -9,6 +9,7 @@ pub const MAX_MEMBERS: usize = 32;
 
 pub struct Tuples {
     pub prefixes: Vec<String>,
+    pub bytes: u8,
     pub named: Vec<(String, Vec<RegisterId>)>,
 }
 
@@ -26,8 +27,11 @@ impl Tuples {
             }
             named.push((name.clone(), members));
         }
+        if written.bytes == 0 {
+            return Err(Flaw::new("bytes", "a register has at least one"));
+        }
         let prefixes = written.prefixes.split_whitespace().map(str::to_owned).collect();
-        Ok(Tuples { prefixes, named })
+        Ok(Tuples { prefixes, bytes: written.bytes, named })
     }
 
     pub fn is_prefix(&self, word: &[u8]) -> bool {

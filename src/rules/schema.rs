@@ -363,6 +363,12 @@ pub enum Trait {
     PlainName,
     /// Without a constant operand, one of its sources goes into the result's name.
     NamedBySource,
+    /// The same, but only a source whose stem ends in a number.
+    NamedByNumberedSource,
+    /// Each register that it loads is named by its own offset, which the last number gives for the first.
+    NamedByOffset,
+    /// It names the value that it writes, even if an earlier instruction has started that one.
+    Accumulates,
     /// It only adjusts its first source, whose name the result takes.
     NamedAsSource,
     /// It ends the meaning of the condition that it may have itself.

@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 pub struct Tuples {
     /// What stands before the bracket of `v[2:3]`, and before the number of `v2`.
     pub prefixes: Words,
+    /// The size of one member.
+    pub bytes: u8,
     /// Tuples that have a name, each with its members.
     #[serde(default)]
     pub named: BTreeMap<String, Words>,
