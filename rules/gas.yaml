@@ -215,7 +215,7 @@ variants:
       variant: .other
   - name: macho
     detect:
-      lines: ['.section __TEXT,', '.section __DATA,', .build_version, .macosx_version_min, .subsections_via_symbols, LBB]
+      lines: ['.section __TEXT,', '.section __DATA,', .build_version, .macosx_version_min, .subsections_via_symbols, .private_extern, LBB]
     syntax: {symbol_prefix: _}
     directives:
       define: .zerofill .tbss

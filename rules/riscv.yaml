@@ -80,7 +80,11 @@ instructions:
   - {names: unimp ebreak, flow: trap}
   # RV32E has the call's number in t0.
   - {names: ecall, passes: 'a{0..7} t0', writes: a0}
-  - {names: nop fence pause wfi csrw csrs csrc csrwi csrsi csrci prefetch, operands: r...}
+  - {names: nop fence pause wfi csrw csrs csrc csrwi csrsi csrci prefetch cbo wrs ntl, operands: r...}
+
+  # Privileged. `mret` and `sret` go to code that follows no convention, and so stay unknown.
+  - {names: sfence sinval hfence hinval hsv, operands: r...}
+  - {names: hlv hlvx, operands: w r, stem: ld}
 
   # A global's name may stand for the address, with a register to build it in.
   - {names: lb lh lw ld, suffixes: unsigned, operands: 'w r:mem | w x', stem: ld}
@@ -88,6 +92,8 @@ instructions:
   - {names: sb sh sw sd fsh fsw fsd fsq, operands: 'r r:mem | r x w'}
   - {names: la lla lga, operands: w x}
   - {names: lr sc amoswap amoadd amoand amoor amoxor amomax amomin amomaxu amominu, operands: w r...}
+  # Twice as wide as a register, it works on pairs, and so stays unknown.
+  - {names: amocas, with: b h w, operands: rw r r}
 
   - {names: mv, operands: w r, traits: [copy]}
   - {names: fmv, operands: 'w:float r | w r:float', traits: [copy]}
@@ -99,31 +105,38 @@ instructions:
   - names: >-
       lui auipc not seqz snez sltz sgtz mulh mulhu mulhsu andn orn xnor min max minu maxu rev8 orc sh1add
       sh2add sh3add clmul clmulh clmulr pack packh packw brev8 czero csrr csrrw csrrs csrrc csrrwi csrrsi
-      csrrci rdcycle rdtime rdinstret frflags frrm frcsr
+      csrrci rdcycle rdtime rdinstret rdcycleh rdtimeh rdinstreth frflags frrm frcsr zip unzip xperm4 xperm8 aes64ds aes64dsm
+      aes64es aes64esm aes64im aes64ks1i aes64ks2 aes32dsi aes32dsmi aes32esi aes32esmi sha256sig0 sha256sig1
+      sha256sum0 sha256sum1 sha512sig0 sha512sig1 sha512sum0 sha512sum1 sm3p0 sm3p1 sm4ed sm4ks
     operands: w r...
   # Zdinx keeps a double in a pair of integer registers, and so stays unknown.
   - names: >-
       fadd fsub fmul fdiv fsqrt fmadd fmsub fnmadd fnmsub fmin fmax fneg fabs fsgnj fsgnjn fsgnjx fcvt
-      fclass feq flt fle fgt fge fli fround
+      fclass feq flt fle fgt fge fli fround froundnx fminm fmaxm fleq fltq fcvtmod fmvh fmvp
     operands: 'w:float r... | w r:float r...'
   - {names: fsflags fsrm fscsr fsflagsi fsrmi, operands: r | w r}
 
   # Vectors. These write a scalar register; the rest only read them.
   - {names: vsetvli vsetivli vsetvl vmv vfmv vcpop vfirst, operands: w r..., traits: [plain_name]}
+  - globs: >-
+      vle# vle#ff vse# vlse# vsse# vl*xei# vs*xei# vlm vsm vl#r vl#re# vs#r vmv#r vlseg#e# vlseg#e#ff vsseg#e#
+      vlsseg#e# vssseg#e# vl*xseg#ei# vs*xseg#ei#
+    operands: r...
   - names: >-
-      vle8 vle16 vle32 vle64 vse8 vse16 vse32 vse64 vlse8 vlse16 vlse32 vlse64 vsse8 vsse16 vsse32 vsse64
-      vluxei8 vluxei16 vluxei32 vluxei64 vsuxei32 vsuxei64 vloxei32 vloxei64 vsoxei32 vsoxei64 vlm vsm
-      vl1r vl2r vl4r vl8r vl1re8 vl1re16 vl1re32 vl1re64 vl2re8 vl2re16 vl2re32 vl2re64 vl4re8 vl4re16
-      vl4re32 vl4re64 vl8re8 vl8re16 vl8re32 vl8re64 vs1r vs2r vs4r vs8r vlseg2e8 vlseg3e8 vlseg4e8
-      vlseg2e32 vlseg3e32 vlseg4e32 vlseg2e64 vsseg2e32 vsseg3e32 vsseg4e32 vmv1r vmv2r vmv4r vmv8r vadd vsub
-      vrsub vneg vand vor vxor vnot vsll vsrl vsra vnsrl vnsra vmin vminu vmax vmaxu vmul vmulh vmulhu vdiv
-      vdivu vrem vremu vmacc vmadd vnmsac vnmsub vwadd vwaddu vwsub vwsubu vwmul vwmulu vwmacc vwmaccu vsext
-      vzext vmerge vmseq vmsne vmslt vmsltu vmsle vmsleu vmsgt vmsgtu vmand vmandn vmor vmorn vmxor vmnot
-      vmnand vmset vmclr vid viota vrgather vrgatherei16 vcompress vslideup vslidedown vslide1up vslide1down
-      vredsum vredmax vredmaxu vredmin vredminu vredand vredor vredxor vwredsum vwredsumu vfadd vfsub vfrsub
-      vfmul vfdiv vfrdiv vfsqrt vfneg vfabs vfmin vfmax vfsgnj vfmacc vfmadd vfmsac vfmsub vfnmacc vfnmadd
-      vfnmsac vfnmsub vfmerge vfcvt vfwcvt vfncvt vmfeq vmfne vmflt vmfle vmfgt vmfge vfredusum vfredosum
-      vfredmax vfredmin vfslide1up vfslide1down
+      vadd vsub vrsub vneg vadc vsbc vmadc vmsbc vand vandn vor vxor vnot vsll vsrl vsra vssrl vssra vnsrl vnsra
+      vnclip vncvt vmin vmax vmul vmulh vmulhsu vsmul vdiv vrem vmacc vmadd vnmsac vnmsub vsadd vssub vaadd vasub
+      vwadd vwsub vwmul vwmulsu vwmacc vwmaccsu vwmaccus vwcvt vwsll vsext vzext vmerge vmseq vmsne vmslt vmsle
+      vmsgt vmsge vmand vmandn vmor vmorn vmxor vmnot vmnand vmnor vmxnor vmmv vmset vmclr vmsbf vmsif vmsof vid
+      viota vrgather vrgatherei16 vcompress vslideup vslidedown vslide1up vslide1down vredsum vredmax vredmin
+      vredand vredor vredxor vwredsum vbrev vbrev8 vrev8 vclz vctz vrol vror vclmul vclmulh
+    suffixes: unsigned
+    operands: r...
+  - names: >-
+      vfadd vfsub vfrsub vfmul vfdiv vfrdiv vfsqrt vfrsqrt7 vfrec7 vfclass vfneg vfabs vfmin vfmax vfsgnj vfsgnjn
+      vfsgnjx vfmacc vfmadd vfmsac vfmsub vfnmacc vfnmadd vfnmsac vfnmsub vfwadd vfwsub vfwmul vfwmacc vfwmsac
+      vfwnmacc vfwnmsac vfwmaccbf16 vfmerge vfcvt vfwcvt vfncvt vfwcvtbf16 vfncvtbf16 vmfeq vmfne vmflt vmfle
+      vmfgt vmfge vfredusum vfredosum vfwredusum vfwredosum vfredmax vfredmin vfslide1up vfslide1down
+      vaesdf vaesdm vaesef vaesem vaeskf1 vaeskf2 vaesz vghsh vgmul vsha2ch vsha2cl vsha2ms vsm3c vsm3me vsm4k vsm4r
     operands: r...
 
 effects:
@@ -171,7 +184,21 @@ analysis:
   vectors:
     - {names: v#, bits: 128, scalable: true}
 
+variants:
+  - name: rv64
+    detect:
+      lines: ['.attribute arch, "rv64', '.attribute 5, "rv64']
+      unlisted: true
+    instructions:
+      - {names: amocas, with: d, operands: rw r r}
+
 examples:
+  - differ: what a compare-and-swap expects
+    a: "f:\n lw t0, 0(a1)\n sw t0, 4(a1)\n amocas.w t0, a2, (a0)\n mv a0, t0\n ret"
+    b: "f:\n lw t1, 0(a1)\n sw t1, 4(a1)\n amocas.w t0, a2, (a0)\n mv a0, t0\n ret"
+  - differ: the second register of its pair
+    a: "f:\n lw t2, 0(a1)\n sw t2, 4(a1)\n amocas.d t1, a2, (a0)\n ret"
+    b: "f:\n lw t3, 0(a1)\n sw t3, 4(a1)\n amocas.d t1, a2, (a0)\n ret"
   - same: both spellings of the registers, and another temporary
     a: "f:\n lw t0, 0(a0)\n add a0, a1, t0\n ret"
     b: "f:\n lw x29, 0(x10)\n add x10, x11, x29\n ret"

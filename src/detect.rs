@@ -6,7 +6,7 @@
 
 use crate::rules::dialect::is_word_byte;
 use crate::rules::glob::Globs;
-use crate::rules::schema::Detect;
+use crate::rules::schema::{Detect, RuleFile};
 use crate::rules::{Dialect, Rules};
 use crate::{Error, Input, Result};
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ struct Evidence {
     /// Each after a newline, with white space folded to single spaces.
     lines: Vec<u8>,
     /// The same for the lines under an `#if`. They may be for one platform of several, and so choose
-    /// no variant.
+    /// no calling convention.
     guarded_lines: Vec<u8>,
     open_conditionals: usize,
     is_in_comment: bool,
@@ -68,14 +68,15 @@ pub(crate) fn dialect(
         return Err(Error::Usage(format!("{name}: {}", rules.no_such_dialect())));
     }
     let file = rules.merged(name);
-    let known = || file.variants.iter().filter_map(|v| Some((v.name.as_deref()?, &v.detect)));
+    let known = || file.variants.iter().filter_map(|v| Some((v.name.as_deref()?, v)));
     let mut chosen: Vec<String> = parts.map(str::to_owned).collect();
     if let Some(unknown) = chosen.iter().find(|name| known().all(|(known, _)| known != *name)) {
         return Err(Error::Usage(format!("{name} has no variant {unknown}; see `rules list`")));
     }
-    for (variant, detect) in known() {
+    for (variant, RuleFile { detect, convention, .. }) in known() {
         if listed.contains(&variant)
             || evidence.settles(detect, &evidence.lines)
+            || convention.results.is_none() && evidence.settles(detect, &evidence.guarded_lines)
             || evidence.votes(detect) > 0
             || evidence.is_partial && has_late_word(detect, inputs)?
         {

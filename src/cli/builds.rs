@@ -56,6 +56,18 @@ pub fn compare(sides: &[Side; 2], comparer: &Comparer) -> Result<Outcome> {
         return Ok(shown.outcome());
     };
     let jobs = [before.job, after.job];
+    let has_macros = |(job, outputs): (&&Job, &Vec<Compiled>)| {
+        job.has_assembly() && outputs.iter().any(Compiled::has_assembler_macros)
+    };
+    if !shown.is_same() && jobs.iter().zip(&shown.outputs).any(has_macros) {
+        let product = Product::MachineCode;
+        let round = Round::new(sides, product, compile(product)?, comparer)?;
+        return Ok(round.conclude(
+            jobs,
+            product,
+            "the source has macros that the assembler expands",
+        ));
+    }
     let mut last = before.job.first_product();
     for product in Product::further(jobs, shown.outputs.iter().flatten()) {
         if !shown.is_same() || product == Product::MachineCode && shown.found().next().is_none() {
@@ -74,7 +86,7 @@ pub fn compare(sides: &[Side; 2], comparer: &Comparer) -> Result<Outcome> {
             shown = round;
         }
     }
-    Ok(shown.conclude(jobs, last))
+    Ok(shown.conclude(jobs, last, "the assembly is the same"))
 }
 
 /// A note on the files that were read from disk for a revision, if any.
@@ -144,14 +156,12 @@ impl Round {
         Outcome { comparisons, ..Outcome::default() }
     }
 
-    /// `last` is the latest product that was compared.
-    fn conclude(self, jobs: [&Job; 2], last: Product) -> Outcome {
+    /// `last` is the latest product that was compared, and `reason` why machine code was, if so.
+    fn conclude(self, jobs: [&Job; 2], last: Product, reason: &str) -> Outcome {
         let mut notes = Vec::from_iter(match self.product {
             Product::Assembly | Product::Preprocessed => None,
             Product::AllFunctions => Some(ALL_FUNCTIONS_NOTE.to_owned()),
-            Product::MachineCode => {
-                Some("the assembly is the same, so this compares the machine code".to_owned())
-            }
+            Product::MachineCode => Some(format!("{reason}, so this compares the machine code")),
         });
         let mut empty = Vec::new();
         if self.is_same() {

@@ -240,8 +240,14 @@ fn sides<'s, 'm>(
 fn common_dialect(rules: &Rules, options: &Options, texts: [&Input; 2]) -> Result<Option<Dialect>> {
     let detect = |inputs: &[&Input]| detect::dialect(rules, options.dialect.as_deref(), inputs);
     let base = |dialect: &Dialect| dialect.name.split('+').next().map(str::to_owned);
+    // A variant may add registers without showing in the name.
+    let has_same_lanes = |left: &Dialect, right: &Dialect| {
+        left.registers.lane_count() == right.registers.lane_count()
+    };
     match (detect(&texts[..1])?, detect(&texts[1..])?) {
-        (Some(left), Some(right)) if left.name == right.name => Ok(Some(left)),
+        (Some(left), Some(right)) if left.name == right.name && has_same_lanes(&left, &right) => {
+            Ok(Some(left))
+        }
         (Some(left), Some(right)) if base(&left) == base(&right) => detect(&texts),
         (Some(only), None) if texts[1].len() == 0 => Ok(Some(only)),
         (None, Some(only)) if texts[0].len() == 0 => Ok(Some(only)),

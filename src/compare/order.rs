@@ -12,9 +12,11 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Of the fragments `compared`, those that `is_ordered` on either side must keep their order.
+/// `is_all_same` says that no part shows a difference so far.
 pub fn moved(
     sides: &[Side; 2],
     compared: &[Vec<FragmentId>; 2],
+    is_all_same: bool,
     is_ordered: impl Fn(&Module, FragmentId) -> bool,
 ) -> Option<Part> {
     let key = |side: usize, index: FragmentId| match sides[side].name(index) {
@@ -36,7 +38,7 @@ pub fn moved(
     });
     // What only one side has is a difference already. If none shows, lines such as an `#endif` have
     // moved from one fragment without a name to another, past a function.
-    let counts_lone = modules.iter().any(|module| module.layout.macros.is_some());
+    let counts_lone = is_all_same && modules.iter().any(|module| module.layout.macros.is_some());
     let fragments = [0, 1].map(|side| {
         let is_on_both =
             |index: &FragmentId| counts_lone || present[1 - side].contains(&key(side, *index));

@@ -40,14 +40,14 @@ pub fn compare(
     };
     let addresses: Vec<Pair> = pairs.extract_if(.., |pair| is_layout(pair)).collect();
     let mut parts = compare_pairs(sides, pairs, is_converted, view)?;
+    let is_all_same = |parts: &[Part]| parts.iter().all(|part| part.verdict.is_same());
     if sides[0].whole != sides[1].whole {
-        parts.extend(order::moved(sides, &compared, |module, index| {
+        parts.extend(order::moved(sides, &compared, is_all_same(&parts), |module, index| {
             module.survey.is_ordered[index]
         }));
     }
-    let is_all_same = |parts: &[Part]| parts.iter().all(|part| part.verdict.is_same());
     if sides[0].whole != sides[1].whole && is_all_same(&parts) {
-        parts.extend(order::moved(sides, &compared, |module, index| {
+        parts.extend(order::moved(sides, &compared, false, |module, index| {
             module.input.listed.is_ordered(module.layout.fragments[index].line)
         }));
     }

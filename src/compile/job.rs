@@ -89,6 +89,11 @@ impl Job {
         Language::of(source).is_some() || super::language::needs_only_preprocessing(source)
     }
 
+    /// Whether one of its sources is assembly, which the compiler only preprocesses.
+    pub fn has_assembly(&self) -> bool {
+        self.request.sources.iter().any(|source| source.is_assembly())
+    }
+
     /// Makes the compiler say which line of source each instruction comes from.
     pub fn add_line_information(&mut self) {
         let flag = self.driver.line_information(&self.request);

@@ -117,6 +117,14 @@ impl Compiled {
         }
     }
 
+    /// Whether it has macros, repetitions or aliases, which only the assembler expands.
+    pub fn has_assembler_macros(&self) -> bool {
+        static MACROS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(?i)(?:^|[\s;:])\.(?:macro|rept|irpc?|if\w*|req|include)\s")
+        });
+        MACROS.is_match(&self.content)
+    }
+
     /// Whether preprocessed source may make the assembler read other files. The directive can be
     /// pasted together from several strings.
     pub(super) fn may_embed(&self) -> bool {

@@ -194,9 +194,14 @@ fn format(mut file: RuleFile, options: &Options, head: &str) -> Option<Format> {
     }
     // An excerpt has no heading, so its code must tell, or else the user.
     let wanted = options.dialect.as_deref().and_then(|wanted| wanted.split('+').next());
-    for variant in std::mem::take(&mut file.variants).into_iter().rev() {
+    let variants = std::mem::take(&mut file.variants);
+    let marked =
+        variants.iter().filter(|it| is_marked(&it.detect, heading.unwrap_or(head).as_bytes()));
+    // A file may give further marks to a variant of the file that it extends.
+    let marked: Vec<Option<String>> = marked.map(|variant| variant.name.clone()).collect();
+    for variant in variants.into_iter().rev() {
         let is_wanted = heading.is_none() && wanted.is_some() && variant.name.as_deref() == wanted;
-        if is_wanted || is_marked(&variant.detect, heading.unwrap_or(head).as_bytes()) {
+        if is_wanted || marked.contains(&variant.name) {
             file.listing.merge(variant.listing);
         }
     }

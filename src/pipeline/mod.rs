@@ -20,6 +20,7 @@ mod select;
 mod settle;
 mod ssa;
 mod survey;
+mod translate;
 mod visit;
 mod workers;
 mod write;
@@ -157,7 +158,8 @@ pub(crate) fn assembler_text(
     if is_canonical(text)? {
         return Ok(decoded);
     }
-    match listing::from_text(rules, options, text)? {
+    let respelled = translate::translated(rules, text)?;
+    match listing::from_text(rules, options, respelled.as_ref().unwrap_or(text))?.or(respelled) {
         // A damaged listing is not translated: that would erase the signs for which it is refused.
         Some(translated) if damage::find(text)?.is_none() => Ok(Some(translated)),
         _ => Ok(decoded),

@@ -143,11 +143,7 @@ impl Driver for Gnu {
             recipe.add(["-MD"]);
             recipe.add_path("-MF", dependencies);
         }
-        let is_assembly = match &source.language {
-            Some(language) => language == "assembler-with-cpp",
-            None => needs_only_preprocessing(&source.path),
-        };
-        recipe.add(match is_assembly {
+        recipe.add(match source.is_assembly() {
             // The run for the assembly has shown the warnings.
             _ if is_object => &["-c", "-w"][..],
             _ if unit.product == Product::Preprocessed => &["-E", "-P", "-w"],
@@ -158,6 +154,15 @@ impl Driver for Gnu {
         recipe.add(source.language.iter().flat_map(|language| ["-x", language]));
         recipe.add([&source.path]);
         recipe
+    }
+}
+
+impl Source {
+    pub(in crate::compile) fn is_assembly(&self) -> bool {
+        match &self.language {
+            Some(language) => language == "assembler-with-cpp",
+            None => needs_only_preprocessing(&self.path),
+        }
     }
 }
 
