@@ -22,7 +22,7 @@ listing:
     instruction: ['^\s*/\*([0-9a-f]{4,})\*/\s+\{?\s*()([@A-Z].*)']
     encoding: '/\* 0x([0-9a-f]+) \*/'
     ignored: >-
-      ^\s*(?:\.{10}|={8,}|Fatbin \w+ code:|compressed|has debug info|\.tkinfo|\.sectionflags\s+@"SHF_NOTE_NV_TKINFO"|member .*:|\.text\.\S+:|(?:arch|code version|host|compile_size|producer|identifier|ptxasOptions) =.*|\.size\s.*,\(\S+ - .*\)|\.weak\s+\$.*\$.*)\s*$
+      ^\s*(?:\.{10}|={8,}|Fatbin \w+ code:|compressed|has debug info|\.tkinfo|\.sectionflags\s+@"(?:SHF_NOTE_NV_TKINFO)?"|member .*:|\.text\.\S+:|(?:arch|code version|host|compile_size|producer|identifier|ptxasOptions) =.*|\.size\s.*,\(\S+ - .*\)|\.weak\s+\$.*\$.*)\s*$
   remark: '\s*;|\s+\}|\s*/\*'
   address: '\b(?:BRA|BSSY|CALL\.REL|RET\.REL|LEPC|WARPSYNC\.COLLECTIVE|SSY|PBK|PCNT|PRET|CAL)\b.*[\s,](0x[0-9a-f]+)$'
   filler: ['^NOP$']
@@ -143,7 +143,7 @@ directives:
   strings: .string
   data: {.byte: 1, .short: 2, .word: 4, .dword: 8, .zero .branchtargets: 0}
   banners: .cuda_version
-  preamble: .registers .global .weak .type .other .align
+  preamble: .registers .global .weak .type .size .other .align
   function_start: '@function %function'
   define: .embedded
   export: .global
@@ -175,10 +175,12 @@ instructions:
   - {names: RET, only: REL ABS NODEC, operands: r2, flow: return}
   - {names: LEPC, only: '', operands: w2 r...}
   - names: >-
-      NOP BSSY BSYNC BREAK YIELD DEPBAR LDGDEPBAR MEMBAR ERRBAR CGAERRBAR FENCE NANOSLEEP BAR ACQBULK
+      NOP BSYNC BREAK YIELD DEPBAR LDGDEPBAR MEMBAR ERRBAR CGAERRBAR FENCE NANOSLEEP BAR ACQBULK
       PREEXIT ENDCOLLECTIVE UCGABAR_ARV UCGABAR_WAIT UTMACMDFLUSH PMTRIG
     operands: r...
-  - {names: WARPSYNC, only: ALL EXCLUSIVE COLLECTIVE, operands: r...}
+  - {names: BSSY, operands: r x | r r x}
+  - {names: WARPSYNC, with: COLLECTIVE, only: ALL, operands: x | r x}
+  - {names: WARPSYNC, only: ALL EXCLUSIVE, operands: r...}
   - {names: WARPGROUP, only: ARRIVE DEPBAR LE, operands: r...}
   - {names: BMOV, only: 32 CLEAR, operands: w r}
   - {names: B2R, only: RESULT, operands: w | w w}
@@ -189,9 +191,9 @@ instructions:
 
   # Memory. A global address and its descriptor take two registers each.
   - {names: LDG, with: '256', only: &access E CONSTANT STRONG SYS GPU SM CTA MMIO EF EL LU NA U U8 S8 U16 S16 LTC* E*L2, operands: 'w4 w4 r2:mem', stem: ld}
-  - {names: LDG LD, with: '128', only: *access, operands: 'w4 r2:mem | w4 r2:mem r', stem: ld}
-  - {names: LDG LD, with: '64', only: *access, operands: 'w2 r2:mem | w2 r2:mem r', stem: ld}
-  - {names: LDG LD, only: *access, operands: 'w r2:mem | w r2:mem r', stem: ld}
+  - {names: LDG LD, with: '128', only: *access, operands: 'w4 r2:mem | w4 r2:mem r', stem: ld, traits: [named_by_source]}
+  - {names: LDG LD, with: '64', only: *access, operands: 'w2 r2:mem | w2 r2:mem r', stem: ld, traits: [named_by_source]}
+  - {names: LDG LD, only: *access, operands: 'w r2:mem | w r2:mem r', stem: ld, traits: [named_by_source]}
   - {names: STG, with: '256', only: *access, operands: r2 r4 r4}
   - {names: STG ST STAS, with: '128', only: *access, operands: r2 r4}
   - {names: STG ST STAS, with: '64', only: *access, operands: r2 r2}
@@ -260,9 +262,12 @@ instructions:
   - {names: MOV, only: '', operands: 'w r:mem', stem: ld}
   - {names: MOV UMOV S2R S2UR, only: '', operands: w r, stem: ''}
   - {names: MOV UMOV, with: '64', only: '', operands: w2 r2, stem: mov}
+  - {names: IMAD, with: MOV, only: U32, operands: 'w r r r:const', stem: ''}
+  - {names: IMAD, with: MOV, only: '', operands: 'w r r r:-', stem: add, traits: [plain_name, named_by_source]}
+  - {names: HFMA2, only: MMA, operands: 'w r:RZ r:RZ r:0 r:0', stem: mov, traits: [plain_name]}
+  - {names: HFMA2, only: MMA, operands: 'w r:RZ r:RZ r:const r:const', stem: ''}
   - {names: IMAD, only: MOV U32, operands: 'w r:RZ r:RZ r:reg', stem: mov, traits: [copy]}
   - {names: IMAD, with: MOV, only: U32, operands: 'w r r r:mem', stem: ld}
-  - {names: IMAD, with: MOV, only: U32, operands: w r r r, stem: ''}
   - {names: R2UR, only: '', operands: w w r}
   - {names: R2UR, only: OR, operands: rw w r}
   - {names: CS2R CS2UR, with: '32', only: '', operands: w r, stem: ''}
@@ -276,10 +281,10 @@ instructions:
   - {names: IMAD, with: WIDE, only: U32 X, operands: 'w2 w:predicate r r r2 r... | w2 r:PT r r r2 r... | w2 r r r2 r...', stem: wide}
   - {names: IMAD, with: HI, only: U32 X, operands: 'w w:predicate r r r2 r... | w r:PT r r r2 r... | w r r r2 r...', stem: hi}
   - {names: UIMAD, with: WIDE, only: U32 X, operands: 'w2 w:upredicate r r r2 r... | w2 r:UPT r r r2 r... | w2 r r r2 r...', stem: wide}
-  - {names: IADD, with: '64', only: X, operands: 'w2 w:predicate r2 r2 r... | w2 r2 r2 r...', stem: add, traits: [plain_name]}
-  - {names: UIADD3, with: '64', only: '', operands: w2 r2 r2 r2 | w2 w w r2 r2 r2, stem: add, traits: [plain_name]}
-  - {names: IADD IADD3 VIADD, only: X, operands: &sum 'w w:predicate w:predicate r... | w r:PT w:predicate r... | w w:predicate r... | w r...', stem: add, traits: [plain_name]}
-  - {names: IMAD, with: IADD X, only: '', operands: *sum, stem: add, traits: [plain_name]}
+  - {names: IADD, with: '64', only: X, operands: 'w2 w:predicate r2 r2 r... | w2 r2 r2 r...', stem: add, traits: [plain_name, named_by_source]}
+  - {names: UIADD3, with: '64', only: '', operands: w2 r2 r2 r2 | w2 w w r2 r2 r2, stem: add, traits: [plain_name, named_by_source]}
+  - {names: IADD IADD3 VIADD, only: X, operands: &sum 'w w:predicate w:predicate r... | w r:PT w:predicate r... | w w:predicate r... | w r...', stem: add, traits: [plain_name, named_by_source]}
+  - {names: IMAD, with: IADD X, only: '', operands: *sum, stem: add, traits: [plain_name, named_by_source]}
   - {names: IMAD, with: SHL, only: U32, operands: w r r r, stem: shl, traits: [plain_name]}
   - {names: IMAD LEA, only: X U32 HI SX32, operands: *sum}
   - names: UIADD3 ULEA
@@ -320,8 +325,9 @@ instructions:
       HMUL2 HFMA2 HMNMX2 HSET2
     only: FTZ FMZ SAT RN RM RP RZ D2 D4 D8 M2 M4 M8 BF NAN NUM EQ* NE* LT* LE* GT* GE* AND OR XORSIGN FLOOR CEIL TRUNC MMA F32 F16 BF16 BF16_V2 RELU
     operands: w r r...
+    traits: [named_by_source]
   - {names: MUFU, only: RCP RSQ SQRT EX2 LG2 SIN COS TANH RCP64H RSQ64H F16 BF16 F16_V2 BF16_V2 F16x2 BF16x2, operands: w r}
-  - {names: DADD DMUL DFMA FADD2 FMUL2 FFMA2, only: FTZ RN RM RP RZ, operands: w2 r2 r2 | w2 r2 r2 r2}
+  - {names: DADD DMUL DFMA FADD2 FMUL2 FFMA2, only: FTZ RN RM RP RZ, operands: w2 r2 r2 | w2 r2 r2 r2, traits: [named_by_source]}
   - {names: FRND, with: F64, only: FLOOR CEIL TRUNC, operands: w2 r2}
 
   # Matrix products. A sparse one takes its metadata after the accumulator.
@@ -435,14 +441,16 @@ effects:
     - {names: STL STL.*, memory: store, space: local}
     # A volatile access to shared memory looks like any other.
     - {names: LDS LDS.* LDSM.* STS STS.* STSM.*, memory: ordered, space: shared}
-    - {names: LD.* ST.*, memory: ordered}
+    - {names: LD.* ST.* BAR.SYNC BAR.SYNC.DEFER_BLOCKING, memory: ordered}
+    # These depend on which threads run together.
+    - {names: VOTE VOTEU SHFL REDUX CREDUX MATCH MOVM HMMA IMMA BMMA QMMA OMMA DMMA, endings: .*, memory: load, space: warp}
+    - {names: BSSY, endings: .*, memory: ordered, space: warp}
     - names: >-
-        LDC LDCU ULDC MOV UMOV MOVM S2R S2UR CS2R R2UR P2R R2P SEL USEL IMAD UIMAD IADD IADD3 UIADD3 VIADD LEA ULEA
+        LDC LDCU ULDC MOV UMOV S2R S2UR CS2R R2UR P2R R2P SEL USEL IMAD UIMAD IADD IADD3 UIADD3 VIADD LEA ULEA
         LOP3 ULOP3 PLOP3 UPLOP3 SHF USHF PRMT UPRMT IMNMX VIMNMX VIMNMX3 UVIMNMX VIADDMNMX IDP VABSDIFF VABSDIFF4
         SGXT USGXT BMSK UBMSK IABS POPC UPOPC FLO UFLO BREV UBREV ISETP UISETP FSETP UFSETP DSETP HSETP2 FADD FMUL
         FFMA FADD2 FMUL2 FFMA2 FSEL FMNMX FMNMX3 FSET FCHK FRND UFADD UFMUL UFFMA UFSEL HADD2 HMUL2 HFMA2 HMNMX2
-        HSET2 MUFU DADD DMUL DFMA F2F F2FP F2I F2IP I2F I2FP I2IP UI2F UI2FP UF2I HMMA IMMA BMMA QMMA OMMA DMMA
-        VOTE VOTEU SHFL REDUX CREDUX MATCH
+        HSET2 MUFU DADD DMUL DFMA F2F F2FP F2I F2IP I2F I2FP I2IP UI2F UI2FP UF2I
       endings: .*
     - {names: '*', barrier: true}
 

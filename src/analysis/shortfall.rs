@@ -11,6 +11,8 @@ pub enum Shortfall {
     StackDepth,
     #[error("keeps its stack offsets: too many slots are live through too many blocks")]
     Slots,
+    #[error("keeps its stack offsets and its spills: frames are not followed in this dialect")]
+    NoFrames,
     #[error("keeps some of its spills: there are too many to fold")]
     Spills,
 }

@@ -8,10 +8,12 @@ use super::Words;
 use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
 use crate::ids::{Id, IdRange, filled};
+use crate::ir::{Control, InstId};
 use crate::ir::{
     Fallback, Function, Inst, Label, LabelId, Span, Statement, StatementId, StatementKind, Token,
     TokenKind,
 };
+use crate::rules::instructions::Role;
 use typed_index_collections::TiVec;
 
 /// The instruction before a branch is looked for among this many statements.
@@ -112,12 +114,10 @@ fn uses(function: &Function) -> TiVec<LabelId, Uses> {
         if !statement.has_labels {
             continue;
         }
-        let is_branch =
-            statement.inst.is_some_and(|inst| function.insts[inst].control.label().is_some());
         for label in function.arguments(statement).iter().filter_map(Token::label) {
             let (used, at) = (&mut uses[label], id.index() as u32);
             used.span = Span { start: used.span.start.min(at), end: used.span.end.max(at + 1) };
-            if is_branch {
+            if statement.inst.is_some_and(|inst| sends_control(function, inst, label)) {
                 used.first_branch.get_or_insert(id);
             } else if id != function.labels[label].statement {
                 used.is_address_taken = true;
@@ -132,6 +132,26 @@ fn uses(function: &Function) -> TiVec<LabelId, Uses> {
         }
     }
     uses
+}
+
+/// Whether an instruction that mentions `label` sends control there, at once or later: as a branch,
+/// as one that announces where threads meet, or as one that sets up a subroutine's return.
+fn sends_control(function: &Function, id: InstId, label: LabelId) -> bool {
+    let inst @ Inst { control, form, .. } = &function.insts[id];
+    let has_target = || {
+        function.labels[label].inst.is_some()
+            && form.fields.iter().any(|field| field.role == Role::Target)
+            && function.operands_of(inst).iter().all(|operand| operand.writes == 0)
+            && form.fixed.iter().all(|&(_, role)| role == Role::Read)
+    };
+    control.label().is_some()
+        || *control == Control::Next && has_target()
+        || is_return_address(function, &function.labels[label])
+}
+
+fn is_return_address(function: &Function, label: &Label) -> bool {
+    let call = label.inst.and_then(Id::previous);
+    call.is_some_and(|id| matches!(function.insts[id].control, Control::Subroutine(_)))
 }
 
 /// Says whether the label has a stem. Where the rules want none, its slot alone names it.
@@ -157,7 +177,10 @@ fn spell_stem(words: Words, label: &Label, used: &Uses, stem: &mut Vec<u8>) -> b
         if !function.dialect.labels.stems {
             return false;
         }
-        push_branch(words, branch, stem);
+        match is_return_address(function, label) {
+            true => push_word(stem, b"return"),
+            false => push_branch(words, branch, stem),
+        }
     } else {
         match used.first_other.map(|id| &function.statements[id]) {
             Some(mention) if mention.is_in_exception_table => push_nearest_call(words, label, stem),
@@ -183,7 +206,18 @@ fn push_branch(words: Words, branch: StatementId, stem: &mut Vec<u8>) {
     };
     let earlier = IdRange::new(StatementId::from(0), branch).of(&function.statements);
     let mut earlier = earlier.iter().rev().take(MAX_STATEMENTS_BACK);
-    if let Some(before) = earlier.find(|statement| statement.kind == StatementKind::Instruction) {
+    // Where predicates decide, only the instruction that sets the branch's own has to do with it.
+    let own = function.statements[branch].inst.map(|id| &function.insts[id]);
+    let predicate = own.and_then(|inst| function.operands_of(inst).first()).map(|it| it.lane);
+    let leads_to_it = |statement: &&Statement| {
+        let operands =
+            statement.inst.map_or(&[][..], |id| function.operands_of(&function.insts[id]));
+        statement.kind == StatementKind::Instruction
+            && (function.dialect.syntax.guard.is_none()
+                || own.is_some_and(|inst| inst.form.is_guarded)
+                    && operands.iter().any(|it| it.writes > 0 && Some(it.lane) == predicate))
+    };
+    if let Some(before) = earlier.find(leads_to_it) {
         push_head(before, stem);
         // Leave out the constants beside a fixed register: they are mostly offsets into the frame,
         // which shift with every edit.

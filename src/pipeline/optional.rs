@@ -21,8 +21,11 @@ pub fn name_stack_slots(
     shortfalls: &mut Vec<Shortfall>,
 ) -> Option<(Vec<Edit>, Option<Spills>)> {
     let lossy = module.options.lossy;
-    let is_wanted = (lossy.stack_slots || lossy.spills) && module.dialect.facts.has_stack();
-    if !is_wanted || fragment.kind != FragmentKind::Function {
+    if !(lossy.stack_slots || lossy.spills) || fragment.kind != FragmentKind::Function {
+        return None;
+    }
+    if !module.dialect.facts.has_stack() {
+        shortfalls.push(Shortfall::NoFrames);
         return None;
     }
     Some(slot_edits(module, fragment, function, shortfalls).unwrap_or_default())

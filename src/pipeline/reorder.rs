@@ -1,6 +1,7 @@
 //! The pass that moves blocks and instructions, and has the result checked.
 
 use super::Module;
+use super::respell::respelled;
 use super::rewrite::rewritten;
 use crate::flow::Reference;
 use crate::ir::{Cfg, Function};
@@ -25,7 +26,7 @@ impl Module<'_> {
     }
 
     /// What `work` makes of each function in `chosen` in which something can move. It gets the
-    /// function without its hints, and their hashes.
+    /// function respelled and without its hints, and their hashes.
     pub fn each_movable<T: Send>(
         &self,
         chosen: &[FragmentId],
@@ -35,7 +36,7 @@ impl Module<'_> {
         self.workers.each(
             self.layout.some(chosen),
             |forms, fragment, text| {
-                let text = rewritten(self.dialect, text);
+                let text = respelled(self.dialect, fragment, rewritten(self.dialect, text));
                 let mut function = parse(self.dialect, Keep::default(), fragment, &text);
                 let hints = remove_hints(&mut function);
                 lower(&mut function, forms, fragment.closed);

@@ -13,6 +13,7 @@ mod fresh;
 mod interrupts;
 mod products;
 mod revisions;
+mod sass;
 #[cfg(unix)]
 mod scripts;
 mod selection;

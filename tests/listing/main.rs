@@ -4,11 +4,13 @@
 mod support;
 
 mod bytes;
+mod containers;
 mod linked;
 mod objdump;
 mod objects;
 mod reach;
 mod sass;
+mod toolkit;
 
 use std::collections::HashMap;
 use support::{Scratch, have};

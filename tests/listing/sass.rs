@@ -1,9 +1,8 @@
-//! SASS from cuobjdump and nvdisasm, and cubins. The widths of operands are tested by the examples
-//! in rules/sass.yaml.
+//! SASS from cuobjdump and nvdisasm, and cubins. `toolkit` tests the table of instructions.
 
 use crate::bytes::{build_pair, diff};
 use crate::support::{Scratch, have};
-use crate::{build, changed_lines, edited, outcome};
+use crate::{build, changed_lines, edited};
 
 const KERNEL: &str = r#"
 __constant__ float gain[2] = {1.5f, 2.5f};
@@ -25,7 +24,7 @@ fn listings(scratch: &Scratch, source: &str) -> [String; 2] {
     DUMPERS.map(|dumper| scratch.run(&format!("{dumper} built")))
 }
 
-fn have_cuda() -> bool {
+pub fn have_cuda() -> bool {
     have(&["nvcc", "cuobjdump", "nvdisasm"])
 }
 
@@ -81,12 +80,10 @@ fn cubins_and_host_objects_show_a_changed_constant() {
         let lines = if kind == "-c" { 2 } else { 1 };
         assert_eq!(changed_lines(&a, &b), (lines, lines), "{kind}");
     }
-    let (_, _, messages) = outcome(scratch.asmcanon().arg("built"));
-    assert!(messages.contains("--dialect sass"), "{messages}");
 }
 
 #[test]
-fn a_function_that_returns_to_a_caller_keeps_its_registers() {
+fn a_result_for_a_caller_keeps_its_register() {
     let listing = |result: &str| {
         format!(
             "\tcode for sm_90\n\t\tFunction : half\n  /*0000*/  FMUL {result}, R4, 0.5 ;\n  \
@@ -113,21 +110,182 @@ fn scheduling_bits_count_where_the_instructions_are_equal() {
 }
 
 #[test]
-fn ptx_that_is_embedded_without_its_sass_counts() {
+fn records_stand_under_their_kernel_and_name_what_it_reads() {
     if !have_cuda() {
         return;
     }
     let scratch = Scratch::new();
-    let source = "__global__ void k(int *out) {
-        #if __CUDA_ARCH__ >= 900
-            *out = [1|2];
-        #endif
-        }";
-    let targets = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=compute_90";
-    build_pair(&scratch, &format!("nvcc -c {targets}"), "k.cu", source);
-    let (status, shown) = diff(&scratch, &["--dialect", "sass"]);
-    assert!(status == 1 && shown.contains(".embedded"), "{shown}");
+    let source = r#"[|__device__ int other(4); __global__ void more(int *p) { *p = other; }]
+        __device__ int total;
+        static __global__ void __launch_bounds__(128) k(char flag, float *out) {
+            __shared__ float tile[64];
+            tile[threadIdx.x] = flag, __syncthreads(), *out = tile[total];
+        }
+        void launch() { k<<<1, 1>>>(0, 0); }"#;
+    for architecture in ["80", "90"] {
+        build_pair(&scratch, &format!("nvcc -cubin -arch=sm_{architecture}"), "k.cu", source);
+        assert_eq!(diff(&scratch, &["-f", "k"]), (0, String::new()));
+        let text = scratch.run("asmcanon -f k new");
+        let (_, own) = text.split_once("_Z1kcPf:\n").unwrap();
+        let wanted = [".shared_bytes 256", ".max_threads 128, 1, 1", ".param 1, offset 8, size 8"];
+        for wanted in wanted.into_iter().chain(["\t.registers ", "c[0x0][param_1]", "[&total]"]) {
+            assert!(own.contains(wanted), "{wanted}: {text}");
+        }
+    }
+}
 
-    build_pair(&scratch, "nvcc -c -gencode arch=compute_90,code=sm_90", "k.cu", source);
-    assert_eq!(diff(&scratch, &["--dialect", "sass"]).0, 1);
+/// A listing of a kernel. Its instructions are parted by `;`, and `#N` is the address of the Nth.
+fn kernel(code: &str) -> String {
+    let place = regex::Regex::new(r"#(\d+)").unwrap();
+    let address = |found: &regex::Captures| format!("{:#x}", 16 * found[1].parse::<u32>().unwrap());
+    let code = place.replace_all(code, address);
+    let line = |(at, text): (usize, &str)| format!("  /*{:04x}*/  {} ;\n", 16 * at, text.trim());
+    "\tcode for sm_90\n\t\tFunction : k\n".to_owned()
+        + &code.split(';').enumerate().map(line).collect::<String>()
+}
+
+/// Each `<a|b>` stands for `a` on the left and `b` on the right.
+fn write_pair(scratch: &Scratch, code: &str) {
+    let choice = regex::Regex::new(r"<([^|>]*)\|([^|>]*)>").unwrap();
+    for (file, side) in [("old", "$1"), ("new", "$2")] {
+        scratch.write(file, kernel(&choice.replace_all(code, side)));
+    }
+}
+
+#[track_caller]
+fn assert_verdicts(cases: &[(bool, &str)]) {
+    let scratch = Scratch::new();
+    for &(is_same, code) in cases {
+        write_pair(&scratch, code);
+        let [old, new] = ["old", "new"].map(|file| scratch.run(&format!("asmcanon {file}")));
+        assert_eq!(old == new, is_same, "{code}\n{old}{new}");
+        let (status, shown) = diff(&scratch, &["--ignore-order"]);
+        assert_eq!(status, i32::from(!is_same), "{code}\n{shown}");
+    }
+}
+
+#[test]
+fn values_are_followed_through_subroutines() {
+    // The first value lives across one call, and the second across the other.
+    let twice = |[first, second, own]: [&str; 3]| {
+        format!(
+            "MOV {first}, 0x1; MOV R4, 0x2; MOV R20, #4; CALL.REL.NOINC #10; STS [R4], {first};
+             MOV {second}, 0x1; MOV R20, #8; CALL.REL.NOINC #10; STS [R4], {second}; EXIT;
+             MOV {own}, 0x1; IADD3 R4, R4, {own}, RZ; MOV R21, 0x0; RET.REL.NODEC R20 0x0"
+        )
+    };
+    assert_verdicts(&[
+        (true, &twice(["R8", "<R8|R9>", "R10"])),
+        (true, &twice(["R8", "R9", "<R10|R11>"])),
+        (false, &twice(["R8", "R9", "<R10|R8>"])),
+        (false, &twice(["R8", "<R9|R21>", "R10"])),
+        // One subroutine calls another, which overwrites what the kernel still needs.
+        (false, "MOV R8, 0x1; MOV R20, #3; CALL.REL.NOINC #5; STS [RZ], R8; EXIT;
+                 MOV R22, #7; CALL.REL.NOINC #8; RET.REL.NODEC R20 0x0;
+                 MOV <R9|R8>, 0x1; STS [RZ], <R9|R8>; RET.REL.NODEC R22 0x0"),
+        // The return address is not seen.
+        (false, "MOV <R4|R5>, 0x1; LDS.64 R20, [RZ]; @P0 CALL.REL.NOINC #5; STS [RZ], <R4|R5>; EXIT;
+                 MOV R4, 0x2; RET.REL.NODEC R20 0x0"),
+        // A call through a register may enter the subroutine too.
+        (false, "MOV <R4|R5>, 0x1; MOV R20, #3; CALL.REL.NOINC #8; MOV R4, 0x2; MOV R5, 0x3; MOV R20, #7;
+                 CALL.REL.NOINC R6 0x0; EXIT; STS [RZ], <R4|R5>; RET.REL.NODEC R20 0x0"),
+        // This call is a mere jump.
+        (true, "MOV <R4|R5>, 0x1; @P0 CALL.REL.NOINC #3; BRA #1; STS [RZ], <R4|R5>; EXIT"),
+    ]);
+}
+
+#[test]
+fn other_code_may_use_the_last_value_in_each_register() {
+    for other in ["CALL.ABS.NOINC R2", "NOVEL R2", "RET.ABS.NODEC R20 0x0"] {
+        let first = "MOV <R8|R9>, 0x1; STS [RZ], <R8|R9>";
+        assert_verdicts(&[
+            (false, &format!("{first}; {other}; EXIT")),
+            (true, &format!("{first}; CS2R R8, SRZ; {other}; EXIT")),
+            (false, &format!("{other}; STS [RZ], <R8|R9>; EXIT")),
+        ]);
+    }
+}
+
+#[test]
+fn a_guarded_write_starts_a_value_only_if_the_old_one_cannot_be_seen() {
+    let after_another =
+        |code: &str| format!("MOV R4, 0x1; STS [RZ], R4; {}; EXIT", code.replace("Rx", "<R4|R5>"));
+    let cases = [
+        (true, "@P0 MOV Rx, 0x2; @P0 STS [RZ], Rx"),
+        (true, "@P0 MOV Rx, 0x2; @!P0 MOV Rx, 0x3; STS [RZ], Rx"),
+        (true, "@P0 MOV Rx, 0x2; @!P0 BRA #5; STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; @!P0 STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; @P1 STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; @P0 BRA #5; STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; @!P0 BRA P1, #5; STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; ISETP.NE.AND P0, PT, R0, RZ, PT; @P0 STS [RZ], Rx"),
+        (false, "@P0 MOV Rx, 0x2; R2P PR, R0, 0x1; @P0 STS [RZ], Rx"),
+        (false, "@P0 IADD3 Rx, P0, R0, R0, RZ; @!P0 MOV Rx, 0x3; STS [RZ], Rx"),
+        (
+            false,
+            "@P0 MOV Rx, 0x2; @P0 STS [RZ], Rx; PLOP3.LUT P0, PT, P0, PT, PT, 0x8, 0x0; @P1 BRA #3",
+        ),
+    ];
+    for (is_same, code) in cases {
+        assert_verdicts(&[(is_same, &after_another(code))]);
+    }
+}
+
+#[test]
+fn spellings_of_one_operation_count_as_order_does() {
+    let scratch = Scratch::new();
+    for (is_same, code) in [
+        (true, "<MOV R2, R4|IMAD.MOV.U32 R2, RZ, RZ, R4>"),
+        (true, "<MOV R2, 0x3ff00004|HFMA2.MMA R2, -RZ, RZ, 1.984375, 2.384185791015625e-07>"),
+        (true, "<IADD3 R2, R4, -0x1, RZ|VIADD R2, R4, 0xffffffff>"),
+        (true, "@P0 <IADD3 R2, -R5, R4, RZ|IMAD.IADD R2, R4, 0x1, -R5>"),
+        (true, "<IADD3.X R2, R4, R5, RZ, P0, !PT|IMAD.X R2, R4, 0x1, R5, P0>"),
+        (true, "<SHF.L.U32 R2, R4, 0x3, RZ|IMAD.SHL.U32 R2, R4, 0x8, RZ>"),
+        (false, "<MOV R2, R4|IMAD.MOV R2, RZ, RZ, -R4>"),
+        (false, "<MOV R2, R4|IMAD.MOV.U32 R2, RZ, RZ, R5>"),
+        (false, "<MOV R2, 0x3ff00000|HFMA2.MMA R2, -RZ, RZ, 0, 1.984375>"),
+        (false, "<IADD3 R2, -R4, R5, RZ|IMAD.IADD R2, R4, 0x1, -R5>"),
+        (false, "<@P0 MOV R2, R4|@!P0 IMAD.MOV.U32 R2, RZ, RZ, R4>"),
+        (false, "<IADD3.X R2, R4, R5, RZ, P0, PT|IMAD.X R2, R4, 0x1, R5, P0>"),
+        (false, "<IADD3 R2, P1, R4, R5, RZ|IMAD.IADD R2, R4, 0x1, R5>"),
+        (false, "<SHF.L.U32 R2, R4, 0x3, RZ|IMAD.SHL.U32 R2, R4, 0x9, RZ>"),
+    ] {
+        write_pair(&scratch, &format!("LDS.64 R4, [RZ]; {code}; STS [RZ], R2; EXIT"));
+        assert_eq!(diff(&scratch, &["--ignore-order"]).0, i32::from(!is_same), "{code}");
+        let (status, shown) = diff(&scratch, &[]);
+        assert_eq!((status, shown.contains("1 instruction respelled")), (1, is_same), "{shown}");
+        assert!(diff(&scratch, &["--show-order"]).1.contains("\n+\t"), "{code}");
+    }
+}
+
+#[test]
+fn instructions_move_only_as_far_as_they_may() {
+    let scratch = Scratch::new();
+    for (may_pass, first, second) in [
+        (true, "S2R R4, SR_TID.X", "IADD3 R5, R0, 0x1, RZ"),
+        (true, "LDG.E R4, desc[UR4][R2.64]", "LDG.E R5, desc[UR4][R6.64]"),
+        (true, "STG.E desc[UR4][R2.64], R0", "LDS R5, [R6]"),
+        (true, "BAR.SYNC.DEFER_BLOCKING 0x0", "IADD3 R5, R0, 0x1, RZ"),
+        (false, "BAR.SYNC.DEFER_BLOCKING 0x0", "LDS R5, [R6]"),
+        (false, "BAR.SYNC.DEFER_BLOCKING 0x0", "LDG.E R5, desc[UR4][R6.64]"),
+        (false, "BAR.SYNC.DEFER_BLOCKING 0x0", "VOTE.ANY R5, PT, PT"),
+        (false, "BSYNC B0", "SHFL.DOWN PT, R5, R0, 0x1, 0x1f"),
+        (false, "STG.E desc[UR4][R2.64], R0", "LDG.E R5, desc[UR4][R6.64]"),
+        (false, "ST.E desc[UR4][R2.64], R0", "LDS R5, [R6]"),
+        (false, "LDG.E.STRONG.SYS R4, desc[UR4][R2.64]", "LDG.E R5, desc[UR4][R6.64]"),
+        (false, "LDS R4, [R2]", "LDS R5, [R6]"),
+        (false, "CS2R R4, SR_CLOCKLO", "LDS R8, [R6]"),
+        (false, "S2UR UR8, SR_VIRTUALSMID", "LDS R8, [R6]"),
+        (false, "ULDC.64 UR4, c[0x0][0x118]", "LDG.E R5, [R6.64]"),
+        (false, "ISETP.NE.AND P2, PT, R0, RZ, PT", "P2R R5, PR, RZ, 0x7f"),
+        (false, "IADD R4.CC, R0, R1", "IADD.X R5, R2, R3"),
+    ] {
+        write_pair(
+            &scratch,
+            &format!("<{first}; {second}|{second}; {first}>; STS.64 [RZ], R4; EXIT"),
+        );
+        let (status, shown) = diff(&scratch, &["--ignore-order"]);
+        assert_eq!(status, i32::from(!may_pass), "{first}; {second}\n{shown}");
+    }
 }

@@ -147,6 +147,9 @@ fn aliases_in_a_rule_file() {
     let aliases = |count| format!("drop:\n- &one {{match: x}}\n{}", "- *one\n".repeat(count));
     assert!(load(&aliases(8)).is_ok());
     assert_has(&refusal(&aliases(9)), "mine.yaml:13: more than 8 YAML aliases");
+    let texts = |count| format!("drop:\n- {{match: &x x}}\n{}", "- {match: *x}\n".repeat(count));
+    assert!(load(&texts(48)).is_ok());
+    assert_has(&refusal(&texts(49)), "more than 48 YAML aliases of texts");
 }
 
 #[test]
