@@ -125,6 +125,7 @@ instructions:
     operands: r...
 
   # Memory. A load of 16 bits (`d16`) keeps the other half of its register.
+  - {globs: ds_bvh_stack_*, operands: w rw r..., stem: stack}
   - {globs: ds_*_rtn_* ds_append ds_consume, operands: w r..., stem: atomic}
   - {globs: '*_load_lds_* *_store_* image_store ds_write*', operands: r...}
   - {globs: '*_load*_d16* ds_read*_d16* image_load* image_sample* image_gather* image_get_*', operands: rw r..., stem: ld}

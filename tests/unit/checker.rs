@@ -19,7 +19,7 @@ fn is_confirmed(dialect: &str, texts: [String; 2]) -> bool {
     let fragments = modules.each_ref().map(|module| {
         module.layout.fragments.rposition(|one| one.kind == FragmentKind::Function).unwrap()
     });
-    let twins = Twins { fragments, plans: [None; 2], is_forced: false };
+    let twins = Twins { fragments, plans: [None; 2], is_forced: false, is_respelled: false };
     confirm([&modules[0], &modules[1]], &[twins]).unwrap()[0]
 }
 

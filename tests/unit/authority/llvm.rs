@@ -26,6 +26,7 @@ pub const AARCH64: Machine = Machine {
     dialect: "aarch64",
     target: Target {
         triple: "aarch64",
+        cpu: "",
         features: "+all",
         any_register: "x0",
         state: "nzcv fpcr fpsr ffr sp vg",
@@ -51,6 +52,7 @@ pub const ARM: Machine = Machine {
     dialect: "arm",
     target: Target {
         triple: "armv8.3a",
+        cpu: "",
         features: "+neon,+crc,+crypto,+dotprod,+fullfp16,+hwdiv,+hwdiv-arm,+dsp,+mp",
         any_register: "r0",
         state: "cpsr fpscr fpscr_nzcv itstate sp",

@@ -12,6 +12,7 @@ const RISCV: Machine = Machine {
     dialect: "riscv",
     target: Target {
         triple: "riscv64",
+        cpu: "",
         features: "+m,+a,+f,+d,+zba,+zbb",
         any_register: "x10",
         state: "frm fflags",

@@ -11,6 +11,7 @@ pub const TOOLS: [&str; 2] = ["llvm-mc-19", "llc-19"];
 
 pub struct Target {
     pub triple: &'static str,
+    pub cpu: &'static str,
     pub features: &'static str,
     pub any_register: &'static str,
     /// Implicit registers that are never renamed.
@@ -40,7 +41,14 @@ impl Target {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("input"), input).unwrap();
         let mut command = Command::new(tool);
-        command.args(arguments).args([self.triple, "--mattr", self.features, "input"]);
+        command.args(arguments).args([
+            self.triple,
+            "--mattr",
+            self.features,
+            "--mcpu",
+            self.cpu,
+            "input",
+        ]);
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").current_dir(&folder).stderr(errors);
         command.output().unwrap()
     }
@@ -52,7 +60,8 @@ impl Target {
         for line in String::from_utf8(output.stdout).unwrap().lines() {
             let line = line.trim_end_matches('>');
             if let Some((text, opcode)) = line.split_once("<MCInst #") {
-                let text = text.split("//").next().unwrap().split('@').next().unwrap().trim();
+                let text =
+                    text.split("//").next().unwrap().split(['@', ';']).next().unwrap().trim();
                 let opcode = opcode.split_once(' ').unwrap().1.to_owned();
                 all.push(Inst { text: text.replace('\t', " "), opcode, operands: Vec::new() });
             } else if let Some((_, operand)) = line.split_once("<MCOperand ") {
@@ -65,8 +74,18 @@ impl Target {
 
     /// By opcode.
     pub fn roles<'i>(&self, samples: impl Iterator<Item = &'i Inst>) -> BTreeMap<&'i str, Roles> {
-        let mut all: BTreeMap<&str, (&Inst, Roles)> =
-            samples.map(|inst| (inst.opcode.as_str(), (inst, Roles::default()))).collect();
+        self.roles_given(samples.map(|inst| (inst, Vec::new())))
+    }
+
+    /// Each sample comes with implicit operands to start from, since each further one takes a run.
+    pub fn roles_given<'i>(
+        &self,
+        samples: impl Iterator<Item = (&'i Inst, Vec<String>)>,
+    ) -> BTreeMap<&'i str, Roles> {
+        let start = |(inst, implicit): (&'i Inst, _)| {
+            (inst.opcode.as_str(), (inst, Roles { implicit, ..Roles::default() }))
+        };
+        let mut all: BTreeMap<&str, (&Inst, Roles)> = samples.map(start).collect();
         let complaints = loop {
             let lines: String =
                 all.values().map(|(inst, roles)| self.as_sources(inst, roles)).collect();

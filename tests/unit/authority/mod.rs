@@ -3,6 +3,7 @@
 //! The tables may read and write more than an instruction does. They must not lack a read or a
 //! write, nor end a value that the instruction leaves alone.
 
+mod amdgpu;
 mod iced;
 mod llvm;
 mod llvm_effects;

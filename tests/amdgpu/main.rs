@@ -1,0 +1,7 @@
+//! The dialect of AMD's GPUs. Nothing here can run its code, so `wave` interprets some of it.
+//!
+//! `PROOF_SCALE=20` makes 20 times as many programs, and `PROOF_SEED=7` makes other ones.
+
+mod generate;
+mod masks;
+mod wave;
