@@ -143,7 +143,8 @@ impl Evidence {
             folded.push(b' ');
         }
         folded.pop();
-        let mut fields = folded.split(|&byte| byte == b' ').skip_while(|f| f.ends_with(b":"));
+        let is_label = |field: &&[u8]| field.ends_with(b":") && !b"#/;@".contains(&field[0]);
+        let mut fields = folded.split(|&byte| byte == b' ').skip_while(is_label);
         match fields.next() {
             Some(first @ [b'a'..=b'z' | b'A'..=b'Z' | b'%' | b'@', ..]) if first != b"@" => {
                 let is_remark = |field: &[u8]| {

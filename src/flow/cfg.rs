@@ -376,10 +376,15 @@ impl Builder<'_, '_> {
         let successors = Lists::new(blocks.len(), edges.iter().copied());
         let predecessors = Lists::new(blocks.len(), edges.iter().map(|&(from, to)| (to, from)));
 
+        // Where no other code can name a label, what nothing leads to is dead. Generators leave much
+        // of that. An instruction that is written as bytes may still jump there.
+        let is_stray_dead = self.function.dialect.labels.scoped
+            && !self.function.insts.iter().any(Inst::is_unknown);
         for (id, block) in blocks.iter_mut_enumerated().skip(1) {
-            block.has_unknown_predecessor |= predecessors[id].is_empty();
+            let is_stray = block.has_unknown_predecessor || predecessors[id].is_empty();
+            block.has_unknown_predecessor |= is_stray && !is_stray_dead;
             // An end that nothing leads to does not run on into the next function.
-            if block.has_unknown_predecessor
+            if is_stray
                 && let [end @ Inst { statement: None, control: Control::Escape, .. }] =
                     block.insts.of_mut(&mut self.function.insts)
             {

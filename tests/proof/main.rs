@@ -14,6 +14,7 @@ mod builds;
 mod execution;
 mod flips;
 mod functions;
+mod go;
 mod machine;
 mod mutate;
 mod properties;

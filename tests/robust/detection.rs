@@ -1,7 +1,7 @@
 //! The dialect is found from the text alone.
 
-use crate::filter;
 use crate::support::{Scratch, have, project_file};
+use crate::{assert_same, filter};
 
 #[test]
 fn what_clang_writes_for_each_platform_with_and_without_debug_information() {
@@ -38,6 +38,35 @@ fn what_clang_writes_for_each_platform_with_and_without_debug_information() {
         assert_eq!(lines.find(|(a, b)| a != b), None, "{target}");
         assert_eq!(plain.len(), with_debug.len(), "{target}");
     }
+}
+
+#[test]
+fn other_machines_pass_through() {
+    if !have(&["clang-19"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("long.c", std::fs::read(project_file("tests/programs/interpreter.c")).unwrap());
+    scratch.write("short.c", "int add(int a, int b) { return a + b; }");
+    let targets =
+        "mips64el mips loongarch64 bpf s390x sparcv9 powerpc64le wasm32 avr msp430 hexagon m68k";
+    for target in targets.split(' ').chain(["powerpc -mregnames"]) {
+        for source in ["long.c", "short.c"] {
+            scratch.run(&format!(
+                "clang-19 --target={target} -ffreestanding -O1 -S {source} -o out.s"
+            ));
+            let (out, report) = filter(scratch.read("out.s"));
+            assert_eq!(report.dialect, None, "{target} {source}");
+            assert!(out == scratch.read("out.s") && report.warning().is_some());
+        }
+    }
+}
+
+#[test]
+fn a_register_of_apx_far_into_the_file() {
+    let start = "\taddq %rdi, %rax\n\tsubq %rsi, %rax\n".repeat(1000);
+    let text = format!("f:\n{start} movq (%rdi), %r10\n movq %r10, (%rsi)\n ret\n");
+    assert_same(&text, &[("r10", "r16")]);
 }
 
 #[test]

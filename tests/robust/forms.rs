@@ -146,32 +146,14 @@ fn riscv_operators_are_no_registers() {
 }
 
 #[test]
-fn macros_and_preprocessors_stay_as_written() {
-    let code = " ldr x9, [x0] // next\n str x9, [x1]\n ret\n";
-    for (start, sign) in [
-        ("#define R(n) \\\n  x##n\n", "#define"),
-        ("source .req x0\n", ".req"),
-        ("\tsource .req x0\n", ".req"),
-        (".macro widen from\n uxtl \\from\\().8h, v0.8b\n.endm\n", ".macro"),
-        (".if 1\n.endif\n", ".if"),
-        ("ENTRY(copy)\n", "ENTRY"),
-        ("L(loop):\n", "L"),
-        ("L(loop): mov x1, x2\n", "L"),
-        ("BEGIN_FUNCTION copy\n", "BEGIN_FUNCTION"),
-    ] {
-        assert_as_written(&format!("{start}{code}"), &format!("({sign} on line 1)"));
-    }
-}
-
-#[test]
 fn other_assemblers_stay_as_written() {
     for text in [
-        "_TEXT\tSEGMENT\n\tand rsp, 0FFFFFFFFFFFFFFC0H ; align\n\tmov rax, rcx\n\tret 0\n",
-        "?f@@YAXXZ PROC\n\tmov eax, ecx\n\tadd eax, edx\n\tret 0\n",
+        "_TEXT\tSEGMENT\n\tand rsp, 0FFFFFFFFFFFFFFC0H ; align\n\tmov rax, rcx\n\tret\n",
+        "?f@@YAXXZ PROC\n\tmov eax, ecx\n\tadd eax, edx\n\tret\n",
         "section .text\nglobal f\nf:\n mov rax, rdi ; copy\n add rax, rsi\n ret\n",
         "|f| PROC\n ldr r0, =|Image$$RO$$Base|\nagain\n subs r0, r0, #1\n bx lr\n",
         "\tSECTION `.text`:CODE\nf:\n\tLDR.N R1,??DataTable1_1\n\tLDR R0,[R1]\n\tBX LR\n",
-        "TEXT \u{B7}sum(SB), NOSPLIT, $0\n\tMOVQ a+0(FP), R8\n\tADDQ R9, R8\n\tRET\n",
+        "TEXT \u{B7}sum(SB), NOSPLIT, $0\n\tMOVW a+0(FP), R8\n\tADD R9, R8\n\tRET\n",
     ] {
         assert_as_written(text, "the syntax of another assembler");
     }

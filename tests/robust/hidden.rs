@@ -114,7 +114,7 @@ fn data_after_any_way_to_leave_a_debug_section() {
     }
     for condition in [".IF 0", ".ifle 1"] {
         let text = format!("f:\n movl %edi, %eax\n {condition}\n .section .debug_info\n .endif\n");
-        assert_has(&filter(text).1.warning().unwrap(), "hand-written source");
+        assert_shows(&format!("{text} .long 41\n"), "41", "42");
     }
 }
 

@@ -6,10 +6,11 @@ mod forms;
 mod hidden;
 mod limits;
 mod retyped;
+mod sources;
 #[path = "../support/mod.rs"]
 mod support;
 
-use asmcanon::{Input, Options, Report, Rules, canonicalize};
+use asmcanon::{Input, Options, Report, Rules, canonicalize, compare};
 
 fn filter_with(rules: &Rules, options: &Options, text: impl AsRef<[u8]>) -> (Vec<u8>, Report) {
     let (input, mut out) = (Input::from_bytes("input", text.as_ref()), Vec::new());
@@ -29,6 +30,32 @@ fn understood(text: impl AsRef<[u8]>) -> String {
     let is_clean = report.warning().is_none() && report.unknown_instructions.is_empty();
     assert!(report.dialect.is_some() && is_clean, "{:?}\n{out}", report.details());
     out
+}
+
+/// Whether `text` stays the same when each first of `changes` becomes its second, to the filter and
+/// to a comparison.
+#[track_caller]
+fn verdicts(options: &Options, text: &str, changes: &[(&str, &str)]) -> [bool; 2] {
+    let changed = changes.iter().fold(text.to_owned(), |text, (old, new)| {
+        assert_has(&text, old);
+        text.replace(old, new)
+    });
+    let (rules, both) = (Rules::builtin(), [text, &changed]);
+    let [(old, report), (new, _)] = both.map(|text| filter_with(&rules, options, text));
+    assert!(report.dialect.is_some(), "{:?}", report.details());
+    let [before, after] = both.map(|text| Input::from_bytes("input", text));
+    [old == new, compare(&rules, options, before, after).unwrap().is_same()]
+}
+
+#[track_caller]
+fn assert_same(text: &str, changes: &[(&str, &str)]) {
+    assert_eq!(verdicts(&Options::default(), text, changes), [true; 2], "{}", filter(text).0);
+}
+
+#[track_caller]
+fn assert_differs(text: &str, changes: &[(&str, &str)]) {
+    let found = verdicts(&Options::default(), text, changes);
+    assert_eq!(found, [false; 2], "{changes:?} in\n{}", filter(text).0);
 }
 
 #[track_caller]

@@ -67,13 +67,14 @@ pub fn forks(
             }
             _ => {}
         }
-        if let Some(closed) = open.pop_if(|_| role == Role::EndIf)
-            && closed.instructions < instructions
-        {
-            let section = |&(id, _): &(StatementId, Role)| function.statements[id].section;
-            if closed.keywords.iter().any(|keyword| section(keyword) != statement.section) {
-                return Err(doubt);
-            }
+        let Some(closed) = open.pop_if(|_| role == Role::EndIf) else { continue };
+        let has_code = closed.instructions < instructions;
+        let section = |&(id, _): &(StatementId, Role)| function.statements[id].section;
+        let changes_section = closed.keywords.iter().any(|one| section(one) != statement.section);
+        if changes_section && (has_code || code.contains(id)) {
+            return Err(doubt);
+        }
+        if has_code {
             add_forks(function, &closed.keywords, &mut forks);
         }
     }

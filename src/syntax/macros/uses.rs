@@ -114,13 +114,18 @@ impl Macros {
             }
         };
         let fields: Vec<&[Token]> = fields(&arguments).collect();
+        let is_transfer = flow_to_label(dialect, head).is_some();
         let is_plain_field = |(position, field): (usize, &&[Token])| {
             let is_last = position + 1 == fields.len();
             let is_address = is_last && self.keywords.addresses.matches(&head.to_ascii_lowercase());
+            // A constant may stand for any place in the code, as `.+8` does.
+            if is_last && is_transfer && field.iter().any(|one| definitions.is_constant(one.text)) {
+                return false;
+            }
             let is_target = is_last
                 && matches!(field, [word] | [word, _, _, ..]
                 if word.text.iter().any(u8::is_ascii_lowercase))
-                && flow_to_label(dialect, head).is_some();
+                && is_transfer;
             (0..field.len()).all(|at| {
                 self.is_plain_token(dialect, field, at, is_address || is_target && at == 0)
             })
