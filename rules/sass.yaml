@@ -100,7 +100,10 @@ listing:
       unless: '\.128\b'
       prefix: '&'
   rewrite:
-    - {match: '^\s*\.type\s+\$.*\$([^$,]+),@function', hint: '@function', with: "\t.subroutine $1"}
+    # A subroutine is no function of its own.
+    - {match: '^\s*\.type\s+\$.*\$[^$,]+,@function', hint: '@function'}
+    # Before Volta, the same mnemonics have other operands.
+    - {match: '^\s*\.headerflags\s.*\bEF_CUDA_SM[2-6]\d\b.*', hint: EF_CUDA_SM, with: '$0 ; .before_volta'}
     - {match: ', flags 0x000\b', hint: flags}
     - {match: '(\.record 0x..), \.zero 2\b', hint: .record 0x, with: $1}
     # A section's own label must not pass for a part of the first variable in it.
@@ -118,7 +121,7 @@ listing:
     - {match: '\(\*"BRANCH_TARGETS ([^"]*)"\*\)', hint: BRANCH_TARGETS, with: '; .branchtargets $1'}
     # A constant bank in a pair of registers may be any operand, so this qualifier is in no entry.
     - {match: '^((?:@\S+ )?[\w.]+)(.*\bcx\[)', hint: 'cx[', with: $1.CX$2}
-    # Nor is this one. Before Volta, a carry goes through a flag.
+    # Nor is this one, for a carry that goes through a flag.
     - {match: '^((?:@\S+ )?[\w.]+)( \w+\.CC\b)', hint: .CC, with: $1.CC$2}
 
 syntax:
@@ -143,6 +146,8 @@ directives:
   strings: .string
   data: {.byte: 1, .short: 2, .word: 4, .dword: 8, .zero .branchtargets: 0}
   banners: .cuda_version
+  modes: [.before_volta]
+  other_modes: .before_volta
   preamble: .registers .global .weak .type .size .other .align
   function_start: '@function %function'
   define: .embedded
@@ -286,10 +291,11 @@ instructions:
   - {names: IADD IADD3 VIADD, only: X, operands: &sum 'w w:predicate w:predicate r... | w r:PT w:predicate r... | w w:predicate r... | w r...', stem: add, traits: [plain_name, named_by_source]}
   - {names: IMAD, with: IADD X, only: '', operands: *sum, stem: add, traits: [plain_name, named_by_source]}
   - {names: IMAD, with: SHL, only: U32, operands: w r r r, stem: shl, traits: [plain_name]}
-  - {names: IMAD LEA, only: X U32 HI SX32, operands: *sum}
+  - {names: IMAD LEA, only: X U32 HI SX32 MOV, operands: *sum}
   - names: UIADD3 ULEA
     only: X HI SX32
     operands: 'w w:upredicate w:upredicate r... | w r:UPT w:upredicate r... | w w:upredicate r... | w r...'
+  - {names: UIMAD, with: HI, only: U32, operands: 'w w:upredicate r r r2 | w r:UPT r r r2 | w r r r2', stem: hi}
   - {names: UIMAD, only: U32, operands: w r r r}
   - {names: LOP3 ULOP3, only: LUT PAND, operands: w r r r r r | w w r r r r r}
   # A funnel shift spells both halves, whatever its type.

@@ -6,7 +6,7 @@
 
 use super::Words;
 use super::slots::Slots;
-use super::stem::{Name, finish, push_number, push_slot, push_word};
+use super::stem::{Name, finish, last_component, push_number, push_slot, push_word};
 use crate::ids::{Id, IdRange, filled};
 use crate::ir::{Control, InstId};
 use crate::ir::{
@@ -177,9 +177,14 @@ fn spell_stem(words: Words, label: &Label, used: &Uses, stem: &mut Vec<u8>) -> b
         if !function.dialect.labels.stems {
             return false;
         }
-        match is_return_address(function, label) {
-            true => push_word(stem, b"return"),
-            false => push_branch(words, branch, stem),
+        let control = function.statements[branch].inst.map(|id| function.insts[id].control);
+        // A subroutine's label may end in its name, as in `$kernel$divide`.
+        match (control, memchr::memrchr(b'$', label.name)) {
+            (Some(Control::Subroutine(_)), Some(at)) => {
+                push_word(stem, last_component(&label.name[at + 1..]))
+            }
+            _ if is_return_address(function, label) => push_word(stem, b"return"),
+            _ => push_branch(words, branch, stem),
         }
     } else {
         match used.first_other.map(|id| &function.statements[id]) {

@@ -11,7 +11,7 @@ use super::units::{ties, units};
 use crate::analysis::number;
 use crate::flow::{Callees, landing_pads};
 use crate::ids::{Id, IdRange};
-use crate::ir::{BlockId, StatementKind, Terminator, Token, TokenKind};
+use crate::ir::{BlockId, StatementKind, Target, Terminator, Token, TokenKind};
 use crate::ir::{Cfg, Control, Function, Inst, InstId, Label, LabelId, Statement, StatementId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::TiVec;
@@ -98,7 +98,12 @@ pub fn runs(
         let is_numeric = label.name.first().is_some_and(u8::is_ascii_digit);
         is_inner(id) && (is_numeric || is_described(label.name))
     };
+    // Without a convention, the tables for jumps and calls may hold offsets that no label shows.
+    let is_indirect =
+        |inst: &Inst| matches!(inst.control, Control::Switch | Control::Call(Target::Inside));
+    let has_offsets = function.dialect.lacks_convention() && function.insts.iter().any(is_indirect);
     let can_move = !last.falls_through
+        && !has_offsets
         && !function.statements.iter().any(is_range)
         && !function.labels.iter_enumerated().any(is_pinned)
         && all.of(&function.statements).iter().all(|one| can_move(function, one, section));

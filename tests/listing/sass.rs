@@ -110,6 +110,30 @@ fn scheduling_bits_count_where_the_instructions_are_equal() {
 }
 
 #[test]
+fn code_from_before_volta_keeps_its_registers() {
+    let listing = |register: &str| {
+        let flags = "Function : k\n\t.headerflags @\"EF_CUDA_SM52\"\n";
+        kernel(&format!("MOV {register}, 0x1; STS [RZ], {register}; EXIT"))
+            .replace("Function : k\n", flags)
+    };
+    let scratch = Scratch::new();
+    assert_ne!(scratch.canonical(listing("R4"), &[]), scratch.canonical(listing("R5"), &[]));
+}
+
+#[test]
+fn a_relocatable_cubin_is_read() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = "__device__ int table[1 << 16];
+        __device__ int at(int index) { return table[index + [1|2]]; }";
+    build_pair(&scratch, "nvcc -cubin -rdc=true -arch=sm_86", "k.cu", source);
+    let (status, shown) = diff(&scratch, &[]);
+    assert!(status == 1 && shown.contains("R4, 0x2, RZ"), "{shown}");
+}
+
+#[test]
 fn records_stand_under_their_kernel_and_name_what_it_reads() {
     if !have_cuda() {
         return;

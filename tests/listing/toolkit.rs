@@ -41,16 +41,29 @@ static BUILT: LazyLock<Vec<Built>> = LazyLock::new(|| {
         let output = nvcc.arg(project_file("tests/listing/cuda").join(source)).output().unwrap();
         let told = String::from_utf8_lossy(&output.stderr).into_owned();
         stdout_of(output);
-        Built {
-            name: format!("{source} for sm_{architecture}"),
-            told,
-            listing: scratch.run("nvdisasm -hex k.cubin"),
-            kernels: marked(&scratch.run("nvdisasm --print-life-ranges -lrm narrow k.cubin")),
-        }
+        Built::new(&scratch, format!("{source} for sm_{architecture}"), told)
     };
     let all = SAMPLES.iter().flat_map(|(source, all)| all.split(' ').map(move |it| (source, it)));
     all.map(|(source, architecture)| build(source, architecture)).collect()
 });
+
+impl Built {
+    /// From `k.cubin`.
+    fn new(scratch: &Scratch, name: String, told: String) -> Self {
+        let kernels = marked(&scratch.run("nvdisasm --print-life-ranges -lrm narrow k.cubin"));
+        Built { name, told, listing: scratch.run("nvdisasm -hex k.cubin"), kernels }
+    }
+
+    /// The cubins in the folder that `ASMCANON_CUBINS` names.
+    fn given() -> Option<Vec<Self>> {
+        let (scratch, folder) = (Scratch::new(), std::env::var_os("ASMCANON_CUBINS")?);
+        let read = |path: std::path::PathBuf| {
+            scratch.write("k.cubin", std::fs::read(&path).unwrap());
+            Built::new(&scratch, path.display().to_string(), String::new())
+        };
+        Some(std::fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect())
+    }
+}
 
 /// Each class has a cell in the margin, whose heading has the last digit of each register's number.
 fn marked(listing: &str) -> BTreeMap<String, Vec<Marked>> {
@@ -117,14 +130,20 @@ fn every_kernel_is_renamed() {
 #[test]
 fn the_table_agrees_with_the_life_ranges() {
     let (mut faults, mut exact, mut all) = (BTreeMap::new(), 0, 0);
-    let is_renamed = Regex::new(r"^U?[RP]\d+$").unwrap();
-    for built in have_cuda().then(|| &*BUILT).into_iter().flatten() {
+    // nvdisasm marks no uniform register from the 64th on.
+    let is_renamed = Regex::new(r"^(R\d+|U?P\d|UR([1-5]?\d|6[0-2]))$").unwrap();
+    let given = Built::given();
+    for built in have_cuda().then(|| given.as_ref().unwrap_or_else(|| &BUILT)).into_iter().flatten()
+    {
         for function in parsed(&built.listing).functions {
             let ours = function.blocks.iter().flat_map(|block| &block.instructions);
             for (ours, theirs) in ours.zip(&built.kernels[&function.name]) {
                 assert!(theirs.text.contains(&ours.mnemonic), "{}: {}", ours.text, theirs.text);
                 // To the rules, these may use every register.
-                if ours.mnemonic.starts_with("CALL") {
+                if ours.mnemonic.starts_with("CALL")
+                    || ours.mnemonic.starts_with("RET")
+                    || !ours.is_known
+                {
                     continue;
                 }
                 let [mut reads, writes] = [&ours.reads, &ours.writes].map(|names| {

@@ -279,7 +279,8 @@ impl Image {
             is_mergeable: is_mergeable && !self.is_linked,
             ..Section::default()
         };
-        if matches!(role, Role::Data | Role::Unwinding) {
+        // A listing that is assembler text has the data too.
+        if matches!(role, Role::Data | Role::Unwinding) && !format.is_assembly {
             read.bytes = section.data()?.to_vec();
         }
         if format.unpacked.matches(read.name.as_bytes()) {
