@@ -15,9 +15,9 @@ listing:
     function: '^([0-9a-f]{8,16}) <(.+)>:$'
     # `--visualize-jumps` draws its arrows after the address.
     instruction:
-      - '^ *([0-9a-f]{1,16}):\t[ |/\\+>X-]*((?:(?:[0-9a-f]{2})+ +)+)\t(.*)'
+      - '^ *([0-9a-f]{1,16}):\t[ |/\\+>X-]*((?:(?:[0-9a-f]{2})+ +)+)\t'
       - '^ *([0-9a-f]{1,16}):[\t ][ |/\\+>X-]*([0-9a-f]{2}(?: [0-9a-f]{2})*)$'
-      - '^ *([0-9a-f]{1,16}): ((?:(?:[0-9a-f]{2})+ ?)*) *\t(.*)'
+      - '^ *([0-9a-f]{1,16}): ((?:(?:[0-9a-f]{2})+ ?)*) *\t'
       - '^ *([0-9a-f]{1,16}):\t[ |/\\+>X-]*()(.*)'
       # Lines whose tabs have become spaces. One mnemonic looks like an encoding.
       - '^ *([0-9a-f]{1,16}): [ |/\\+>X-]*()(fadd +(?:\w+[,.(]|[^0-9a-f ]|0x).*)'

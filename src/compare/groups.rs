@@ -2,9 +2,10 @@
 
 use crate::rules::Dialect;
 
-/// Writes each group of `line` that no instruction could have as a list: `{UR6, UR5}`.
-pub fn list_impossible(dialect: &Dialect, line: Vec<u8>) -> Vec<u8> {
-    let &[sign] = dialect.syntax.group_sign.as_bytes() else { return line };
+/// Writes each group of `line` that no instruction could have as a list: `{UR6, UR5}`. `None`
+/// if the dialect writes all groups as lists.
+pub fn list_impossible(dialect: &Dialect, line: &[u8]) -> Option<Vec<u8>> {
+    let &[sign] = dialect.syntax.group_sign.as_bytes() else { return None };
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"'@".contains(byte) || *byte == sign;
     let mut listed = Vec::with_capacity(line.len());
     for chunk in line.chunk_by(|a, b| is_part(a) == is_part(b)) {
@@ -14,7 +15,7 @@ pub fn list_impossible(dialect: &Dialect, line: Vec<u8>) -> Vec<u8> {
             false => listed.extend_from_slice(chunk),
         }
     }
-    listed
+    Some(listed)
 }
 
 /// A group is a run of registers that starts at a multiple of its size. `None` if it is no group.

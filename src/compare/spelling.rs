@@ -14,6 +14,7 @@ use crate::ir::{Span, StatementKind};
 use crate::print::{Entity, EntityId, EntityKind, Mention};
 use crate::rules::Dialect;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 pub struct Speller<'a> {
     pub dialect: &'a Dialect,
@@ -98,6 +99,12 @@ impl<'a> Speller<'a> {
 
     /// The names that differ between a removed and an added line that read alike.
     fn look_alikes(&self, hunk: &Hunk) -> Vec<Identity> {
+        let has_names = |side: usize, lines: &Range<usize>| {
+            lines.clone().any(|line| !self.texts[side].mentions(line, true).is_empty())
+        };
+        if !has_names(0, &hunk.0) && !has_names(1, &hunk.1) {
+            return Vec::new();
+        }
         let removed: FxHashMap<Vec<u8>, usize> =
             hunk.0.clone().map(|line| (self.changed(0, line).text, line)).collect();
         let mut found = Vec::new();
@@ -126,11 +133,9 @@ impl<'a> Speller<'a> {
 
     pub(super) fn changed(&self, side: usize, line: usize) -> Spelled {
         let spelled = self.line(side, line, true);
-        if side == 0 {
-            return spelled;
-        }
+        let listed = (side == 1).then(|| groups::list_impossible(self.dialect, &spelled.text));
+        let Some(text) = listed.flatten() else { return spelled };
         // Listing a group adds signs between its names, so each is found again further on.
-        let text = groups::list_impossible(self.dialect, spelled.text.clone());
         let mut shift = 0;
         let names = spelled.names.iter().map_while(|&name| {
             let (old, word) = (name.span.range(), &spelled.text[name.span.range()]);
@@ -143,7 +148,7 @@ impl<'a> Speller<'a> {
 
     fn line(&self, side: usize, line: usize, with_note: bool) -> Spelled {
         let (text, registers) = (self.texts[side], &self.dialect.registers);
-        let std::ops::Range { start: mut done, end } = text.extent(line, with_note);
+        let Range { start: mut done, end } = text.extent(line, with_note);
         let mut out = Vec::with_capacity((end - done) as usize);
         let mut names = Vec::with_capacity(text.mentions(line, with_note).len());
         for mention in text.mentions(line, with_note) {

@@ -153,10 +153,11 @@ fn sites(
     let is_written =
         |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
     for function in unit.functions.iter().filter(is_written) {
-        let (mut offset, mut follows_end) = (function.range.start, true);
-        for bytes in listing.read(function.range.clone())?.split_inclusive(|&byte| byte == b'\n') {
-            let whole = String::from_utf8_lossy(bytes);
-            if let Line::Instruction { address, text, .. } = line::classify(format, &whole)
+        let (bytes, mut follows_end) = (listing.read(function.range.clone())?, true);
+        let lines = String::from_utf8_lossy(&bytes);
+        for (offset, whole, kind) in unit.lines(format, function.range.start, &lines) {
+            if let Line::Instruction(columns) = kind
+                && let (address, text) = (columns.address, columns.text(whole))
                 && !text.is_empty()
             {
                 let address_in = |text| hexadecimal(format.address.find(text)?.get(1));
@@ -176,7 +177,6 @@ fn sites(
                 let is_padding = || format.padding.matches(text) || format.filler.matches(text);
                 follows_end = format.ends.matches(text) || follows_end && is_padding();
             }
-            offset += bytes.len() as u64;
         }
     }
     Ok(sites.into_iter().collect())

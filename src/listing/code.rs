@@ -67,16 +67,21 @@ pub struct Relocation<'t> {
     pub is_odd: bool,
 }
 
-pub fn read<'t>(format: &Format, text: &'t str) -> Code<'t> {
+pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)>) -> Code<'t> {
     let mut code = Code { lines: Vec::new(), instructions: Vec::new() };
     let mut gap: Option<usize> = None;
-    for whole in text.lines() {
-        let role = match line::classify(format, whole) {
-            Line::Instruction { encoding, text: "", .. } if !code.instructions.is_empty() => {
+    for (whole, kind) in lines {
+        let role = match kind {
+            Line::Instruction(columns)
+                if columns.text(whole).is_empty() && !code.instructions.is_empty() =>
+            {
+                let encoding = columns.encoding(whole);
                 code.instructions.last_mut().into_iter().for_each(|last| last.extend(encoding));
                 Role::Nothing
             }
-            Line::Instruction { address, encoding, text } => {
+            Line::Instruction(columns) => {
+                let (address, encoding, text) =
+                    (columns.address, columns.encoding(whole), columns.text(whole));
                 match (code.instructions.last_mut(), gap.take()) {
                     (Some(last), None) => last.end = address,
                     (last, Some(line)) => {
@@ -179,7 +184,7 @@ impl<'t> Instruction<'t> {
     }
 
     fn add_bits(&mut self, encoding: &str) {
-        let digits = encoding.chars().filter_map(|digit| digit.to_digit(16));
+        let digits = encoding.bytes().filter_map(|digit| char::from(digit).to_digit(16));
         let (bits, count) = digits.fold((self.bits.0, 0usize), |(bits, count), digit| {
             (bits << 4 | u128::from(digit), count + 1)
         });
@@ -203,7 +208,7 @@ impl<'t> Instruction<'t> {
 
     /// Its target keeps its distance from the end of the text.
     pub fn rewrite(&mut self, rewrites: &Rewrites) {
-        let text = rewrites.apply(&self.text);
+        let text = rewrites.apply(&self.text).into_owned();
         if let Some(target) = &mut self.target
             && let Some(operand) = target.operand.take()
         {
@@ -233,6 +238,9 @@ impl<'t> Instruction<'t> {
 
 /// Whether `text` only repeats the bytes as characters, as a disassembler does for data.
 fn is_dump(encoding: &str, text: &str) -> bool {
+    if text.len() * 2 > encoding.len() {
+        return false;
+    }
     let digits: Vec<u8> = encoding.bytes().filter(u8::is_ascii_hexdigit).collect();
     let bytes =
         digits.chunks(2).filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());

@@ -19,7 +19,8 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
     name_returns(places, section, code);
     for index in 0..code.len() {
         let (instruction, later) = code[index..].split_first_mut().expect("the index is in range");
-        if instruction.is_done && instruction.relocations.is_empty() {
+        let has_address = !instruction.is_done && instruction.target.is_some();
+        if !has_address && instruction.relocations.is_empty() {
             continue;
         }
         places.access = access(places.format, &instruction.text);

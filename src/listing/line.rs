@@ -1,6 +1,7 @@
 //! The kinds of line in a listing, and the numbers and symbols in them.
 
 use crate::rules::listing::Format;
+use std::ops::Range;
 
 pub enum Line<'t> {
     File {
@@ -12,12 +13,7 @@ pub enum Line<'t> {
         address: Option<u64>,
         name: &'t str,
     },
-    /// Without text, it holds the rest of the encoding of the one before.
-    Instruction {
-        address: u64,
-        encoding: &'t str,
-        text: &'t str,
-    },
+    Instruction(Columns),
     /// The rest of the encoding of the instruction above, on a line without an address.
     Encoding(&'t str),
     Relocation,
@@ -26,12 +22,33 @@ pub enum Line<'t> {
     Other,
 }
 
+/// Where the parts of an instruction's line lie.
+#[derive(Clone)]
+pub struct Columns {
+    pub address: u64,
+    encoding: Range<u32>,
+    text: Range<u32>,
+}
+
+impl Columns {
+    pub fn encoding<'t>(&self, line: &'t str) -> &'t str {
+        line.get(self.encoding.start as usize..self.encoding.end as usize).unwrap_or_default()
+    }
+
+    /// Empty if the line holds the rest of the encoding of the instruction before.
+    pub fn text<'t>(&self, line: &'t str) -> &'t str {
+        line.get(self.text.start as usize..self.text.end as usize).unwrap_or_default().trim()
+    }
+}
+
 pub fn classify<'t>(format: &Format, text: &'t str) -> Line<'t> {
     let text = text.trim_end();
     if let Some(found) = format.instruction.find(text)
         && let Some(address) = hexadecimal(found.get(1))
     {
-        Line::Instruction { address, encoding: found.get(2), text: found.get(3).trim() }
+        let [encoding, text] =
+            [found.range(2), found.range_or_rest(3)].map(|it| it.start as u32..it.end as u32);
+        Line::Instruction(Columns { address, encoding, text })
     } else if let Some(found) =
         format.encoding.find(text).filter(|found| found.before().trim().is_empty())
     {

@@ -1,6 +1,6 @@
 //! The first pass over a listing: its files, their sections, and where each function stands.
 
-use super::line::{self, Line};
+use super::line::{self, Columns, Line};
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
 use std::io::{BufRead, BufReader};
@@ -14,6 +14,9 @@ pub struct Unit {
     pub sections: Vec<Section>,
     pub functions: Vec<Function>,
     pub has_relocations: bool,
+    /// For each of its lines, its offset in the listing, and its columns if it is an instruction's.
+    /// To find those takes a regular expression longer than all else that is done with a line.
+    lines: Vec<(u64, Option<Columns>)>,
 }
 
 #[derive(Default)]
@@ -49,6 +52,21 @@ impl Function {
 }
 
 impl Unit {
+    /// Each line of `text`, which stands at `start` in the listing, with its offset and its kind.
+    pub fn lines<'t>(
+        &self,
+        format: &Format,
+        start: u64,
+        text: &'t str,
+    ) -> impl Iterator<Item = (u64, &'t str, Line<'t>)> {
+        let known = &self.lines[self.lines.partition_point(|(offset, _)| *offset < start)..];
+        text.lines().zip(known).map(|(text, (offset, columns))| {
+            let kind =
+                columns.clone().map_or_else(|| line::classify(format, text), Line::Instruction);
+            (*offset, text, kind)
+        })
+    }
+
     fn section(&mut self) -> &mut Section {
         if self.sections.is_empty() {
             self.sections.push(Section::default());
@@ -80,24 +98,26 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
     while reader.read_until(b'\n', &mut bytes).map_err(Error::file(listing.name()))? > 0 {
         let text = String::from_utf8_lossy(&bytes);
         let mut unit = units.last_mut().expect("there is a first one");
-        match line::classify(format, text.trim_end_matches(['\r', '\n'])) {
+        let kind = line::classify(format, &text);
+        match &kind {
             Line::File { name, format: found } => {
-                if !format.is_assembly && machine.get_or_insert_with(|| found.into()) != found {
+                if !format.is_assembly && machine.get_or_insert_with(|| found.to_string()) != found
+                {
                     return Ok(None);
                 }
                 units.push(Unit {
                     range: offset..offset,
-                    name: Some(name.into()),
+                    name: Some(name.to_string()),
                     ..Unit::default()
                 });
                 (unit, in_function) = (units.last_mut().expect("pushed above"), false);
             }
             Line::Section(name) => {
-                unit.sections.push(Section { name: name.into(), ..Section::default() });
+                unit.sections.push(Section { name: name.to_string(), ..Section::default() });
                 in_function = false;
             }
             Line::Function { address, name } => {
-                let name = format.symbols.apply(name);
+                let name = format.symbols.apply(name).into_owned();
                 if address.is_none() {
                     unit.sections.push(Section::default());
                 }
@@ -108,7 +128,8 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                 }
                 in_function = true;
             }
-            Line::Instruction { address, text, .. } if !text.is_empty() => {
+            Line::Instruction(columns) if !columns.text(&text).is_empty() => {
+                let address = columns.address;
                 if unit.section().instructions.last().is_some_and(|&last| last >= address) {
                     // Addresses start anew, as they do where excerpts are joined.
                     let name = unit.section().name.clone();
@@ -119,12 +140,17 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                     unit.start_function(String::new(), address, offset);
                 }
                 unit.section().instructions.push(address);
-                unit.has_relocations |= format.relocation.matches(text);
+                unit.has_relocations =
+                    unit.has_relocations || format.relocation.matches(columns.text(&text));
             }
             Line::Relocation => unit.has_relocations = true,
             Line::Other => has_others |= in_function,
             _ => {}
         }
+        unit.lines.push((
+            offset,
+            if let Line::Instruction(columns) = kind { Some(columns) } else { None },
+        ));
         offset += bytes.len() as u64;
         unit.range.end = offset;
         if let Some(function) = unit.functions.last_mut().filter(|_| in_function) {

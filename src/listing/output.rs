@@ -18,7 +18,8 @@ impl<'o> Output<'o> {
 
     pub fn line(&mut self, text: &str) {
         if self.failure.is_none() {
-            self.failure = writeln!(self.out, "{text}").err();
+            self.failure =
+                [text, "\n"].iter().try_for_each(|it| self.out.write_all(it.as_bytes())).err();
         }
         self.next = self.next.saturating_add(1);
     }

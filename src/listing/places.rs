@@ -7,6 +7,7 @@ use super::reach::Use;
 use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
 /// Stands between a name and its number in a linked file.
 pub const NAMESAKE: &str = ".local_";
@@ -342,10 +343,11 @@ impl<'u> Places<'u> {
         let is_constant =
             place.section >= self.unit.sections.len() && !self.tables.contains_key(&place);
         let number = self.first_section + place.section;
-        match is_constant {
-            true => format!(".L.{number}_{:x}.data", place.address),
-            false => format!(".L{number}_{:x}", place.address),
-        }
+        let (start, end) = if is_constant { (".L.", ".data") } else { (".L", "") };
+        // With room for the instruction that most labels stand before.
+        let mut label = String::with_capacity(64);
+        _ = write!(label, "{start}{number}_{:x}{end}", place.address);
+        label
     }
 
     /// Where `address` lies, if code in section `from` speaks of it.

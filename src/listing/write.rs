@@ -16,6 +16,7 @@ use super::{bounds, call_sites, data, fold, tables};
 use crate::input::listed::Encoding;
 use crate::rules::listing::Format;
 use crate::{BinaryError, Error, Input, Result};
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashSet;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
@@ -176,7 +177,7 @@ impl<'u> Writer<'_, 'u, '_> {
             }
             self.out.line(&match kind {
                 Line::Ignored => String::new(),
-                _ if format.is_assembly => format.rewrites.apply(&text),
+                _ if format.is_assembly => format.rewrites.apply(&text).into_owned(),
                 Line::File { name, format: machine } => {
                     format!(
                         "\t.file {} {} .format {}",
@@ -237,10 +238,12 @@ impl<'u> Writer<'_, 'u, '_> {
         let used = std::mem::take(&mut self.places.used);
         let before: Vec<String> = used.iter().map(|&place| self.places.label(place)).collect();
         added.extend(tables::tables(&mut self.places, &used, &extents));
-        for (before, &place) in before.iter().zip(&used) {
-            let after = self.places.label(place);
-            for line in lines.iter_mut().chain(&mut added).filter(|_| *before != after) {
-                *line = line.replace(before, &after);
+        let labels = before.into_iter().zip(used.iter().map(|&place| self.places.label(place)));
+        let (old, new): (Vec<String>, Vec<String>) = labels.filter(|(old, new)| old != new).unzip();
+        if !old.is_empty() {
+            let old = AhoCorasick::new(old).expect("the labels of one function fit an automaton");
+            for line in lines.iter_mut().chain(&mut added).filter(|line| old.is_match(&**line)) {
+                *line = old.replace_all(line, &new);
             }
         }
         added.extend(handlers);
@@ -270,7 +273,8 @@ impl<'u> Writer<'_, 'u, '_> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
         let text = String::from_utf8_lossy(&bytes);
-        let mut code = code::read(format, &text);
+        let lines = self.places.unit.lines(format, function.range.start, &text);
+        let mut code = code::read(format, lines.map(|(_, text, kind)| (text, kind)));
         self.lacks_relocations |= fold::fold(&mut self.places, index, &mut code.instructions);
 
         let place = |address: u64| Place { section: function.section, address };
@@ -288,18 +292,16 @@ impl<'u> Writer<'_, 'u, '_> {
                     let instruction = &code.instructions[at];
                     let line = self.out.next + if is_main { body.lines.len() as u32 } else { 0 };
                     self.note_encoding(index, line, instruction, &body.extent);
-                    let mut statements = self.handlers_at(place(instruction.address), &mut body);
-                    statements.push(format.rewrites.apply(&instruction.text));
-                    format!(
-                        "{}: {}",
-                        self.places.label(place(instruction.address)),
-                        statements.join(&self.separator())
-                    )
+                    let mut text = self.places.label(place(instruction.address)) + ": ";
+                    for statement in self.handlers_at(place(instruction.address), &mut body) {
+                        text.extend([statement, self.separator()]);
+                    }
+                    text + &format.rewrites.apply(&instruction.text)
                 }
                 Role::Gap(bytes) => format!("\t.zero {bytes}"),
                 Role::Other if format.is_assembly => {
                     self.note_location(self.out.next + body.lines.len() as u32, text);
-                    format.rewrites.apply(text)
+                    format.rewrites.apply(text).into_owned()
                 }
                 Role::Other if is_main => {
                     self.note_location(self.out.next + body.lines.len() as u32, text);

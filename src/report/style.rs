@@ -30,17 +30,16 @@ impl Default for Style {
 
 impl Style {
     pub fn paint(&self, style: anstyle::Style, text: &[u8], out: &mut dyn Write) -> io::Result<()> {
+        if !self.escape && !self.color {
+            return out.write_all(text);
+        }
         let style = if self.color { style } else { PLAIN };
         write!(out, "{style}")?;
-        if self.escape || self.color {
-            for run in text.split_inclusive(|byte| b"\t\n".contains(byte)) {
-                let (run, end) = run
-                    .split_at(run.len() - usize::from(matches!(run.last(), Some(b'\t' | b'\n'))));
-                out.write_all(printable(run).as_bytes())?;
-                out.write_all(end)?;
-            }
-        } else {
-            out.write_all(text)?;
+        for run in text.split_inclusive(|byte| b"\t\n".contains(byte)) {
+            let (run, end) =
+                run.split_at(run.len() - usize::from(matches!(run.last(), Some(b'\t' | b'\n'))));
+            out.write_all(printable(run).as_bytes())?;
+            out.write_all(end)?;
         }
         write!(out, "{style:#}")
     }

@@ -5,6 +5,7 @@ use super::glob::Globs;
 use super::pattern::{Groups, Pattern, substitute};
 use super::records::Records;
 use super::schema::listing::{self as written, Base, Completion, Start, Unprinted, Unwinding};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// How one disassembler prints the code of one machine.
@@ -121,6 +122,14 @@ impl<'t> Found<'t> {
         self.groups.get(group).cloned().flatten().unwrap_or_default()
     }
 
+    /// The place of a group, or for a pattern without it, of the text after the match.
+    pub fn range_or_rest(&self, group: usize) -> Range<usize> {
+        match group < self.groups.len() {
+            true => self.range(group),
+            false => self.range(0).end..self.text.len(),
+        }
+    }
+
     pub fn before(&self) -> &'t str {
         self.text.get(..self.range(0).start).unwrap_or(self.text)
     }
@@ -168,7 +177,7 @@ impl Any {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.find(text).is_some()
+        self.0.iter().any(|pattern| pattern.matches(text.as_bytes()))
     }
 
     pub fn all<'t>(&self, text: &'t str) -> impl Iterator<Item = Found<'t>> {
@@ -186,14 +195,14 @@ impl Any {
 }
 
 impl Rewrites {
-    pub fn apply(&self, text: &str) -> String {
-        let mut text = text.to_owned();
+    pub fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let mut text = Cow::from(text);
         for (pattern, with) in &self.0 {
             let all: Vec<Groups> = pattern.all(&text).map(|found| found.groups).collect();
             for groups in all.into_iter().rev() {
                 let found = Found { text: &text, groups };
                 if text.get(found.range(0)).is_some() {
-                    text = found.replaced(with, "");
+                    text = found.replaced(with, "").into();
                 }
             }
         }

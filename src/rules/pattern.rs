@@ -46,8 +46,9 @@ impl Pattern {
     /// The first match from `start` on. A pattern that backtracks too far matches nothing, which
     /// leaves the text as written.
     pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
-        self.hint.find(text)?;
-        match self.engine().as_ref().ok()? {
+        match self.engine_for(text)? {
+            // Most texts do not match, and that is told without making room for the groups.
+            Engine::Plain(regex) if !regex.is_match_at(text, start) => None,
             Engine::Plain(regex) => {
                 let found = regex.captures_at(text, start)?;
                 Some(found.iter().map(|group| group.map(|group| group.range())).collect())
@@ -61,10 +62,17 @@ impl Pattern {
 
     /// Whether `find` would give a match.
     pub fn matches(&self, text: &[u8]) -> bool {
-        match self.engine() {
-            Ok(Engine::Plain(regex)) => self.hint.find(text).is_some() && regex.is_match(text),
-            _ => self.find(text, 0).is_some(),
-        }
+        self.engine_for(text).is_some_and(|engine| match engine {
+            Engine::Plain(regex) => regex.is_match(text),
+            Engine::Fancy(_) => self.find(text, 0).is_some(),
+        })
+    }
+
+    /// `None` if `text` lacks the hint.
+    #[inline]
+    fn engine_for(&self, text: &[u8]) -> Option<&Engine> {
+        let is_hinted = self.hint.needle().is_empty() || self.hint.find(text).is_some();
+        is_hinted.then(|| self.engine().as_ref().ok())?
     }
 
     fn engine(&self) -> &Result<Engine, String> {

@@ -42,7 +42,10 @@ pub fn integer_value(text: &[u8]) -> Option<u64> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    u64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+    let append = |value: u64, &digit: &u8| {
+        value.checked_mul(radix.into())?.checked_add(char::from(digit).to_digit(radix)?.into())
+    };
+    digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())
 }
 
 /// Whether a number needs no look: nearly all are short and decimal.
@@ -100,16 +103,16 @@ fn is_continued(tokens: &[Token]) -> bool {
 fn canonical_integer(text: &[u8]) -> Option<Integer> {
     let digits = text.strip_suffix(b"U").unwrap_or(text);
     let value = integer_value(digits)?;
-    let different_digits = |radix: u64| {
-        let rests =
-            std::iter::successors(Some(value), |rest| Some(rest / radix).filter(|&n| n > 0));
-        rests.fold(0_u16, |seen, rest| seen | 1 << (rest % radix)).count_ones()
-    };
+    let mut buffer = itoa::Buffer::new();
+    let decimal = buffer.format(value).as_bytes();
+    let in_decimal = decimal.iter().fold(0_u16, |seen, digit| seen | 1 << (digit & 15));
+    let places = (0..u64::BITS - value.leading_zeros()).step_by(4);
+    let in_hexadecimal = places.fold(0_u16, |seen, place| seen | 1 << (value >> place & 15));
     let mut spelled = Integer::new();
-    if value >= LEAST_HEXADECIMAL && 2 * different_digits(16) <= different_digits(10) {
+    if value >= LEAST_HEXADECIMAL && 2 * in_hexadecimal.count_ones() <= in_decimal.count_ones() {
         write!(spelled, "{value:#x}").ok()?;
     } else {
-        spelled.extend(itoa::Buffer::new().format(value).bytes());
+        spelled.try_extend_from_slice(decimal).ok()?;
     }
     spelled.try_extend_from_slice(&text[digits.len()..]).ok()?;
     Some(spelled)
