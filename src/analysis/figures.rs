@@ -1,6 +1,7 @@
 //! The figures of a [`Cost`] by name, for tables, totals and conditions.
 
 use super::{Cost, Resource};
+use crate::rules::glob::Globs;
 use std::collections::BTreeSet;
 
 /// One number that is known of a function. Tables show the figures in this order.
@@ -22,7 +23,7 @@ pub enum Figure {
     Branches,
     UniformBranches,
     DivergentBranches,
-    /// How often a mnemonic occurs.
+    /// How often the mnemonics occur that match a glob.
     Opcode(String),
 }
 
@@ -140,7 +141,12 @@ impl Cost {
             Figure::Branches => branches(|_| true),
             Figure::UniformBranches => branches(|divergent| !divergent),
             Figure::DivergentBranches => branches(|divergent| divergent),
-            Figure::Opcode(mnemonic) => Some(self.opcodes.get(mnemonic).map_or(0, |&n| n.into())),
+            Figure::Opcode(pattern) => {
+                let pattern = Globs::new(pattern);
+                let counts =
+                    self.opcodes.iter().filter(|(name, _)| pattern.matches(name.as_bytes()));
+                Some(counts.map(|(_, &count)| u64::from(count)).sum())
+            }
         }
     }
 

@@ -107,10 +107,16 @@ pub fn revisions(Revisions { revisions, paths, cached, text, how }: Revisions) -
     for (change, attribute) in &review.opted_out {
         match have_equal_bytes(&repository, change) {
             Ok(true) => {}
-            Ok(false) => presenter.add_unshown(format!(
-                "{} differs, and has the attribute {attribute}; --text compares it",
-                change.path.display()
-            ))?,
+            Ok(false) => {
+                let path = change.path.display();
+                let message = format!(
+                    "{path} differs, and has the attribute {attribute}; --text compares it"
+                );
+                match presenter.is_gated() {
+                    true => presenter.add(Err(Error::NotCompared(message)))?,
+                    false => presenter.add_unshown(message)?,
+                }
+            }
             Err(error) => presenter.add(Err(error))?,
         }
     }

@@ -105,16 +105,21 @@ impl<'a> Presenter<'a> {
         self.add_found(outcome.map(|()| None))
     }
 
-    /// Says what could not be compared. That is trouble, unless a difference has been found.
+    /// Says what could not be compared. That is trouble, unless a difference has been found and is
+    /// all that is asked.
     pub fn add_gaps(&mut self, messages: impl IntoIterator<Item = String>) -> Result<()> {
         for message in messages {
-            if self.has_difference && self.run.errors.is_empty() {
+            if self.has_difference && self.run.errors.is_empty() && !self.is_gated() {
                 self.note_gap(message);
             } else {
                 self.fail(Error::NotCompared(message));
             }
         }
         Ok(())
+    }
+
+    pub fn is_gated(&self) -> bool {
+        !self.run.gate.conditions.is_empty()
     }
 
     pub fn is_all_same(&self) -> bool {
@@ -155,8 +160,18 @@ impl<'a> Presenter<'a> {
     }
 
     pub fn finish(mut self) -> Result<Status> {
-        for message in self.run.gate.unapplied() {
-            self.fail(Error::NotCompared(message));
+        self.run.gate.check_moved();
+        for condition in self.run.gate.unapplied().cloned().collect::<Vec<_>>() {
+            match condition.mnemonic() {
+                // To keep an instruction out of the code is a fair use of a condition.
+                Some(mnemonic) => self.note(format_args!(
+                    "no function on either side has {mnemonic}; `stat --opcodes` gives the spellings"
+                )),
+                None => self.fail(Error::NotCompared(format!(
+                    "no function has the figure to check {}",
+                    condition.text
+                ))),
+            }
         }
         let (run, &Presentation { top, max_chars, quiet, .. }) = (&self.run, self.presentation);
         let style = self.presentation.style();
@@ -178,8 +193,8 @@ impl<'a> Presenter<'a> {
         if !quiet && self.format != Format::Summary {
             run.gate.breaches.iter().for_each(tell);
         }
-        let is_gated = !run.gate.conditions.is_empty();
-        let has_failed = if is_gated { !run.gate.breaches.is_empty() } else { self.has_difference };
+        let has_failed =
+            if self.is_gated() { !run.gate.breaches.is_empty() } else { self.has_difference };
         Ok(match (run.errors.is_empty(), has_failed) {
             (false, _) => Status::Trouble,
             (true, true) => Status::Different,

@@ -74,12 +74,15 @@ impl Listed {
 
     /// The bytes that the functions that start in `lines` take, without the padding behind them.
     pub fn size_of(&self, lines: &Range<u32>) -> Option<u64> {
-        let functions = self.encodings_in(lines).chunk_by(|a, b| a.function == b.function);
+        // A cold part lies elsewhere. Its instructions all have the line of their function, so each
+        // counts by itself.
+        let runs =
+            self.encodings_in(lines).chunk_by(|a, b| a.function == b.function && a.line < b.line);
         let size = |all: &[Encoding]| {
             let (first, last) = (&all[0], &all[all.len() - 1]);
             last.address.saturating_sub(first.address).saturating_add(last.bits.1.into())
         };
-        functions.map(size).reduce(u64::saturating_add)
+        runs.map(size).reduce(u64::saturating_add)
     }
 
     /// Of the functions that start in `lines`.

@@ -49,12 +49,15 @@ impl Findings {
     }
 }
 
-/// Input text made safe for a message: control characters are escaped.
+/// Input text made safe for a message: control characters are escaped, and so are those that
+/// turn the direction of writing.
 pub(crate) fn printable(text: &[u8]) -> String {
+    let is_control =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let escape =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+        |c: char| if is_control(c) { c.escape_default().to_string() } else { c.to_string() };
     match String::from_utf8_lossy(text) {
-        clean if !clean.contains(char::is_control) => clean.into_owned(),
+        clean if !clean.contains(is_control) => clean.into_owned(),
         other => other.chars().map(escape).collect(),
     }
 }

@@ -2,11 +2,11 @@
 
 use super::totals::Movement;
 use crate::analysis::{Cost, Figure};
-use crate::compare::Part;
 use crate::pipeline::printable;
 use crate::{Comparison, PartKind};
 use serde::Serialize;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 /// Stands for the peak of each class of registers.
@@ -57,6 +57,16 @@ pub struct Gate {
     applied: Vec<bool>,
     has_seen_functions: bool,
     comparisons: usize,
+    /// The functions that only the first side of a file has, and only the second, by name.
+    unpaired: BTreeMap<String, [Vec<(Subject, Cost)>; 2]>,
+}
+
+/// A function that conditions are checked on.
+struct Subject {
+    /// The indices of the comparison and of the part.
+    place: (usize, usize),
+    file: String,
+    function: String,
 }
 
 impl FromStr for Condition {
@@ -94,6 +104,11 @@ impl Condition {
         matches!(self.limit, Limit::Value(_))
     }
 
+    /// The mnemonic that it counts, if it counts one.
+    pub fn mnemonic(&self) -> Option<&str> {
+        if let Some(Figure::Opcode(mnemonic)) = &self.figure { Some(mnemonic) } else { None }
+    }
+
     fn is_met(&self, old: Option<u64>, new: u64) -> bool {
         let (value, limit) = match (self.limit, old.map(|old| old as f64), new as f64) {
             (Limit::Value(limit), _, new) => (new, limit),
@@ -105,9 +120,9 @@ impl Condition {
         value.partial_cmp(&limit) == Some(self.beyond)
     }
 
-    fn figures(&self, part: &Part) -> Vec<Figure> {
+    fn figures(&self, costs: [Option<&Cost>; 2]) -> Vec<Figure> {
         let peaks = || {
-            let all = Cost::figures(part.costs().into_iter().flatten()).into_iter();
+            let all = Cost::figures(costs.into_iter().flatten()).into_iter();
             let peaks: Vec<Figure> = all.filter(|it| matches!(it, Figure::Live(_))).collect();
             // Any class tells a function without values from one whose peaks are not known.
             if peaks.is_empty() { vec![Figure::Live(String::new())] } else { peaks }
@@ -125,15 +140,16 @@ impl Gate {
     pub fn check(&mut self, comparison: &Comparison) -> Option<String> {
         let (index, file) = (self.comparisons, printable(comparison.names[1].as_bytes()));
         self.comparisons += 1;
-        let mut unchecked = None;
-        for (at, part) in comparison.parts().iter().enumerate() {
+        let (mut unchecked, is_gated) = (None, !self.conditions.is_empty());
+        for (at, part) in comparison.parts().iter().enumerate().filter(|_| is_gated) {
+            let subject =
+                Subject { place: (index, at), file: file.clone(), function: part.name.clone() };
             let is_function = part.kind == PartKind::Function && part.new_line.is_some();
             self.has_seen_functions |= is_function;
             for condition in
                 (0..self.conditions.len()).filter(|_| is_function || comparison.is_plain_text)
             {
-                if !self.check_part(condition, part, (index, at), &file) && !part.verdict.is_same()
-                {
+                if !self.check_one(condition, &subject, part.costs()) && !part.verdict.is_same() {
                     let what = if is_function { &part.name } else { "it" };
                     let condition = &self.conditions[condition].text;
                     unchecked.get_or_insert_with(|| {
@@ -141,23 +157,39 @@ impl Gate {
                     });
                 }
             }
+            if let [Some(only), None] | [None, Some(only)] = part.costs() {
+                let sides = self.unpaired.entry(part.name.clone()).or_default();
+                sides[usize::from(is_function)].push((subject, only.clone()));
+            }
         }
         unchecked
     }
 
+    /// Checks the growth of each function that has left one file and come to another.
+    pub fn check_moved(&mut self) {
+        for [removed, added] in std::mem::take(&mut self.unpaired).into_values() {
+            let ([(_, old)], [(subject, new)]) = (&removed[..], &added[..]) else { continue };
+            for condition in 0..self.conditions.len() {
+                if !self.conditions[condition].is_absolute() {
+                    self.check_one(condition, subject, [Some(old), Some(new)]);
+                }
+            }
+        }
+    }
+
     /// Says whether the check could be made, or has no bearing on this function.
-    fn check_part(&mut self, index: usize, part: &Part, place: (usize, usize), file: &str) -> bool {
+    fn check_one(&mut self, index: usize, subject: &Subject, costs: [Option<&Cost>; 2]) -> bool {
         let condition = &self.conditions[index];
-        let [old_cost, Some(new_cost)] = part.costs() else { return false };
-        for figure in condition.figures(part) {
+        let [old_cost, Some(new_cost)] = costs else { return false };
+        for figure in condition.figures(costs) {
             let (old, new) = (old_cost.map(|cost| cost.get(&figure)), new_cost.get(&figure));
             let Some(new) = new.filter(|_| old != Some(None) || condition.is_absolute()) else {
                 // Host code beside kernels has no `registers`, and that is no failure.
                 return figure.is_optional() && old.flatten().is_none();
             };
             let old = old.flatten();
-            // A class of registers that no function uses is more likely a slip of the pen.
-            self.applied[index] |= !matches!(figure, Figure::Live(_))
+            // A class of registers or a mnemonic that no function uses may be a slip of the pen.
+            self.applied[index] |= !matches!(figure, Figure::Live(_) | Figure::Opcode(_))
                 || condition.figure.is_none()
                 || new > 0
                 || old > Some(0);
@@ -166,15 +198,13 @@ impl Gate {
                     Some(old) => Movement { figure, old, new }.described(true),
                     None => format!("{} {new}", figure.heading()),
                 };
-                let (text, function) = (condition.text.clone(), part.name.clone());
-                let file = file.to_owned();
                 self.breaches.push(Breach {
                     condition: index,
-                    place,
+                    place: subject.place,
                     figure,
-                    text,
-                    file,
-                    function,
+                    text: condition.text.clone(),
+                    file: subject.file.clone(),
+                    function: subject.function.clone(),
                     old,
                     new,
                 });
@@ -184,13 +214,10 @@ impl Gate {
         true
     }
 
-    /// A message for each condition whose figure no function has had.
-    pub fn unapplied(&self) -> Vec<String> {
+    /// The conditions whose figure no function has had.
+    pub fn unapplied(&self) -> impl Iterator<Item = &Condition> {
         let all = self.conditions.iter().zip(&self.applied);
-        let unapplied = all.filter(|&(_, applied)| !applied && self.has_seen_functions);
-        unapplied
-            .map(|(it, _)| format!("no function has the figure to check {}", it.text))
-            .collect()
+        all.filter(|&(_, applied)| !applied && self.has_seen_functions).map(|(it, _)| it)
     }
 }
 

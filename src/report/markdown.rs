@@ -6,7 +6,7 @@
 use super::html::escaped;
 use super::style::Style;
 use super::summary::Summary;
-use super::text::{TOTAL_HEADINGS, alike};
+use super::text::TOTAL_HEADINGS;
 use super::totals::Total;
 use super::unified::write_hunks;
 use super::{counted, number};
@@ -76,19 +76,17 @@ impl Page {
         let text = format!("{MARKER}### {}\n", summary.verdict);
         let mut page =
             Page { text, room, is_tight, cut_blocks: 0, lost_sections: 0, lost_diffs: 0 };
-        let mut sections = Vec::new();
+        let (mut sections, mut outcomes) = (Vec::new(), Vec::new());
         sections.extend(
             summary.sides.iter().map(|[old, new]| format!("{} → {}\n", code(old), code(new))),
         );
         for (outcome, condition, met) in summary.conditions() {
             let entries = met.iter().map(|&(item, figure)| (item, figure.to_owned()));
             let heading = format!("**{outcome}** {}", code(condition));
-            sections.push(list(
-                summary,
-                &heading,
-                entries.take(top),
-                met.len().saturating_sub(top),
-            ));
+            outcomes.push((met.is_empty(), sections.len()));
+            sections.push(heading + "\n");
+            let rest = met.len().saturating_sub(top);
+            sections.extend((!met.is_empty()).then(|| list(summary, entries.take(top), rest)));
         }
         sections.extend(summary.totals.iter().any(Total::has_moved).then(|| totals(summary)));
         // What was not compared must not be the first to go.
@@ -101,13 +99,14 @@ impl Page {
         for (trend, groups) in summary.lists() {
             let (shown, rest) = groups.split_at(groups.len().min(trend.length(top)));
             let entry = |group: &Vec<usize>| {
-                (group[0], summary.items[group[0]].description() + &alike(group))
+                (group[0], summary.items[group[0]].description() + &summary.alike(group))
             };
-            let (heading, rest) =
-                (format!("**{}**", trend.heading()), rest.iter().map(Vec::len).sum());
-            sections.push(list(summary, &heading, shown.iter().map(entry), rest));
+            let entries = list(summary, shown.iter().map(entry), rest.iter().map(Vec::len).sum());
+            sections.push(format!("**{}**\n\n{entries}", trend.heading()));
         }
-        page.lost_sections = sections.iter().filter(|section| !page.add(section)).count();
+        // The outcomes of the gate get their room first, and of those the failures.
+        outcomes.sort_unstable();
+        page.add_sections(&sections, outcomes.into_iter().map(|(_, section)| section));
 
         let groups = summary.groups.iter().filter(|group| {
             let part = summary.items[group[0]].part;
@@ -127,6 +126,18 @@ impl Page {
         Ok(page)
     }
 
+    /// Adds those that fit, in their order. The sections `first` are asked first whether they do.
+    fn add_sections(&mut self, sections: &[String], first: impl Iterator<Item = usize>) {
+        let (mut is_shown, mut bytes) = (vec![false; sections.len()], self.text.len());
+        for at in first.chain(0..sections.len()) {
+            if !is_shown[at] && bytes + 1 + sections[at].len() <= self.room {
+                (is_shown[at], bytes) = (true, bytes + 1 + sections[at].len());
+            }
+        }
+        let added = sections.iter().zip(is_shown).map(|(it, is_shown)| is_shown && self.add(it));
+        self.lost_sections = added.filter(|is_added| !is_added).count();
+    }
+
     fn add(&mut self, block: &str) -> bool {
         let fits = self.text.len() + 1 + block.len() <= self.room;
         self.text.extend(fits.then_some(["\n", block]).into_iter().flatten());
@@ -139,7 +150,8 @@ impl Page {
         write_hunks(item.part, "", [0, 0], style, &mut lines)?;
         let remark = item.part.remark().map(|remark| format!("; {remark}")).unwrap_or_default();
         let title = escaped(&item.title());
-        let description = escaped(&format!("{}{remark}{}", item.description(), alike(group)));
+        let description =
+            escaped(&format!("{}{remark}{}", item.description(), summary.alike(group)));
         let lines = fenced("diff", &self.cut(String::from_utf8_lossy(&lines).into_owned()));
         Ok(format!(
             "<details><summary><code>{title}</code>: {description}</summary>\n\n{lines}\n</details>\n"
@@ -176,20 +188,14 @@ fn totals(summary: &Summary) -> String {
     table
 }
 
-fn list(
-    summary: &Summary,
-    heading: &str,
-    entries: impl Iterator<Item = (usize, String)>,
-    rest: usize,
-) -> String {
-    let mut text = format!("{heading}\n");
-    for (at, (item, description)) in entries.enumerate() {
+fn list(summary: &Summary, entries: impl Iterator<Item = (usize, String)>, rest: usize) -> String {
+    let mut text = String::new();
+    for (item, description) in entries {
         let item = &summary.items[item];
         let file =
             if item.file.is_empty() { String::new() } else { format!(" in {}", code(&item.file)) };
-        let (gap, description) = (if at == 0 { "\n" } else { "" }, literal(&description));
-        text +=
-            &format!("{gap}- {}{file}: {}\n", code(&item.name), description.replace("-\\>", "→"));
+        let description = literal(&description);
+        text += &format!("- {}{file}: {}\n", code(&item.name), description.replace("-\\>", "→"));
     }
     text.extend((rest > 0).then(|| format!("- and {} more\n", number(rest as u64))));
     text

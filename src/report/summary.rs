@@ -159,6 +159,8 @@ impl Item<'_> {
         self.movements.iter().for_each(|it| (&it.figure, it.difference()).hash(&mut hasher));
         // The line that says a rename has a name of its own in each function.
         let own_names = [self.part.old_name.as_ref(), Some(&self.part.name)];
+        // Each name counts by the order of its first mention in those lines.
+        let mut order: FxHashMap<usize, usize> = FxHashMap::default();
         for row in self.part.rows.iter().filter(|row| row.side().is_some()) {
             let is_label = |name: &&String| row.text.strip_suffix(b":") == Some(name.as_bytes());
             if own_names.iter().flatten().any(is_label) {
@@ -167,9 +169,11 @@ impl Item<'_> {
             // A note in braces tells which register was chosen.
             let end = memchr::memmem::find(&row.text, b"  {").unwrap_or(row.text.len());
             let mut done = 0;
-            for name in row.names.iter().map(|it| it.span.range()).take_while(|it| it.end <= end) {
-                row.text[done..name.start].hash(&mut hasher);
-                done = name.end;
+            for name in row.names.iter().take_while(|it| it.span.range().end <= end) {
+                let (next, span) = (order.len(), name.span.range());
+                (&row.text[done..span.start], *order.entry(name.entity).or_insert(next))
+                    .hash(&mut hasher);
+                done = span.end;
             }
             (&row.text[done..end], row.side()).hash(&mut hasher);
         }

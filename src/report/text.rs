@@ -44,7 +44,7 @@ pub fn write_summary(
         style.paint_line(HEADING, trend.heading(), out)?;
         let row = |group: &Vec<usize>| {
             let item = &summary.items[group[0]];
-            vec![(PLAIN, item.title()), (PLAIN, item.description() + &alike(group))]
+            vec![(PLAIN, item.title()), (PLAIN, item.description() + &summary.alike(group))]
         };
         write_table(shown.iter().map(row).collect(), 0..0, style, out)?;
         write_rest(rest.iter().map(Vec::len).sum(), style, out)?;
@@ -91,13 +91,14 @@ impl Summary<'_> {
             steady.map(|total| format!("{} {}", total.heading, number(total.sum.new))).collect();
         (!steady.is_empty()).then(|| format!("unchanged: {}", steady.join("; ")))
     }
-}
 
-/// What follows the entry of a group.
-pub fn alike(group: &[usize]) -> String {
-    match group.len() - 1 {
-        0 => String::new(),
-        others => format!("; the same change in {}", counted(others, "other")),
+    /// What follows the entry of a group.
+    pub(super) fn alike(&self, group: &[usize]) -> String {
+        match group {
+            [_, other] => format!("; a like change in {}", self.items[*other].title()),
+            [_, _, ..] => format!("; a like change in {}", counted(group.len() - 1, "other")),
+            _ => String::new(),
+        }
     }
 }
 

@@ -92,6 +92,66 @@ fn what_cannot_be_checked_does_not_pass() {
     assert!(trouble("instructions>+900%").contains("new/d.s"));
 }
 
+#[test]
+fn a_function_that_moves_to_another_file_is_still_guarded() {
+    let scratch = folders();
+    scratch.write("old/d.s", adding("wanders", 1));
+    scratch.write("new/e.s", adding("wanders", 30));
+    assert_eq!(meeting(&scratch, "instructions>+200%").unwrap(), ["wanders"]);
+}
+
+#[test]
+fn mnemonics_take_globs_and_an_unused_one_gets_a_note() {
+    let scratch = folders();
+    assert_eq!(meeting(&scratch, "opcodes.add*>+5").unwrap(), ["doubles"]);
+    let outcome = diff(&scratch, "old new --stat --fail-if opcodes.add>+5");
+    assert_eq!(outcome.status, 0);
+    assert!(outcome.errors.contains("no function on either side has add;"), "{}", outcome.errors);
+}
+
+#[test]
+fn cut_markdown_keeps_the_outcomes() {
+    let scratch = Scratch::new();
+    let file = |count| (0..80).map(|at| adding(&format!("f{at}"), count)).collect::<String>();
+    scratch.write("old.s", file(1));
+    scratch.write("new.s", file(2));
+    let gate = "--fail-if calls>+0 --fail-if instructions>+0";
+    let line = format!("old.s new.s --format markdown --top 80 --max-chars 2000 {gate}");
+    let out = diff(&scratch, &line).out;
+    assert!(out.len() <= 2000 && out.contains("Failed: 80 functions meet"), "{out}");
+}
+
+#[test]
+fn a_file_that_was_not_compared_fails_the_gate_beside_any_difference() {
+    let scratch = Scratch::new();
+    scratch.run("git init -q");
+    scratch.write(".gitattributes", "hidden.s -diff\n");
+    for count in [1, 9] {
+        scratch.write("hidden.s", adding("hidden", count));
+        scratch.write("shown.s", function("shown", &format!("movl ${count}, %eax; ret")));
+        scratch.run("git add .");
+        scratch.run("git -c user.name=Test -c user.email=test@example.com commit -qm edit");
+    }
+    let line = ["git", "diff", "HEAD~..HEAD", "--fail-if", "instructions>+0"];
+    scratch.asmcanon().args(line).assert().code(2);
+    scratch.asmcanon().args(line).arg("--text").assert().code(1);
+}
+
+#[test]
+fn the_bytes_of_a_cold_part_count() {
+    if !have(&["x86_64-linux-gnu-gcc", "objdump"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (side, cold) in [("old", ""), ("new", "incl (%rdi);")] {
+        let part = function("f.cold", &format!(".Lcold: {cold} ud2")).replace(".globl f.cold", "");
+        let hot = function("f", "testl %esi, %esi; js .Lcold; ret");
+        scratch.write("f.s", format!(".section .text.unlikely\n{part}.text\n{hot}"));
+        scratch.run(&format!("x86_64-linux-gnu-gcc -shared -nostdlib f.s -o {side}"));
+    }
+    assert_eq!(meeting(&scratch, "bytes>+1").unwrap(), ["f"]);
+}
+
 /// Lints the workflow of the manual, and runs its comparison on a project.
 #[test]
 fn the_workflow_is_sound() {

@@ -72,7 +72,7 @@ fn functions_with_one_change_are_one_entry() {
     let out = diff(&scratch, "old.s new.s --format summary").out;
     expect![[r#"
         Worse
-          f0  instructions 3 -> 4 (+33%); the same change in 2 others
+          f0  instructions 3 -> 4 (+33%); a like change in 2 others
           f3  instructions 3 -> 4 (+33%)
     "#]]
     .assert_eq(&out[out.find("Worse").unwrap()..]);

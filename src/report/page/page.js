@@ -208,7 +208,7 @@ function overview() {
   for (const { heading, groups, length } of report.lists) {
     /** @type {[number, string][]} */
     const entries = groups.slice(0, length).map(([first, ...others]) => {
-      const alike = others.length ? `; the same change in ${others.length} more` : "";
+      const alike = others.length ? `; a like change in ${others.length} more` : "";
       return [first, report.items[first].description + alike];
     });
     page.append(make("h2", {}, heading), ...listing(entries, groups.slice(length).flat().length));
@@ -231,7 +231,7 @@ function heading(index) {
   const others = (groupOf.get(index) ?? []).filter((other) => other !== index);
   if (others.length) {
     const links = others.slice(0, 20).flatMap((other) => [linkTo(other), "   "]);
-    head.append(make("p", {}, "The same change in:  ", ...links, others.length > 20 ? `and ${others.length - 20} more` : ""));
+    head.append(make("p", {}, "A like change in:  ", ...links, others.length > 20 ? `and ${others.length - 20} more` : ""));
   }
   const chips = report.totals.flatMap(({ name, weight }, at) => {
     const [before, after] = item.figures.map((side) => side[at] ?? null);
