@@ -192,18 +192,22 @@ impl Evidence {
         }
     }
 
-    /// Whether `dialect` knows two of three mnemonics. In a short text a few strange ones may be new
-    /// instructions, so one that it knows is then enough.
+    /// Whether `dialect` knows two of three mnemonics. A short text says too little for that: there it
+    /// must know the last one, which is a return or a jump, and all but two others.
     fn is_known_to(&self, dialect: &Dialect) -> bool {
+        let is_known = |mnemonic: &[u8]| {
+            !dialect.instructions.opcodes(&dialect.registers, mnemonic).is_empty()
+        };
         let (mut known, mut unknown) = (0, 0);
         for mnemonic in &self.mnemonics {
-            match dialect.instructions.opcodes(&dialect.registers, mnemonic).is_empty() {
-                true => unknown += 1,
-                false if known >= 2 * unknown + ENOUGH_MNEMONICS => break,
-                false => known += 1,
+            match is_known(mnemonic) {
+                false => unknown += 1,
+                true if known >= 2 * unknown + ENOUGH_MNEMONICS => return true,
+                true => known += 1,
             }
         }
-        known >= 2 * unknown || known > 0 && unknown < 3
+        let ends_well = self.mnemonics.iter().all(|one| *one != self.last_head || is_known(one));
+        ends_well && (known >= 2 * unknown || unknown < 3)
     }
 
     fn add_words(&mut self, field: &[u8]) {

@@ -46,7 +46,13 @@ fn other_machines_pass_through() {
         return;
     }
     let scratch = Scratch::new();
-    scratch.write("long.c", std::fs::read(project_file("tests/programs/interpreter.c")).unwrap());
+    let long = "int sink(int), table[9];
+        int fold(int *items, int count) {
+            int sum = 0;
+            for (int i = 0; i < count; i++) sum += items[i] > 3 ? sink(sum) ^ i : table[i & 7] << 2;
+            return sum;
+        }";
+    scratch.write("long.c", long);
     scratch.write("short.c", "int add(int a, int b) { return a + b; }");
     let targets =
         "mips64el mips loongarch64 bpf s390x sparcv9 powerpc64le wasm32 avr msp430 hexagon m68k";

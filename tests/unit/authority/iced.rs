@@ -74,7 +74,7 @@ fn vector_starts() -> Vec<Vec<u8>> {
     starts
 }
 
-fn has_distinct_registers(instruction: &Instruction) -> bool {
+pub fn has_distinct_registers(instruction: &Instruction) -> bool {
     let operands = (0..instruction.op_count()).map(|at| instruction.op_register(at));
     let address = [instruction.memory_base(), instruction.memory_index()];
     let mut seen = HashSet::new();
@@ -82,7 +82,7 @@ fn has_distinct_registers(instruction: &Instruction) -> bool {
     all.all(|register| seen.insert(register.full_register()))
 }
 
-fn claim(audit: &Audit, instruction: &Instruction) -> Claim {
+pub fn claim(audit: &Audit, instruction: &Instruction) -> Claim {
     let stays = [FlowControl::Next, FlowControl::Interrupt, FlowControl::XbeginXabortXend];
     let comes_back = instruction.mnemonic() == Mnemonic::Syscall;
     let jumps = !stays.contains(&instruction.flow_control()) && !comes_back;

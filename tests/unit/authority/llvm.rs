@@ -1,4 +1,4 @@
-//! AArch64 and ARM against LLVM, on the instructions that it finds in seeded random words.
+//! AArch64, ARM, RISC-V and APX against LLVM, on the instructions that it finds in seeded random words.
 
 use super::llvm_tools::{Inst, Roles, TOOLS, Target};
 use super::tools::have;
@@ -76,6 +76,60 @@ pub const THUMB: Machine = Machine {
         },
     },
     ..ARM
+};
+
+pub const RISCV: Machine = Machine {
+    dialect: "riscv",
+    target: Target {
+        triple: "riscv64",
+        cpu: "",
+        features: "+m,+a,+f,+d,+h,+v,+zba,+zbb,+zbc,+zbs,+zk,+zks,+zfa,+zfh,+zacas,+zabha,+zawrs,+zicond,\
+            +zicbom,+zicboz,+svinval,+zvbb,+zvbc,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+zvfbfwma",
+        any_register: "x10",
+        state: "frm fflags vl vtype",
+    },
+    encode: |bits| {
+        // The crowded opcodes: integers, atomics, floats, vectors and the system.
+        let crowded = [0x13, 0x33, 0x3B, 0x2F, 0x53, 0x57, 0x57, 0x07, 0x27, 0x73];
+        let opcode =
+            crowded.get((bits >> 32 & 15) as usize).copied().unwrap_or(bits as u32 & 0x7F | 3);
+        // Many forms have no destination, or a small number in place of a source.
+        let kept = [!0xF80, !0x1C0_0000, !0x1C0_0000, !0x9C00_0000]
+            .get((bits >> 36 & 7) as usize)
+            .copied();
+        (bits as u32 & kept.unwrap_or(!0) & !0x7F | opcode).to_le_bytes().into()
+    },
+    probes: &[
+        ("ld {}, 0(sp)", "x", 1..32),
+        ("fld {}, 0(sp)", "f", 0..32),
+        ("flw {}, 0(sp)", "f", 0..32),
+        ("flh {}, 0(sp)", "f", 0..32),
+    ],
+};
+
+const APX: Machine = Machine {
+    dialect: "x86",
+    target: Target {
+        triple: "x86_64",
+        cpu: "",
+        features: "",
+        any_register: "rbx",
+        state: "eflags rsp",
+    },
+    encode: |bits| {
+        let [opcode, operands, options, third, ..] = bits.to_le_bytes();
+        // The fourth map of EVEX, with r16 and above. A new destination stands in the middle field.
+        let (middle, last) = if options & 0x10 == 0 { (0x78, 0x08) } else { (third & 0x78, 0x10) };
+        let prefix = [0x62, 0xEC, options & 0x83 | middle | 4, options & 0x04 | last];
+        // No-ops serve as any constant.
+        [&prefix[..], &[opcode, operands | 0xC0], &[0x90; 4]].concat()
+    },
+    probes: &[
+        ("incq %{}", "r", 8..32),
+        ("incl %{}d", "r", 8..32),
+        ("incw %{}w", "r", 8..32),
+        ("incb %{}b", "r", 8..32),
+    ],
 };
 
 /// ARM's encodings fill the fields that they do not use with ones or zeros.
@@ -171,6 +225,8 @@ fn lanes_of_numbers(
     for &named in &decoded.named {
         match lanes.iter().find(|(_, lanes)| lanes.meets(named)) {
             Some((&number, _)) => previous = Some(number),
+            // LLVM has the `%cl` of a shift among the implicit operands.
+            None if previous.is_none() && inst.text.contains("%cl,") => {}
             None if lists.is_empty() => {
                 *lanes.get_mut(&previous.expect(&inst.text)).unwrap() |= named
             }
@@ -209,12 +265,12 @@ fn claim(audit: &Audit, inst: &Inst, roles: &Roles, lanes: &BTreeMap<u32, LaneSe
 
 /// On AArch64, a write to part of a register clears the rest.
 fn with_cleared(audit: &Audit, lanes: LaneSet) -> LaneSet {
-    if audit.dialect.name == "arm" { lanes } else { audit.dialect.registers.whole(lanes) }
+    if audit.dialect.name == "aarch64" { audit.dialect.registers.whole(lanes) } else { lanes }
 }
 
-fn check(machine: &Machine, at_least: usize) {
+fn check(machine: &Machine, variants: &[&str], at_least: usize) {
     if have(&TOOLS) {
-        let dialect = dialect(machine.dialect, &[]);
+        let dialect = dialect(machine.dialect, variants);
         let mut audit = Audit::new(&dialect);
         machine.examine(&mut audit, words());
         audit.conclude(machine.target.triple, at_least);
@@ -223,17 +279,27 @@ fn check(machine: &Machine, at_least: usize) {
 
 #[test]
 fn aarch64() {
-    check(&AARCH64, 1500);
+    check(&AARCH64, &[], 1500);
 }
 
 #[test]
 fn arm() {
-    check(&ARM, 700);
+    check(&ARM, &[], 700);
 }
 
 #[test]
 fn thumb() {
-    check(&THUMB, 700);
+    check(&THUMB, &[], 700);
+}
+
+#[test]
+fn riscv() {
+    check(&RISCV, &["rv64"], 850);
+}
+
+#[test]
+fn apx() {
+    check(&APX, &["apx"], 500);
 }
 
 #[test]

@@ -1,25 +1,12 @@
 //! What the rules say of flags and memory, against LLVM, for each instruction that may move.
 
-use super::llvm::{AARCH64, ARM, Machine, THUMB, words};
+use super::llvm::{AARCH64, ARM, Machine, RISCV, THUMB, words};
 use super::llvm_tools::{TOOLS, Target};
 use super::tools::have;
 use super::{Audit, dialect};
 use crate::reorder::Resource;
 use crate::rules::{Dialect, Rules};
 use std::collections::BTreeMap;
-
-const RISCV: Machine = Machine {
-    dialect: "riscv",
-    target: Target {
-        triple: "riscv64",
-        cpu: "",
-        features: "+m,+a,+f,+d,+zba,+zbb",
-        any_register: "x10",
-        state: "frm fflags",
-    },
-    encode: |bits| (bits as u32 & !(bits >> 7 & 0xFFF0_0000) as u32 | 3).to_le_bytes().into(),
-    probes: &[],
-};
 
 /// How many forms were compared, and the faults among them. `state` is the machine's, but for its flags.
 fn faults(machine: &Machine, state: &'static str, dialect: &Dialect) -> (usize, Vec<String>) {

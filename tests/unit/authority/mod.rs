@@ -4,6 +4,7 @@
 //! write, nor end a value that the instruction leaves alone.
 
 mod amdgpu;
+mod go;
 mod iced;
 mod llvm;
 mod llvm_effects;
