@@ -40,6 +40,8 @@ pub enum Access {
 #[derive(Default)]
 pub struct Taken {
     sections: usize,
+    /// That of the current unit. Two architectures may each have a function of one name.
+    pub architecture: String,
     names: FxHashMap<String, u32>,
     /// In a linked file: the local symbols that share their names, with their addresses.
     namesakes: FxHashSet<(String, u64)>,
@@ -50,7 +52,12 @@ impl Taken {
         let is_namesake =
             !self.namesakes.is_empty() && self.namesakes.contains(&(name.into(), address));
         let key = if is_namesake { format!("{name}{NAMESAKE}") } else { name.to_owned() };
-        match *self.names.entry(key).and_modify(|count| *count += 1).or_insert(1) {
+        match *self
+            .names
+            .entry(key + " " + &self.architecture)
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
             count if is_namesake => format!("{name}{NAMESAKE}{count}"),
             1 => name.to_owned(),
             count => format!("{name}${count}"),

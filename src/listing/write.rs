@@ -21,6 +21,8 @@ use rustc_hash::FxHashSet;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 
+/// The first line of a unit names its architecture within this many bytes.
+const HEADING_BYTES: u64 = 256;
 const NO_RELOCATIONS: &str = "dumped without relocations, so a changed callee or global does not show; \
     use objdump -dr, or give the object file itself";
 
@@ -47,6 +49,12 @@ pub fn all(
             image.sort_symbols();
         }
         let image = image.map(|image| &*image);
+        let head = listing.read(unit.range.start..unit.range.start + HEADING_BYTES)?;
+        if let Some(heading) = String::from_utf8_lossy(&head).lines().next()
+            && let Some(found) = format.architecture.find(heading.trim_end())
+        {
+            taken.architecture = found.get(1).into();
+        }
         let places = Places::new(format, &unit, image, &mut taken);
         let handlers = handlers::read(&places)
             .map_err(|cause| BinaryError::Table(cause.to_string()).of(listing.name()))?;
@@ -284,6 +292,11 @@ impl<'u> Writer<'_, 'u, '_> {
             extent: place(function.address)..place(end),
             handlers: Vec::new(),
         };
+        // No instruction moves past a label. A listing that is assembler text has all its own, so it
+        // needs only those that have taken the place of addresses.
+        let texts = code.instructions.iter().filter(|_| format.is_assembly).map(|it| &it.text);
+        let words = texts.flat_map(|text| text.split([' ', ',']));
+        let mentioned: FxHashSet<&str> = words.filter(|word| word.starts_with('.')).collect();
         let has_name = !function.name.is_empty();
         body.lines.extend((has_name && !function.has_heading).then(String::new));
         for &(text, role) in &code.lines {
@@ -292,7 +305,9 @@ impl<'u> Writer<'_, 'u, '_> {
                     let instruction = &code.instructions[at];
                     let line = self.out.next + if is_main { body.lines.len() as u32 } else { 0 };
                     self.note_encoding(index, line, instruction, &body.extent);
-                    let mut text = self.places.label(place(instruction.address)) + ": ";
+                    let label = self.places.label(place(instruction.address));
+                    let is_idle = format.is_assembly && !mentioned.contains(&*label);
+                    let mut text = if is_idle { "\t".into() } else { label + ": " };
                     for statement in self.handlers_at(place(instruction.address), &mut body) {
                         text.extend([statement, self.separator()]);
                     }

@@ -40,6 +40,25 @@ fn the_length_of_a_line() {
 }
 
 #[test]
+fn calls_in_sass() {
+    let kernel = |code: String| {
+        let line = |(at, text): (usize, &str)| format!("/*{:04x}*/ {text} ;\n", 16 * at);
+        "code for sm_90\nFunction : k\n".to_owned()
+            + &code.lines().enumerate().map(line).collect::<String>()
+    };
+    let writes = each(250, |number| format!("MOV R{number}, RZ\n"));
+    let others = kernel(writes + &"CALL.ABS.NOINC R2\n".repeat(4001) + "EXIT");
+    assert_has(&warning(&others, "R7,"), "keeps its registers: too many");
+
+    let calls = each(2900, |at| {
+        format!("MOV R2, {:#x}\nCALL.REL.NOINC {:#x}\n", 32 * (at + 1), 32 * 2900 + 16)
+    });
+    let subroutine =
+        kernel(calls + "EXIT\n" + &"MOV R7, RZ\n".repeat(2900) + "RET.REL.NODEC R2 0x0");
+    assert_has(&warning(&subroutine, "R7,"), "keeps its registers: too many");
+}
+
+#[test]
 fn the_size_of_a_function() {
     let text = format!("{CODE}{} ret\n", format!(" # {}\n", "x".repeat(1 << 16)).repeat(1 << 10));
     assert_has(&warning(&text, "%ecx"), "line 1 is longer than 64 MiB");
