@@ -31,7 +31,7 @@ struct Evidence {
     guarded_lines: Vec<u8>,
     open_conditionals: usize,
     is_in_comment: bool,
-    /// Those in lower case, each once. One in upper case may be a macro.
+    /// Each once, without those that look like macros.
     mnemonics: Vec<Vec<u8>>,
     /// The first word of the last instruction, and how often that has changed. A table whose lines
     /// look like instructions does not end the sampling.
@@ -185,7 +185,8 @@ impl Evidence {
         if self.last_head != head {
             self.changes_of_head += 1;
             head.clone_into(&mut self.last_head);
-            if head[0].is_ascii_lowercase() && !self.words.contains_key(head) {
+            let may_be_macro = !head[0].is_ascii_lowercase() || head.contains(&b'_');
+            if !may_be_macro && !self.words.contains_key(head) {
                 let length = head.iter().take_while(|&&byte| is_word_byte(byte)).count();
                 self.mnemonics.push(head[..length].into());
             }

@@ -89,12 +89,14 @@ impl Unit {
     }
 }
 
-/// `None` if it has functions in a form that the rules do not describe, or files of several formats.
+/// `None` if it has functions in a form that the rules do not describe, or files of several formats,
+/// or a function whose instructions are out of order.
 pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
     let mut units = vec![Unit::default()];
     let (mut reader, mut bytes) = (BufReader::new(listing.reader()), Vec::new());
     let (mut offset, mut in_function) = (0, false);
     let (mut machine, mut has_others): (Option<String>, bool) = (None, false);
+    let [mut is_from_debugger, mut lacks_address, mut is_one_range] = [false; 3];
     while reader.read_until(b'\n', &mut bytes).map_err(Error::file(listing.name()))? > 0 {
         let text = String::from_utf8_lossy(&bytes);
         let mut unit = units.last_mut().expect("there is a first one");
@@ -118,6 +120,8 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
             }
             Line::Function { address, name } => {
                 let name = format.symbols.apply(name).into_owned();
+                lacks_address = address.is_none() && !format.is_assembly;
+                is_from_debugger = lacks_address;
                 if address.is_none() {
                     unit.sections.push(Section::default());
                 }
@@ -130,7 +134,17 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
             }
             Line::Instruction(columns) if !columns.text(&text).is_empty() => {
                 let address = columns.address;
+                // A debugger's heading has no address, and stands for that of the first instruction.
+                if let Some(function) = unit.functions.last_mut().filter(|_| lacks_address) {
+                    (function.address, lacks_address) = (address, false);
+                    unit.section().symbols.iter_mut().for_each(|symbol| symbol.0 = address);
+                }
+                let must_ascend = std::mem::replace(&mut is_one_range, is_from_debugger);
                 if unit.section().instructions.last().is_some_and(|&last| last >= address) {
+                    // It is in the order of the source, so one line does not lead to the next.
+                    if must_ascend {
+                        return Ok(None);
+                    }
                     // Addresses start anew, as they do where excerpts are joined.
                     let name = unit.section().name.clone();
                     unit.sections.push(Section { name, ..Section::default() });
@@ -143,6 +157,7 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                 unit.has_relocations =
                     unit.has_relocations || format.relocation.matches(columns.text(&text));
             }
+            Line::Ignored => is_one_range &= text.trim().is_empty(),
             Line::Relocation => unit.has_relocations = true,
             Line::Other => has_others |= in_function,
             _ => {}

@@ -5,6 +5,7 @@ mod failures;
 mod forms;
 mod hidden;
 mod limits;
+mod listings;
 mod retyped;
 mod sources;
 #[path = "../support/mod.rs"]
