@@ -88,6 +88,7 @@ sections:
 
 labels:
   positions: .Lpost_getpc#
+  descriptors: .kd
 
 counts:
   - {directive: .amdhsa_next_free_sgpr, registers: 's{0..105}'}
@@ -126,7 +127,7 @@ instructions:
 
   # Memory. A load of 16 bits (`d16`) keeps the other half of its register.
   - {globs: ds_bvh_stack_*, operands: w rw r..., stem: stack}
-  - {globs: ds_*_rtn_* ds_append ds_consume, operands: w r..., stem: atomic}
+  - {globs: ds_*_rtn* ds_append ds_consume, operands: w r..., stem: atomic}
   - {globs: '*_load_lds_* *_store_* image_store ds_write*', operands: r...}
   - {globs: '*_load*_d16* ds_read*_d16* image_load* image_sample* image_gather* image_get_*', operands: rw r..., stem: ld}
   - {globs: s_load_*, operands: 'w r r:const', stem: ld, traits: [named_by_offset, plain_name]}
@@ -251,15 +252,19 @@ effects:
         s_lshl* s_lshr_* s_ashr_* s_bfe_* s_min_* s_max_* s_abs*
       flags: write
 
+# The compiler's comments say most. A code object has only the metadata, whose count of vector
+# registers takes in the accumulators.
 analysis:
   resources:
-    subject: '^(?:\s*\.amdhsa_kernel|    \.name:)\s+(\S+)$'
+    # An entry of the metadata is about no function until it names one.
+    subject: '^(?:    \.name:|  - \.name:|  -)\s+(\S+)'
     records:
       - {figure: bytes, match: '^; codeLenInByte = (\d+)$', hint: codeLen}
-      - {figure: vector_registers, match: '^; NumVgprs: (\d+)$', hint: NumVgprs}
-      - {figure: accumulator_registers, match: '^; NumAgprs: (\d+)$', hint: NumAgprs}
-      - {figure: scalar_registers, match: '^(?:; (?:NumSgprs|TotalNumSgprs)|    \.sgpr_count): +(\d+)$', hint: gpr}
-      - {figure: scratch_bytes, match: '^(?:; ScratchSize:|\s*\.amdhsa_private_segment_fixed_size) (\d+)$', hint: ize}
-      - {figure: lds_bytes, match: '^\s*\.amdhsa_group_segment_fixed_size (\d+)$', hint: group_segment}
+      - {figure: vector_registers, match: '^(?:; NumVgprs|    \.vgpr_count): +(\d+)$', hint: gpr, first: true}
+      - {figure: scalar_registers, match: '^(?:; (?:Total)?NumSgprs|    \.sgpr_count): +(\d+)$', hint: gpr}
+      - {figure: accumulator_registers, match: '^(?:; NumAgprs|    \.agpr_count): +(\d+)$', hint: gpr}
+      - {figure: scratch_bytes, match: '^(?:; ScratchSize:|    \.private_segment_fixed_size:) +(\d+)$', hint: ize}
+      - {figure: lds_bytes, match: '^(?:\s*\.amdhsa_|    \.)group_segment_fixed_size:? +(\d+)$', hint: group_segment}
       - {figure: vector_spills, match: '^    \.vgpr_spill_count: +(\d+)$', hint: spill_count}
       - {figure: scalar_spills, match: '^    \.sgpr_spill_count: +(\d+)$', hint: spill_count}
+      - {figure: occupancy, match: '^; Occupancy: (\d+)$', hint: Occupancy}

@@ -284,6 +284,40 @@ variants:
           - {match: '^ldr\s+\w+, \[pc, (\w+)\]$', register: 1, ahead: 8}
           - {match: '^ldr(?:\.w)?\s+\w+, \[\w+, ([a-z]\w+)\]$', register: 1, in_got: true}
 
+  - name: amdgpu
+    detect:
+      listing: [amdgpu]
+    listing:
+      dialect: amdgpu+disassembled
+      separator: '::'
+      text_first:
+        line: '^\s*(.*?)\s*// ([0-9A-F]{12,16}): ([0-9A-F]{2,}(?: [0-9A-F]{2,})*)(?: <.*>)?(.*)$'
+        branch: '^s_c?branch\w*\s+'
+        step_bytes: 4
+      undecoded: '^\.|/\*|;'
+      # Any other no-op may be there for a hazard.
+      filler: ['^s_nop 0$', '^s_code_end$']
+      calls: '^s_swappc'
+      jumps: '^s_c?branch'
+      ends: '^s_(?:endpgm|setpc|branch)'
+      # The labels of `--symbolize-operands`.
+      local: L#
+      relative_pointer: 13
+      counter:
+        copy: '^s_getpc_b64 s\[(\d+):'
+        sum: '^s_add(?:_co)?_u32 s\d+, s(\d+), (?:lit\()?(-?\d\w*)\)?$'
+        with: '{}@rel32@lo'
+        relocations: R_AMDGPU_REL32_* R_AMDGPU_GOTPCREL32_*
+      relocations:
+        - kinds:
+            R_AMDGPU_REL32_LO: '{}@rel32@lo'
+            R_AMDGPU_REL32_HI: '{}@rel32@hi'
+            R_AMDGPU_GOTPCREL32_LO: '{}@gotpcrel32@lo'
+            R_AMDGPU_GOTPCREL32_HI: '{}@gotpcrel32@hi'
+          fields: [{match: '^(s_addc?(?:_co|_co_ci)?_u32 s\d+, s\d+, )(?:0|lit\(0x0\))$', with: '$1{}'}]
+      descriptors: {symbols: '*.kd', offset: 16}
+      notes: {owner: AMDGPU, type: 32, start: .amdgpu_metadata, end: .end_amdgpu_metadata, name: .name}
+
   - name: riscv
     detect:
       listing: [riscv]

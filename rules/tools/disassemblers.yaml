@@ -23,6 +23,14 @@
   arguments: -all -xelf all -xptx all
   package: the CUDA toolkit
 
+# An LLVM that is older than the GPU fails, so newer ones are tried after it.
+- files: Elf_224
+  variable: OBJDUMP
+  programs: llvm-objdump /opt/rocm/llvm/bin/llvm-objdump llvm-objdump-22 llvm-objdump-21 llvm-objdump-20 llvm-objdump-19
+  arguments: -drz
+  source_lines: -l
+  package: LLVM or ROCm
+
 - files: Elf_X86_64* Elf_I386
   variable: OBJDUMP
   programs: objdump x86_64-linux-gnu-objdump i686-linux-gnu-objdump llvm-objdump

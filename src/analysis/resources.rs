@@ -58,7 +58,8 @@ pub fn read_records(
         }
         let Some(records) = subject.map(|id| all.entry(id).or_default()) else { continue };
         for (index, (pattern, rule)) in rules.records.iter().enumerate() {
-            let Some(mut found) = groups(pattern) else { continue };
+            let is_settled = rule.first && records.figures.contains_key(&index);
+            let Some(mut found) = groups(pattern).filter(|_| !is_settled) else { continue };
             let so_far = records.figures.get(&index).copied().unwrap_or(0);
             let sum = rule.each.map(|each| so_far.saturating_add(each));
             records.figures.extend(sum.or_else(|| size(found.next()?)).map(|value| (index, value)));

@@ -1,11 +1,11 @@
-//! Files that hold code for several machines: fatbins, and the objects, archives and libraries that
-//! have fatbins beside their host code.
+//! Files that hold code for several machines: fatbins and bundles, and the objects, archives and
+//! libraries that have those beside their host code.
 //!
 //! Each machine's code becomes a text of its own, a *piece*. The images for one architecture make
 //! one piece, as the members of an archive make one text.
 
 use super::tools::{self, Unpacked};
-use super::{fatbin, image, map_lines};
+use super::{bundle, fatbin, image, map_lines};
 use crate::input::Origin;
 use crate::input::listed::Listed;
 use crate::rules::Rules;
@@ -47,7 +47,12 @@ pub struct Piece {
 impl Container {
     /// `None` for any other input, and for a host file if the tool that unpacks it is missing.
     pub fn open(options: &Options, input: &Input) -> Result<Option<Self>> {
-        let Some(Unpacked { bytes, sections, has_host, files }) = tools::unpack(options, input)?
+        let Some(bytes) = tools::binary(input)? else { return Ok(None) };
+        if let Some(container) = Container::of_bundles(options, input, &bytes) {
+            return Ok(Some(container));
+        }
+        let Some(Unpacked { bytes, sections, has_host, files }) =
+            tools::unpack(options, input, bytes)?
         else {
             return Ok(None);
         };
@@ -69,6 +74,28 @@ impl Container {
             digest,
             host: has_host.then_some(bytes),
         }))
+    }
+
+    /// `None` if there are no bundles, or some that are not understood. Those are compared as bytes.
+    fn of_bundles(options: &Options, input: &Input, bytes: &[u8]) -> Option<Self> {
+        let holders = image::sections_named(bytes, &Globs::new(bundle::SECTION));
+        let images = holders.iter().map(|one| bundle::images(one)).collect::<Option<Vec<_>>>()?;
+        let image = |(architecture, bytes): (String, &[u8])| DeviceImage {
+            architecture,
+            is_text: false,
+            bytes: bytes.into(),
+        };
+        let wanted = options.dialect.as_deref().and_then(|wanted| wanted.split('+').next());
+        let has_host = !bytes.starts_with(bundle::MAGIC) && wanted != Some(bundle::DIALECT);
+        Some(Container {
+            name: input.name().into(),
+            origin: input.origin.clone(),
+            sections: bundle::SECTION.into(),
+            images: images.into_iter().flatten().map(image).collect(),
+            unread: Vec::new(),
+            digest: holders.iter().fold(0, |all, one| xxh3_64_with_seed(one, all)),
+            host: has_host.then(|| bytes.into()),
+        })
     }
 
     /// The host first, then machine code, then texts. This runs the disassemblers.

@@ -16,6 +16,7 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
     let section = places.start(function).section;
     find_homes(places, section, code);
     let mut lacks_relocations = super::pairs::join(places, section, code);
+    lacks_relocations |= super::counter::join(places, section, code);
     name_returns(places, section, code);
     for index in 0..code.len() {
         let (instruction, later) = code[index..].split_first_mut().expect("the index is in range");

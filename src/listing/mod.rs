@@ -11,9 +11,11 @@
 
 mod absolute;
 mod bounds;
+mod bundle;
 mod call_sites;
 mod code;
 mod container;
+mod counter;
 mod data;
 mod fatbin;
 mod fold;
@@ -29,6 +31,7 @@ mod places;
 mod reach;
 mod records;
 mod tables;
+mod text_first;
 mod tools;
 mod trailer;
 mod write;
@@ -134,6 +137,8 @@ fn translate(
     images: &mut [Image],
     append: impl FnOnce(&mut Output),
 ) -> Result<Option<Input>> {
+    let usual = text_first::in_usual_form(format, listing)?;
+    let listing = usual.as_ref().unwrap_or(listing);
     let moved = records::with_records_moved(format, listing)?;
     let listing = moved.as_ref().unwrap_or(listing);
     let Some(units) = outline::units(format, listing)? else { return Ok(None) };

@@ -78,7 +78,8 @@ pub fn binary(input: &Input) -> Result<Option<Cow<'_, [u8]>>> {
     }
     let is_binary = head.contains(&0) && object::FileKind::parse(&*head).is_ok()
         || head.starts_with(&object::archive::MAGIC)
-        || head.starts_with(&super::fatbin::MAGIC);
+        || head.starts_with(&super::fatbin::MAGIC)
+        || head.starts_with(super::bundle::MAGIC);
     is_binary.then(|| input.read(0..input.len())).transpose()
 }
 
@@ -94,8 +95,7 @@ fn fitting(bytes: &[u8]) -> Vec<&'static Tool> {
 }
 
 /// `None` if it holds no device code, or if the tool is missing and there is host code to read.
-pub fn unpack(options: &Options, input: &Input) -> Result<Option<Unpacked>> {
-    let Some(bytes) = binary(input)? else { return Ok(None) };
+pub fn unpack(options: &Options, input: &Input, bytes: Cow<[u8]>) -> Result<Option<Unpacked>> {
     let tools = fitting(&bytes);
     let Some(tool) = tools.first().filter(|tool| tool.unpacks) else { return Ok(None) };
     let wanted = options.dialect.as_deref().and_then(|wanted| wanted.split('+').next());

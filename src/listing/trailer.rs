@@ -59,6 +59,7 @@ impl Trailer<'_, '_, '_> {
             self.lines.imports.insert(name.clone(), lines);
         }
         self.code_read_as_data();
+        image.documents.iter().for_each(|line| self.out.line(line));
         self.lines.everything = first..self.out.next;
     }
 

@@ -1,7 +1,7 @@
 //! The data that some functions can reach, for `--function`.
 //!
-//! A fragment reaches the fragments that hold or rebind the symbols it names, the fragment that it
-//! runs on into, and whatever the reader of a binary file has found it to address. Data also
+//! A fragment reaches the fragments that hold or rebind the symbols it names, those that describe
+//! it, the fragment that it runs on into, and whatever the reader of a binary file has found it to address. Data also
 //! reaches the data that runs on into it, since its label may mark the end of that.
 
 use super::Module;
@@ -39,6 +39,10 @@ impl Module<'_> {
             }
             let mut found = self.named_by(&new, &homes)?;
             for id in new {
+                for ending in self.dialect.labels.descriptors.split_whitespace() {
+                    let name = [&fragments[id].name, ending.as_bytes()].concat();
+                    found.extend(homes.get(&*name).into_iter().flatten());
+                }
                 found.extend(self.survey.runs_into.get(&id));
                 found.extend(id.previous().filter(|&before| fragments[before].runs_on));
                 let reached = self.input.listed.reached_from(self.layout.lines_of(id));

@@ -4,6 +4,7 @@ use super::Flaw;
 use super::glob::Globs;
 use super::pattern::{Groups, Pattern, substitute};
 use super::records::Records;
+use super::schema::code_objects::{Descriptors, Notes};
 use super::schema::listing::{self as written, Base, Completion, Start, Unprinted, Unwinding};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -64,6 +65,10 @@ pub struct Format {
     pub pairs: Option<Pairs>,
     pub returns: Vec<Field>,
     pub records: Option<Records>,
+    pub text_first: Option<TextFirst>,
+    pub counter: Option<Counter>,
+    pub descriptors: Option<Descriptors>,
+    pub notes: Option<Notes>,
     pub unprinted: Vec<(Any, Unprinted)>,
     pub entry: Any,
     pub in_entry: Rewrites,
@@ -86,6 +91,19 @@ pub struct Relocations {
     pub kinds: Vec<(Globs, String)>,
     pub base: Base,
     pub fields: Vec<Field>,
+}
+
+pub struct TextFirst {
+    pub line: Any,
+    pub branch: Any,
+    pub step_bytes: u8,
+}
+
+pub struct Counter {
+    pub copy: Any,
+    pub sum: Any,
+    pub with: String,
+    pub relocations: Globs,
 }
 
 pub struct Got {
@@ -341,6 +359,19 @@ impl Compiler {
                 .iter()
                 .map(|it| (self.any([&it.pattern]), it.clone()))
                 .collect(),
+            text_first: listing.text_first.as_ref().map(|it| TextFirst {
+                line: self.any([&it.line]),
+                branch: self.any([&it.branch]),
+                step_bytes: it.step_bytes,
+            }),
+            counter: listing.counter.as_ref().map(|it| Counter {
+                copy: self.any([&it.copy]),
+                sum: self.any([&it.sum]),
+                with: it.with.clone(),
+                relocations: Globs::new(&it.relocations),
+            }),
+            descriptors: listing.descriptors.clone(),
+            notes: listing.notes.clone(),
             entry: self.any(&listing.entry),
             in_entry: self.rewrites(&listing.in_entry),
             returns: self.fields(&listing.returns),

@@ -61,6 +61,8 @@ macro_rules! section {
 // The path holds for the build script too.
 #[path = "schema/analysis.rs"]
 pub mod analysis;
+#[path = "schema/code_objects.rs"]
+pub mod code_objects;
 #[path = "schema/kernels.rs"]
 pub mod kernels;
 #[path = "schema/listing.rs"]
@@ -453,6 +455,8 @@ section!(Labels {
     functions: Words,
     /// Code that the compiler has cut out of functions. It works in its caller's frame.
     outlined: Words,
+    /// Endings that make a symbol the description of a function.
+    descriptors: Words,
     /// Symbols that the linker sets to the start or the end of a section.
     bounds: Words,
     /// Constants that a function defines for itself, above its start.

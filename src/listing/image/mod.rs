@@ -3,6 +3,7 @@
 //! Each section gets a `Role`, which says how it is compared. One that the rules do not name is
 //! data, and is written out.
 
+mod code_objects;
 mod elf;
 mod linkage;
 mod pointers;
@@ -37,6 +38,8 @@ pub struct Image {
     pub stray_pointers: Vec<(u64, Pointer)>,
     /// A digest of the bytes that are neither in a section nor understood.
     pub undecoded: Option<u64>,
+    /// The lines of the notes that are written as text.
+    pub documents: Vec<String>,
     pub bytes: Vec<Bytes>,
 }
 
@@ -211,6 +214,8 @@ impl Image {
             _ => {}
         }
         image.sort_symbols();
+        format.descriptors.iter().for_each(|rules| code_objects::find_entries(&mut image, rules));
+        format.notes.iter().for_each(|rules| code_objects::read_notes(&mut image, rules));
         pointers::find_unrelocated(&mut image, format);
         raw::add_digests(&mut image, file, bytes);
         Ok(image)

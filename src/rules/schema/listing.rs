@@ -2,6 +2,7 @@
 //!
 //! In a `with`, `$1` to `$9` stand for the groups of the pattern and `{}` for the symbol.
 
+use super::code_objects::{Counter, Descriptors, Notes, TextFirst};
 use super::records::Records;
 use super::{Merge, Rewrite, Words};
 use serde::{Deserialize, Serialize};
@@ -85,6 +86,10 @@ section!(Listing {
     /// Constants that are the address of an instruction after a call.
     returns: Vec<Field>,
     records: Option<Records>,
+    text_first: Option<TextFirst>,
+    counter: Option<Counter>,
+    descriptors: Option<Descriptors>,
+    notes: Option<Notes>,
     /// Operands that only the encoding has.
     unprinted: Vec<Unprinted>,
     /// The first instruction of a function that nothing calls.

@@ -45,6 +45,9 @@ pub struct Record {
     pub hint: String,
     /// If given, every match counts, and for so much.
     pub each: Option<u64>,
+    /// The first match counts instead.
+    #[serde(default)]
+    pub first: bool,
 }
 
 section!(Occupancy {

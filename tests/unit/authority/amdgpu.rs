@@ -105,16 +105,19 @@ fn audit<'d>(dialect: &'d Dialect, cpu: &'static str) -> Audit<'d> {
         let missing = roles.implicit[given.len()..].iter();
         audit.faults.extend(missing.map(|operand| format!("{}: lacks {operand}", inst.text)));
         let halves: Vec<&str> = inst.text.split(" :: ").collect();
-        for (half, &text) in halves.iter().enumerate() {
+        for &text in &halves {
             // Results stand first, both among LLVM's operands and in the text.
             let results = roles.results.len() / halves.len();
             let mut claim = Claim { writes: vcc, ..Claim::default() };
             for (at, field) in text.split(", ").enumerate() {
                 let lanes = union(named(&audit, field));
-                // A result that LLVM also lists among the sources, where the text does not.
+                // A result that LLVM also lists among the sources, where the text does not. In a pair,
+                // its disassembler has v0 for such a source, whatever the result.
                 let is_tied = || {
                     let sources = &inst.operands[roles.results.len()..];
-                    worth(&audit, &inst.text).0 && sources.contains(&inst.operands[half + at])
+                    worth(&audit, &inst.text).0
+                        && halves.len() == 1
+                        && sources.contains(&inst.operands[at])
                 };
                 claim.writes |= lanes.when(at < results);
                 claim.reads |= lanes.when(at >= results || is_tied());
