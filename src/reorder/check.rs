@@ -43,6 +43,8 @@ enum Node<'a> {
         operands: Vec<&'a [u8]>,
         taken: InstId,
     },
+    /// A jump to itself, such as ends every SASS kernel.
+    Spin,
     /// To the next instruction or past it.
     Skip,
     Other {
@@ -81,7 +83,11 @@ impl<'a> Behaviour<'a> {
                 (Control::Jump(_), Some(to))
                     if inst.operands.is_empty() && inst.form.fields.len() == 1 =>
                 {
-                    Node::Jump(to)
+                    if to == id {
+                        Node::Spin
+                    } else {
+                        Node::Jump(to)
+                    }
                 }
                 (Control::Branch(_), Some(taken)) => {
                     let is_negation = |token: &Token| {
@@ -219,6 +225,7 @@ impl<'a> Behaviour<'a> {
         let next = (old.plus(1), new.plus(1));
         match (&self.nodes[old], &other.nodes[new]) {
             (Node::End(old), Node::End(new)) => old == new,
+            (Node::Spin, Node::Spin) => true,
             (Node::Skip, Node::Skip) => {
                 pending.extend([next, (old.plus(2), new.plus(2))]);
                 true

@@ -307,9 +307,29 @@ fn instructions_move_only_as_far_as_they_may() {
     ] {
         write_pair(
             &scratch,
-            &format!("<{first}; {second}|{second}; {first}>; STS.64 [RZ], R4; EXIT"),
+            &format!("<{first}; {second}|{second}; {first}>; STS.64 [RZ], R4; EXIT; BRA #4"),
         );
         let (status, shown) = diff(&scratch, &["--ignore-order"]);
         assert_eq!(status, i32::from(!may_pass), "{first}; {second}\n{shown}");
+    }
+}
+
+#[test]
+fn blocks_move_around_a_subroutine() {
+    let scratch = Scratch::new();
+    let (call, subroutine) =
+        ("CALL.REL.NOINC #9", "IADD3 R4, R4, 0x1, RZ; RET.REL.NODEC R2 0x0; BRA #11");
+    let [one, other] = ["STS [RZ], R4; EXIT", "STS [R4], RZ; EXIT"];
+    let start = "S2R R4, SR_TID.X; ISETP.NE.AND P0, PT, R4, RZ, PT";
+    scratch.write(
+        "old",
+        kernel(&format!("{start}; @P0 BRA #7; MOV R2, #5; {call}; {one}; {other}; {subroutine}")),
+    );
+    for (guard, status) in [("!P0", 0), ("P0", 1)] {
+        let code =
+            format!("{start}; @{guard} BRA #5; {other}; MOV R2, #7; {call}; {one}; {subroutine}");
+        scratch.write("new", kernel(&code));
+        let (found, shown) = diff(&scratch, &["--ignore-order"]);
+        assert_eq!(found, status, "{shown}");
     }
 }
