@@ -16,7 +16,6 @@ use super::backwards;
 use crate::ids::filled;
 use crate::ir::{BlockId, Cfg, Function, Inst, InstId, Operand, Terminator};
 use crate::rules::instructions::Role;
-use crate::rules::schema::Flow;
 use typed_index_collections::TiVec;
 
 /// In a function with more blocks times lanes, every guarded write stays a read.
@@ -113,13 +112,7 @@ fn on_exit(
     on_entry: &TiVec<BlockId, Vec<Need>>,
 ) -> Vec<Need> {
     // A branch that has a condition of its own may fall through although its guard holds.
-    let is_jump = |&id: &InstId| {
-        function.insts[id]
-            .form
-            .opcode
-            .as_ref()
-            .is_some_and(|opcode| opcode.entry.flow == Flow::Jump && opcode.condition.is_none())
-    };
+    let is_jump = |&id: &InstId| function.insts[id].is_guarded_jump();
     let own = cfg.blocks[block];
     if let Terminator::Branch { taken, next } = own.terminator
         && let Some(guard) = own.insts.last().filter(is_jump).and_then(|id| guards[id])

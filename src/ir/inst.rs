@@ -3,9 +3,10 @@
 use super::{Form, InstId, LabelId, OperandId, StatementId, TokenId};
 use crate::ids::{Id, IdRange};
 use crate::rules::convention::FunctionKey;
-use crate::rules::instructions::Condition;
+use crate::rules::instructions::{Condition, Opcode};
 use crate::rules::lanes::{LaneSet, NARROW, WIDE};
 use crate::rules::registers::RegisterId;
+use crate::rules::schema::Flow;
 use typed_index_collections::TiSlice;
 
 /// One use of a register by an instruction: a read, a write, or both.
@@ -198,6 +199,13 @@ impl<'a> Inst<'a> {
     /// Whether the rules do not describe it.
     pub fn is_unknown(&self) -> bool {
         self.form.opcode.is_none() && self.statement.is_some()
+    }
+
+    /// Whether it is a jump whose guard is its only condition.
+    pub fn is_guarded_jump(&self) -> bool {
+        let is_jump =
+            |opcode: &Opcode| opcode.entry.flow == Flow::Jump && opcode.condition.is_none();
+        self.form.is_guarded && self.form.opcode.as_ref().is_some_and(is_jump)
     }
 
     /// Whether it only marks the end of some code.

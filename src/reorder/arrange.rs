@@ -165,7 +165,7 @@ impl<'a> Arranger<'_, 'a> {
         match (self.spelling(branch, placement, true).or(first), &rules.negation) {
             (Some(opposite), _) if head == 0 => tokens[0].text = opposite,
             (None, Some(sign))
-                if function.dialect.syntax.guard.is_some_and(|guard| tokens[0].is(guard)) =>
+                if branch.inst.is_some_and(|id| function.insts[id].is_guarded_jump()) =>
             {
                 if tokens[1].is(*sign) {
                     tokens.remove(1);

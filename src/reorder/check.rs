@@ -91,7 +91,8 @@ impl<'a> Behaviour<'a> {
                 }
                 (Control::Branch(_), Some(taken)) => {
                     let is_negation = |token: &Token| {
-                        dialect.branches.negation.is_some_and(|sign| token.is(sign))
+                        inst.is_guarded_jump()
+                            && dialect.branches.negation.is_some_and(|sign| token.is(sign))
                     };
                     let tokens = statement.tokens.zip(&function.tokens);
                     let others = tokens

@@ -333,3 +333,13 @@ fn blocks_move_around_a_subroutine() {
         assert_eq!(found, status, "{shown}");
     }
 }
+
+#[test]
+fn a_branch_with_a_second_condition_is_not_inverted_by_its_guard() {
+    let scratch = Scratch::new();
+    let arms = "<STS [RZ], R4; EXIT; STL [R4], RZ|STL [R4], RZ; EXIT; STS [RZ], R4>; EXIT";
+    for (branch, status) in [("BRA", 0), ("BRA P1,", 1), ("BRA.DIV UR4,", 1)] {
+        write_pair(&scratch, &format!("@<|!>P0 {branch} #3; {arms}"));
+        assert_eq!(diff(&scratch, &["--ignore-order"]).0, status, "{branch}");
+    }
+}
