@@ -34,6 +34,7 @@
 - files: Elf_X86_64* Elf_I386
   variable: OBJDUMP
   programs: objdump x86_64-linux-gnu-objdump i686-linux-gnu-objdump llvm-objdump
+  moves_data: true
   arguments: -drz
   source_lines: -l
   variants: {intel: -M intel}

@@ -154,7 +154,7 @@ fn sites(
         |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
     for function in unit.functions.iter().filter(is_written) {
         let (bytes, mut follows_end) = (listing.read(function.range.clone())?, true);
-        let lines = String::from_utf8_lossy(&bytes);
+        let lines = line::decoded(&bytes);
         for (offset, whole, kind) in unit.lines(format, function.range.start, &lines) {
             if let Line::Instruction(columns) = kind
                 && let (address, text) = (columns.address, columns.text(whole))

@@ -1,6 +1,7 @@
 //! The kinds of line in a listing, and the numbers and symbols in them.
 
 use crate::rules::listing::Format;
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub enum Line<'t> {
@@ -68,6 +69,11 @@ pub fn classify<'t>(format: &Format, text: &'t str) -> Line<'t> {
     } else {
         Line::Other
     }
+}
+
+/// The text of lines of a listing.
+pub fn decoded(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
 pub fn hexadecimal(digits: &str) -> Option<u64> {

@@ -98,7 +98,7 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
     let (mut machine, mut has_others): (Option<String>, bool) = (None, false);
     let [mut is_from_debugger, mut lacks_address, mut is_one_range] = [false; 3];
     while reader.read_until(b'\n', &mut bytes).map_err(Error::file(listing.name()))? > 0 {
-        let text = String::from_utf8_lossy(&bytes);
+        let text = line::decoded(&bytes);
         let mut unit = units.last_mut().expect("there is a first one");
         let kind = line::classify(format, &text);
         match &kind {

@@ -45,6 +45,8 @@ struct Tool {
     unpacks: bool,
     /// A user who asks for this dialect wants those images without the host's code.
     dialect: Option<String>,
+    /// It prints no address of data, so it can be given a copy that it reads faster.
+    moves_data: bool,
     /// It prints the data too.
     complete: bool,
     /// Where to get it.
@@ -124,7 +126,8 @@ pub fn disassemble(options: &Options, name: &str, files: &[&[u8]]) -> Result<Opt
     let disassembler = tools.iter().find(|tool| !tool.unpacks);
     let Some(tool) = disassembler.filter(|tool| !tool.programs.is_empty()) else { return Ok(None) };
     let work = |bytes: &&[u8]| {
-        let run = Run::new(options, name, bytes)?;
+        let moved = tool.moves_data.then(|| image::with_data_apart(bytes));
+        let run = Run::new(options, name, moved.as_deref().unwrap_or(bytes))?;
         run.first_that_works(tool)?.ok_or_else(|| run.missing(tool))
     };
     let (mut joined, mut program): (Option<File>, String) = Default::default();

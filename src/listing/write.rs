@@ -50,7 +50,7 @@ pub fn all(
         }
         let image = image.map(|image| &*image);
         let head = listing.read(unit.range.start..unit.range.start + HEADING_BYTES)?;
-        if let Some(heading) = String::from_utf8_lossy(&head).lines().next()
+        if let Some(heading) = line::decoded(&head).lines().next()
             && let Some(found) = format.architecture.find(heading.trim_end())
         {
             taken.architecture = found.get(1).into();
@@ -171,7 +171,7 @@ impl<'u> Writer<'_, 'u, '_> {
         let (format, listing) = (self.places.format, self.listing);
         for bytes in BufReader::new(listing.reader_of(range)).split(b'\n') {
             let bytes = bytes.map_err(Error::file(listing.name()))?;
-            let text = String::from_utf8_lossy(bytes.trim_ascii_end());
+            let text = line::decoded(bytes.trim_ascii_end());
             let kind = line::classify(format, &text);
             if let Line::Section(name) = kind {
                 self.lines.sections.push((name.into(), self.out.next..self.out.next));
@@ -280,7 +280,7 @@ impl<'u> Writer<'_, 'u, '_> {
     fn body(&mut self, index: usize, is_main: bool) -> Result<Body> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
-        let text = String::from_utf8_lossy(&bytes);
+        let text = line::decoded(&bytes);
         let lines = self.places.unit.lines(format, function.range.start, &text);
         let mut code = code::read(format, lines.map(|(_, text, kind)| (text, kind)));
         self.lacks_relocations |= fold::fold(&mut self.places, index, &mut code.instructions);

@@ -104,10 +104,10 @@ fn canonical_integer(text: &[u8]) -> Option<Integer> {
     let digits = text.strip_suffix(b"U").unwrap_or(text);
     let value = integer_value(digits)?;
     let mut buffer = itoa::Buffer::new();
-    let decimal = buffer.format(value).as_bytes();
+    let decimal = if digits[0] == b'0' { buffer.format(value).as_bytes() } else { digits };
     let in_decimal = decimal.iter().fold(0_u16, |seen, digit| seen | 1 << (digit & 15));
-    let places = (0..u64::BITS - value.leading_zeros()).step_by(4);
-    let in_hexadecimal = places.fold(0_u16, |seen, place| seen | 1 << (value >> place & 15));
+    let places = 0..(u64::BITS - value.leading_zeros()).div_ceil(4);
+    let in_hexadecimal = places.fold(0_u16, |seen, place| seen | 1 << (value >> (4 * place) & 15));
     let mut spelled = Integer::new();
     if value >= LEAST_HEXADECIMAL && 2 * in_hexadecimal.count_ones() <= in_decimal.count_ones() {
         write!(spelled, "{value:#x}").ok()?;

@@ -134,6 +134,35 @@ pub fn outline(bytes: &[u8]) -> Option<Outline> {
     Some(Outline { kind: kind?, names })
 }
 
+/// A copy in which the data of each 64-bit ELF object lies far behind its code. Where all sections
+/// start at zero, GNU objdump passes over the symbols of the data to name each address in the code,
+/// which takes quadratic time.
+pub fn with_data_apart(bytes: &[u8]) -> Vec<u8> {
+    const FAR: u64 = 1 << 40;
+    let mut copy = bytes.to_vec();
+    for (_, member) in files(bytes).unwrap_or_default() {
+        let file = object::read::elf::ElfFile64::<object::LittleEndian>::parse(member);
+        let Some(file) = file.ok().filter(|it| it.kind() == object::ObjectKind::Relocatable) else {
+            continue;
+        };
+        let is_data = |kind| {
+            matches!(
+                kind,
+                SectionKind::Data
+                    | SectionKind::ReadOnlyData
+                    | SectionKind::ReadOnlyString
+                    | SectionKind::UninitializedData
+            )
+        };
+        for section in file.sections().filter(|section| is_data(section.kind())) {
+            let address = &section.elf_section_header().sh_addr;
+            let offset = std::ptr::from_ref(address).addr() - bytes.as_ptr().addr();
+            copy[offset..][..size_of_val(address)].copy_from_slice(&FAR.to_le_bytes());
+        }
+    }
+    copy
+}
+
 /// The contents of the sections with these names in all its object files, or else all of it.
 pub fn sections_named<'b>(bytes: &'b [u8], names: &Globs) -> Vec<&'b [u8]> {
     let mut found = Vec::new();
