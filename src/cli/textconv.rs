@@ -2,9 +2,8 @@
 
 use super::options::{FilterOptions, LayoutOptions};
 use super::{Status, print_bytes, tell, tell_report};
-use crate::git::config::rule_files;
+use crate::git::config::ask_for_rule_files;
 use crate::git::textconv::{Raw, guarded};
-use crate::parallel::both;
 use crate::pipeline::{self, Leftovers};
 use crate::{Error, Input, Result, Rules};
 use clap::Args;
@@ -24,6 +23,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, filter, layout }: Arguments) -> Result<Status> {
+    let rule_files = ask_for_rule_files();
     let text = std::fs::read(&file).map_err(Error::file(file.display()))?;
     // The folder of a blob is a random one, and would only confuse.
     let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -41,8 +41,8 @@ pub fn run(Arguments { file, filter, layout }: Arguments) -> Result<Status> {
     };
     // Most repositories name no rule files, so a short text need not wait for git to say so.
     let goes_ahead = text.len() <= SHORT_BYTES && !filter.verbose && filter.rules.files.is_empty();
-    let ahead = || goes_ahead.then(|| convert(Ok(Rules::builtin())));
-    let converted = match both(goes_ahead, rule_files, ahead) {
+    let ahead = goes_ahead.then(|| convert(Ok(Rules::builtin())));
+    let converted = match (rule_files(), ahead) {
         (Ok(named), Some(converted)) if named.is_empty() => converted,
         (Ok(named), _) => convert(filter.rules.load_after(named)),
         (Err(error), _) => convert(Err(error.into())),

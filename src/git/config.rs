@@ -46,15 +46,27 @@ pub(crate) fn effective(key: &str) -> Result<Option<String>> {
 ///
 /// No other file of a repository is read as rules, or a branch could hide its own change.
 pub(crate) fn rule_files() -> Result<Vec<PathBuf>> {
-    let values = match Git::new("config -z --type=path --get-all asmcanon.rules").answer() {
-        // Without git there is no configuration either.
-        Err(GitError::Spawn(error)) if error.kind() == ErrorKind::NotFound => None,
-        values => values?,
-    };
-    let paths = fields(values.as_deref().unwrap_or_default()).map(path_from).map(|path| {
-        Ok(if path.is_absolute() { path } else { Repository::from_env()?.work_tree()?.join(path) })
-    });
-    paths.collect()
+    ask_for_rule_files()()
+}
+
+/// Starts [`rule_files`], and gives what waits for them.
+pub(crate) fn ask_for_rule_files() -> impl FnOnce() -> Result<Vec<PathBuf>> {
+    let answer = Git::new("config -z --type=path --get-all asmcanon.rules").ask();
+    || {
+        let values = match answer() {
+            // Without git there is no configuration either.
+            Err(GitError::Spawn(error)) if error.kind() == ErrorKind::NotFound => None,
+            values => values?,
+        };
+        let paths = fields(values.as_deref().unwrap_or_default()).map(path_from).map(|path| {
+            Ok(if path.is_absolute() {
+                path
+            } else {
+                Repository::from_env()?.work_tree()?.join(path)
+            })
+        });
+        paths.collect()
+    }
 }
 
 /// Whether the output goes to git's pager, and git would colour a diff for it.

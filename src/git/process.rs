@@ -64,6 +64,18 @@ impl Git {
     /// The same for a question, which git answers with exit status 1 when there is no such thing.
     pub fn answer(mut self) -> Result<Option<Vec<u8>>> {
         let output = self.run()?;
+        self.answered(output)
+    }
+
+    /// Starts a question, and gives what waits for its answer. The question must take git only a
+    /// moment and leave nothing behind, since an interrupt does not end it.
+    pub fn ask(mut self) -> impl FnOnce() -> Result<Option<Vec<u8>>> {
+        self.command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = self.command.spawn();
+        move || self.answered(child.and_then(|it| it.wait_with_output()).map_err(GitError::Spawn)?)
+    }
+
+    fn answered(&self, output: Output) -> Result<Option<Vec<u8>>> {
         match output.status.code() {
             Some(0) => Ok(Some(output.stdout)),
             Some(1) => Ok(None),
