@@ -8,7 +8,7 @@
 use super::align::{self, Hunk};
 use super::lines::{Lines, Shape};
 use crate::ids::{Id, filled};
-use crate::print::EntityId;
+use crate::print::{EntityId, Mention};
 use crate::rules::registers::Registers;
 use rustc_hash::FxHashMap;
 use typed_index_collections::TiVec;
@@ -24,6 +24,8 @@ pub type Counterparts = TiVec<EntityId, Option<EntityId>>;
 pub struct Matching {
     pub counterpart: Counterparts,
     pub hunks: Vec<Hunk>,
+    /// No diff can be shorter.
+    is_least: bool,
 }
 
 /// The side and the entity under whose name something is shown.
@@ -35,6 +37,12 @@ pub fn identity(counterpart: &Counterparts, side: usize, entity: EntityId) -> Id
         (1, Some(&Some(old))) => (0, old),
         _ => (side, entity),
     }
+}
+
+/// Equal just for counterparts.
+fn number(counterpart: &Counterparts, side: usize, entity: EntityId) -> usize {
+    let (home, entity) = identity(counterpart, side, entity);
+    2 * entity.index() + home
 }
 
 pub struct Matcher<'a> {
@@ -62,7 +70,25 @@ impl<'a> Matcher<'a> {
                 best = other;
             }
         }
-        self.without_misfits(best, registers)
+        best = self.without_misfits(best, registers);
+        Matching { is_least: align::changed_lines(&best.hunks) <= floor, ..best }
+    }
+
+    /// The keys and the diff of the lines in their real registers, if that is shorter than that of
+    /// `matching`. It can be where an added instruction updates a value in place, and so makes two
+    /// of it.
+    pub fn as_allocated(&self, matching: &Matching) -> Option<([Vec<u64>; 2], Vec<Hunk>)> {
+        let has_registers = || self.texts[0].all_mentions().iter().any(|it| it.view.is_some());
+        if matching.is_least || !has_registers() {
+            return None;
+        }
+        let keys = self.keys_by(false, |side, mention| match mention.view {
+            Some(register) => !register.index(),
+            None => number(&matching.counterpart, side, mention.entity),
+        });
+        let hunks = align::hunks(&keys[0], &keys[1]);
+        let shorter = 1..align::changed_lines(&matching.hunks);
+        shorter.contains(&align::changed_lines(&hunks)).then_some((keys, hunks))
     }
 
     /// A value cannot be shown in a register that lacks one of its parts, as `rsi` lacks an `ah`.
@@ -111,7 +137,7 @@ impl<'a> Matcher<'a> {
 
     fn under(&self, counterpart: Counterparts) -> Matching {
         let [left, right] = self.keys(&counterpart, true);
-        Matching { hunks: align::hunks(&left, &right), counterpart }
+        Matching { hunks: align::hunks(&left, &right), counterpart, is_least: false }
     }
 
     /// Pairs of lines with the same shape, and the weight of their vote.
@@ -173,16 +199,16 @@ impl<'a> Matcher<'a> {
 
     /// A hash of each line that is the same on both sides just if the line is, under the match.
     pub fn keys(&self, counterpart: &Counterparts, with_note: bool) -> [Vec<u64>; 2] {
-        let number = |side: usize, entity: EntityId| {
-            let (home, entity) = identity(counterpart, side, entity);
-            2 * entity.index() + home
-        };
+        self.keys_by(with_note, |side, mention| number(counterpart, side, mention.entity))
+    }
+
+    fn keys_by(&self, with_note: bool, number: impl Fn(usize, &Mention) -> usize) -> [Vec<u64>; 2] {
         [0, 1].map(|side| {
             let key = |(line, shape): (usize, &Shape)| {
                 let names = self.texts[side]
                     .mentions(line, with_note)
                     .iter()
-                    .map(|mention| number(side, mention.entity));
+                    .map(|mention| number(side, mention));
                 names.fold(if with_note { shape.with_note } else { shape.code }, |key, name| {
                     xxh3_64_with_seed(&name.to_le_bytes(), key)
                 })

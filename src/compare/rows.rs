@@ -47,7 +47,7 @@ impl Part {
         let matcher_of = |texts| Matcher::new(texts, &dialect.registers, own_names);
         let respelled = may_respell.then(|| texts.map(|text| text.respelled(dialect)));
         let matcher = matcher_of(respelled.as_ref().map_or(texts, |both| both.each_ref()));
-        let matching = matcher.best(&dialect.registers);
+        let mut matching = matcher.best(&dialect.registers);
         if may_respell {
             let [old, new] = matcher_of(texts).keys(&matching.counterpart, true);
             let common = align::common(&matching.hunks, old.len());
@@ -66,7 +66,13 @@ impl Part {
             };
             self.add_rows(&hunks, length, number, |line| text(0, line), text);
         } else {
-            let speller = Speller::new(dialect, texts, &matching);
+            let allocated = if may_respell { None } else { matcher.as_allocated(&matching) };
+            let is_allocated = allocated.is_some();
+            let keys = allocated.map_or(keys, |(keys, hunks)| {
+                matching.hunks = hunks;
+                keys
+            });
+            let speller = Speller::new(dialect, texts, &matching, is_allocated);
             let moves = moves(texts, &matching.hunks, &keys);
             let changed = |side: usize, line: usize| {
                 let mut spelled = speller.changed(side, line);

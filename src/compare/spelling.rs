@@ -23,17 +23,24 @@ pub struct Speller<'a> {
     /// For each side, the line of each label.
     label_lines: [FxHashMap<EntityId, usize>; 2],
     tags: FxHashMap<Identity, String>,
+    /// Each side shows its values in its own registers, and so needs no notes.
+    is_allocated: bool,
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(dialect: &'a Dialect, texts: [&'a Lines; 2], matching: &'a Matching) -> Self {
+    pub fn new(
+        dialect: &'a Dialect,
+        texts: [&'a Lines; 2],
+        matching: &'a Matching,
+        is_allocated: bool,
+    ) -> Self {
         let label_lines = texts.map(|text| {
             let lines =
                 (0..text.lines.len()).filter(|&at| text.lines[at].kind == StatementKind::Label);
             lines.filter_map(|at| Some((text.mentions(at, false).first()?.entity, at))).collect()
         });
         let (counterpart, tags) = (&matching.counterpart, FxHashMap::default());
-        let mut speller = Speller { dialect, texts, counterpart, label_lines, tags };
+        let mut speller = Speller { dialect, texts, counterpart, label_lines, tags, is_allocated };
         let mut tagged = speller.turned_labels(&matching.hunks);
         tagged.extend([0, 1].into_iter().flat_map(|side| speller.clashes(side)));
         speller.tag(&tagged);
@@ -148,6 +155,7 @@ impl<'a> Speller<'a> {
 
     fn line(&self, side: usize, line: usize, with_note: bool) -> Spelled {
         let (text, registers) = (self.texts[side], &self.dialect.registers);
+        let with_note = with_note && !self.is_allocated;
         let Range { start: mut done, end } = text.extent(line, with_note);
         let mut out = Vec::with_capacity((end - done) as usize);
         let mut names = Vec::with_capacity(text.mentions(line, with_note).len());
@@ -156,15 +164,19 @@ impl<'a> Speller<'a> {
             done = mention.span.end;
             let (identity, start) = (self.identity(side, mention.entity), out.len());
             let (entity, tag) = (self.entity(identity), self.tags.get(&identity));
-            out.extend_from_slice(match mention.register_in(registers, entity).or(mention.view) {
-                Some(register) => registers[register].spelling.as_bytes(),
-                None => &entity.spelling,
-            });
+            let own = mention.view.filter(|_| self.is_allocated);
+            let tag = tag.filter(|_| own.is_none());
+            out.extend_from_slice(
+                match own.or_else(|| mention.register_in(registers, entity)).or(mention.view) {
+                    Some(register) => registers[register].spelling.as_bytes(),
+                    None => &entity.spelling,
+                },
+            );
             if tag.is_none() {
                 out.extend_from_slice(self.direction(side, line, mention));
             }
             // If the first text has no such part, nothing can be confused with it.
-            if identity.0 == 1 && !self.texts[0].lines.is_empty() {
+            if identity.0 == 1 && own.is_none() && !self.texts[0].lines.is_empty() {
                 out.push(b'\'');
             }
             out.extend_from_slice(tag.map_or(b"", String::as_bytes));
