@@ -52,6 +52,7 @@ threads:
   # DPP leaves some threads alone, SDWA and the halves of registers some bits, and a load with `lds`
   # has no destination.
   partial: '_dpp\b|\b(?:row_|quad_perm|wave_|dpp8|UNUSED_PRESERVE|(?:lds|tfe|lwe)\b)|dst_sel:[BW]\w+(?:\s+[^d\s]|$)|^\S+\s+v\d+\.[hl]|^v_cvt\S+\s.*op_sel'
+  selecting: '_sel|_sdwa|\.[hl]\b'
   indexed: '^(?:[sv]_movrel|v_swaprel|s_set_gpr_idx)'
   logic:
     - {names: s_mov_b32 s_mov_b64, result: a}
@@ -79,6 +80,7 @@ threads:
     - {names: s_*load_* s_*atomic_* s_mem*time s_sendmsg_rtn_* s_get_*, wait: 'lgkmcnt\(0\)|^s_wait_kmcnt\s+(?:0x)?0$'}
 
 directives:
+  appendix: .amdhsa_kernel
   inline_start: ASMSTART
   inline_end: ASMEND
   modes: [.amdgcn_target]
@@ -88,13 +90,17 @@ sections:
 
 labels:
   positions: .Lpost_getpc#
-  descriptors: .kd
+  descriptors: .kd .num_vgpr .num_agpr .numbered_sgpr
 
 counts:
   - {directive: .amdhsa_next_free_sgpr, registers: 's{0..105}'}
   - {directive: .amdhsa_next_free_vgpr, registers: 'v{0..255}'}
   - {directive: .amdhsa_next_free_vgpr, registers: 'a{0..255}', from: .amdhsa_accum_offset}
   - {directive: .amdhsa_accum_offset, registers: 'v{0..255}'}
+  # From LLVM 20 on, each function also has symbols for these.
+  - {directive: .num_vgpr, registers: 'v{0..255}'}
+  - {directive: .num_agpr, registers: 'a{0..255}'}
+  - {directive: .numbered_sgpr, registers: 's{0..105}'}
 
 document:
   start: .amdgpu_metadata
@@ -128,6 +134,8 @@ instructions:
   # Memory. A load of 16 bits (`d16`) keeps the other half of its register.
   - {globs: ds_bvh_stack_*, operands: w rw r..., stem: stack}
   - {globs: ds_*_rtn* ds_append ds_consume, operands: w r..., stem: atomic}
+  - {globs: buffer_store_b16 buffer_store_b8 buffer_store_short buffer_store_byte, operands: rh r...}
+  - {globs: '*_store_b16 *_store_b8 *_store_short *_store_byte ds_write_b16 ds_write_b8', operands: r rh r...}
   - {globs: '*_load_lds_* *_store_* image_store ds_write*', operands: r...}
   - {globs: '*_load*_d16* ds_read*_d16* image_load* image_sample* image_gather* image_get_*', operands: rw r..., stem: ld}
   - {globs: s_load_*, operands: 'w r r:const', stem: ld, traits: [named_by_offset, plain_name]}
@@ -172,6 +180,7 @@ instructions:
 
   # Comparisons. Since gfx10, one that sets `exec` has no destination.
   - {globs: v_cmpx_*, operands: r r | w r r, stem: <operation>}
+  - {globs: v_cmp_*_f16* v_cmp_*_i16* v_cmp_*_u16*, operands: w rh rh, stem: <operation>}
   - {globs: v_cmp_*, operands: w r r, stem: <operation>}
   # An assembler also takes these without their `vcc`.
   - {globs: v_cmp_*, operands: r r, reads: vcc_lo vcc_hi, writes: vcc_lo vcc_hi}
@@ -193,9 +202,18 @@ instructions:
     stem: <operation>
     traits: [accumulates]
   - {globs: v_mfma_* v_wmma_*, operands: w r r r r..., stem: <operation>, traits: [plain_name, accumulates]}
-  # From gfx10 on, a result of 16 bits keeps the other half of its register.
+  # An operand of 16 bits is the low half of its register. From gfx10 on, a result keeps the other.
+  - {globs: v_cvt_f32_f16* v_pack_b32_f16*, operands: w rh | w rh rh, stem: <operation>}
+  - {globs: v_cvt_f16_f32* v_fma_mixlo_f16* v_mad_mixlo_f16*, operands: wh r..., stem: <operation>}
   - globs: v_pk_* v_cvt_pk* v_cvt_f32_* v_cvt_i32_* v_cvt_u32_* v_pack_* v_mad_*32_*16* v_dot2_*32_* v_*sad_*
     operands: w r | w r r | w r r r
+    stem: <operation>
+  - globs: >-
+      v_add_*16* v_sub_*16* v_subrev_*16* v_mul_*16* v_fma_f16* v_fmaak_f16 v_fmamk_f16 v_mad_f16* v_mad_u16* v_mad_i16*
+      v_mad_legacy_*16* v_min*16* v_max*16* v_med3_*16* v_lshlrev_b16* v_lshrrev_b16* v_ashrrev_i16* v_and_b16*
+      v_or_b16* v_xor_b16* v_rcp_f16* v_rsq_f16* v_sqrt_f16* v_exp_f16* v_log_f16* v_div_fixup_f16* v_cvt_f16_*16*
+      v_cvt_i16_f16* v_cvt_u16_f16* v_floor_f16* v_ceil_f16* v_trunc_f16* v_rndne_f16*
+    operands: wh rh | wh rh rh | wh rh rh rh
     stem: <operation>
   - {globs: v_*_f16* v_*_bf16* v_*_i16* v_*_u16* v_*_b16*, operands: rw r..., stem: <operation>}
 
@@ -257,7 +275,8 @@ effects:
 analysis:
   resources:
     # An entry of the metadata is about no function until it names one.
-    subject: '^(?:    \.name:|  - \.name:|  -)\s+(\S+)'
+    subject: '^(?:\s*\.type|    \.name:|  - \.name:|  -)\s+([^\s,]+)'
+    named_only: true
     records:
       - {figure: bytes, match: '^; codeLenInByte = (\d+)$', hint: codeLen}
       - {figure: vector_registers, match: '^(?:; NumVgprs|    \.vgpr_count): +(\d+)$', hint: gpr, first: true}
@@ -268,3 +287,77 @@ analysis:
       - {figure: vector_spills, match: '^    \.vgpr_spill_count: +(\d+)$', hint: spill_count}
       - {figure: scalar_spills, match: '^    \.sgpr_spill_count: +(\d+)$', hint: spill_count}
       - {figure: occupancy, match: '^; Occupancy: (\d+)$', hint: Occupancy}
+
+examples:
+  - same: registers and tuples
+    a: "k:\n s_load_b64 s[2:3], s[0:1], 0x0\n v_mov_b32 v1, 7\n s_waitcnt lgkmcnt(0)\n global_store_b32 v0, v1, s[2:3]\n s_endpgm"
+    b: "k:\n s_load_b64 s[8:9], s[0:1], 0x0\n v_mov_b32 v5, 7\n s_waitcnt lgkmcnt(0)\n global_store_b32 v0, v5, s[8:9]\n s_endpgm"
+  - same: a value that only the threads of one branch need
+    a: "k:\n v_mov_b32 v1, 7\n ds_store_b32 v0, v1\n s_and_saveexec_b32 s4, s2\n v_mov_b32 v1, 8\n ds_store_b32 v0, v1\n s_or_b32 exec_lo, exec_lo, s4\n s_endpgm"
+    b: "k:\n v_mov_b32 v1, 7\n ds_store_b32 v0, v1\n s_and_saveexec_b32 s5, s2\n v_mov_b32 v2, 8\n ds_store_b32 v0, v2\n s_or_b32 exec_lo, exec_lo, s5\n s_endpgm"
+  - differ: a value that the other threads keep
+    a: "k:\n v_mov_b32 v1, 7\n ds_store_b32 v0, v1\n s_and_saveexec_b32 s4, s2\n v_mov_b32 v1, 8\n s_or_b32 exec_lo, exec_lo, s4\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 7\n ds_store_b32 v0, v2\n s_and_saveexec_b32 s4, s2\n v_mov_b32 v1, 8\n s_or_b32 exec_lo, exec_lo, s4\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: the same under a comparison that sets the mask, in the upper half of a wave
+    a: "k:\n v_mov_b32 v1, 7\n s_mov_b32 s4, exec_hi\n v_cmpx_eq_u32 0, v0\n v_mov_b32 v1, 8\n s_mov_b32 exec_hi, s4\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 7\n s_mov_b32 s4, exec_hi\n v_cmpx_eq_u32 0, v0\n v_mov_b32 v1, 8\n s_mov_b32 exec_hi, s4\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: a value that another thread reads
+    a: "k:\n v_mov_b32 v1, 7\n v_cmpx_eq_u32 0, v0\n v_mov_b32 v1, 8\n v_readlane_b32 s4, v1, 5\n s_mov_b32 m0, s4\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 7\n v_cmpx_eq_u32 0, v0\n v_mov_b32 v1, 8\n v_readlane_b32 s4, v1, 5\n s_mov_b32 m0, s4\n s_endpgm"
+  - differ: the last register of a tuple
+    a: "k:\n v_mov_b32 v7, 1\n ds_load_b128 v[4:7], v0\n s_waitcnt lgkmcnt(0)\n ds_store_b32 v4, v7\n s_endpgm"
+    b: "k:\n v_mov_b32 v8, 1\n ds_load_b128 v[4:7], v0\n s_waitcnt lgkmcnt(0)\n ds_store_b32 v4, v8\n s_endpgm"
+  - differ: the width of a tuple
+    a: "k:\n image_load v[4:6], v0, s[0:7] dmask:0xf\n s_endpgm"
+    b: "k:\n image_load v[4:7], v0, s[0:7] dmask:0xf\n s_endpgm"
+  - differ: a tuple that is spelled as a sum
+    a: "k:\n v_mov_b32 v2, 1\n ds_store_b32 v0, v[1+1]\n s_endpgm"
+    b: "k:\n v_mov_b32 v3, 1\n ds_store_b32 v0, v[1+1]\n s_endpgm"
+  - differ: the half that a load of 16 bits keeps
+    a: "k:\n v_mov_b32 v1, 1\n ds_load_u16_d16_hi v1, v0\n s_waitcnt lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 1\n ds_load_u16_d16_hi v1, v0\n s_waitcnt lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+  - same: the half that a result of 16 bits keeps, if nothing reads it
+    a: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v1, v1\n ds_store_b16 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v2, v1\n ds_store_b16 v0, v2\n s_endpgm"
+  - differ: the same, if a later instruction selects it
+    a: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v1, v1\n v_pack_b32_f16 v3, v1, v1 op_sel:[0,1,0]\n ds_store_b32 v0, v3\n s_endpgm"
+    b: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v2, v1\n v_pack_b32_f16 v3, v2, v2 op_sel:[0,1,0]\n ds_store_b32 v0, v3\n s_endpgm"
+  - differ: the bits that SDWA keeps unless it is told otherwise
+    a: "k:\n v_mov_b32 v1, 1\n v_or_b32 v1, v0, v0 dst_sel:WORD_1 src0_sel:BYTE_0\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 1\n v_or_b32 v1, v0, v0 dst_sel:WORD_1 src0_sel:BYTE_0\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: the address of a load into LDS
+    a: "k:\n v_mov_b32 v1, 1\n buffer_load_dword v1, s[0:3], 0 offen lds\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 1\n buffer_load_dword v1, s[0:3], 0 offen lds\n s_endpgm"
+  - differ: the old value, which the second of a pair reads
+    a: "k:\n v_mov_b32 v2, 1\n v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v1, v2\n ds_store_b32 v1, v2\n s_endpgm"
+    b: "k:\n v_mov_b32 v4, 1\n v_dual_mov_b32 v2, v0 :: v_dual_mov_b32 v1, v2\n ds_store_b32 v1, v2\n s_endpgm"
+  - differ: the sum that the second of a pair adds to
+    a: "k:\n v_mov_b32 v1, 1\n v_dual_mov_b32 v2, v0 :: v_dual_fmac_f32 v1, 2.0, v0\n ds_store_b32 v1, v2\n s_endpgm"
+    b: "k:\n v_mov_b32 v3, 1\n v_dual_mov_b32 v2, v0 :: v_dual_fmac_f32 v1, 2.0, v0\n ds_store_b32 v1, v2\n s_endpgm"
+  - differ: a register that is reached by an index
+    a: "k:\n v_mov_b32 v1, 1\n v_mov_b32 v2, 2\n v_movrels_b32 v3, v1\n ds_store_b32 v3, v2\n s_endpgm"
+    b: "k:\n v_mov_b32 v1, 1\n v_mov_b32 v4, 2\n v_movrels_b32 v3, v1\n ds_store_b32 v3, v4\n s_endpgm"
+  - differ: a write that a load may yet undo
+    a: "k:\n s_load_b64 s[2:3], s[0:1], 0x0\n s_mov_b32 s4, 1\n s_waitcnt lgkmcnt(0)\n s_add_i32 m0, s2, s4\n s_endpgm"
+    b: "k:\n s_load_b64 s[2:3], s[0:1], 0x0\n s_mov_b32 s3, 1\n s_waitcnt lgkmcnt(0)\n s_add_i32 m0, s2, s3\n s_endpgm"
+  - differ: a register that a function fails to keep, although a call follows
+    a: "f:\n s_mov_b32 s34, 1\n s_mov_b32 m0, s34\n s_swappc_b64 s[30:31], s[16:17]\n s_setpc_b64 s[36:37]"
+    b: "f:\n s_mov_b32 s35, 1\n s_mov_b32 m0, s35\n s_swappc_b64 s[30:31], s[16:17]\n s_setpc_b64 s[36:37]"
+  - differ: a value that lives across a call
+    a: "k:\n v_mov_b32 v40, 1\n s_swappc_b64 s[30:31], s[16:17]\n ds_store_b32 v0, v40\n s_endpgm"
+    b: "k:\n v_mov_b32 v39, 1\n s_swappc_b64 s[30:31], s[16:17]\n ds_store_b32 v0, v39\n s_endpgm"
+  - differ: a value that a long branch takes along
+    a: "k:\n v_mov_b32 v1, 1\n s_cbranch_scc0 .L1\n s_getpc_b64 s[4:5]\n.Lpost_getpc0:\n s_add_u32 s4, s4, (.L2-.Lpost_getpc0)&4294967295\n s_setpc_b64 s[4:5]\n.L1:\n v_mov_b32 v1, 2\n.L2:\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v1, 1\n s_cbranch_scc0 .L1\n s_getpc_b64 s[4:5]\n.Lpost_getpc0:\n s_add_u32 s4, s4, (.L2-.Lpost_getpc0)&4294967295\n s_setpc_b64 s[4:5]\n.L1:\n v_mov_b32 v2, 2\n.L2:\n ds_store_b32 v0, v2\n s_endpgm"
+  - same: a count of registers that covers them all
+    a: "k:\n v_mov_b32 v1, 1\n ds_store_b32 v0, v1\n s_endpgm\n .amdhsa_next_free_vgpr 2"
+    b: "k:\n v_mov_b32 v6, 1\n ds_store_b32 v0, v6\n s_endpgm\n .amdhsa_next_free_vgpr 7"
+  - differ: a count that is too low
+    a: "k:\n v_mov_b32 v1, 1\n ds_store_b32 v0, v1\n s_endpgm\n .amdhsa_next_free_vgpr 2"
+    b: "k:\n v_mov_b32 v9, 1\n ds_store_b32 v0, v9\n s_endpgm\n .amdhsa_next_free_vgpr 2"
+  - differ: a count that leaves out an accumulator
+    a: "k:\n v_accvgpr_write_b32 a0, 1\n ds_store_b32 v0, a0\n s_endpgm\n .amdhsa_next_free_vgpr 5\n .amdhsa_accum_offset 4"
+    b: "k:\n v_accvgpr_write_b32 a0, 1\n ds_store_b32 v0, a0\n s_endpgm\n .amdhsa_next_free_vgpr 5\n .amdhsa_accum_offset 8"
+  - differ: what follows a semicolon in the metadata
+    a: ".amdgpu_metadata\namdhsa.printf:\n  - '1:1:4:a;b'\n.end_amdgpu_metadata"
+    b: ".amdgpu_metadata\namdhsa.printf:\n  - '1:1:4:a;c'\n.end_amdgpu_metadata"

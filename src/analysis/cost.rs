@@ -54,8 +54,11 @@ pub fn cost(function: &Function, cfg: Option<&Cfg>) -> Cost {
     }
     (cost.vector_bits, cost.scalable_vectors) = (widest.bits, widest.is_scalable);
     cost.branches = dialect.facts.has_threads().then(|| branches(&code, cfg, &mut cost.shortfalls));
-    cost.peak_live = cfg.and_then(|cfg| peak_live(function, cfg));
-    cost.shortfalls.extend(cfg.filter(|_| cost.peak_live.is_none()).map(|_| Shortfall::Pressure));
+    // Under masks, the webs of the bare graph are too long and too short at once.
+    if let Some(cfg) = cfg.filter(|_| dialect.threads.is_none()) {
+        cost.peak_live = peak_live(function, cfg);
+        cost.shortfalls.extend(cost.peak_live.is_none().then_some(Shortfall::Pressure));
+    }
     if let Some(cfg) = cfg.filter(|_| dialect.facts.has_stack()) {
         add_frame(&mut cost, &code, &Frame::new(&code, cfg));
     } else if dialect.facts.has_only_stack_instructions() {

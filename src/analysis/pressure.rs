@@ -7,10 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 /// By the name of the class. What a callee-saved register holds for the caller does not count.
 pub fn peak_live(function: &Function, cfg: &Cfg) -> Option<BTreeMap<String, u32>> {
     let (dialect, registers) = (function.dialect, &function.dialect.registers);
-    // Under masks, the webs of the bare graph are too long and too short at once.
-    if dialect.threads.is_some() {
-        return None;
-    }
     let mut webs = Webs::new(
         registers,
         &function.insts,

@@ -50,7 +50,7 @@ pub fn read_records(
             target = name.to_vec();
         }
         while let Some((id, _)) = ahead.next_if(|(_, function)| function.line <= number) {
-            subject = Some(id);
+            subject = if rules.is_named_only { subject } else { Some(id) };
             all.entry(id).or_default().target.clone_from(&target);
         }
         if let Some(name) = group(&rules.subject) {

@@ -23,6 +23,8 @@ pub use fixpoint::{backwards, update};
 pub use indirect::landing_pads;
 pub use saved::borrowed_lanes;
 pub use summary::{Summary, summarize};
-pub use threads::{DeadLanes, Demands, Masks, apply_masks, early_writes, in_flight, used_lanes};
+pub use threads::{
+    DeadLanes, Demands, Masks, apply_masks, early_writes, halved_lanes, in_flight, used_lanes,
+};
 pub use values::{Value, ValueId, Values, find_values};
 pub use webs::{WebId, Webs};

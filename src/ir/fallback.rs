@@ -50,6 +50,8 @@ pub enum Fallback {
     UnreadTuple,
     #[error("it reaches registers by an index")]
     IndexedRegisters,
+    #[error("it uses more registers than it declares")]
+    UndeclaredRegisters,
     #[error("its masks of threads are too intricate to follow")]
     IntricateMasks,
 

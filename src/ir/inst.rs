@@ -38,6 +38,9 @@ pub enum OperandKind {
     Undef,
     /// A write that counts as a read too, but only since the threads that do not run keep their value.
     Masked,
+    /// It uses only the low half of a thread's register. A write keeps the other half, and so counts
+    /// as a read too, until `flow::threads` finds that nothing needs that half.
+    Half,
     /// A callee-saved register as the function leaves, which must hold the caller's value.
     Restore,
 }
@@ -56,6 +59,11 @@ impl Operand {
             is_exposed: false,
             reaches_exit: false,
         }
+    }
+
+    /// How many lanes it takes as sources, and does not merely leave in part as they are.
+    pub fn sources(&self) -> u8 {
+        if self.kind == OperandKind::Half && self.writes > 0 { 0 } else { self.reads }
     }
 
     pub fn lanes_read<const N: usize>(&self) -> LaneSet<N> {

@@ -233,6 +233,13 @@ impl<'s, 'r> Builder<'s, 'r> {
                 Role::Write if merges => self.add_field(position, Role::ReadWrite, group, rule),
                 role => self.add_field(position, role, group, rule),
             }
+            if rule.is_some_and(|rule| rule.is_half) && !merges {
+                let operands = self.form.operands[first..].iter_mut();
+                for operand in operands.filter(|one| one.kind == OperandKind::Plain) {
+                    (operand.kind, operand.reads) =
+                        (OperandKind::Half, operand.reads.max(operand.writes));
+                }
+            }
             if entry.is(Trait::Ordered) && self.form.operands.len() > first + 1 {
                 self.form.ordered.push(first..self.form.operands.len());
             }

@@ -1,7 +1,7 @@
 //! What lowering adds in a dialect with threads, once all instructions are known.
 
 use crate::ids::{Id, IdRange};
-use crate::ir::{Fallback, Function, Inst, InstId};
+use crate::ir::{Fallback, Function, Inst, InstId, OperandKind};
 use crate::rules::pattern::Pattern;
 use crate::rules::schema::Trait;
 use crate::rules::threads::Threads;
@@ -16,9 +16,13 @@ pub(super) fn finish(function: &mut Function, rules: &Threads) {
         }
         // The second of a pair reads a register before the first has written it. If the old value
         // and the new one are one value, it does not matter in which order the two are taken.
-        if is(&rules.partial) || overtakes_partner(function, id) {
-            let operands = function.insts[id].operands.of_mut(&mut function.operands);
-            for operand in operands.iter_mut().filter(|one| rules.private.has(one.lane)) {
+        let keeps = is(&rules.partial) || overtakes_partner(function, id);
+        for operand in function.insts[id].operands.of_mut(&mut function.operands) {
+            let is_private = rules.private.has(operand.lane);
+            if operand.kind == OperandKind::Half && (keeps || !is_private || is(&rules.selecting)) {
+                operand.kind = OperandKind::Plain;
+            }
+            if keeps && is_private {
                 operand.reads = operand.reads.max(operand.writes);
             }
         }

@@ -195,6 +195,13 @@ fn spell_stem(words: Words, label: &Label, used: &Uses, stem: &mut Vec<u8>) -> b
                 let symbol = words.first_symbol(function.arguments(mention));
                 symbol.into_iter().for_each(|symbol| words.push_symbol(stem, symbol));
             }
+            // As `.set .Lf.uses_vcc, 1`, which says nothing without its ending.
+            None if function.statements[label.statement].directive.define
+                && let Some(dot @ 1..) = memchr::memrchr(b'.', label.name)
+                && label.name.get(dot + 1).is_some_and(u8::is_ascii_alphabetic) =>
+            {
+                push_word(stem, &label.name[dot..])
+            }
             None => push_word(stem, b"mark"),
         }
     }

@@ -1,9 +1,9 @@
 //! Marks the directives that only say how many registers a function needs.
 //!
 //! Such a count follows from the allocation, and so is noise. But one that is too low is a fault
-//! that nothing else shows, so a count is given up only if it covers all registers in the code.
+//! that shows only in the numbers of the registers, so the function then keeps those.
 
-use crate::ir::{Control, Function, Statement, TokenKind};
+use crate::ir::{Control, Fallback, Function, Inst, Statement, TokenKind};
 use crate::rules::directives::Optional;
 use crate::rules::kernels::Count;
 use crate::rules::lanes::LaneSet;
@@ -11,26 +11,27 @@ use crate::syntax::integer_value;
 
 pub fn mark_counts(function: &mut Function) {
     let (counts, registers) = (&function.dialect.counts, &function.dialect.registers);
-    // The count must also cover what any other code uses.
-    if counts.is_empty()
-        || function.insts.iter().any(|inst| {
-            inst.is_unknown()
-                || inst.control.is_call()
-                || inst.control.leaves()
-                || inst.control == Control::Escape
-        })
-    {
+    if counts.is_empty() {
         return;
     }
     let used = function.insts.iter().map(|inst| function.access(inst).mentioned());
     let used = used.fold(LaneSet::NONE, |all, lanes| all | lanes);
-    let number = |statement: &Statement| match function.arguments(statement) {
+    let value = |statement: &Statement| {
+        let skipped = if statement.directive.define { 2 } else { 0 };
+        function.arguments(statement).get(skipped..).unwrap_or_default()
+    };
+    let number = |statement: &Statement| match value(statement) {
         [only] if only.kind == TokenKind::Number => integer_value(only.text),
         _ => None,
     };
+    let directives: Vec<_> =
+        function.statements.iter_enumerated().filter(|(_, one)| one.inst.is_none()).collect();
     let named = |name: &str| {
-        let all = function.statements.iter_enumerated();
-        all.filter(|(_, one)| function.head(one) == name.as_bytes()).collect::<Vec<_>>()
+        let is_named = |one: &Statement| match function.arguments(one).first() {
+            Some(symbol) if one.directive.define => symbol.text.ends_with(name.as_bytes()),
+            _ => function.head(one) == name.as_bytes(),
+        };
+        directives.iter().copied().filter(|(_, one)| is_named(one)).collect::<Vec<_>>()
     };
     let needed = |count: &Count| {
         let Some(last) = count.registers.iter().rposition(|&id| used.has(registers[id].lane))
@@ -44,15 +45,26 @@ pub fn mark_counts(function: &mut Function) {
         };
         start.checked_add(last as u64 + 1)
     };
-    let mut covering = Vec::new();
+    let (mut covering, mut is_too_low) = (Vec::new(), false);
     for Count { directive, .. } in counts {
         let own = counts.iter().filter(|count| count.directive == *directive);
         let least = own.map(needed).try_fold(0, |most, needed| Some(needed?.max(most)));
-        if let (Some(least), [(id, statement)]) = (least, &named(directive)[..]) {
-            covering.extend(number(statement).filter(|&given| given >= least).map(|_| *id));
+        for (id, statement) in named(directive) {
+            let Some((given, least)) = number(statement).zip(least) else { continue };
+            is_too_low |= given < least;
+            covering.push(id);
         }
     }
-    for id in covering {
-        function.statements[id].optional = Some(Optional::Counts);
+    // A count must also cover what any callee uses.
+    let runs_other_code = |inst: &Inst| {
+        let escapes = inst.control == Control::Escape && !inst.is_end_mark();
+        escapes || inst.is_unknown() || inst.control.is_call()
+    };
+    if is_too_low {
+        function.fallback.get_or_insert(Fallback::UndeclaredRegisters);
+    } else if !function.insts.iter().any(runs_other_code) {
+        covering
+            .into_iter()
+            .for_each(|id| function.statements[id].optional = Some(Optional::Counts));
     }
 }

@@ -69,7 +69,15 @@ impl Writer<'_, '_> {
 
     fn add(&mut self, id: FragmentId, printed: &Printed) {
         if self.module.options.keep_lines {
-            keep_lines(printed, &mut self.position, &mut self.buffer);
+            let syntax = &self.module.dialect.syntax;
+            // A semicolon is the usual separator, unless it starts a comment.
+            let separator = syntax.separators.first().filter(|_| syntax.comment_sign() == ";");
+            keep_lines(
+                printed,
+                separator.map_or(";", |it| it),
+                &mut self.position,
+                &mut self.buffer,
+            );
             return self.place_marker();
         }
         let fragment = &self.module.layout.fragments[id];

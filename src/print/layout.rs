@@ -46,7 +46,12 @@ pub fn explain(printed: &mut Printed, source: &[u8], first_line: u32, comment_si
 
 /// Appends the lines so that each has the number it had in the input. `current` is the number of
 /// the line that the output is on, which is left without its newline, and whether that has text.
-pub fn keep_lines(printed: &Printed, current: &mut (u32, bool), out: &mut Vec<u8>) {
+pub fn keep_lines(
+    printed: &Printed,
+    separator: &str,
+    current: &mut (u32, bool),
+    out: &mut Vec<u8>,
+) {
     for (index, line) in printed.lines.iter().enumerate() {
         let mut text = printed.line(index);
         if line.source_line > current.0 {
@@ -54,7 +59,12 @@ pub fn keep_lines(printed: &Printed, current: &mut (u32, bool), out: &mut Vec<u8
         } else if current.1 {
             let is_parted =
                 index > 0 && matches!(printed.line(index - 1).last(), Some(b':' | b';' | b'{'));
-            out.extend_from_slice(if is_parted { b" " } else { b"; " });
+            if !is_parted {
+                // Only a semicolon is written right behind its statement.
+                out.extend((separator != ";").then_some(b' '));
+                out.extend_from_slice(separator.as_bytes());
+            }
+            out.push(b' ');
             text = text.trim_ascii_start();
         }
         out.extend_from_slice(text);

@@ -58,6 +58,7 @@ pub struct Directive {
     pub is_uncommented: bool,
     pub handler_data: bool,
     pub opens_document: bool,
+    pub is_appendix: bool,
 }
 
 #[derive(Debug, Default)]
@@ -110,6 +111,7 @@ impl Directives {
         table.mark(&written.preamble, |d| d.preamble = true);
         table.mark(&written.function_start, |d| d.function_start = true);
         table.mark(&written.function_end, |d| d.function_end = true);
+        table.mark(&written.appendix, |d| d.is_appendix = true);
         table.mark(&written.export, |d| d.export = true);
         table.mark(&written.weak, |d| d.weak = true);
         table.mark(&written.rebind, |d| d.rebind = true);

@@ -19,6 +19,7 @@ pub struct Facts {
 /// The patterns of `analysis.resources` and `analysis.occupancy`.
 pub struct Recorded {
     pub subject: Option<Pattern>,
+    pub is_named_only: bool,
     pub records: Vec<(Pattern, Record)>,
     pub frame: Option<Pattern>,
     pub dynamic_frame: Option<Pattern>,
@@ -131,6 +132,7 @@ impl Facts {
         let record = |rule: &Record| (Pattern::new(&rule.pattern, &rule.hint, false), rule.clone());
         Recorded {
             subject: pattern(&resources.subject),
+            is_named_only: resources.named_only.unwrap_or(false),
             records: resources.records.iter().map(record).collect(),
             frame: pattern(&resources.frame),
             dynamic_frame: pattern(&resources.dynamic_frame),

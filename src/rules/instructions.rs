@@ -39,6 +39,8 @@ pub enum FieldKind {
 
 #[derive(Clone, Debug)]
 pub struct FieldRule {
+    /// See `OperandKind::Half`.
+    pub is_half: bool,
     pub role: Role,
     pub kind: FieldKind,
     /// How many registers each one that is spelled stands for. `None` if the mnemonic says.
@@ -343,6 +345,10 @@ fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Fla
         };
         let lanes =
             lanes.ok_or_else(|| Flaw::new(word, "a number of lanes must follow the slash"))?;
+        let (role, is_half) = role.strip_suffix('h').map_or((role, false), |it| (it, true));
+        if is_half && !matches!(role, "r" | "w") {
+            return Err(Flaw::new(word, "only r and w can have an h"));
+        }
         let repeats = role.ends_with("...");
         let letters = role.trim_end_matches(|last: char| last.is_ascii_digit() || last == 'N');
         let group = match &role[letters.len()..] {
@@ -374,7 +380,7 @@ fn compile_signature(text: &str, registers: &Registers) -> Result<Signature, Fla
         if repeats {
             signature.rest = Some(role);
         } else {
-            signature.fields.push(FieldRule { lanes, is_in_brackets, role, kind, group });
+            signature.fields.push(FieldRule { lanes, is_half, is_in_brackets, role, kind, group });
         }
     }
     Ok(signature)

@@ -398,6 +398,8 @@ section!(Directives {
     unterminated: Words,
     /// Stand before the symbol they describe.
     preamble: Words,
+    /// Name the function before them, and belong to it although it has ended.
+    appendix: Words,
     function_start: Words,
     function_end: Words,
     /// Make a symbol known outside the file.

@@ -21,6 +21,7 @@ pub struct Threads {
     pub crossing: Option<Pattern>,
     pub choosing: Option<Pattern>,
     pub partial: Option<Pattern>,
+    pub selecting: Option<Pattern>,
     pub indexed: Option<Pattern>,
     pub logic: Vec<Logic>,
     pub loads: Vec<Loads>,
@@ -93,6 +94,7 @@ impl Threads {
             crossing: pattern(&written.crossing),
             choosing: pattern(&written.choosing),
             partial: pattern(&written.partial),
+            selecting: pattern(&written.selecting),
             indexed: pattern(&written.indexed),
             logic,
             loads: loads.collect(),
@@ -101,7 +103,9 @@ impl Threads {
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let single =
-            [&self.crossing, &self.choosing, &self.partial, &self.indexed].into_iter().flatten();
+            [&self.crossing, &self.choosing, &self.partial, &self.selecting, &self.indexed]
+                .into_iter()
+                .flatten();
         single.chain(self.loads.iter().map(|loads| &loads.wait))
     }
 }

@@ -57,6 +57,7 @@ impl Generator<'_> {
         let first = self.rng.usize(..VECTORS - 1);
         match self.rng.u8(..4) {
             0 => self.push(format!("ds_store_b64 V, v[{first}:{}]", first + 1)),
+            1 => self.push("ds_store_b16 V, V".into()),
             _ => self.push("ds_store_b32 V, V".into()),
         }
     }
@@ -78,7 +79,7 @@ impl Generator<'_> {
         let condition = self.mask(MAX_DEPTH);
         let lines = match self.rng.u8(..24) {
             0 => "v_fmac_f32 V, V, V".into(),
-            1 => "v_add_f16 V, V, V".into(),
+            1 | 16 | 17 => "v_add_f16 V, V, V".into(),
             2 => format!("v_cvt_f64_u32 v[{first}:{}], V", first + 1),
             3 => "v_mov_b32_dpp V, V row_shr:1".into(),
             4 => format!("v_readlane_b32 s12, V, {thread};v_xor_b32 V, s12, V"),

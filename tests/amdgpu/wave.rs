@@ -161,7 +161,7 @@ impl Wave {
             }
             "v_add_f16" => {
                 return each(0, &|it| {
-                    source(0, it) & !0xFFFF | mix(source(1, it), source(2, it)) & 0xFFFF
+                    source(0, it) & !0xFFFF | mix(source(1, it) << 16, source(2, it) << 16) >> 16
                 });
             }
             "v_cndmask_b32" => {
@@ -180,6 +180,10 @@ impl Wave {
             "v_readlane_b32" => self.scalars[target] = source(1, source(2, 0) as usize),
             "v_cmp_lt_u32" => self.set_mask(first, compared(1)),
             "v_cmpx_lt_u32" => self.set_mask(Operand::Scalar(EXEC), compared(0)),
+            "ds_store_b16" => {
+                let stored = running.iter().flat_map(|&it| [source(0, it), source(1, it) << 16]);
+                self.seen.extend(stored.collect::<Vec<u32>>());
+            }
             "ds_store_b32" | "ds_store_b64" => {
                 let Operand::Vector(data) = operands[1] else { unreachable!("data is a vector") };
                 let members = data..data + if mnemonic.ends_with("64") { 2 } else { 1 };

@@ -29,7 +29,8 @@
 //! marked, no block's end is cut, and the read is in the web of its write, which is live all the way.
 //! Two functions with equal names thus give each thread the same values.
 //!
-//! What a call or a return may read is followed in the same way, and marks writes as exposed.
+//! What a call or a return may read is followed in the same way, and marks writes as exposed. So is
+//! the upper half of a register, which a write of 16 bits keeps: it is a read only if that is needed.
 //!
 //! Taken on trust: a call leaves the mask as it was. And in a kernel, a thread that has never run
 //! holds nothing that matters, unless an instruction has written for that very thread.
@@ -52,8 +53,10 @@ pub type DeadLanes = TiVec<BlockId, LaneSet>;
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 enum Need {
-    /// An instruction of the function reads it.
+    /// An instruction of the function reads it, or at least its low half.
     Read,
+    /// The same for its upper half, in a register of which some instruction writes only the low one.
+    Upper,
     /// Other code may.
     Exposed,
 }
@@ -65,46 +68,65 @@ pub fn apply_masks(
     rules: &Threads,
 ) -> Result<DeadLanes, Fallback> {
     let (mut masks, used) = (Masks::new(function, cfg, rules), used_lanes(function));
+    let (halved, early) = (halved_lanes(function), early_writes(function, cfg, rules));
     let mut dead: DeadLanes = filled(rules.private, cfg.blocks.len());
     // For each write, whether it merges and whether it is exposed.
     let mut marks: TiVec<OperandId, [bool; 2]> = filled([false; 2], function.operands.len());
     let note_live = |block: BlockId, demands: &Demands<(u32, Need)>| {
-        for &(lane, _) in demands.keys().filter(|(_, need)| *need == Need::Read) {
+        for &(lane, _) in demands.keys().filter(|(_, need)| *need != Need::Exposed) {
             dead[block] &= !LaneSet::run(lane, 1);
         }
     };
     let visit = |masks: &mut Masks, place @ (_, id), demands: &mut Demands<(u32, Need)>| {
         let inst: &Inst = &function.insts[id];
-        let need = if is_opaque(inst) { Need::Read } else { Need::Exposed };
+        let read = |masks: &mut Masks, demands: &mut Demands<_>, lane, is_whole, threads| {
+            masks.demand(demands, (lane, Need::Read), threads);
+            if is_whole && halved.has(lane) {
+                masks.demand(demands, (lane, Need::Upper), threads);
+            }
+        };
         for (lane, threads) in masks.handed_over(id, used) {
-            masks.demand(demands, (lane, need), threads);
+            match is_opaque(inst) {
+                true => read(masks, demands, lane, true, threads),
+                false => masks.demand(demands, (lane, Need::Exposed), threads),
+            }
         }
         for (written, operand) in inst.operands.zip(&function.operands) {
+            let [merges, is_exposed] = &mut marks[written];
             for lane in operand.lane..operand.lane + u32::from(operand.writes) {
-                for need in [Need::Read, Need::Exposed] {
+                for need in [Need::Read, Need::Upper, Need::Exposed] {
                     let Some(threads) = demands.remove(&(lane, need)) else { continue };
-                    let rest = masks.past_write(place, threads, [lane; 2]);
+                    let is_kept = operand.kind == OperandKind::Half && need != Need::Read;
+                    let rest =
+                        if is_kept { threads } else { masks.past_write(place, threads, [lane; 2]) };
                     masks.demand(demands, (lane, need), rest);
-                    marks[written][need as usize] |= match need {
-                        Need::Read => !rest.is_false(),
-                        Need::Exposed => masks.meet(threads, masks.reached_by(id, lane)),
-                    };
+                    match need {
+                        Need::Exposed => {
+                            *is_exposed |= masks.meet(threads, masks.reached_by(id, lane))
+                        }
+                        _ => *merges |= !rest.is_false(),
+                    }
                 }
             }
         }
-        for lane in (function.access(inst).reads & rules.private).iter() {
-            masks.demand(demands, (lane, Need::Read), masks.reached_by(id, lane));
+        for operand in function.operands_of(inst).iter().filter(|one| rules.private.has(one.lane)) {
+            for lane in operand.lane..operand.lane + u32::from(operand.sources()) {
+                let threads = masks.reached_by(id, lane);
+                read(masks, demands, lane, operand.kind != OperandKind::Half, threads);
+            }
         }
     };
     masks.solve(|(lane, _)| [lane; 2], note_live, visit)?;
     for (operand, [merges, is_exposed]) in function.operands.iter_mut().zip(marks) {
         operand.is_exposed |= is_exposed;
-        if merges && operand.reads == 0 && operand.kind == OperandKind::Plain {
+        let is_plain = matches!(operand.kind, OperandKind::Plain | OperandKind::Half);
+        operand.reads = operand.sources();
+        if merges && operand.reads == 0 && is_plain {
             operand.kind = OperandKind::Masked;
         }
         operand.reads = operand.reads.max(if merges { operand.writes } else { 0 });
     }
-    for id in early_writes(function, cfg, rules) {
+    for id in early {
         function.operands[id].kind = OperandKind::Pinned;
     }
     function.refresh_reads();
@@ -113,6 +135,12 @@ pub fn apply_masks(
 
 pub fn used_lanes(function: &Function) -> LaneSet {
     function.insts.iter().fold(LaneSet::NONE, |all, inst| all | function.access(inst).mentioned())
+}
+
+/// The lanes of which some instruction writes only the low half.
+pub fn halved_lanes(function: &Function) -> LaneSet {
+    let halves = function.operands.iter().filter(|one| one.kind == OperandKind::Half);
+    halves.fold(LaneSet::NONE, |all, one| all | one.lanes_written())
 }
 
 fn is_opaque(inst: &Inst) -> bool {

@@ -26,6 +26,8 @@ pub enum Resource {
 section!(Resources {
     /// Its group names the function that the lines from here on are about.
     subject: Option<String>,
+    /// Nothing else does. Without this, so does the start of a function.
+    named_only: Option<bool>,
     records: Vec<Record>,
     /// Its group is the size of the frame, with or without a sign. The first match counts.
     frame: Option<String>,

@@ -15,6 +15,8 @@ section!(Threads {
     choosing: Option<String>,
     /// Pattern for instructions that may keep a part of what their destination holds.
     partial: Option<String>,
+    /// Pattern for instructions that may use either half of a register, whatever their roles say.
+    selecting: Option<String>,
     /// Pattern for instructions that use registers which they do not name.
     indexed: Option<String>,
     logic: Vec<Logic>,

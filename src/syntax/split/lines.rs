@@ -181,6 +181,10 @@ impl State {
         self.function = Some(Function { fragment, section, open: true, typed });
     }
 
+    fn latest_name<'b>(&self, builder: &'b Builder) -> Option<&'b [u8]> {
+        Some(&builder.layout.fragments[self.function.as_ref()?.fragment].name)
+    }
+
     /// Takes back the cuts made since the latest function began.
     fn resume_function(&mut self, builder: &mut Builder) {
         if let Some(function) = &mut self.function {
@@ -277,7 +281,11 @@ impl State {
             return;
         }
         let is_anchor = labels.anchors.matches(name);
-        let stands_alone = !labels.local.matches(name) || labels.constants.matches(name);
+        let ending = self.latest_name(builder).and_then(|own| name.strip_prefix(own));
+        let describes =
+            labels.descriptors.split_whitespace().any(|it| Some(it.as_bytes()) == ending);
+        let stands_alone =
+            !describes && (!labels.local.matches(name) || labels.constants.matches(name));
         if !self.anchored && !self.undecided && (is_anchor || stands_alone) {
             self.start_fragment(builder, raw, FragmentKind::Data, name);
             builder.last().closed = true;
@@ -324,6 +332,11 @@ impl State {
                 && operands.first().is_some_and(u8::is_ascii_digit);
             self.preamble.get_or_insert_with(|| builder.mark(raw));
             self.describe(builder, directive, subject(), statement);
+        } else if directive.is_appendix && self.latest_name(builder) == Some(subject()) {
+            let was_open = self.function.as_ref().is_some_and(|function| function.open);
+            self.resume_function(builder);
+            self.function.iter_mut().for_each(|function| function.open = was_open);
+            self.end_preamble();
         } else if directive.define {
             self.definition(builder, raw, subject(), statement);
         } else if directive.function_end {
