@@ -6,7 +6,7 @@ extends: gdb
 description: What lldb's `disassemble` prints, read in its machine's dialect
 
 detect:
-  translate: ['`']
+  translate: [' <+']
 
 translate:
   if: '^[^\s`]+`.*:\s*\n(?:.*\n)*?(?:->)?\s*(?:\S+\[)?0x[0-9a-f]+\]? <\+\d+>: '

@@ -102,6 +102,8 @@ fn a_conditional_that_moves_code_or_labels() {
     assert_differs(&text, &[("x9", "x10")]);
     let text = "f:\n cbz x0, 1f\n#if A\n1:\n#endif\n ldr x9, [x0]\n1:\n str x9, [x1]\n ret\n";
     assert_differs(text, OTHER_REGISTER);
+    let text = format!("f:\n cbz x0, 1f\n#if A\n1:\n#endif\n ret\ng:\n nop\n1:\n{COPY}");
+    assert_differs(&text, &[("1:\n ldr x9, [x0]", " ldr x9, [x0]\n1:")]);
     let text = "#if A\nf:\n ldr x9, [x0]\n#endif\n str x9, [x1]\n ret\n";
     assert_has(&as_written(text)[0], "the conditional on line 4");
 }
@@ -209,4 +211,17 @@ fn go_that_calls_a_function_passes_any_register() {
         &as_written(&GO.replace("JMP done\n ADDQ", "JMP 2(PC)\n ADDQ"))[0],
         "jumps to an address",
     );
+}
+
+#[test]
+fn past_the_limits_of_source_it_stays_as_written() {
+    let long = format!("#define N 1\nf:\n add x0, x0, {}1\n{COPY}", "N + ".repeat(64));
+    assert_has(&as_written(&long)[0], "line 3 has a macro");
+    understood(long.replacen("N + ", "", 1));
+
+    let comment = format!("// {}\n", "x".repeat(1020));
+    let text = format!("#include \"asm.h\"\nf:\n{COPY}{}", comment.repeat(1 << 16));
+    let (out, report) = filter(&text);
+    assert_has(&report.warning().unwrap(), "source with macros that is longer than 64 MiB");
+    assert!(out == text);
 }

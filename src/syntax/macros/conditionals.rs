@@ -12,10 +12,9 @@
 //! ```
 
 use super::Role;
-use crate::ids::{Id, IdRange, filled};
-use crate::ir::{Fallback, Fork, Function, Label, LabelId, StatementId, StatementKind, Token};
+use crate::ids::{Id, IdRange};
+use crate::ir::{Fallback, Fork, Function, Label, LabelId, StatementId, StatementKind};
 use crate::rules::directives::SectionChange;
-use typed_index_collections::TiVec;
 
 /// A conditional whose end is still to come.
 struct Open {
@@ -33,22 +32,16 @@ pub fn forks(
     code: IdRange<StatementId>,
 ) -> Result<Vec<Fork>, Fallback> {
     let (mut open, mut forks): (Vec<Open>, Vec<Fork>) = Default::default();
-    // For each statement, the keyword that starts the innermost arm around it, and where each ends.
-    let mut arm_of: TiVec<StatementId, Option<StatementId>> =
-        filled(None, function.statements.len());
-    let mut arm_ends = arm_of.clone();
     let (mut roles, mut instructions) = (roles.iter().peekable(), 0);
     for id in function.statements.keys() {
         let statement = function.statements[id];
         let doubt = Fallback::Conditional(statement.line);
-        let arm = open.last().and_then(|open| open.keywords.last()).map(|&(keyword, _)| keyword);
-        arm_of[id] = arm;
         instructions += usize::from(statement.kind == StatementKind::Instruction);
         let leaves_section = statement
             .directive
             .section
             .is_some_and(|change| !matches!(change, SectionChange::Push | SectionChange::Pop));
-        if leaves_section && arm.is_some() && code.contains(id) {
+        if leaves_section && !open.is_empty() && code.contains(id) {
             return Err(doubt);
         }
         let Some(&(_, role)) = roles.next_if(|&&(next, _)| next == id) else { continue };
@@ -57,10 +50,7 @@ pub fn forks(
             (Role::If, _) if id > entry.unwrap_or(code.start) => {
                 open.push(Open { keywords: vec![(id, role)], instructions });
             }
-            (Role::ElseIf | Role::Else | Role::EndIf, Some(last)) => {
-                last.keywords.push((id, role));
-                arm.into_iter().for_each(|arm| arm_ends[arm] = Some(id));
-            }
+            (Role::ElseIf | Role::Else | Role::EndIf, Some(last)) => last.keywords.push((id, role)),
             // Other code may come in here, past the instructions above.
             (Role::ElseIf | Role::Else | Role::EndIf, None) if code.contains(id) => {
                 return Err(doubt);
@@ -80,15 +70,6 @@ pub fn forks(
     }
     if let Some(unclosed) = open.iter().find(|open| open.instructions < instructions) {
         return Err(Fallback::Conditional(function.statements[unclosed.keywords[0].0].line));
-    }
-    // Without the arm that holds a `1:`, a `1f` outside that arm would mean another label.
-    for (id, statement) in function.statements.iter_enumerated() {
-        let labels = function.arguments(statement).iter().filter_map(Token::label);
-        let numeric = labels.map(|label| function.labels[label]).filter(Label::is_numeric);
-        let is_outside = |&arm: &StatementId| id < arm || arm_ends[arm].is_some_and(|end| id > end);
-        if let Some(arm) = numeric.filter_map(|label| arm_of[label.statement]).find(is_outside) {
-            return Err(Fallback::Conditional(function.statements[arm].line));
-        }
     }
     forks.sort_unstable_by_key(|fork| fork.statement);
     Ok(forks)

@@ -44,7 +44,7 @@ pub struct Macros {
     names: FxHashMap<Box<[u8]>, Name>,
     /// The names that macros may paste together.
     pasted: Globs,
-    /// The numeric labels that macros define, and those that they only refer to.
+    /// The numeric labels that macros define, and those that a jump from any function may mean.
     numbers_in_macros: FxHashSet<Box<[u8]>>,
     shared_numbers: FxHashSet<Box<[u8]>>,
     /// Some macro is used. It may name any label, so none is renamed.

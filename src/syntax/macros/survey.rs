@@ -83,7 +83,7 @@ impl Macros {
 
         let statements: Vec<(Raw, Role)> = macros.statements(dialect, text, 1).collect();
         for statement in &statements {
-            macros.note_mentions(dialect, text, statement);
+            macros.note_mentions(dialect, text, statement, &found.arms);
         }
         macros.conclude(dialect, &found.arms);
         Ok((macros, statements))
@@ -177,7 +177,13 @@ impl Macros {
         }
     }
 
-    fn note_mentions(&mut self, dialect: &Dialect, text: &[u8], (raw, role): &(Raw, Role)) {
+    fn note_mentions(
+        &mut self,
+        dialect: &Dialect,
+        text: &[u8],
+        (raw, role): &(Raw, Role),
+        arms: &[Range<u32>],
+    ) {
         let whole = &text[raw.start..raw.end];
         let directive = dialect.directives.get(&text[raw.start..raw.word_end]);
         match (*role, raw.kind) {
@@ -191,6 +197,9 @@ impl Macros {
                     let name = entry(&mut self.names, token.text);
                     name.lines = if name.uses == 0 { raw.line } else { name.lines.start }..raw.line;
                     (name.uses, name.jumps) = (name.uses + 1, name.jumps + u32::from(is_jump));
+                }
+                for token in arguments.iter().filter(|token| token.kind == TokenKind::Number) {
+                    self.note_number(token.text, raw.line, arms);
                 }
                 // A macro in a table, as in `.long CASE(3)`, may make the name of a label.
                 let is_call = |pair: &[Token]| pair[0].is_word() && pair[1].is(b'(');
@@ -210,6 +219,21 @@ impl Macros {
                     }
                 }
             }
+        }
+    }
+
+    /// Without the arm that holds a `1:`, a `1f` outside that arm means another label, which may be
+    /// in any function.
+    fn note_number(&mut self, word: &[u8], line: u32, arms: &[Range<u32>]) {
+        let [digits @ .., direction @ (b'f' | b'b')] = word else { return };
+        let Some(Name { definitions, .. }) = self.names.get(digits) else { return };
+        // One on the same line stands under the same conditions, and may be on either side.
+        let nearest = match direction {
+            b'f' => definitions.get(definitions.partition_point(|&(own, _)| own <= line)),
+            _ => definitions[..definitions.partition_point(|&(own, _)| own < line)].last(),
+        };
+        if nearest.and_then(|&(_, arm)| arm).is_some_and(|arm| !arms[arm].contains(&line)) {
+            self.shared_numbers.insert(digits.into());
         }
     }
 
@@ -241,10 +265,11 @@ impl Macros {
             [digits @ .., b'f' | b'b'] if dialect.labels.is_local(digits) => Some((word, digits)),
             _ => None,
         });
-        self.shared_numbers = references
+        let in_macros: Vec<Box<[u8]>> = references
             .filter(|(word, digits)| is_in_macro(word) && !self.numbers_in_macros.contains(*digits))
             .map(|(_, digits)| digits.into())
             .collect();
+        self.shared_numbers.extend(in_macros);
         let mut lines = FxHashSet::default();
         for (word, name) in &self.names {
             let (key, may_be_named) = (function_key(word), self.may_name(word));

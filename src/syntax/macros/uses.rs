@@ -15,6 +15,9 @@ use crate::rules::schema::Flow;
 use crate::syntax::lex::{Lexer, WordMeaning};
 use crate::syntax::scan::{Raw, RawKind};
 
+/// A longer operand is taken to have a macro, which bounds the search for the context of its words.
+const MAX_OPERAND_TOKENS: usize = 128;
+
 /// Makes one word of each label such as `L(loop)` among the tokens from `first` on.
 pub fn join_labels(macros: &Macros, lexer: &mut Lexer, first: TokenId) {
     let (text, tokens) = (lexer.text, lexer.tokens.raw.split_off(first.index()));
@@ -126,9 +129,10 @@ impl Macros {
                 && matches!(field, [word] | [word, _, _, ..]
                 if word.text.iter().any(u8::is_ascii_lowercase))
                 && is_transfer;
-            (0..field.len()).all(|at| {
-                self.is_plain_token(dialect, field, at, is_address || is_target && at == 0)
-            })
+            field.len() <= MAX_OPERAND_TOKENS
+                && (0..field.len()).all(|at| {
+                    self.is_plain_token(dialect, field, at, is_address || is_target && at == 0)
+                })
         };
         is_plain_head
             && (prefix == head || !definitions.replaces(prefix))

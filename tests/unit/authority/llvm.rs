@@ -299,7 +299,7 @@ fn riscv() {
 
 #[test]
 fn apx() {
-    check(&APX, &["apx"], 500);
+    check(&APX, &["apx"], 800);
 }
 
 #[test]
