@@ -20,9 +20,13 @@ const MAX_NAME_CHARS: usize = 48;
 const MAX_HINTS: usize = 4;
 const MAX_HINT_CHARS: usize = 24;
 
-/// As its source spells it.
+/// As its source spells it. A demangler takes a digit in the place of the mark for noise, and
+/// nothing for the number of a namesake.
 pub fn readable(symbol: &str) -> String {
-    demangle(symbol.as_bytes(), true).map_or_else(|| symbol.into(), |it| printable(it.as_bytes()))
+    let (name, number) = symbol.split_at(symbol.rfind("##").unwrap_or(symbol.len()));
+    let well_formed = || Some(demangle(name.replace('#', "0").as_bytes(), true)? + number);
+    let demangled = demangle(symbol.as_bytes(), true).or_else(well_formed);
+    demangled.map_or_else(|| symbol.into(), |it| printable(it.as_bytes()))
 }
 
 /// The short name for each of `symbols`.

@@ -154,3 +154,15 @@ fn no_input_steers_a_terminal() {
         assert!(out.contains("onerror") && !out.contains('\u{1b}'), "{format}: {out}");
     }
 }
+
+#[test]
+fn a_name_whose_noise_is_marked_is_demangled_too() {
+    let scratch = folders();
+    for (file, body) in [("one.s", ""), ("two.s", "nop\n")] {
+        let name = "_ZN3cub16_V_300500_SM_9004ScanEPi";
+        scratch
+            .write(file, format!(".type {name}, @function\n{name}:\n{body}movl $1, %eax\nret\n"));
+    }
+    let out = diff(&scratch, "one.s two.s --format summary").out;
+    assert!(out.contains("cub::_V_0::Scan(int*)"), "{out}");
+}
