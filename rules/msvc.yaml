@@ -18,11 +18,14 @@ translate:
     # The address and the bytes of /FAc.
     - {match: '^(?:  [0-9a-f]{5}\t|\t)[0-9a-f]{2}(?: [0-9a-f]{2})*(?:\t+ |$)', with: "\t"}
     - {match: '<unnamed-(tag|type|enum)-?', hint: <unnamed-, with: <unnamed_$1_}
-    - {match: '^([^\s;]+)\s+PROC\b', hint: PROC, with: "\t.PROC $1 !! $1:"}
-    - {match: '^([^\s;]+)\s+(ENDP|SEGMENT)\b', with: "\t.$2 $1"}
+    # A name that Compiler Explorer has demangled needs quotes.
+    - {match: '^([^\s;][^;"]*?)\s+(PROC|ENDP|D[BWDQT])(\s|$)', with: '"$1" $2$3'}
+    - {match: '^"([\w?@$<>]+)" ', hint: '"', with: '$1 '}
+    - {match: '^("[^"]+"|[^\s;]+)\s+PROC\b', hint: PROC, with: "\t.PROC $1 !! $1:"}
+    - {match: '^("[^"]+"|[^\s;]+)\s+(ENDP|SEGMENT)\b', with: "\t.$2 $1"}
     - {match: '^(?:[^\s;]+\s+ENDS|END|\s*include listing\.inc)$'}
     - {match: '^;\s+COMDAT (\S+)$', hint: COMDAT, with: .COMDAT $1}
-    - {match: '^([^\s;]+)\s+(D[BWDQT]\s)', with: '$1: .$2'}
+    - {match: '^("[^"]+"|[^\s;]+)\s+(D[BWDQT]\s)', with: '$1: .$2'}
     - {match: '^\s*(D[BWDQT]|PUBLIC|EXTRN|COMM|INCLUDELIB|TITLE|ORG|ALIGN|npad)\s', with: "\t.$1 "}
     - {match: '\bSHORT\s+', hint: SHORT}
 

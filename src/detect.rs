@@ -132,7 +132,9 @@ impl Evidence {
     }
 
     fn add_line(&mut self, line: &[u8]) {
-        if self.is_in_comment || line.trim_ascii_start().starts_with(b"/*") {
+        // A comment that starts after code is noticed by its end, since `/*` may stand in a string.
+        let ends_comment = line.ends_with(b"*/") && memchr::memmem::find(line, b"/*").is_none();
+        if self.is_in_comment || ends_comment || line.trim_ascii_start().starts_with(b"/*") {
             self.is_in_comment = memchr::memmem::find(line, b"*/").is_none();
             return;
         }
@@ -198,6 +200,7 @@ impl Evidence {
     fn is_known_to(&self, dialect: &Dialect) -> bool {
         let is_known = |mnemonic: &[u8]| {
             !dialect.instructions.opcodes(&dialect.registers, mnemonic).is_empty()
+                || dialect.syntax.is_prefix(mnemonic)
         };
         let (mut known, mut unknown) = (0, 0);
         for mnemonic in &self.mnemonics {

@@ -21,8 +21,9 @@ pub fn stack_use(dialect: &Dialect, shape: &Shape, form: &Form) -> StackUse {
     let slot_if = |condition: bool| if condition { StackUse::Slot } else { StackUse::None };
     let Some(position) = fields.iter().position(|field| pointer_in(field).is_some()) else {
         // No field names the stack pointer, so only a push or a pop can use the stack. One with two
-        // fields, as in `stmdb r0!, {r4}`, has some other register as its base.
-        let is_plain = fields.len() <= 1 && !fields.iter().any(Field::is_memory);
+        // fields has some other register as its base, as in `stmdb r0!, {r4}`, or takes a pair.
+        let is_plain = (fields.len() <= 1 || !dialect.syntax.writeback)
+            && !fields.iter().any(Field::is_memory);
         return slot_if(is_plain && dialect.facts.uses_stack(shape.mnemonic));
     };
     let field = &fields[position];

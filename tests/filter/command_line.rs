@@ -64,9 +64,9 @@ fn three_pasted_lines_are_enough_to_detect_the_dialect() {
 #[test]
 fn what_is_not_understood_passes_through_with_one_warning() {
     let prose = &b"Dear reader,\nthis is no program at all.\n"[..];
-    let macros = b".macro twice r\n addl \\r, \\r # doubled\n.endm\nf:\n twice %eax\n movl %eax, %ecx\n ret\n";
+    let nasm = b"section .text\nf:\n add eax, eax ; doubled\n mov ecx, eax\n ret\n";
     for (input, reason) in
-        [(prose, "no dialect"), (b"\x00\x01\xff movl %eax", "binary"), (macros, ".macro on line 1")]
+        [(prose, "no dialect"), (b"\x00\x01\xff movl %eax", "binary"), (nasm, "section on line 1")]
     {
         let scratch = Scratch::new();
         let output = scratch.asmcanon().write_stdin(input).output().unwrap();

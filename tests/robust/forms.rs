@@ -1,6 +1,7 @@
 //! Forms that other producers write. Each is made canonical, or left as written with a reason.
 
-use crate::{assert_has, filter, understood};
+use crate::support::Scratch;
+use crate::{assert_differs, assert_has, filter, understood};
 
 /// `text` is understood, has that many instructions, and means the same after `renames`.
 #[track_caller]
@@ -81,6 +82,16 @@ fn x86_from_intels_compiler() {
 ..B1.2:\n vaddps %zmm16, %zmm16, %zmm16\n decl %edi\n jne ..B1.2\n vmovups %zmm16, (%rsi)\n ret
 \t.section .debug_info\n// -- Begin DWARF2 SEGMENT .debug_info\n\t.4byte 12\n";
     assert_canonical(text, 6, &[("zmm16", "zmm20"), ("B1.", "B7."), ("DWARF2", "DWARF3")]);
+}
+
+#[test]
+fn x86_that_pushes_pairs() {
+    let text = "f:\n push2p %r15, %r14\n movq 24(%rsp), %r14\n call g\n addq %r14, %rax, %r16
+        movq %r16, %rax\n pop2p %r14, %r15\n ret\n";
+    assert_canonical(text, 7, &[("r14", "rbx"), ("r16", "r17")]);
+    assert_differs(text, &[("pop2p %r14, %r15", "pop2p %r15, %r14")]);
+    let slots = Scratch::new().canonical(text, &["--stack-slots"]);
+    assert_has(&slots, "(%arguments)");
 }
 
 #[test]

@@ -50,6 +50,10 @@ fn msvc_pasted_and_with_machine_code() {
         "x$ = 8\nhalf\tPROC\n  00000\t44 8b 5c 24\n\t08\t\t mov\t r11d, DWORD PTR x$[rsp]
   00005\t41 8d 43 01\t lea\t eax, DWORD PTR [r11+1]\n  00009\tc3\t\t ret\t 0\nhalf\tENDP\n";
     assert_eq!(understood(plain), understood(with_bytes));
+    let demangled =
+        format!("`string' DB 'a;b', 00H\n{}", plain.replace("half", "int half<2>(int, char *)"));
+    assert_same(&demangled, &[("r10", "r11")]);
+    assert_differs(&demangled, &[("a;b", "a;c")]);
     assert_eq!(filter(plain).1.dialect.as_deref(), Some("msvc"));
 }
 

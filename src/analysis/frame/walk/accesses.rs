@@ -92,14 +92,18 @@ impl Walk<'_> {
 
     pub(super) fn push_or_pop(&mut self, instruction: &Instruction, state: &mut State) {
         let (code, stores) = (self.code, instruction.facts.operation == Operation::Push);
-        // With two fields, the first is the base.
+        // Where a base can be written back, the first of two fields is one. Else both are pushed.
+        let has_base = code.dialect.syntax.writeback;
         if let [base, _] = instruction.field_tokens()[..]
+            && has_base
             && !matches!(code.tokens(base), [register, back] if back.is(b'!') && code.register(register) == Some(STACK))
         {
             return self.take_addresses(instruction, state);
         }
-        let list = instruction.fields().next_back().filter(|(field, _)| !field.is_memory());
-        let list = list.map_or(&[][..], |(_, tokens)| code.tokens(tokens));
+        let listed = instruction.fields().rev().take(if has_base { 1 } else { 2 });
+        let listed = listed.filter(|(field, _)| !field.is_memory());
+        let list: &[Token] =
+            &listed.flat_map(|(_, tokens)| code.tokens(tokens)).copied().collect::<Vec<_>>();
         let sizes = list.iter().filter_map(|token| code.register_bytes(token));
         let bytes = sizes.sum::<u32>().max(code.word());
         if stores {
