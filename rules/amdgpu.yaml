@@ -270,9 +270,13 @@ effects:
         s_lshl* s_lshr_* s_ashr_* s_bfe_* s_min_* s_max_* s_abs*
       flags: write
 
-# The compiler's comments say most. A code object has only the metadata, whose count of vector
-# registers takes in the accumulators.
 analysis:
+  vectors:
+    - {names: global_*x4 flat_*x4 buffer_*x4 scratch_*x4 global_*_b128 flat_*_b128 buffer_*_b128 scratch_*_b128 ds_*_b128, bits: 128}
+    - {names: global_*x3 flat_*x3 buffer_*x3 scratch_*x3 global_*_b96 flat_*_b96 buffer_*_b96 scratch_*_b96 ds_*_b96, bits: 96}
+    - {names: global_*x2 flat_*x2 buffer_*x2 scratch_*x2 global_*_b64 flat_*_b64 buffer_*_b64 scratch_*_b64 ds_*_b64, bits: 64}
+  # The compiler's comments say most. A code object has only the metadata, whose count of vector
+  # registers takes in the accumulators.
   resources:
     # An entry of the metadata is about no function until it names one.
     subject: '^(?:\s*\.type|    \.name:|  - \.name:|  -)\s+([^\s,]+)'

@@ -2,6 +2,9 @@
 //!
 //! `PROOF_SCALE=20` makes 20 times as many programs, and `PROOF_SEED=7` makes other ones.
 
+mod compiled;
 mod generate;
 mod masks;
+#[path = "../support/mod.rs"]
+mod support;
 mod wave;

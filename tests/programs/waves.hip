@@ -8,7 +8,8 @@
 #define VECTOR(type, count) type __attribute__((ext_vector_type(count)))
 
 // The host side of a launch names this.
-extern "C" int hipLaunchKernel(const void *, ...);
+struct dim3 { unsigned x, y, z; };
+extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
 
 typedef unsigned long long u64;
 typedef VECTOR(float, 4) float4;

@@ -59,6 +59,20 @@ fn calls_in_sass() {
 }
 
 #[test]
+fn masks_and_tuples_in_amdgpu() {
+    let kernel = |code: &str| format!(".amdgcn_target \"gfx942\"\nk:\n{code}\ns_endpgm\n");
+    // A sum of products, whose formula doubles with each term.
+    let term = |at| format!("s_and_b32 s90, s{at}, s{}\ns_or_b32 s91, s91, s90\n", at + 40);
+    let masked = "s_mov_b32 exec_lo, s91\nds_write_b32 v0, v7";
+    let tangled = kernel(&format!("v_mov_b32 v7, 1\n{}{masked}", each(40, term)));
+    assert_has(&warning(&tangled, "v7,"), "keeps its registers");
+
+    let product = |last| kernel(&format!("v_mov_b32 v7, 1\nv_mfma_f32 a[0:{last}], v7, v7, 0"));
+    understood(product(31));
+    assert_has(&warning(&product(32), "v7,"), "keeps its registers");
+}
+
+#[test]
 fn the_size_of_a_function() {
     let text = format!("{CODE}{} ret\n", format!(" # {}\n", "x".repeat(1 << 16)).repeat(1 << 10));
     assert_has(&warning(&text, "%ecx"), "line 1 is longer than 64 MiB");

@@ -85,6 +85,22 @@ fn a_renaming_is_confirmed_and_a_rewiring_is_not() {
             "r3 r3",
             "r3 r2",
         ),
+        // The threads that do not run keep the first value.
+        (
+            "amdgpu",
+            "v_mov_b32 A, 7; s_and_saveexec_b32 s0, s1; v_mov_b32 B, 1; s_mov_b32 exec_lo, s0; ds_store_b32 v0, B; s_endpgm",
+            "v2 v2",
+            "v3 v3",
+            "v2 v3",
+        ),
+        // A result of 16 bits keeps the other half.
+        (
+            "amdgpu",
+            "v_mov_b32 A, -1; v_add_f16 B, v0, v1; ds_store_b32 v0, B; s_endpgm",
+            "v2 v2",
+            "v3 v3",
+            "v2 v3",
+        ),
         // A branch to another place.
         ("aarch64", "cbz x0, .LC; .LA:; str x1, [x0]; .LB:; ret", "1 2 2", "7 5 5", "7 5 7"),
     ] {

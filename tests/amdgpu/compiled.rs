@@ -1,0 +1,139 @@
+//! Real kernels, as clang writes them and as they are shipped.
+
+use crate::support::{Scratch, have, project_file, stdout_of};
+use serde_json::Value;
+
+const CLANG: &str = "clang-19 -nogpuinc -nogpulib";
+const TOOLS: [&str; 4] = ["clang-19", "clang-offload-bundler-19", "ld.lld-19", "llvm-objdump-19"];
+
+/// `old.hip`, and `new.hip` with one more statement in `collatz`.
+fn sources() -> Scratch {
+    let scratch = Scratch::new();
+    let source = std::fs::read_to_string(project_file("tests/programs/waves.hip")).unwrap();
+    scratch.write("new.hip", format!("#define EDIT 1\n{source}"));
+    scratch.write("old.hip", source);
+    scratch
+}
+
+/// What `asmcanon diff` prints for sides that must differ.
+fn diff(scratch: &Scratch, arguments: &str) -> String {
+    let mut command = scratch.asmcanon();
+    let done = command.arg("diff").args(arguments.split_whitespace()).assert().code(1);
+    String::from_utf8_lossy(&done.get_output().stdout).into_owned()
+}
+
+fn changed_lines(diff: &str) -> Vec<&str> {
+    let lines = diff.lines().skip(2).filter(|line| line.starts_with(['+', '-']));
+    lines.map(|line| line.split(' ').next().unwrap()).collect()
+}
+
+fn figures(scratch: &Scratch, file: &str, name: &str) -> Value {
+    let all = scratch.run(&format!("asmcanon stat --json --function {name} {file}"));
+    serde_json::from_str::<Value>(&all).unwrap()["files"][0]["functions"][0].take()
+}
+
+#[test]
+fn every_instruction_is_known_on_each_target() {
+    if !have(&TOOLS[..1]) {
+        return;
+    }
+    let scratch = sources();
+    for target in ["gfx90a", "gfx942", "gfx1100", "gfx1200"] {
+        for level in ["-O0", "-O3"] {
+            let clang = format!("{CLANG} {level} --offload-arch={target} --cuda-device-only");
+            scratch.run(&format!("{clang} -S old.hip -o k.s"));
+            let once = scratch.run("asmcanon --strict k.s");
+            assert!(once.contains("%v_") && once.contains("%s_"), "{target} {level}");
+            assert!(scratch.canonical(&once, &[]) == once, "{target} {level}");
+        }
+    }
+}
+
+#[test]
+fn a_hip_source_goes_through_compile_and_diff() {
+    if !have(&TOOLS[..1]) {
+        return;
+    }
+    let scratch = sources();
+    let clang = format!("{CLANG} -O3 --offload-arch=gfx1100");
+    let compiled = |flags| scratch.run(&format!("asmcanon compile {flags} old.hip -- {clang}"));
+    let kernel = compiled("--function collatz");
+    assert!(kernel.contains(".amdhsa_kernel collatz") && kernel.contains("collatz.kd"), "{kernel}");
+    assert!(!kernel.contains("lookup") && !kernel.contains("next_free_vgpr"), "{kernel}");
+    assert!(compiled("--function collatz --keep counts").contains("next_free_vgpr"));
+    let edit = diff(&scratch, &format!("old.hip new.hip -- {clang}"));
+    assert_eq!(changed_lines(&edit), ["+\tv_xor_b32_e32"], "{edit}");
+}
+
+#[test]
+fn binary_files_show_an_edit_and_not_what_it_moves() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let scratch = sources();
+    let clang = format!("{CLANG} -O3 --offload-arch=gfx942 -c");
+    for side in ["old", "new"] {
+        let device = format!("{clang} --cuda-device-only {side}.hip");
+        scratch.run(&format!("{device} --no-gpu-bundle-output -o {side}.co"));
+        scratch.run(&format!("{device} -o {side}.bundle"));
+        scratch.run(&format!("{clang} {side}.hip -o {side}.host"));
+        scratch.write(format!("{side}.txt"), scratch.run(&format!("llvm-objdump-19 -d {side}.co")));
+    }
+    for kind in ["co", "bundle", "host"] {
+        let edit = diff(&scratch, &format!("--strict --dialect amdgpu old.{kind} new.{kind}"));
+        assert_eq!(changed_lines(&edit), ["+\tv_xor_b32_e32"], "{edit}");
+    }
+    let edit = diff(&scratch, "--function collatz old.txt new.txt");
+    assert_eq!(changed_lines(&edit), ["+\tv_xor_b32_e32"], "{edit}");
+}
+
+#[test]
+fn each_kernel_has_its_own_figures() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let scratch = sources();
+    let clang = format!("{CLANG} -O3 --offload-arch=gfx942 --cuda-device-only old.hip");
+    scratch.run(&format!("{clang} --no-gpu-bundle-output -c -o k.co"));
+    let mut words = clang.split(' ');
+    let mut command = scratch.command(words.next().unwrap());
+    command.args(words).args(["-S", "-o", "k.s", "-Rpass-analysis=kernel-resource-usage"]);
+    let output = command.output().unwrap();
+    let remarks = String::from_utf8_lossy(&output.stderr).into_owned();
+    stdout_of(output);
+    for name in ["histogram", "multiply", "median", "spill"] {
+        let own = remarks.split_once(&format!("Function Name: {name} ")).unwrap().1;
+        let [text, object] = ["k.s", "k.co"].map(|file| figures(&scratch, file, name));
+        for (field, remark) in [
+            ("vector_registers", " VGPRs: "),
+            ("scalar_registers", " SGPRs: "),
+            ("accumulator_registers", " AGPRs: "),
+            ("scratch_bytes", "[bytes/lane]: "),
+            ("lds_bytes", "[bytes/block]: "),
+            ("vector_spills", "VGPRs Spill: "),
+            ("scalar_spills", "SGPRs Spill: "),
+            ("occupancy", "[waves/SIMD]: "),
+        ] {
+            let said = own.split_once(remark).unwrap().1.split(' ').next().unwrap();
+            assert_eq!(text[field].to_string(), said, "{field} of {name}");
+            assert!(field == "occupancy" || object[field] == text[field], "{field} of {name}");
+        }
+    }
+    assert_eq!(figures(&scratch, "k.s", "spill")["vector_bits"], 128);
+}
+
+#[test]
+fn hints_count_as_order_and_waits_do_not() {
+    let scratch = Scratch::new();
+    let kernel = |extra: &str| {
+        let load = "global_load_b32 v1, v0, s[0:1]\ns_waitcnt vmcnt(0)";
+        format!("k:\n{load}\n{extra}\nglobal_store_b32 v0, v1, s[2:3]\ns_endpgm\n")
+    };
+    scratch.write("plain.s", kernel(""));
+    scratch.write("hint.s", kernel("s_delay_alu instid0(VALU_DEP_1)"));
+    scratch.write("wait.s", kernel("s_waitcnt lgkmcnt(0)"));
+    assert!(changed_lines(&diff(&scratch, "plain.s hint.s")).is_empty());
+    assert_eq!(changed_lines(&diff(&scratch, "--show-order plain.s hint.s")), ["+\ts_delay_alu"]);
+    scratch.run("asmcanon diff --ignore-order plain.s hint.s");
+    assert_eq!(changed_lines(&diff(&scratch, "--ignore-order plain.s wait.s")), ["+\ts_waitcnt"]);
+}
