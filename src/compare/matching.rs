@@ -61,6 +61,12 @@ impl<'a> Matcher<'a> {
             self.texts.iter().map(|text| text.lines.len()).sum::<usize>() <= THOROUGH_LINES;
         let [left, right] = [0, 1].map(|side| self.blanked(side, 0..self.shapes[side].len()));
         let blanked = align::hunks(&left, &right);
+        let has_notes = self.shapes.iter().flatten().any(|shape| shape.code != shape.with_note);
+        if !has_notes && self.texts.iter().all(|text| text.all_mentions().is_empty()) {
+            // Nothing was blanked, as in a table of numbers, so there is nothing to match.
+            let counterpart = filled(None, self.texts[1].entities.len());
+            return Matching { counterpart, hunks: blanked, is_least: true };
+        }
         let floor = align::changed_lines(&blanked);
         let mut best = self.improve(&blanked, if is_thorough { MAX_ROUNDS } else { 1 }, floor);
         if is_thorough && align::changed_lines(&best.hunks) > floor {
