@@ -194,6 +194,10 @@ instructions:
   - {names: UVIRTCOUNT, only: DEALLOC SMPOOL, operands: r}
   - {names: UGETNEXTWORKID, only: SELFCAST BROADCAST, operands: r2 r}
 
+  # A kernel starts by loading its stack pointer.
+  - {names: MOV LDC, only: '', operands: 'w:R1 r:c', stem: sp, traits: [starts_kernel, plain_name]}
+  - {names: IMAD, with: MOV, only: U32, operands: 'w:R1 r:RZ r:RZ r:c', stem: sp, traits: [starts_kernel, plain_name]}
+
   # Memory. A global address and its descriptor take two registers each.
   - {names: LDG, with: '256', only: &access E CONSTANT STRONG SYS GPU SM CTA MMIO EF EL LU NA U U8 S8 U16 S16 LTC* E*L2, operands: 'w4 w4 r2:mem', stem: ld}
   - {names: LDG LD, with: '128', only: *access, operands: 'w4 r2:mem | w4 r2:mem r', stem: ld, traits: [named_by_source]}

@@ -334,7 +334,7 @@ impl Prover<'_, '_> {
             }
             Need::MaybeUnset if saved.has(old) && saved.has(new) => true,
             Need::Passed { is_spoiled } => is_spoiled == [false; 2],
-            _ => old == new,
+            _ => old == new || self.both.iter().all(|subject| subject.function.is_kernel()),
         }
     }
 

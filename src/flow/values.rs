@@ -114,6 +114,7 @@ pub fn find_values(
             by_width!(registers, pin_frame_pointer(function, convention, &of_operand, &mut all));
             by_width!(registers, pin_by_convention(function, convention, &mut all.raw, fixed));
         }
+        None if function.is_kernel() => {}
         None => {
             for value in all.iter_mut().filter(|value| value.is_live_on_entry) {
                 value.is_pinned |= value.lanes.start < dialect.registers.lane_count();
@@ -210,6 +211,7 @@ fn note_first_writes(
             || operand.kind == OperandKind::Masked
             || operand.register.is_none()
             || function.insts[inst].condition.is_some()
+            || function.insts[inst].form.is_guarded
         {
             value.defined_at.get_or_insert(inst);
         }

@@ -28,6 +28,7 @@ mod verify;
 
 use crate::ids::{Id, IdRange, ids};
 use crate::rules::Dialect;
+use crate::rules::schema::Trait;
 pub use cfg::{Block, Cfg, Subroutine, Terminator};
 pub use dump::dump;
 pub use edit::Edit;
@@ -130,6 +131,11 @@ impl<'a> Function<'a> {
     /// The lanes of those operands.
     pub fn access(&self, inst: &Inst) -> Access {
         inst.access(&self.operands)
+    }
+
+    /// Whether its registers hold nothing on entry, so that it does not matter which is read unset.
+    pub fn is_kernel(&self) -> bool {
+        self.insts.first().is_some_and(|first| first.form.is(Trait::StartsKernel))
     }
 
     /// Whether other code may read and write every register here, for want of a calling convention.

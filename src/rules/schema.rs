@@ -377,6 +377,8 @@ pub enum Trait {
     SetsFlags,
     /// Two of these on one line run at once: both read before either writes.
     Paired,
+    /// As the first instruction of a function, it shows that no register brings anything in.
+    StartsKernel,
 }
 
 section!(Directives {

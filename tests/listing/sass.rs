@@ -231,6 +231,18 @@ fn other_code_may_use_the_last_value_in_each_register() {
 }
 
 #[test]
+fn nothing_arrives_in_the_registers_of_a_kernel() {
+    let code = "@P0 LDS <R4|R5>, [RZ]; STS [RZ], <R4|R5>; EXIT";
+    let start = "LDC R1, c[0x0][0x28]";
+    assert_verdicts(&[
+        (true, &format!("{start}; {code}")),
+        (false, code),
+        (false, &format!("NOP; {start}; {code}")),
+        (false, &format!("{start}; @P0 LDS R4, [RZ]; STS [RZ], <R4|R5>; EXIT")),
+    ]);
+}
+
+#[test]
 fn a_guarded_write_starts_a_value_only_if_the_old_one_cannot_be_seen() {
     let after_another =
         |code: &str| format!("MOV R4, 0x1; STS [RZ], R4; {}; EXIT", code.replace("Rx", "<R4|R5>"));

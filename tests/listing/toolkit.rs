@@ -69,7 +69,9 @@ impl Built {
 fn marked(listing: &str) -> BTreeMap<String, Vec<Marked>> {
     let (mut kernels, mut name, mut label) = (BTreeMap::new(), String::new(), String::new());
     let (mut classes, mut starts): (Vec<&str>, Vec<usize>) = Default::default();
-    for (code, margin) in listing.lines().filter_map(|line| line.split_once("// |")) {
+    for line in listing.lines() {
+        let halves = line.split_once("// |").or_else(|| line.split_once("// +"));
+        let (code, margin) = halves.unwrap_or((line, ""));
         let (code, cells) = (code.trim(), margin.split('|'));
         if code.is_empty() && margin.contains("GPR") {
             let class = |cell: &str| match cell.trim() {
@@ -83,7 +85,7 @@ fn marked(listing: &str) -> BTreeMap<String, Vec<Marked>> {
             starts = cells.filter_map(|cell| Some(cell.find('#')? + 2)).collect();
         } else if let Some(own) = code.strip_prefix(".text.") {
             name = own.trim_end_matches(':').into();
-        } else if let Some((_, text)) = code.split_once("*/") {
+        } else if let Some((_, text)) = code.split_once("*/").filter(|_| line.contains("// |")) {
             let with = |marks: &str| {
                 let cells = cells.clone().zip(&classes).zip(&starts);
                 let registers = cells.flat_map(|((cell, class), &start)| {
@@ -299,7 +301,8 @@ fn brief_value(code: &[Marked], first: usize, register: &str) -> Option<std::ops
 fn mutants_that_look_harmless_show() {
     let scratch = Scratch::new();
     let (mut clobbers, mut renamings, mut swaps) = (0, 0, 0);
-    let built = have_cuda().then(|| &BUILT[3]);
+    let given = Built::given();
+    let built = have_cuda().then(|| given.iter().flatten().next().unwrap_or_else(|| &BUILT[3]));
     for (name, code) in
         built.iter().flat_map(|built| &built.kernels).filter(|(_, code)| code.len() < 700)
     {
