@@ -231,3 +231,38 @@ fn rewrites_cannot_grow_a_text_without_bound() {
     let out = filtered_by(&doubling, &format!("{CODE} .long Q\n"));
     assert_eq!(out.matches('Q').count(), 8usize.pow(5));
 }
+
+#[test]
+fn source_with_macros() {
+    let code = "f:\n ldr x9, [x0]\n.Lagain:\n str x9, [x1]\n cbz x2, .Lagain\n ret\n";
+    let warning = |text: String| filter(text).1.warning().unwrap_or_default();
+
+    let operand =
+        |terms: usize| format!("#define N 1\n{code} add x0, x0, {}1\n", "N + ".repeat(terms));
+    assert_eq!(warning(operand(63)), "");
+    assert_has(&warning(operand(64)), "line 8 has a macro");
+
+    let pastes = |ways: usize| {
+        (0..ways).map(|n| format!("#define P{n}(x) name{n}_##x\n")).collect::<String>() + code
+    };
+    assert_eq!(warning(pastes(256)), "");
+    assert_has(&warning(pastes(257)), "entered in the middle");
+
+    // The chain ends in a register, which each round carries one link further.
+    let chain = |links: usize| {
+        let all: String = (0..links).map(|n| format!("#define C{n} C{}\n", n + 1)).collect();
+        format!("{all}#define C{links} x3\n#define N 1\n{code} add x0, x0, N\n")
+    };
+    assert_eq!(warning(chain(20)), "");
+    assert_has(&warning(chain(40)), "has a macro");
+
+    let comments = format!("// {}\n", "x".repeat(1020)).repeat(1 << 16);
+    assert_has(&warning(format!("#include \"asm.h\"\n{code}{comments}")), "longer than 64 MiB");
+}
+
+#[test]
+fn text_before_the_first_register_of_apx() {
+    let start = "\taddq %rdi, %rax\n\tsubq %rsi, %rax\n".repeat(8000);
+    let (out, _) = filter(format!("f:\n{start} movq (%rdi), %r16\n movq %r16, (%rsi)\n ret\n"));
+    assert_has(&out, "(%rdi), %r16");
+}

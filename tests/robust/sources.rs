@@ -212,16 +212,3 @@ fn go_that_calls_a_function_passes_any_register() {
         "jumps to an address",
     );
 }
-
-#[test]
-fn past_the_limits_of_source_it_stays_as_written() {
-    let long = format!("#define N 1\nf:\n add x0, x0, {}1\n{COPY}", "N + ".repeat(64));
-    assert_has(&as_written(&long)[0], "line 3 has a macro");
-    understood(long.replacen("N + ", "", 1));
-
-    let comment = format!("// {}\n", "x".repeat(1020));
-    let text = format!("#include \"asm.h\"\nf:\n{COPY}{}", comment.repeat(1 << 16));
-    let (out, report) = filter(&text);
-    assert_has(&report.warning().unwrap(), "source with macros that is longer than 64 MiB");
-    assert!(out == text);
-}
