@@ -97,7 +97,7 @@ enum NameChoice {
 fn limit_of_size(text: &str) -> Result<usize, String> {
     match text.parse::<usize>().map_err(|error| error.to_string())? {
         0 => Ok(usize::MAX),
-        ..MIN_MARKDOWN_CHARS => Err(format!("a report needs at least {MIN_MARKDOWN_CHARS}")),
+        1..MIN_MARKDOWN_CHARS => Err(format!("a report needs at least {MIN_MARKDOWN_CHARS}")),
         limit => Ok(limit),
     }
 }

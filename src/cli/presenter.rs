@@ -44,7 +44,7 @@ impl<'a> Presenter<'a> {
         if let Some(message) = self.run.gate.check(&comparison) {
             self.fail(Error::NotCompared(message));
         }
-        let is_shown = !presentation.quiet && !(is_same && self.is_tree);
+        let is_shown = !(presentation.quiet || is_same && self.is_tree);
         match self.format {
             Format::Json => {
                 comparison.forget_lines();

@@ -30,7 +30,7 @@ pub fn readable(symbol: &str) -> String {
 }
 
 /// The short name for each of `symbols`.
-pub fn shortened<'a>(symbols: BTreeSet<&'a str>) -> FxHashMap<&'a str, String> {
+pub fn shortened(symbols: BTreeSet<&str>) -> FxHashMap<&str, String> {
     let full: Vec<(&str, String)> = symbols.into_iter().map(|it| (it, readable(it))).collect();
     let mut by_outline: BTreeMap<String, Vec<(&str, Vec<&str>)>> = BTreeMap::new();
     for (symbol, name) in &full {

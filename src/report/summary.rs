@@ -199,7 +199,7 @@ fn file_names(comparisons: &[Comparison]) -> (Option<[String; 2]>, Vec<String>) 
     let (folder, label) = if are_told_apart { ends[1] } else { ("", ends[1].1) };
     let rest = |name: &&str| match names[1].len() {
         1 if are_told_apart => String::new(),
-        _ => printable(name[folder.len()..name.len() - label.len()].as_bytes()),
+        _ => printable(&name.as_bytes()[folder.len()..name.len() - label.len()]),
     };
     let files = names[1].iter().map(rest).collect();
     (are_told_apart.then_some(sides), files)
