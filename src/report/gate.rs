@@ -2,6 +2,7 @@
 
 use super::totals::Movement;
 use crate::analysis::{Cost, Figure};
+use crate::compare::titled;
 use crate::pipeline::printable;
 use crate::{Comparison, PartKind};
 use serde::Serialize;
@@ -45,6 +46,8 @@ pub struct Breach {
     text: String,
     file: String,
     function: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    architecture: Option<String>,
     old: Option<u64>,
     new: u64,
 }
@@ -67,6 +70,7 @@ struct Subject {
     place: (usize, usize),
     file: String,
     function: String,
+    architecture: Option<String>,
 }
 
 impl FromStr for Condition {
@@ -142,8 +146,12 @@ impl Gate {
         self.comparisons += 1;
         let (mut unchecked, is_gated) = (None, !self.conditions.is_empty());
         for (at, part) in comparison.parts().iter().enumerate().filter(|_| is_gated) {
-            let subject =
-                Subject { place: (index, at), file: file.clone(), function: part.name.clone() };
+            let subject = Subject {
+                place: (index, at),
+                file: file.clone(),
+                function: part.name.clone(),
+                architecture: part.architecture.clone(),
+            };
             let is_function = part.kind == PartKind::Function && part.new_line.is_some();
             self.has_seen_functions |= is_function;
             for condition in
@@ -158,7 +166,7 @@ impl Gate {
                 }
             }
             if let [Some(only), None] | [None, Some(only)] = part.costs() {
-                let sides = self.unpaired.entry(part.name.clone()).or_default();
+                let sides = self.unpaired.entry(part.titled(&part.name)).or_default();
                 sides[usize::from(is_function)].push((subject, only.clone()));
             }
         }
@@ -205,6 +213,7 @@ impl Gate {
                     text: condition.text.clone(),
                     file: subject.file.clone(),
                     function: subject.function.clone(),
+                    architecture: subject.architecture.clone(),
                     old,
                     new,
                 });
@@ -223,7 +232,8 @@ impl Gate {
 
 impl std::fmt::Display for Breach {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Breach { file, function, text, figure, .. } = self;
+        let Breach { file, function, architecture, text, figure, .. } = self;
+        let function = titled(architecture.as_deref(), function);
         write!(out, "{file}: {function} meets {text}: {figure}")
     }
 }

@@ -77,6 +77,9 @@ fn kernels_pair_by_architecture() {
     build_pair(&scratch, &format!("nvcc -c [|{FOR_80}] {FOR_90}"), "k.cu", &unedited());
     assert_eq!(differences(&scratch, &[]), added);
 
+    let (status, shown) = diff(&scratch, &["--stat", "--fail-if", "registers>1"]);
+    assert!(status == 1 && shown.contains("new: sm_80: scale meets registers>1"), "{shown}");
+
     for side in ["old", "new"] {
         scratch.write(side, scratch.run(&format!("cuobjdump -sass {side}")));
     }
