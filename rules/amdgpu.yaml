@@ -53,7 +53,9 @@ threads:
   # has no destination.
   partial: '_dpp\b|\b(?:row_|quad_perm|wave_|dpp8|UNUSED_PRESERVE|(?:lds|tfe|lwe)\b)|dst_sel:[BW]\w+(?:\s+[^d\s]|$)|^\S+\s+v\d+\.[hl]|^v_cvt\S+\s.*op_sel'
   selecting: '_sel|_sdwa|\.[hl]\b'
-  indexed: '^(?:[sv]_movrel|v_swaprel|s_set_gpr_idx)'
+  overwriting: '^v_(?:s?mfma|s?wmma|m?qsad)'
+  # Older assemblers do not name the register that `tfe` adds.
+  indexed: '^(?:[sv]_movrel|v_swaprel|s_set_gpr_idx|t?buffer_\w+\s+v\d+,.*\btfe\b)'
   logic:
     - {names: s_mov_b32 s_mov_b64, result: a}
     - {names: s_not_b#, result: '!a'}
@@ -326,6 +328,12 @@ examples:
   - differ: the same, if a later instruction selects it
     a: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v1, v1\n v_pack_b32_f16 v3, v1, v1 op_sel:[0,1,0]\n ds_store_b32 v0, v3\n s_endpgm"
     b: "k:\n v_mov_b32 v1, 1\n v_cvt_f16_f32 v2, v1\n v_pack_b32_f16 v3, v2, v2 op_sel:[0,1,0]\n ds_store_b32 v0, v3\n s_endpgm"
+  - differ: a product of matrices that overwrites a factor
+    a: "k:\n v_mov_b32 v2, 1\n v_mfma_f32_32x32x2f32 v[8:23], v2, v0, 0\n ds_write_b128 v0, v[8:11]\n s_endpgm"
+    b: "k:\n v_mov_b32 v9, 1\n v_mfma_f32_32x32x2f32 v[8:23], v9, v0, 0\n ds_write_b128 v0, v[8:11]\n s_endpgm"
+  - differ: the register behind the result of a load with tfe
+    a: "k:\n v_mov_b32 v3, 0\n buffer_load_dword v2, v0, s[0:3], 0 offen tfe\n ds_write_b32 v2, v3\n s_endpgm"
+    b: "k:\n v_mov_b32 v4, 0\n buffer_load_dword v2, v0, s[0:3], 0 offen tfe\n ds_write_b32 v2, v4\n s_endpgm"
   - differ: the bits that SDWA keeps unless it is told otherwise
     a: "k:\n v_mov_b32 v1, 1\n v_or_b32 v1, v0, v0 dst_sel:WORD_1 src0_sel:BYTE_0\n ds_store_b32 v0, v1\n s_endpgm"
     b: "k:\n v_mov_b32 v2, 1\n v_or_b32 v1, v0, v0 dst_sel:WORD_1 src0_sel:BYTE_0\n ds_store_b32 v0, v1\n s_endpgm"

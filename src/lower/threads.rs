@@ -14,9 +14,12 @@ pub(super) fn finish(function: &mut Function, rules: &Threads) {
         if is(&rules.indexed) {
             function.fallback.get_or_insert(Fallback::IndexedRegisters);
         }
-        // The second of a pair reads a register before the first has written it. If the old value
-        // and the new one are one value, it does not matter in which order the two are taken.
-        let keeps = is(&rules.partial) || overtakes_partner(function, id);
+        // The second of a pair reads a register before the first has written it, and some
+        // instructions read one after they have written it. If the old value and the new one are
+        // one value, it does not matter in which order the two are taken.
+        let keeps = is(&rules.partial)
+            || overtakes_partner(function, id)
+            || is(&rules.overwriting) && overlaps_source(function, id);
         for operand in function.insts[id].operands.of_mut(&mut function.operands) {
             let is_private = rules.private.has(operand.lane);
             if operand.kind == OperandKind::Half && (keeps || !is_private || is(&rules.selecting)) {
@@ -34,6 +37,18 @@ pub(super) fn finish(function: &mut Function, rules: &Threads) {
 fn overtakes_partner(function: &Function, id: InstId) -> bool {
     let access = |id: InstId| function.access(&function.insts[id]);
     function.is_second_of_pair(id.plus(1)) && access(id).writes.meets(access(id.plus(1)).reads)
+}
+
+/// Whether the result lies on a source in another way than exactly on the last, which it adds to.
+fn overlaps_source(function: &Function, id: InstId) -> bool {
+    let (inst, written) = (&function.insts[id], function.access(&function.insts[id]).writes);
+    let sources = function.operands_of(inst).iter().filter(|one| one.writes == 0);
+    let mut read: Vec<u32> = sources.map(|one| one.lane).collect();
+    let result: Vec<u32> = written.iter().collect();
+    if read.ends_with(&result) {
+        read.truncate(read.len() - result.len());
+    }
+    read.iter().any(|&lane| written.has(lane))
 }
 
 impl Function<'_> {

@@ -22,6 +22,7 @@ pub struct Threads {
     pub choosing: Option<Pattern>,
     pub partial: Option<Pattern>,
     pub selecting: Option<Pattern>,
+    pub overwriting: Option<Pattern>,
     pub indexed: Option<Pattern>,
     pub logic: Vec<Logic>,
     pub loads: Vec<Loads>,
@@ -95,6 +96,7 @@ impl Threads {
             choosing: pattern(&written.choosing),
             partial: pattern(&written.partial),
             selecting: pattern(&written.selecting),
+            overwriting: pattern(&written.overwriting),
             indexed: pattern(&written.indexed),
             logic,
             loads: loads.collect(),
@@ -102,10 +104,16 @@ impl Threads {
     }
 
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        let single =
-            [&self.crossing, &self.choosing, &self.partial, &self.selecting, &self.indexed]
-                .into_iter()
-                .flatten();
+        let single = [
+            &self.crossing,
+            &self.choosing,
+            &self.partial,
+            &self.selecting,
+            &self.overwriting,
+            &self.indexed,
+        ]
+        .into_iter()
+        .flatten();
         single.chain(self.loads.iter().map(|loads| &loads.wait))
     }
 }

@@ -137,3 +137,16 @@ fn hints_count_as_order_and_waits_do_not() {
     scratch.run("asmcanon diff --ignore-order plain.s hint.s");
     assert_eq!(changed_lines(&diff(&scratch, "--ignore-order plain.s wait.s")), ["+\ts_waitcnt"]);
 }
+
+#[test]
+fn nothing_passes_a_wait_for_the_loads_of_a_caller_or_a_callee() {
+    let scratch = Scratch::new();
+    let (wait, sum) = ("s_wait_loadcnt 0x0", "v_add_f32 v0, v1, v1");
+    for (start, end) in
+        [("", "s_setpc_b64 s[30:31]"), ("s_swappc_b64 s[30:31], s[4:5]", "s_endpgm")]
+    {
+        scratch.write("old.s", format!("f:\n{start}\n{wait}\n{sum}\nds_store_b32 v0, v0\n{end}\n"));
+        scratch.write("new.s", format!("f:\n{start}\n{sum}\n{wait}\nds_store_b32 v0, v0\n{end}\n"));
+        assert_eq!(changed_lines(&diff(&scratch, "--ignore-order old.s new.s")).len(), 2);
+    }
+}

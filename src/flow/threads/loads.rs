@@ -13,8 +13,9 @@
 //! such a write keeps its register. A load is taken to be done once its result has been read: a
 //! missing wait before a read shows in the text, whatever the registers.
 
+use super::{has_caller, used_lanes};
 use crate::flow::fixpoint::{forwards, update};
-use crate::ids::filled;
+use crate::ids::{Id, filled};
 use crate::ir::{BlockId, Cfg, Function, InstId, OperandId};
 use crate::rules::lanes::LaneSet;
 use crate::rules::threads::{Loads, Threads};
@@ -25,7 +26,7 @@ use typed_index_collections::TiVec;
 pub fn early_writes(function: &Function, cfg: &Cfg, rules: &Threads) -> BTreeSet<OperandId> {
     let mut found = BTreeSet::new();
     for loads in &rules.loads {
-        follow(function, cfg, loads, |id, is_load, pending| {
+        follow(function, cfg, loads, LaneSet::NONE, |id, is_load, pending| {
             let (inst, access) = (&function.insts[id], function.access(&function.insts[id]));
             *pending &= !access.reads;
             if access.writes.meets(*pending) && !(is_load && loads.is_in_order) {
@@ -40,27 +41,34 @@ pub fn early_writes(function: &Function, cfg: &Cfg, rules: &Threads) -> BTreeSet
 }
 
 /// For each instruction, the lanes that a load has written since the last wait for all of its kind.
-/// That depends on nothing but the order of the loads and the waits.
+/// That depends on nothing but the order of the loads and the waits. A caller or a callee may have
+/// left a load into any lane: LLVM's functions start with a wait for that reason.
 pub fn in_flight(function: &Function, cfg: &Cfg, rules: &Threads) -> TiVec<InstId, LaneSet> {
     let mut found: TiVec<InstId, LaneSet> = filled(LaneSet::NONE, function.insts.len());
+    let used = used_lanes(function);
     for loads in &rules.loads {
-        follow(function, cfg, loads, |id, _, pending| found[id] |= *pending);
+        follow(function, cfg, loads, used, |id, _, pending| found[id] |= *pending);
     }
     found
 }
 
-/// Carries forwards the lanes that `loads` write, up to a wait for all of them. `visit` gets each
-/// instruction that some lanes reach, whether it is such a load itself, and those lanes.
+/// Carries forwards the lanes that `loads` write, and `foreign` from wherever other code has run, up
+/// to a wait for all of them. `visit` gets each instruction that some lanes reach, whether it is such
+/// a load itself, and those lanes.
 fn follow(
     function: &Function,
     cfg: &Cfg,
     loads: &Loads,
+    foreign: LaneSet,
     mut visit: impl FnMut(InstId, bool, &mut LaneSet),
 ) {
     let mut at_end: TiVec<BlockId, LaneSet> = filled(LaneSet::NONE, cfg.blocks.len());
+    let has_caller = has_caller(function);
     forwards(cfg, |block| {
         let arriving = cfg.predecessors[block].iter().map(|&from| at_end[from]);
-        let mut pending = arriving.fold(LaneSet::NONE, |all, lanes| all | lanes);
+        let is_entered =
+            if block.is_first() { has_caller } else { cfg.blocks[block].has_unknown_predecessor };
+        let mut pending = arriving.fold(foreign.when(is_entered), |all, lanes| all | lanes);
         for (id, inst) in cfg.blocks[block].insts.zip(&function.insts) {
             let Some(statement) = function.statement_of(inst) else { continue };
             let is_load = loads.names.matches(function.head(statement));
@@ -72,6 +80,8 @@ fn follow(
             }
             if is_load {
                 pending |= function.access(inst).writes;
+            } else if inst.control.is_call() || inst.is_unknown() {
+                pending |= foreign;
             }
         }
         update(&mut at_end[block], pending)

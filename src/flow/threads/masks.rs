@@ -16,7 +16,7 @@
 //! that never gets there, but never fails for one that does.
 
 use super::formula::{Formula, Formulas, Outcomes, Variable, constant};
-use super::is_opaque;
+use super::{has_caller, is_opaque};
 use crate::flow::fixpoint::backwards;
 use crate::ids::{Id, IdRange, filled};
 use crate::ir::{BlockId, Cfg, Fallback, Function, Inst, InstId, Terminator, Token, TokenKind};
@@ -73,8 +73,7 @@ impl<'a> Masks<'a> {
             running = formulas.choose(is_own, bit, running);
         }
         // The caller of a function may have run any thread.
-        let has_caller = function.insts.iter().any(|inst| inst.control.leaves());
-        let lasting = !rules.private | LaneSet::ALL.when(has_caller);
+        let lasting = !rules.private | LaneSet::ALL.when(has_caller(function));
         let (steps, has_run) = Default::default();
         let mut masks = Masks { function, cfg, rules, formulas, running, steps, lasting, has_run };
         for inst in &function.insts {

@@ -143,6 +143,11 @@ pub fn halved_lanes(function: &Function) -> LaneSet {
     halves.fold(LaneSet::NONE, |all, one| all | one.lanes_written())
 }
 
+/// A kernel has none, and so never returns.
+fn has_caller(function: &Function) -> bool {
+    function.insts.iter().any(|inst| inst.control.leaves())
+}
+
 fn is_opaque(inst: &Inst) -> bool {
     inst.is_unknown() || inst.control == Control::Escape
 }

@@ -17,6 +17,8 @@ section!(Threads {
     partial: Option<String>,
     /// Pattern for instructions that may use either half of a register, whatever their roles say.
     selecting: Option<String>,
+    /// Pattern for instructions that write their result before they have read all sources.
+    overwriting: Option<String>,
     /// Pattern for instructions that use registers which they do not name.
     indexed: Option<String>,
     logic: Vec<Logic>,
