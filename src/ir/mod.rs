@@ -33,6 +33,7 @@ pub use cfg::{Block, Cfg, Subroutine, Terminator};
 pub use dump::dump;
 pub use edit::Edit;
 pub use fallback::{Fallback, Refusal};
+use fixedbitset::FixedBitSet;
 pub use form::{Field, Form, OperandSource, OperandTemplate, StackUse};
 pub use hand_written::{Fork, HandWritten};
 pub use inst::{Access, Control, Inst, Operand, OperandKind, Target};
@@ -52,6 +53,8 @@ pub struct Function<'a> {
     pub statements: TiVec<StatementId, Statement<'a>>,
     pub tokens: TiVec<TokenId, Token<'a>>,
     pub labels: TiVec<LabelId, Label<'a>>,
+    /// The labels that instructions may pass, by their indices. Empty unless code is to move.
+    pub idle_labels: FixedBitSet,
     /// The registers that the text declares and uses, as in PTX. Each has an index into `classes`.
     pub virtuals: TiVec<VirtualId, u16>,
     pub classes: Vec<VirtualClass>,
@@ -83,6 +86,7 @@ impl<'a> Function<'a> {
             statements: TiVec::new(),
             tokens: TiVec::new(),
             labels: TiVec::new(),
+            idle_labels: FixedBitSet::new(),
             virtuals: TiVec::new(),
             classes: Vec::new(),
             insts: TiVec::new(),

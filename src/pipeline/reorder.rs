@@ -7,19 +7,23 @@ use crate::flow::Reference;
 use crate::ir::{Cfg, Function};
 use crate::lower::{Forms, lower};
 use crate::reorder::{
-    Behaviour, Plan, Runs, Slot, arrange, canonical_order, effects, remove_hints, runs, slots,
+    Behaviour, Plan, Runs, Slot, arrange, canonical_order, effects, mark_idle_labels, remove_hints,
+    runs, slots,
 };
 use crate::syntax::{Fragment, FragmentId, parse};
 use crate::{Keep, Result};
 
 impl Module<'_> {
     /// What can be moved in a function. `None` if nothing can.
-    fn runs(&self, function: &Function, cfg: &Cfg) -> Option<Runs> {
+    fn runs(&self, function: &mut Function, cfg: &Cfg) -> Option<Runs> {
         // In source, the order is its author's.
         if function.hand_written.is_some() {
             return None;
         }
         let symbols = &self.survey.symbols;
+        mark_idle_labels(function, cfg, |label| {
+            symbols.get(label).is_some_and(|one| one.reference != Reference::Passive)
+        });
         runs(function, cfg, &self.survey.callees, |label| {
             symbols.get(label).is_some_and(|one| one.reference == Reference::FromRecords)
         })
@@ -41,7 +45,8 @@ impl Module<'_> {
                 let hints = remove_hints(&mut function);
                 lower(&mut function, forms, fragment.closed);
                 let cfg = self.cfg(&mut function).ok()?;
-                Some(work(&function, &cfg, &self.runs(&function, &cfg)?, hints))
+                let runs = self.runs(&mut function, &cfg)?;
+                Some(work(&function, &cfg, &runs, hints))
             },
             |_, result| {
                 results.push(result);
@@ -78,7 +83,7 @@ impl Module<'_> {
         remove_hints(&mut function);
         lower(&mut function, forms, fragment.closed);
         let cfg = self.cfg(&mut function).ok()?;
-        let runs = self.runs(&function, &cfg)?;
+        let runs = self.runs(&mut function, &cfg)?;
         let canonical = plan.is_none().then(|| canonical_order(&function, &runs.all)).flatten();
         let plan = plan.or(canonical.as_ref()).filter(|plan| {
             runs.all.len() == plan.placements.len() && (runs.can_move || !plan.moves_blocks)

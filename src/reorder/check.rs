@@ -119,10 +119,10 @@ impl<'a> Behaviour<'a> {
                 }
             }
         };
-        let labels = function
-            .labels
-            .iter()
-            .map(|label| label.inst.filter(|_| !dialect.labels.positions.matches(label.name)));
+        let labels = function.labels.iter().enumerate().map(|(index, label)| {
+            let is_idle = function.idle_labels.contains(index);
+            label.inst.filter(|_| !is_idle && !dialect.labels.positions.matches(label.name))
+        });
         let in_table = function.statements.iter().filter(|one| one.is_in_exception_table);
         let described: FxHashSet<LabelId> =
             in_table.flat_map(|one| function.arguments(one)).filter_map(Token::label).collect();

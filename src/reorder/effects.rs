@@ -178,8 +178,14 @@ fn of_inst(function: &Function, inst: &Inst, callees: &Callees, ties: &Ties) -> 
     };
     let statement = &function.statements[id];
     let earlier = function.statements.raw[..id.index()].iter().rev();
-    let mut earlier =
-        earlier.filter(|one| one.has_effect() && one.kind != StatementKind::Brace).peekable();
+    let is_passed = |one: &&Statement| match one.kind {
+        StatementKind::Brace => true,
+        StatementKind::Label => function.tokens[one.head]
+            .label()
+            .is_some_and(|label| function.idle_labels.contains(label.index())),
+        _ => false,
+    };
+    let mut earlier = earlier.filter(|one| one.has_effect() && !is_passed(one)).peekable();
     let has_position = earlier.next_if(|one| function.is_position(one)).is_some();
     let before = earlier.next();
     let (rules, mnemonic) = (&function.dialect.effects, function.head(statement));

@@ -1,6 +1,7 @@
 //! Code in another order is said, not shown, where it provably does the same.
 
-use super::{changes, diff, function};
+use super::support::{Scratch, have};
+use super::{changes, diff, function, run};
 
 const TAKEN_LAST: &str =
     "testl %edi, %edi; je .L2; movl $1, (%rsi); jmp .L3; .L2:; movl $2, (%rdx); .L3:; ret";
@@ -34,6 +35,41 @@ fn an_edit_in_a_moved_block_is_all_that_shows() {
         (status, changes(&shown)),
         (1, vec!["- movl $1, (%rsi)".into(), "+ movl $5, (%rsi)".into()])
     );
+}
+
+/// Two independent instructions in the order `first`, `second`, with a label between them.
+fn around_label(first: usize, second: usize) -> String {
+    let sums = ["leal 1(%rsi), %esi", "leal 2(%rdx), %edx"];
+    format!("{}; .L9:; {}; subl %esi, %edx; movl %edx, (%rdi); ret", sums[first], sums[second])
+}
+
+#[test]
+fn instructions_pass_a_label_only_if_nothing_refers_to_it() {
+    let with = |user: &str| {
+        let [old, new] =
+            [around_label(0, 1), around_label(1, 0)].map(|it| function("f", &it) + user);
+        diff(&old, &new, &["--ignore-order"]).0
+    };
+    assert_eq!(with(""), 0);
+    assert_eq!(with(".section .debug_loc\n.quad .L9\n"), 0);
+    assert_eq!(with(".data\nentry:\n.quad .L9\n"), 1);
+    assert_eq!(with(".section .gcc_except_table\n.long .L9-f\n"), 1);
+    assert_eq!(with(&function("g", "jmp .L9")), 1);
+}
+
+#[test]
+fn instructions_move_in_object_files() {
+    if !have(&["x86_64-linux-gnu-as", "objdump"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (file, body) in [("old", around_label(0, 1)), ("new", around_label(1, 0))] {
+        scratch.write("f.s", function("f", &body));
+        scratch.run(&format!("x86_64-linux-gnu-as f.s -o {file}.o"));
+    }
+    let (status, shown) = run(&scratch, &["old.o", "new.o"]);
+    assert_eq!((status, changes(&shown).len()), (1, 0), "{shown}");
+    assert!(shown.contains("1 instruction moved"), "{shown}");
 }
 
 #[test]
