@@ -293,6 +293,16 @@ analysis:
       - {figure: vector_spills, match: '^    \.vgpr_spill_count: +(\d+)$', hint: spill_count}
       - {figure: scalar_spills, match: '^    \.sgpr_spill_count: +(\d+)$', hint: spill_count}
       - {figure: occupancy, match: '^; Occupancy: (\d+)$', hint: Occupancy}
+  occupancy:
+    target: '^amdhsa\.target:.*-(gfx\w+)'
+    block_size: '^    \.max_flat_workgroup_size: +(\d+)$'
+    wave_size: '^    \.wavefront_size: +(\d+)$'
+    partitions: 4
+    simds:
+      - {names: gfx90a gfx94#, waves: 8, registers: 32768, register_unit: 512, scalar_registers: 800, lds_bytes: 65536}
+      - {names: gfx950, waves: 8, registers: 32768, register_unit: 512, scalar_registers: 800, lds_bytes: 163840}
+      - {names: gfx1100 gfx1101 gfx1151 gfx1200 gfx1201, waves: 16, registers: 49152, register_unit: 768, lds_bytes: 131072}
+      - {names: gfx103# gfx1102 gfx1103 gfx1150 gfx1152, waves: 16, registers: 32768, register_unit: 512, lds_bytes: 131072}
 
 examples:
   - same: registers and tuples

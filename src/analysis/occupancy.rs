@@ -1,5 +1,6 @@
 //! How full a kernel can keep a multiprocessor: its theoretical occupancy.
 
+use super::{Cost, Resource};
 use crate::rules::glob::Globs;
 use crate::rules::schema::resources::Occupancy;
 
@@ -33,4 +34,25 @@ pub fn occupancy(
         .min(fit(machine.shared_bytes, block_bytes))
         .min(machine.blocks);
     (blocks * warps).checked_mul(100)?.checked_div(machine.warps)
+}
+
+/// How many waves of a kernel each partition of `target` can hold, as LLVM counts them: registers
+/// limit the waves one by one, and LDS by whole blocks of so many `threads`.
+pub fn waves(
+    rules: &Occupancy,
+    target: &[u8],
+    threads: u64,
+    wave_threads: u64,
+    cost: &Cost,
+) -> Option<u64> {
+    let simd = rules.simds.iter().find(|one| Globs::new(&one.names).matches(target))?;
+    let needed = |resource: Resource| Some(*cost.resources.get(&resource)?.max(&1));
+    let registers = needed(Resource::VectorRegisters)?.checked_mul(wave_threads)?;
+    let by_vectors =
+        simd.registers.checked_div(registers.checked_next_multiple_of(simd.register_unit)?)?;
+    let by_scalars = simd.scalar_registers.unwrap_or(u64::MAX) / needed(Resource::ScalarRegisters)?;
+    let (partitions, block_waves) = (rules.partitions?.max(1), threads.div_ceil(wave_threads));
+    let blocks = simd.waves.checked_mul(partitions)?.checked_div(block_waves)?;
+    let blocks = blocks.min(simd.lds_bytes / needed(Resource::LdsBytes)?);
+    Some((blocks * block_waves).div_ceil(partitions).min(by_vectors).min(by_scalars))
 }

@@ -4,7 +4,7 @@
 //! read line by line. A line is about the function that started last above it, or the one that a
 //! line such as `.amdhsa_kernel name` has named since.
 
-use super::occupancy::occupancy;
+use super::occupancy::{occupancy, waves};
 use super::{Cost, Resource};
 use crate::rules::facts::Recorded;
 use crate::rules::pattern::Pattern;
@@ -22,6 +22,7 @@ pub struct Records {
     is_frame_dynamic: bool,
     target: Vec<u8>,
     block_size: Option<u64>,
+    wave_size: Option<u64>,
 }
 
 pub fn read_records(
@@ -65,10 +66,15 @@ pub fn read_records(
             records.figures.extend(sum.or_else(|| size(found.next()?)).map(|value| (index, value)));
         }
         records.frame_bytes = records.frame_bytes.or_else(|| size(group(&rules.frame)?));
+        records.wave_size = records.wave_size.or_else(|| size(group(&rules.wave_size)?));
         records.is_frame_dynamic |= rules.dynamic_frame.as_ref().and_then(groups).is_some();
         if let Some(sides) = rules.block_size.as_ref().and_then(groups) {
             records.block_size = Some(sides.filter_map(size).fold(1, u64::saturating_mul));
         }
+    }
+    // A code object names its machine last.
+    for records in all.values_mut().filter(|records| records.target.is_empty()) {
+        records.target.clone_from(&target);
     }
     Ok(all)
 }
@@ -100,6 +106,12 @@ impl Records {
             let percent =
                 occupancy(&rules.occupancy, &self.target, threads, registers, shared_bytes);
             cost.resources.extend(percent.map(|percent| (Resource::Occupancy, percent)));
+        }
+        if let Some((threads, wave_threads)) = threads.zip(self.wave_size)
+            && let Some(waves) = waves(&rules.occupancy, &self.target, threads, wave_threads, cost)
+        {
+            // The compiler's own figure goes first.
+            cost.resources.entry(Resource::Occupancy).or_insert(waves);
         }
     }
 }

@@ -25,13 +25,20 @@ pub struct Recorded {
     pub dynamic_frame: Option<Pattern>,
     pub target: Option<Pattern>,
     pub block_size: Option<Pattern>,
+    pub wave_size: Option<Pattern>,
     pub occupancy: Occupancy,
 }
 
 impl Recorded {
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        let single =
-            [&self.subject, &self.frame, &self.dynamic_frame, &self.target, &self.block_size];
+        let single = [
+            &self.subject,
+            &self.frame,
+            &self.dynamic_frame,
+            &self.target,
+            &self.block_size,
+            &self.wave_size,
+        ];
         single.into_iter().flatten().chain(self.records.iter().map(|(pattern, _)| pattern))
     }
 }
@@ -138,6 +145,7 @@ impl Facts {
             dynamic_frame: pattern(&resources.dynamic_frame),
             target: pattern(&occupancy.target),
             block_size: pattern(&occupancy.block_size),
+            wave_size: pattern(&occupancy.wave_size),
             occupancy: occupancy.clone(),
         }
     }

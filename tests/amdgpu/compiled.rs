@@ -116,10 +116,43 @@ fn each_kernel_has_its_own_figures() {
         ] {
             let said = own.split_once(remark).unwrap().1.split(' ').next().unwrap();
             assert_eq!(text[field].to_string(), said, "{field} of {name}");
-            assert!(field == "occupancy" || object[field] == text[field], "{field} of {name}");
+            assert_eq!(object[field], text[field], "{field} of {name}");
         }
     }
     assert_eq!(figures(&scratch, "k.s", "spill")["vector_bits"], 128);
+}
+
+#[test]
+fn the_occupancy_of_a_code_object_is_the_compilers() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let (scratch, mut rng) = (Scratch::new(), fastrand::Rng::with_seed(0));
+    let kernel = |at| {
+        let (threads, bytes) = (rng.u32(1..=1024), 1 << rng.u8(8..=16));
+        let (vector, scalar) = (rng.u8(..) >> rng.u8(..3), rng.u8(..100));
+        format!(
+            "kernel __attribute__((amdgpu_flat_work_group_size(1, {threads}))) void k{at}(int at) {{
+                volatile local char cells[{}];
+                cells[at] = 1;
+                __asm__ volatile(\"\" ::: \"v{vector}\", \"s{scalar}\");
+            }}\n",
+            rng.u32(1..=bytes)
+        )
+    };
+    scratch.write("k.cl", (0..40).map(kernel).collect::<String>());
+    let occupancies = |file: &str| {
+        let all: Value = scratch.run(&format!("asmcanon stat --json {file}")).parse().unwrap();
+        let functions = all["files"][0]["functions"].as_array().unwrap().iter();
+        functions.map(|one| one["occupancy"].as_u64().unwrap()).collect::<Vec<_>>()
+    };
+    for target in ["gfx90a", "gfx942", "gfx1030", "gfx1100 -mwavefrontsize64", "gfx1102", "gfx1200"]
+    {
+        let clang = format!("clang-19 --target=amdgcn-amd-amdhsa -nogpulib -O2 -mcpu={target}");
+        scratch.run(&format!("{clang} -S k.cl -o k.s"));
+        scratch.run(&format!("{clang} -c k.cl -o k.o"));
+        assert_eq!(occupancies("k.o"), occupancies("k.s"), "{target}");
+    }
 }
 
 #[test]

@@ -66,7 +66,25 @@ section!(Occupancy {
     /// A warp gets a multiple of so many registers.
     register_unit: Option<u64>,
     machines: Vec<Machine>,
+    /// For machines that count it in waves. The pattern's group is the number of threads in one.
+    simds: Vec<Simd>,
+    wave_size: Option<String>,
 });
+
+/// What one partition can hold at a time, on a machine whose occupancy is its number of waves.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Simd {
+    pub names: Words,
+    pub waves: u64,
+    /// Those of all threads together. A wave gets a multiple of the unit.
+    pub registers: u64,
+    pub register_unit: u64,
+    /// None if they never run out.
+    pub scalar_registers: Option<u64>,
+    /// The partitions share these.
+    pub lds_bytes: u64,
+}
 
 /// What one multiprocessor can hold at a time.
 #[derive(Clone, Debug, Deserialize, Serialize)]
