@@ -72,8 +72,7 @@ sections:
 macros:
   operands: >-
     lsl asl lsr asr ror rrx eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le al sy st ish* osh* nsh* apsr* fpscr
-    plt got*
-  addresses: adr adrl
+  addresses: adr adrl plt got got_* gotoff gottpoff
 
 suffixes:
   condition: {words: eq ne cs/hs cc/lo mi pl vs vc hi ls ge lt gt le, effect: conditional}

@@ -13,10 +13,13 @@ translate:
   if: '^; Assembly listing for method '
   unless: '(?i)^; Emitting .*(?:ARM|LOONG|RISCV)|^\s+(?:ldr|stp|movz)\s|^; Assembly listing for method .*["\\]'
   lines:
+    # Only its remark tells which string or type a handle is, where all addresses are printed alike.
+    - {match: '["\\]', with: '\$0'}
+    - {match: '^(\s+\w+\s[^;]*(?:0x[0-9A-Fa-f]{6}|reloc)[^;]*?)\s*; (.+)$', with: '$1 !! .handle "$2"'}
     - {match: '^; Assembly listing for method (.+?)(?: \([\w\s-]+\))?$', hint: '; Assembly', with: ' .method "$1" !! "$1":'}
     - {match: '^; Emitting .* - Windows$', hint: Windows, with: .windows}
     - {match: '^\s+align\s+\[.*', hint: align}
-    - {match: '\bSHORT\s+', hint: SHORT}
+    - {match: '^(\s+j\w+\s+)SHORT\s+', hint: SHORT, with: $1}
     - {match: '\b(?:rex|tail)\.jmp\b', hint: .jmp, with: jmp}
     - {match: '\b(i?mul|i?div)(\s+)[er]dx:[er]ax, ', hint: 'dx:', with: $1$2}
     # This helper has its arguments in rsi and rdi on every platform.
@@ -48,6 +51,10 @@ functions:
       CORINFO_HELP_ASSIGN_BYREF CORINFO_HELP_INIT_PINVOKE_FRAME CORINFO_HELP_STACK_PROBE
       CORINFO_HELP_PROF_FCN_ENTER CORINFO_HELP_PROF_FCN_LEAVE CORINFO_HELP_PROF_FCN_TAILCALL
       CORINFO_HELP_PATCHPOINT CORINFO_HELP_STOP_FOR_GC
+      CORINFO_HELP_ASSIGN_REF_EBX CORINFO_HELP_CHECKED_ASSIGN_REF_EBX
+      CORINFO_HELP_ASSIGN_REF_EBP CORINFO_HELP_CHECKED_ASSIGN_REF_EBP
+      CORINFO_HELP_ASSIGN_REF_ESI CORINFO_HELP_CHECKED_ASSIGN_REF_ESI
+      CORINFO_HELP_ASSIGN_REF_EDI CORINFO_HELP_CHECKED_ASSIGN_REF_EDI
     opaque: true
 
 directives:

@@ -24,8 +24,8 @@ directives:
   keep: .cfi_personality .cfi_lsda .cfi_signal_frame .seh_handler .seh_handlerdata
   # Macros and preprocessors; then the keywords of MASM, armasm, IAR, Go and NASM.
   source: >-
-    .macro .altmacro .rept .rep .irp .irpc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
-    .ifnb .ifeq .ifne .ifgt .iflt .endif #define #include #if #ifdef #ifndef
+    .macro .altmacro .rept .rep .irp .irpc .irep .irepc .include .req .dn .qn .if .ifdef .ifndef .ifc .ifnc .ifb
+    .ifnb .ifeq .ifne .ifgt .iflt .endif .endc #define #include #if #ifdef #ifndef
     L( ENTRY ENTRY( END( SYM_FUNC_START( SYM_FUNC_START_LOCAL( SYM_TYPED_FUNC_START( BEGIN_FUNCTION END_FUNCTION
     PROC ENDP SEGMENT INCLUDELIB AREA PRESERVE8 RSEG SECTION PUBLIC EXTERN EXTRN EXPORT IMPORT TEXT GLOBL
     section segment global extern %define %macro %include
@@ -52,21 +52,25 @@ directives:
   export: .globl .global .private_extern
   weak: .weak .weak_definition .weak_def_can_be_hidden
   rebind: .symver .weakref
-  define: .set .equ .equiv .comm .lcomm
+  define: .set .equ .equiv .eqv .comm .lcomm
 
 macros:
   if: '#if #ifdef #ifndef .if*'
   else_if: '#elif #elifdef #elifndef .elseif'
-  else: '#else .else'
-  end_if: '#endif .endif'
+  else: '#else .else .elsec'
+  end_if: '#endif .endif .endc'
   define: '#define'
   macro: .macro
   end_macro: .endm .endmacro
-  repeat: .rept .rep .irp .irpc
+  repeat: .rept .rep .irp .irpc .irep .irepc
   end_repeat: .endr
   alias: .req .dn .qn
   include: '#include #include_next #import .include'
   declarations: '#undef #pragma #error #warning #line .unreq .purgem .error .warning .err'
+  directives: >-
+    .arch .arch_extension .cpu .fpu .syntax .option .attribute .eabi_attribute .gnu_attribute .object_arch
+    .arm .thumb .code .thumb_func .force_thumb .ltorg .pool .extern .func .endfunc .balignw .balignl .even
+    .end .list .nolist .title .weak_reference .indirect_symbol .build_version .data_region .end_data_region
   comments: //
   # The wrappers of the C libraries, the kernels and XNNPACK.
   function_start: >-

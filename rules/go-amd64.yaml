@@ -55,11 +55,12 @@ macros:
   asides: PCALIGN PCDATA FUNCDATA NO_LOCAL_POINTERS GO_ARGS GO_RESULTS_INITIALIZED
   instructions: BYTE WORD LONG QUAD
   operands: sb
+  addresses: sb
   # Only Go code calls a function that is named `·f(SB)`.
   private: '^[\x00-\x7F]|<'
-  # The assembler saves the frame pointer only for a function with a frame.
+  # The assembler saves the frame pointer only for a function with a frame. NOFRAME is 512.
   also_saved: BP
-  frameless: '\$(?:0\b|[^0-9])|NOFRAME|^[^$]*$'
+  frameless: '\$(?![1-9]\d*\s*(?:-|$))|NOFRAME|\b\d{3}\s*[,|+]|^[^$]*$'
 
 suffixes:
   byte: {words: b}

@@ -7,8 +7,11 @@ description: Go assembly for arm64
 detect:
   lines: ['TEXT ', 'GLOBL ', '#include "textflag.h"']
   needs: movd movd.* fmovd rsp zr ldp* stp* cbz cbnz v#.*
-  # Go spells ppc64, s390x and RISC-V much alike.
-  unless: mov movv movdu movwz movhz movbz cmpu cmpwu cmpbeq cmpbne addc adde mulld sld srd mvc
+  # Go spells its other machines much alike.
+  unless: >-
+    mov movv movdu movwz movhz movbz cmpu cmpwu cmpbeq cmpbne addc adde mulld sld srd mvc br
+    cmpub* stmg lmg xc fidbr fcmpu vlrep* vrepi* fsqrt frim frip friz addu subu jal sqrtd i32const i64const
+    movf movm* rsb *.eq *.ne *.cs *.cc *.hs *.lo *.hi *.ls *.ge *.lt *.gt *.le *.mi *.pl
   priority: 2
 
 syntax:

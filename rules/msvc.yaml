@@ -17,7 +17,8 @@ translate:
   lines:
     # The address and the bytes of /FAc.
     - {match: '^(?:  [0-9a-f]{5}\t|\t)[0-9a-f]{2}(?: [0-9a-f]{2})*(?:\t+ |$)', with: "\t"}
-    - {match: '<unnamed-(tag|type|enum)-?', hint: <unnamed-, with: <unnamed_$1_}
+    # A quote further on in the line may end a string.
+    - {match: "<unnamed-(tag|type|enum)-?(?![^']*')", hint: <unnamed-, with: <unnamed_$1_}
     # A name that Compiler Explorer has demangled needs quotes.
     - {match: '^([^\s;][^;"]*?)\s+(PROC|ENDP|D[BWDQT])(\s|$)', with: '"$1" $2$3'}
     - {match: '^"([\w?@$<>]+)" ', hint: '"', with: '$1 '}
@@ -27,7 +28,7 @@ translate:
     - {match: '^;\s+COMDAT (\S+)$', hint: COMDAT, with: .COMDAT $1}
     - {match: '^("[^"]+"|[^\s;]+)\s+(D[BWDQT]\s)', with: '$1: .$2'}
     - {match: '^\s*(D[BWDQT]|PUBLIC|EXTRN|COMM|INCLUDELIB|TITLE|ORG|ALIGN|npad)\s', with: "\t.$1 "}
-    - {match: '\bSHORT\s+', hint: SHORT}
+    - {match: '^(\s+(?:j|loop)\w*\s+)SHORT\s+', hint: SHORT, with: $1}
 
 syntax:
   comments: ;

@@ -66,6 +66,8 @@ functions:
   - {names: __tls_get_addr, integers: 1}
   - {names: ___tls_get_addr, reads: eax ebx}
   - {names: __chkstk ___chkstk_ms __rust_probestack, reads: rax, writes: r10 r11}
+  # It is called when the result is in place already.
+  - {names: __security_check_cookie, reads: rcx, writes: rcx}
   - {names: __x86.get_pc_thunk.ax, reads: '', writes: eax}
   - {names: __x86.get_pc_thunk.bx, reads: '', writes: ebx}
   - {names: __x86.get_pc_thunk.cx, reads: '', writes: ecx}
@@ -94,7 +96,7 @@ macros:
   instructions: RET
   # Windows and i386 keep these too.
   also_saved: rsi rdi xmm{6..15}
-  other_platform: _WIN32 _WIN64 __CYGWIN__ __MINGW* __i386* .rdata .def .seh_*
+  other_platform: '*WIN32* *WIN64* *WINDOWS* _MSC_VER __CYGWIN* __MINGW* __i386* esp .rdata .def .seh_*'
 
 suffixes:
   size: {words: b w l q}
@@ -445,6 +447,7 @@ variants:
       linker: ''
     analysis:
       stack: {word: 4, return_address: 4}
+    macros: {other_machine: rsp rip rax rcx rsi rdi}
     effects: {callees_pop: true, red_zone_bytes: 0}
     # On Windows, local labels have no dot.
     labels:
@@ -460,6 +463,9 @@ variants:
         b: "f:\n movl 4(%esp), %edx\n testl %edx, %edx\n jmp g"
 
 examples:
+  - differ: a result that is set before Windows checks the stack
+    a: "f:\n movl (%rcx), %eax\n movl %eax, (%rdx)\n call __security_check_cookie\n addq $56, %rsp\n ret"
+    b: "f:\n movl (%rcx), %r11d\n movl %r11d, (%rdx)\n call __security_check_cookie\n addq $56, %rsp\n ret"
   - differ: exported symbols that look numbered
     a: ".globl step.1\nstep.1:\n ret\n.globl step.2\nstep.2:\n jmp g"
     b: ".globl step.2\nstep.2:\n ret\n.globl step.1\nstep.1:\n jmp g"

@@ -149,7 +149,13 @@ impl<const N: usize> Table<N> {
         let calls: Vec<(FunctionId, FunctionId)> = calls.collect();
         let callers =
             Lists::new(functions.len(), calls.iter().map(|&(caller, callee)| (callee, caller)));
-        let called = Lists::new(functions.len(), calls.iter().copied());
+        let next = |id: FunctionId| {
+            Some(id.plus(1))
+                .filter(|&next| functions[id].0.summary.runs_on && next < functions.next_key())
+        };
+        let run_into = functions.keys().filter_map(|id| Some((id, next(id)?)));
+        let reached: Vec<_> = calls.iter().copied().chain(run_into).collect();
+        let reached = Lists::new(functions.len(), reached.iter().copied());
 
         fixpoint(functions.keys(), &callers, |id| {
             !callees.known[id].callee.opaque && callees.join_writes(convention, id, functions[id].1)
@@ -157,7 +163,9 @@ impl<const N: usize> Table<N> {
         fixpoint(functions.keys(), &callers, |id| {
             !callees.known[id].callee.opaque && callees.join_reads(convention, id, functions[id].1)
         });
-        fixpoint(functions.keys(), &called, |id| callees.spread_results(id, functions[id].1));
+        fixpoint(functions.keys(), &reached, |id| {
+            callees.spread_results(id, functions[id].1, next(id))
+        });
         callees.settle_trust(functions);
         callees
     }
@@ -287,8 +295,18 @@ impl<const N: usize> Table<N> {
         before != *callee
     }
 
-    fn spread_results(&mut self, id: FunctionId, summary: &Usage<N>) -> bool {
+    /// `next` is the function that this one runs on into, and which then returns in its stead.
+    fn spread_results(
+        &mut self,
+        id: FunctionId,
+        summary: &Usage<N>,
+        next: Option<FunctionId>,
+    ) -> bool {
         let (own, mut has_changed) = (self.known[id].extra_results, false);
+        if let Some(next) = next {
+            has_changed = own.meets(!self.known[next].extra_results);
+            self.known[next].extra_results |= own;
+        }
         for site in &summary.sites {
             let Some(callee) = self.find(site.target) else { continue };
             let known = &mut self.known[callee];

@@ -136,6 +136,7 @@ pub fn misuse<const N: usize>(
     if switches_stacks::<N>(function, convention) {
         return Misuse { borrowed: convention.saved.resize(), read: LaneSet::NONE };
     }
+    let has_builds = function.hand_written.as_ref().is_some_and(|it| !it.forks.is_empty());
     let Function { dialect, insts, operands, .. } = function;
     let whole = |lanes: LaneSet<N>| dialect.registers.whole(lanes) & convention.saved.resize();
     let mentioned = whole(
@@ -173,6 +174,8 @@ pub fn misuse<const N: usize>(
                 }
             }
             state.advance(&dialect.registers, convention, (inst, access), &mut found);
+            // A write under `#if` is missing from some build, in which the read is no accident.
+            state.replaced = state.replaced.when(!has_builds);
         }
         borrowed |= found.borrowed
             | own.last().map_or(LaneSet::NONE, |last| state.missing_at(last.control));

@@ -19,7 +19,7 @@ pub struct HandWritten {
 #[derive(Clone, Copy)]
 pub struct Fork {
     pub statement: StatementId,
-    /// The arm above goes on here, at the end of the conditional.
+    /// The arm above may go on here, at the end of the conditional.
     pub jump: Option<LabelId>,
     pub label: Option<LabelId>,
     /// The arm below may be skipped, to here.

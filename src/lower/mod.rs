@@ -149,7 +149,7 @@ impl Lowering<'_, '_, '_> {
             || self.insts_from(first).last().is_none_or(|last| last.control.falls_through());
         if let Some(end) = jump.filter(|_| is_reached) {
             self.place_labels();
-            self.insts.push(Inst::synthetic(Control::Jump(end)));
+            self.insts.push(Inst::synthetic(Control::Branch(end)));
         }
         self.pending.extend(label);
         if let Some(next) = branch {

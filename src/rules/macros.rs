@@ -35,11 +35,13 @@ pub struct Keywords {
     heads: [(Globs, Keyword); 15],
     pub labels: Globs,
     pub instructions: Globs,
+    pub directives: Globs,
     pub operands: Globs,
     pub addresses: Globs,
     pub private: Option<Pattern>,
     pub also_saved: LaneSet,
     pub other_platform: Globs,
+    pub other_machine: Globs,
     pub frameless: Option<Pattern>,
     /// The dialect's syntax, with the preprocessor's comments.
     pub preprocessed: Syntax,
@@ -93,12 +95,14 @@ impl WrittenMacros {
             heads: heads.map(|(words, keyword)| (Globs::new(words), keyword)),
             labels: Globs::new(&words.labels),
             instructions: Globs::new(&words.instructions),
+            directives: Globs::new(&words.directives),
             operands: Globs::new(&words.operands),
             addresses: Globs::new(&words.addresses),
             private: words.private.as_ref().map(pattern),
             also_saved: registers.lane_set(words.also_saved.as_deref().unwrap_or(""))?,
             frameless: words.frameless.as_ref().map(pattern),
             other_platform: Globs::new(&words.other_platform),
+            other_machine: Globs::new(&words.other_machine),
             preprocessed: Syntax::compile(&schema::Syntax {
                 comments: Some(comments),
                 ..syntax.clone()

@@ -53,6 +53,11 @@ fn only_the_function_with_a_macro_keeps_its_registers() {
         "mov x2, tmp",
         ".rept 2; nop; .endr",
         "LDR x2, [x0]",
+        ".step 1",
+        ".irep n, 1, 2; nop; .endr",
+        "mov x2, REG(c)",
+        "add x2, x2, #NUMBER(x12)",
+        ".set middle, .",
     ] {
         let text = format!(
             "#include \"asm.h\"\nf:\n{COPY}g:\n ldr x12, [x0]\n {line}\n str x12, [x1]\n ret\n"
@@ -71,12 +76,17 @@ fn the_file_may_redefine_any_word() {
         ".macro str a, b\n stp x9, \\a, \\b\n.endm",
         "#define END(f) mov x0, x9",
         "#define BTI_C mov x9, 0",
+        "#define BTI_C TRACE(1)",
+        ".macro BTI_C\n trace 1\n.endm",
     ] {
         let text = format!(
             "{definition}\nENTRY(f)\n ldr x10, [x0]\n BTI_C\n str x10, [x1]\n ret\nEND(f)\n"
         );
         assert_differs(&text, &[("x10", "x9")]);
     }
+    let code = "f:\n movq (%rdi), %r8\n movq %r8, (%rsi)\n";
+    assert_differs(&format!("#define RET LEAVE\n{code} RET\n"), &[("r8", "r9")]);
+    assert_differs(&format!(".eqv tmp, %r9\n{code} movq tmp, %rax\n ret\n"), &[("r8", "r9")]);
     let skips = "#define SKIP .+8\nf:\n cbz x0, SKIP\n ldr x9, [x0]\n str x9, [x1]\n ret\n";
     assert_differs(skips, OTHER_REGISTER);
 }
@@ -93,6 +103,53 @@ fn a_conditional_is_a_branch() {
     assert_differs(text, &[("x10", "x9")]);
     let text = "f:\n ldr x9, [x0]\n str x9, [x2]\n#if A\n ret\n#endif\n str x10, [x1]\n ret\n";
     assert_differs(text, &[("x9", "x10")]);
+}
+
+#[test]
+fn a_conditional_in_each_of_its_spellings() {
+    for (start, end) in
+        [("# ifdef A", "# endif A"), (".ifnotdef A", ".endc"), (".if A", ".elsec\n.endif")]
+    {
+        let text = format!(
+            "f:\n ldr x10, [x0]\n str x10, [x2]\n{start}\n mov x9, 1\n{end}\n str x9, [x1]\n ret\n"
+        );
+        assert_differs(&text, &[("x10", "x9")]);
+    }
+    // These are comments if no preprocessor runs.
+    let text = "f:\n ldr x10, [x0]\n# if a\n ldr x9, [x1]\n str x9, [x2]\n# else\n str x10, [x1]\n# endif\n ret\n";
+    assert_differs(text, &[("x9", "x10")]);
+    // Without the arm, the caller's value is stored.
+    let text = "f:\n pushq %rbx\n#if A\n movq (%rsi), %rbx\n#endif\n movq %rbx, (%rdi)\n popq %rbx\n ret\n";
+    assert_differs(text, &[("rbx", "r12")]);
+}
+
+#[test]
+fn a_helper_may_have_other_names_and_entries() {
+    for (start, callee) in [
+        ("FUNC(helper)\nloop:", "helper"),
+        ("helper:\n nop\n.globl g\ng:", "helper"),
+        ("helper:\n STEP(1)\n.globl g\ng:", "helper"),
+        ("helper:\nENTRY(g)", "helper"),
+        ("ENTRY(helper)\nENTRY(g)", "helper"),
+        ("ENTRY(helper)\n nop\nEND(helper)\nENTRY(g)", "helper"),
+        ("ENTRY(helper)", "_helper"),
+    ] {
+        let text = format!(
+            "#include \"asm.h\"\n{start}\n{COPY}.globl f\nf:\n bl {callee}\n mov x0, x9\n ret\n"
+        );
+        assert_differs(&text, &[("r x9", "r x11")]);
+    }
+}
+
+#[test]
+fn a_label_may_be_defined_out_of_sight() {
+    let code = "f:\n ldr x9, [x0]\n str x9, [x1]\n";
+    assert_differs(&format!("#include \"asm.h\"\n{code} b L(tail)\n"), OTHER_REGISTER);
+    assert_differs(&format!("#include \"tail.S\"\n{code} b tail\n"), OTHER_REGISTER);
+    let text = "#include \"asm.h\"\nf:\n cbz x0, L(out)\n nop\n.Lout:\n ret\n";
+    assert_differs(text, &[(".Lout", ".Lother")]);
+    let text = ".macro go\n b 1f\n.endm\n.macro wait\n1: b 1b\n.endm\nf:\n go\ng:\n ldr x9, [x0]\n1:\n str x9, [x1]\n ret\n";
+    assert_differs(text, OTHER_REGISTER);
 }
 
 #[test]
@@ -129,6 +186,13 @@ fn a_file_for_several_platforms_keeps_to_all_their_conventions() {
     assert_differs(&format!("#ifdef _WIN32\n{code} ret\n#endif\n"), &[("r10", "rsi")]);
     let text = format!("#ifdef COFF\n.def f; .endef\n#endif\n{code} jmp g\n");
     assert_differs(&text.replace("r10", "rdi"), &[("rdi", "rsi")]);
+    assert_differs(&format!("#ifdef WIN64\n{code} ret\n#endif\n"), &[("r10", "rsi")]);
+    let narrow = " movl 4(%esp), %ecx\n addl %ecx, (%eax)\n";
+    let text = format!("#ifdef __x86_64__\n{code} ret\n#else\ng:\n{narrow} ret\n#endif\n");
+    assert_differs(&text, &[("ecx", "esi")]);
+    // Detection sees only the first part of this one.
+    let text = format!("#if SMALL\ng:\n{} ret\n#else\n{code} jmp h\n#endif\n", narrow.repeat(400));
+    assert_differs(&text, &[("r10", "r9")]);
 }
 
 #[test]
@@ -201,6 +265,19 @@ fn go_has_labels_of_its_own_in_each_function_and_dead_code() {
     let text =
         GO.replace(" JMP done\n ADDQ $1, R8", " BYTE $0xEB; BYTE $2\n JMP done\n ADDQ R9, R8");
     assert_differs(&text, &[("R9", "R11")]);
+}
+
+#[test]
+fn go_saves_the_frame_pointer_only_with_a_frame() {
+    for header in ["NOSPLIT, $0x0-16", "NOSPLIT, $8*N-16", "516, $8-16"] {
+        assert_differs(&GO.replace("NOSPLIT, $0-16", header), &[("R10", "BP")]);
+    }
+}
+
+#[test]
+fn go_for_arm_is_not_read_as_arm64() {
+    let text = "TEXT ·f(SB), $0\n MOVD x+0(FP), F0\n ADD.EQ $1, R2, R3\n MOVW R3, r+8(FP)\n RET\n";
+    assert_eq!(filter(text).1.dialect, None);
 }
 
 #[test]

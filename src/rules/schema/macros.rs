@@ -32,6 +32,8 @@ section!(Macros {
     asides: Words,
     /// Macros that do what the table of instructions says of them.
     instructions: Words,
+    /// Directives that no other key names. Any that is not among them may be a macro.
+    directives: Words,
     /// Words among the operands that are part of the instruction set.
     operands: Words,
     /// Mnemonics whose last operand is a symbol, and words that make one of the word beside them.
@@ -43,6 +45,8 @@ section!(Macros {
     also_saved: Option<Words>,
     other_platform: Words,
     frameless: Option<String>,
+    /// Words which show that a part of the file is for another machine. Nothing is renamed then.
+    other_machine: Words,
     /// What starts a comment for the preprocessor.
     comments: Words,
 });

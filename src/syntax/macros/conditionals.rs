@@ -1,12 +1,13 @@
 //! Reads the conditionals within a function as branches that may go either way.
 //!
 //! The graph then has the paths of every build, and some that no build has. An extra path only
-//! joins values, so what is the same in this graph is the same in each build.
+//! joins values, so what is the same in this graph is the same in each build. One path takes
+//! both arms: in a file that is not preprocessed, `# else` is a comment.
 //!
 //! ```text
 //! #ifdef BMI              branch to A
 //!     tzcnt %rdi, %r8
-//! #else                   jump to B;  A:
+//! #else                   branch to B;  A:
 //!     bsf   %rdi, %r8
 //! #endif                  B:
 //! ```
@@ -75,8 +76,8 @@ pub fn forks(
     Ok(forks)
 }
 
-/// Each keyword after the first gets a label. A test may skip to the next keyword, and an arm ends
-/// in a jump to the last.
+/// Each keyword after the first gets a label. A test may skip to the next keyword, and the end of
+/// an arm to the last.
 fn add_forks(function: &mut Function, keywords: &[(StatementId, Role)], forks: &mut Vec<Fork>) {
     let first = function.labels.next_key();
     for &(statement, _) in &keywords[1..] {

@@ -6,7 +6,7 @@
 use super::statements::first_word;
 use crate::rules::Dialect;
 use crate::rules::dialect::is_word_byte;
-use crate::rules::macros::Keywords;
+use crate::rules::macros::{Keyword, Keywords};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A chain of constants, each defined by the next, is followed this far.
@@ -92,12 +92,18 @@ impl Definitions {
                 let is_constant = !has_parameters
                     && !is_register(dialect, name)
                     && all.is_expression(dialect, body, &is_symbol);
-                let meaning =
-                    if is_constant { Meaning::Constant } else { all.of(dialect, keywords, body) };
+                let meaning = match is_constant {
+                    _ if passes_on(keywords, name, body) => Meaning::Code,
+                    true => Meaning::Constant,
+                    false => all.of(dialect, keywords, body),
+                };
                 grow(all.words.get_mut(name), meaning);
             }
             for &(name, body) in &bodies.statements {
-                let meaning = all.of(dialect, keywords, body);
+                let meaning = match passes_on(keywords, name, body) {
+                    true => Meaning::Code,
+                    false => all.of(dialect, keywords, body),
+                };
                 grow(all.statements.get_mut(&lower(name)), meaning);
             }
             if !has_grown {
@@ -162,6 +168,20 @@ impl Definitions {
                 || self.aliases.contains(&*word.to_ascii_lowercase())
         })
     }
+}
+
+/// Whether `name` is trusted to emit nothing among a function's code, and yet `body` has a statement
+/// that may be a macro from a header.
+fn passes_on(keywords: &Keywords, name: &[u8], body: &[u8]) -> bool {
+    let may_be_macro = |statement: &[u8]| {
+        words(statement).next().is_some_and(|head| {
+            !head.starts_with(b".")
+                && !statement.trim_ascii_end().ends_with(b":")
+                && keywords.get(head) != Some(Keyword::Aside)
+        })
+    };
+    matches!(keywords.get(name), Some(Keyword::Aside | Keyword::FunctionEnd))
+        && body.split(|&byte| byte == b';').any(may_be_macro)
 }
 
 /// The name, the parameters if there are any, and the body in the operands of a `#define`.

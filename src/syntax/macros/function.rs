@@ -33,9 +33,13 @@ pub fn settle(
     let own_name = macros.name(first_word(&fragment.name).0).filter(|_| start.is_some());
     let mut labels = function.labels.iter().zip(&is_reached);
     let Keywords { private, frameless, also_saved, .. } = &macros.keywords;
+    let follows_macro = |label: &Label| {
+        label.statement < code.start && macros.name(label.name).is_some_and(|it| it.follows_macro)
+    };
     let is_private =
         private.as_ref().is_some_and(|private| private.find(&fragment.name, 0).is_some())
-            || own_name.is_some_and(|name| name.uses > 0 || name.is_in_macro)
+            || own_name.is_some_and(|name| name.uses > 0 || name.is_in_macro || name.follows_macro)
+            || function.labels.iter().any(follows_macro)
             || start.is_some() && macros.pasted.matches(&fragment.name)
             || labels.any(|(label, &is_reached)| is_reached && label.statement < code.start);
     let is_frameless = frameless.as_ref().zip(start).is_some_and(|(frameless, start)| {
@@ -60,8 +64,13 @@ pub fn settle(
         Role::Start { has_code } | Role::End { has_code } => has_code,
         _ => false,
     };
-    let forks = match roles.iter().find(may_be_code) {
-        Some(&(id, _)) => Err(Fallback::Macro(function.statements[id].line)),
+    // `.set name, .` is a label in all but its spelling.
+    let names_place = |one: &&Statement| {
+        one.directive.define && function.arguments(one).iter().any(|token| token.text == b".")
+    };
+    let first_use = roles.iter().find(may_be_code).map(|&(id, _)| &function.statements[id]);
+    let forks = match first_use.or_else(|| code.of(&function.statements).iter().find(names_place)) {
+        Some(statement) => Err(Fallback::Macro(statement.line)),
         None => conditionals::forks(function, roles, entry, code),
     };
     if let (Err(why), FragmentKind::Function) = (&forks, fragment.kind) {

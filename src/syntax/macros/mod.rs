@@ -44,13 +44,14 @@ pub struct Macros {
     names: FxHashMap<Box<[u8]>, Name>,
     /// The names that macros may paste together.
     pasted: Globs,
-    /// The numeric labels that macros define, and those that a jump from any function may mean.
-    numbers_in_macros: FxHashSet<Box<[u8]>>,
+    /// The numeric labels that a jump from any function may mean.
     shared_numbers: FxHashSet<Box<[u8]>>,
     /// Some macro is used. It may name any label, so none is renamed.
     pub are_used: bool,
     /// The file is also built for a platform whose functions keep more registers.
     pub has_other_platform: bool,
+    /// Some of its code is for another machine, whose convention is not the dialect's.
+    has_other_machine: bool,
     /// The lines that may bear on any function: definitions, and the labels that macros name.
     pub defining_lines: Vec<u32>,
     /// From the first line of each conditional to its last.
@@ -70,6 +71,8 @@ struct Name {
     is_declared: bool,
     /// It stands in a macro, or among the arguments of one.
     is_in_macro: bool,
+    /// No instruction stands between it and a macro above, which may start a function of its own.
+    follows_macro: bool,
     /// How many other statements mention it, how many of those are jumps, and on which lines.
     uses: u32,
     jumps: u32,

@@ -57,6 +57,7 @@ pub fn is_preprocessor_line(line: &[u8]) -> bool {
     match (word, operands.trim_ascii()) {
         (b"endif", [] | [b'/', ..]) | (b"include", [b'<' | b'"', ..]) => true,
         (b"endif" | b"include" | b"define", _) if is_glued => true,
+        (b"endif", operands) => first_word(operands).1.is_empty(),
         (b"define", operands) => {
             let (name, body) = first_word(operands);
             !name.is_empty() && !body.is_empty()

@@ -49,12 +49,12 @@ impl Macros {
         let mut macros = Macros {
             is_preprocessed: text.split(|&byte| byte == b'\n').any(is_preprocessor_line),
             has_other_platform: words(text).any(|word| keywords.other_platform.matches(word)),
+            has_other_machine: words(text).any(|word| keywords.other_machine.matches(word)),
             keywords,
             is_lower_case: false,
             definitions: Definitions::default(),
             names: Names::default(),
             pasted: Globs::default(),
-            numbers_in_macros: FxHashSet::default(),
             shared_numbers: FxHashSet::default(),
             are_used: false,
             defining_lines: Vec::new(),
@@ -85,6 +85,8 @@ impl Macros {
         for statement in &statements {
             macros.note_mentions(dialect, text, statement, &found.arms);
         }
+        macros.note_entries(text, &statements);
+        macros.share_numbers_of_macros(&found.bodies);
         macros.conclude(dialect, &found.arms);
         Ok((macros, statements))
     }
@@ -130,6 +132,10 @@ impl Macros {
             (Some(Keyword::Macro), _) => {
                 found.current = first_word(operands.trim_ascii_start()).0;
                 found.bodies.statements.push((found.current, b""));
+            }
+            // Included code may name any label of this file, and define any that it names.
+            (Some(Keyword::Include), _) if is_assembly(operands) => {
+                found.pasted.insert("*".into());
             }
             (Some(Keyword::EndMacro), _) => found.current = b"",
             (Some(Keyword::Alias), _) => found.bodies.aliases.push(head),
@@ -197,6 +203,7 @@ impl Macros {
                     let name = entry(&mut self.names, token.text);
                     name.lines = if name.uses == 0 { raw.line } else { name.lines.start }..raw.line;
                     (name.uses, name.jumps) = (name.uses + 1, name.jumps + u32::from(is_jump));
+                    self.note_prefix(token.text);
                 }
                 for token in arguments.iter().filter(|token| token.kind == TokenKind::Number) {
                     self.note_number(token.text, raw.line, arms);
@@ -209,7 +216,9 @@ impl Macros {
             (Role::Start { .. } | Role::End { .. } | Role::Include, _) => {}
             (role, _) => {
                 self.are_used |= role == Role::Use;
-                self.numbers_in_macros.extend(numeric_labels(whole).map(Box::from));
+                if role == Role::Use {
+                    self.shared_numbers.extend(numeric_targets(whole).map(Box::from));
+                }
                 for word in words(whole).chain(self.wrapped_labels(whole)) {
                     let name = entry(&mut self.names, word);
                     // An aside may export a function, but does not call it.
@@ -219,6 +228,56 @@ impl Macros {
                     }
                 }
             }
+        }
+    }
+
+    /// A wrapper may put an underscore before its name, so that `_f` means `ENTRY(f)`.
+    fn note_prefix(&mut self, word: &[u8]) {
+        let is_defined = |word| self.name(word).is_some_and(|name| !name.definitions.is_empty());
+        if let Some(bare) = word.strip_prefix(b"_")
+            && is_defined(bare)
+            && !is_defined(word)
+        {
+            entry(&mut self.names, bare).is_in_macro = true;
+            entry(&mut self.names, word).is_in_macro = true;
+        }
+    }
+
+    /// Marks the symbols that control may reach from an entry just above them.
+    fn note_entries(&mut self, text: &[u8], statements: &[(Raw, Role)]) {
+        // What has stood since the last instruction.
+        let (mut has_macro, mut has_wrapper, mut has_label) = (false, false, false);
+        for (raw, role) in statements {
+            match (role, raw.kind) {
+                (Role::Use, _) => has_macro = true,
+                (Role::Start { .. }, _) => {
+                    let word = first_word(function_name(&text[raw.start..raw.end])).0;
+                    entry(&mut self.names, word).follows_macro |=
+                        has_macro || has_wrapper || has_label;
+                    has_wrapper = true;
+                }
+                (Role::Plain, RawKind::Label) => {
+                    let name = entry(&mut self.names, &text[raw.start..raw.word_end]);
+                    name.follows_macro |= has_macro || has_wrapper && name.is_declared;
+                    has_label |= name.uses > 0;
+                }
+                (Role::Plain, RawKind::Instruction) => {
+                    (has_macro, has_wrapper, has_label) = (false, false, false);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A `1f` in a macro may lead to the `1:` of any function, unless that macro has a `1:` too.
+    fn share_numbers_of_macros(&mut self, bodies: &Bodies) {
+        let defines = bodies.words.iter().map(|&(name, body, _)| (name, body));
+        let all = defines.chain(bodies.statements.iter().copied());
+        let labels = |(name, body)| numeric_labels(body).map(move |digits| (name, digits));
+        let own: FxHashSet<(&[u8], &[u8])> = all.clone().flat_map(labels).collect();
+        for (name, body) in all {
+            let others = numeric_targets(body).filter(|&digits| !own.contains(&(name, digits)));
+            self.shared_numbers.extend(others.map(Box::from));
         }
     }
 
@@ -249,27 +308,17 @@ impl Macros {
 
     /// Draws what follows from all the mentions.
     fn conclude(&mut self, dialect: &Dialect, arms: &[Range<u32>]) {
-        let is_local = |word: &[u8]| dialect.labels.local.matches(word);
         let is_wrapped = |word: &[u8]| word.ends_with(b")");
+        let is_local = |word: &[u8]| dialect.labels.local.matches(word);
         // `L(loop)` and `.Lloop` may be one label, and then one of them seems to be missing.
         let mut all = self.names.iter();
         if self.names.keys().any(|word| is_wrapped(word))
-            && all
-                .any(|(word, name)| is_local(word) && name.uses > 0 && name.definitions.is_empty())
+            && all.any(|(word, name)| {
+                (is_local(word) || is_wrapped(word)) && name.uses > 0 && name.definitions.is_empty()
+            })
         {
             self.pasted = Globs::new("*");
         }
-        // A `1f` in a macro may lead to the `1:` of any function, unless some macro has a `1:` too.
-        let is_in_macro = |word: &[u8]| self.name(word).is_some_and(|name| name.is_in_macro);
-        let references = self.names.keys().filter_map(|word| match &**word {
-            [digits @ .., b'f' | b'b'] if dialect.labels.is_local(digits) => Some((word, digits)),
-            _ => None,
-        });
-        let in_macros: Vec<Box<[u8]>> = references
-            .filter(|(word, digits)| is_in_macro(word) && !self.numbers_in_macros.contains(*digits))
-            .map(|(_, digits)| digits.into())
-            .collect();
-        self.shared_numbers.extend(in_macros);
         let mut lines = FxHashSet::default();
         for (word, name) in &self.names {
             let (key, may_be_named) = (function_key(word), self.may_name(word));
@@ -301,6 +350,19 @@ fn without_comment(body: &[u8]) -> &[u8] {
         rest => memchr::memmem::find(rest, b"*/").is_some_and(|end| end + 2 == rest.len()),
     };
     &body[..start.filter(ends_body).unwrap_or(body.len())]
+}
+
+/// Whether the operand of an `#include` names an assembly file.
+fn is_assembly(operands: &[u8]) -> bool {
+    words(operands).any(|word| matches!(word, [.., b'.', b's' | b'S']))
+}
+
+/// The `1` of each `1f` and `1b` in a text.
+fn numeric_targets(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    words(text).filter_map(|word| match word {
+        [digits @ .., b'f' | b'b'] if digits.iter().all(u8::is_ascii_digit) => Some(digits),
+        _ => None,
+    })
 }
 
 /// The `1` of each `1:` in a text.

@@ -62,12 +62,17 @@ impl Macros {
         let Statement { raw, role, .. } = statement;
         let head = &text[raw.start..raw.word_end];
         let is_use = || match raw.kind {
-            RawKind::Instruction => !self.is_plain_instruction(dialect, text, raw),
+            RawKind::Instruction => {
+                self.has_other_machine || !self.is_plain_instruction(dialect, text, raw)
+            }
             RawKind::Label => !self.is_plain_label(dialect, head),
             RawKind::Directive => {
                 let directive = dialect.directives.get(head);
                 let mut operands = identifiers(&text[raw.word_end..raw.end]);
+                let is_known = !std::ptr::eq(directive, &dialect.directives.none)
+                    || self.keywords.directives.matches(&head.to_ascii_lowercase());
                 directive.source
+                    || !is_known
                     || self.definitions.replaces(head)
                     || !directive.string && operands.any(|word| self.definitions.has_code(word))
             }
@@ -108,14 +113,9 @@ impl Macros {
     fn is_plain_instruction(&self, dialect: &Dialect, text: &[u8], raw: &Raw) -> bool {
         let Lexed { head, arguments } = self.lex(dialect, text, raw);
         let (definitions, prefix) = (&self.definitions, &text[raw.start..raw.word_end]);
-        let is_plain_head = match self.keywords.instructions.matches(head) {
-            true => !definitions.has_code(head),
-            false => {
-                is_mnemonic(dialect, head)
-                    && !definitions.replaces(head)
-                    && !self.is_out_of_case(head)
-            }
-        };
+        let is_plain_head = !definitions.replaces(head)
+            && (self.keywords.instructions.matches(head)
+                || is_mnemonic(dialect, head) && !self.is_out_of_case(head));
         let fields: Vec<&[Token]> = fields(&arguments).collect();
         let is_transfer = flow_to_label(dialect, head).is_some();
         let is_plain_field = |(position, field): (usize, &&[Token])| {
@@ -173,34 +173,34 @@ impl Macros {
         };
         let is_displacement = syntax.memory_bracket == b'('
             && field.windows(2).position(opens_address).is_some_and(|open| open > at);
-        if own.iter().any(is_sigil) || is_displacement || token.text.starts_with(b"\"") {
+        if is_displacement || token.text.starts_with(b"\"") {
             return true;
         }
         let is_keyword = |token: &Token| {
             !(self.is_out_of_case(token.text) && token.text.len() <= 2)
                 && self.keywords.operands.matches(&token.text.to_ascii_lowercase())
         };
+        let is_address =
+            |one: &Token| self.keywords.addresses.matches(&one.text.to_ascii_lowercase());
         // A word before a parenthesis is a macro with arguments, or a relocation: `%lo(x)`, `f(PLT)`.
         if let [open, inner, ..] = after
             && open.is(b'(')
         {
-            return is_keyword(token) || is_keyword(inner);
+            return is_keyword(token) && token.text.starts_with(b"%") || is_address(inner);
         }
         let is_relocated = matches!(before, [.., sign] if matches!(sign.punct(), Some(b'@' | b'=')))
             || matches!(before, [.., colon, _, again] if colon.is(b':') && again.is(b':'))
             || matches!(before, [.., word, open] if open.is(b'(') && word.text.starts_with(b"%"))
             || matches!(after, [sign, ..] if sign.is(b'@'))
             || matches!((before, after), ([.., a], [b, ..]) if a.is(b':') && b.is(b':'));
-        let is_beside_address = || {
-            field.iter().any(|one| self.keywords.addresses.matches(&one.text.to_ascii_lowercase()))
-        };
         is_symbol
+            || own.iter().any(is_sigil)
             || is_relocated
             || is_keyword(token)
             || token.text == b"."
             || self.definitions.is_constant(token.text)
             || self.is_symbol(token.text)
-            || is_beside_address()
+            || field.iter().any(is_address)
     }
 
     /// Whether the file defines or declares `word`.
