@@ -179,3 +179,54 @@ pub fn x86_renamed_functions(size: usize, rng: &mut Rng) -> String {
     };
     (0..size).map(function).collect()
 }
+
+/// Each is a branch that may go either way.
+pub fn x86_conditionals(size: usize, rng: &mut Rng) -> String {
+    x86_function((0..size).map(|n| {
+        let [a, b] = [(); 2].map(|()| x86_instruction(rng));
+        format!("#define N{n} {n}\n#if FEATURE > {n}\n{a}#else\n{b}#endif\n\taddq $N{n}, %rax\n")
+    }))
+}
+
+pub fn go_blocks(size: usize, rng: &mut Rng) -> String {
+    let block = |n| {
+        let target = branch_target(n, size, rng);
+        format!("label{n}:\n\tMOVQ {}(SI), BX\n\tADDQ BX, AX\n\tJLT label{target}\n", 8 * n)
+    };
+    let body: String = (1..=size).map(block).collect();
+    format!(
+        "#include \"textflag.h\"\nTEXT ·f(SB), NOSPLIT, $0-16\n\tMOVQ p+0(FP), SI\n{body}\tRET\n"
+    )
+}
+
+pub fn sass_subroutine_calls(size: usize, _: &mut Rng) -> String {
+    let call = |n| {
+        format!(
+            "\tMOV R0, {n:#x}\n\tMOV R4, .L_x_{n}\n\tCALL.REL.NOINC .L_sub\n.L_x_{n}:\n\tSTS [RZ], R1\n"
+        )
+    };
+    let calls: String = (0..size).map(call).collect();
+    format!(
+        "k:\n{calls}\tEXIT\n.L_sub:\n\tMUFU.RCP R1, R0\n\tMOV R5, 0x0\n\tRET.REL.NODEC R4 0x0\n"
+    )
+}
+
+/// The same copies for every seed, in either spelling.
+pub fn sass_respellings(size: usize, rng: &mut Rng) -> String {
+    let copy = |n: usize| {
+        let copy = if rng.bool() { "MOV R2," } else { "IMAD.MOV.U32 R2, RZ, RZ," };
+        format!("\t{copy} {:#x}\n\t@P0 IADD3 R2, R2, R0, RZ\n\tSTS [R0], R2\n", n + 1)
+    };
+    format!("k:\n{}\tEXIT\n", (0..size).map(copy).collect::<String>())
+}
+
+pub fn amdgpu_masked_branches(size: usize, _: &mut Rng) -> String {
+    let branch = |n| {
+        format!(
+            "\tv_cmp_lt_u32_e32 vcc_lo, {n}, v0\n\ts_and_saveexec_b32 s4, vcc_lo\n\
+             \ts_cbranch_execz .LBB0_{n}\n\tv_mov_b32_e32 v1, {n}\n.LBB0_{n}:\n\
+             \ts_or_b32 exec_lo, exec_lo, s4\n\tds_store_b32 v0, v1\n"
+        )
+    };
+    format!("k:\n{}\ts_endpgm\n", (0..size).map(branch).collect::<String>())
+}
