@@ -4,6 +4,7 @@
 //! Each machine's code becomes a text of its own, a *piece*. The images for one architecture make
 //! one piece, as the members of an archive make one text.
 
+use super::line::quoted;
 use super::tools::{self, Unpacked};
 use super::{bundle, fatbin, image, map_lines};
 use crate::input::Origin;
@@ -23,7 +24,7 @@ pub struct Container {
     sections: String,
     pub images: Vec<DeviceImage>,
     /// A statement for each entry that is not among the images, such as code for link-time
-    /// optimisation.
+    /// optimisation, and for each PTX image that has options.
     pub unread: Vec<String>,
     /// Of all the bytes that hold the images.
     pub digest: u64,
@@ -59,6 +60,11 @@ impl Container {
         let holders = image::sections_named(&bytes, &Globs::new(&sections));
         let digest = holders.iter().fold(0, |all, one| xxh3_64_with_seed(one, all));
         let mut entries: Vec<_> = holders.into_iter().flat_map(fatbin::entries).collect();
+        let ptxas_options: Vec<String> = (1..)
+            .zip(entries.iter().filter_map(fatbin::Entry::ptxas_options))
+            .filter(|(_, options)| !options.is_empty())
+            .map(|(number, options)| format!("\t.embedded ptx {number}, {}", quoted(&options)))
+            .collect();
         // If the counts disagree, nobody knows which entries the files are.
         if entries.iter().filter(|entry| entry.is_unpacked).count() == files.len() {
             entries.retain(|entry| !entry.is_unpacked);
@@ -70,7 +76,7 @@ impl Container {
             origin: input.origin.clone(),
             sections,
             images: images.collect(),
-            unread: unread.collect(),
+            unread: unread.chain(ptxas_options).collect(),
             digest,
             host: has_host.then_some(bytes),
         }))

@@ -7,7 +7,10 @@
 pub const MAGIC: [u8; 4] = 0xBA55_ED50_u32.to_le_bytes();
 const HEADER_BYTES: usize = 16;
 /// The kinds of entry that hold PTX and a cubin.
-const UNPACKED_KINDS: [u64; 2] = [1, 2];
+const UNPACKED_KINDS: [u64; 2] = [PTX_KIND, 2];
+const PTX_KIND: u64 = 1;
+/// Options of ptxas that only make it report, or add debug information.
+const IDLE_OPTIONS: &str = "-v --verbose -lineinfo --generate-line-info";
 
 pub struct Entry<'b> {
     /// The offset of the fatbin that it is in.
@@ -15,6 +18,24 @@ pub struct Entry<'b> {
     /// It is of a kind that gets unpacked.
     pub is_unpacked: bool,
     pub bytes: &'b [u8],
+}
+
+impl Entry<'_> {
+    /// For PTX, the options with which the driver is to compile it. They are not in the image: the
+    /// header has, at offset 20, where their offset and their length stand.
+    pub fn ptxas_options(&self) -> Option<String> {
+        if !self.is_unpacked || number(self.bytes, 0, 2) != Some(PTX_KIND) {
+            return None;
+        }
+        let word = |offset: usize| usize::try_from(number(self.bytes, offset, 4)?).ok();
+        let spelled = || {
+            let place = word(20).filter(|&place| place != 0 && place < self.bytes.len())?;
+            self.bytes.get(word(place)?..)?.get(..word(place + 4)?)
+        };
+        let spelled = String::from_utf8_lossy(spelled().unwrap_or_default());
+        let matters = |option: &&str| !IDLE_OPTIONS.split(' ').any(|idle| idle == *option);
+        Some(spelled.split_whitespace().filter(matters).collect::<Vec<_>>().join(" "))
+    }
 }
 
 /// The entries of the fatbins that stand in `bytes` one after the other. Whatever is neither a
