@@ -148,6 +148,12 @@ fn data_names(fragment: &Fragment, function: &Function) -> Vec<Box<[u8]>> {
         function.statements.iter().filter(|statement| statement.kind == StatementKind::Directive);
     let subjects = directives.filter_map(|statement| {
         let (first, directive) = (function.arguments(statement).first()?, statement.directive);
+        // In PTX's `.visible .entry f`, the first argument is a keyword that other functions have too.
+        if fragment.kind == FragmentKind::Function
+            && function.dialect.directives.get(first.text).function_start
+        {
+            return None;
+        }
         let is_defined = directive.define && statement.scope == 0;
         let is_rebound = (directive.weak || directive.rebind) && *first.text != *fragment.name;
         (is_defined || is_rebound)

@@ -135,6 +135,40 @@ fn what_is_not_machine_code_counts_too() {
 }
 
 #[test]
+fn the_options_for_compiling_embedded_ptx_count() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    // The two images differ, but only in the name of a register.
+    let source = r#"extern "C" __global__ void k(int *p) {
+            asm("{ .reg .b32 [ta|tb]; mov.b32 [ta|tb], 1; mov.b32 %0, [ta|tb]; }" : "=r"(*p));
+        }"#;
+    let command = "nvcc -fatbin -gencode=arch=compute_90,code=compute_90";
+    build_pair(&scratch, &format!("{command} [|-Xptxas=-v]"), "k.cu", source);
+    assert_eq!(diff(&scratch, &[]), (0, String::new()));
+
+    build_pair(&scratch, &format!("{command} [|-Xptxas=-dlcm=cg]"), "k.cu", source);
+    for options in [&[][..], &["-f", "k"]] {
+        let (status, shown) = diff(&scratch, options);
+        assert!(status == 1 && shown.contains("+\t.embedded ptx 1, \"-dlcm=cg\""), "{shown}");
+    }
+    assert_ne!(scratch.run("asmcanon old"), scratch.run("asmcanon new"));
+}
+
+#[test]
+fn one_kernel_can_be_chosen_from_embedded_ptx() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    build_pair(&scratch, "nvcc -fatbin -arch=sm_90", "k.cu", KERNELS);
+    assert_eq!(diff(&scratch, &["-f", "clear"]), (0, String::new()));
+    let wanted = ["changed sm_90: scale", "changed sm_90 ptx: scale"];
+    assert_eq!(differences(&scratch, &["-f", "scale"]), wanted);
+}
+
+#[test]
 fn no_byte_of_a_fatbins_headers_is_passed_over() {
     if !have_cuda() {
         return;
