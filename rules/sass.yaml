@@ -33,6 +33,10 @@ listing:
   # A constant bank is a section, and a kernel has some sections to itself.
   reaches:
     - {match: '\bc\[0x([1-9a-f]\w*)\]\[[^&]', with: '.nv.constant$1 .nv.constant$1.{}'}
+    # A pointer to a constant starts from the bank's address, which the driver puts into bank 0. Its
+    # place varies, so this is all of that bank but for the sizes of the launch, the stack pointer,
+    # the descriptor and the parameters.
+    - {match: '\bc\[0x0\]\[(?:\w+\+)?0x(?:[3-9a-f]\w|1[02-9a-f]\w|11[0-7]|20[0-7]|2[1-9a-f]\w|3[0-4]\w)\]', with: .nv.constant3}
     - {match: '^', with: '.nv.info.{} .nv.shared.{}'}
   returns:
     - {match: '^((?:MOV R\d+|IMAD\.MOV\.U32 R\d+, RZ, RZ), )(0x[0-9a-f]+)$', number: 2, with: '$1{}'}
@@ -51,6 +55,7 @@ listing:
       - {match: '\.byte\s+0x(..), 0x(..), 0x(..), 0x(..)$', hint: .byte, with: .word 0x$4$3$2$1}
       - {match: '\.byte\s+0x(..), 0x(..)$', hint: .byte, with: .short 0x$2$1}
       - {match: '^\s*/\*\w+\*/\s+\.(?:byte|short|word)\b'}
+      - {match: '^\s*\.(?:type\s+[\w$]+,@object|size\s+[\w$]+,\(\S+ - \S+\))$'}
       - {match: '^\s*\.align\b', hint: .align, with: align}
     home: '^([^\s.$]\S*):$'
     repeats: '^\s*\.sectioninfo\s+@"SHI_REGISTERS=\d+"$'
@@ -62,9 +67,14 @@ listing:
       - {match: '^\.nv\.info MAX_STACK_SIZE \w+ index@\((\S+)\) (\w+)$', with: '.max_stack_bytes <2>'}
       # From sm_90 on, the section also holds the kilobyte that the system reserves.
       - match: &shared '^\.nv\.shared\.(\S+) \.section \S+,"aw",@nobits( align \d+)? \S+: \.zero (\d+)$'
-        heading: '(?i)sm_?(?:9|1\d)\d.*ET_EXEC'
+        heading: &reserving '(?i)sm_?(?:9|1\d)\d.*ET_EXEC'
         with: '.shared_bytes <3 minus 1024>$2'
       - {match: *shared, with: '.shared_bytes <3>$2'}
+      # With debug information, each variable has its own label and size.
+      - match: &variables '^\.nv\.shared\.(\S+) \.section \S+,"aw",@nobits( align \d+)? \S+: ((?:(?:[\w$]+:|\.zero \d+) ?)+)$'
+        heading: *reserving
+        with: '.shared_bytes <3 sum -1024>$2, "$3"'
+      - {match: *variables, with: '.shared_bytes <3 sum 0>$2, "$3"'}
       - {match: '^\.nv\.info\.(\S+) NUM_BARRIERS \w+ (\w+) \.zero 1$', with: '.barriers <2>'}
       - {match: '^\.nv\.info\.(\S+) MAXREG_COUNT \w+ (\w+)$', with: '.max_registers <2>'}
       - {match: '^\.nv\.info\.(\S+) MAX_THREADS \w+ (\w+) (\w+) (\w+)$', with: '.max_threads <2>, <3>, <4>'}
@@ -121,6 +131,8 @@ listing:
     - {match: '\(\*"BRANCH_TARGETS ([^"]*)"\*\)', hint: BRANCH_TARGETS, with: '; .branchtargets $1'}
     # A constant bank in a pair of registers may be any operand, so this qualifier is in no entry.
     - {match: '^((?:@\S+ )?[\w.]+)(.*\bcx\[)', hint: 'cx[', with: $1.CX$2}
+    # Nor is this one, for a pair in an address where the entries expect a single register.
+    - {match: '^((?:@\S+ )?(?:U?LDC|LD[LS]|ST[LS]|ATOMS|SYNCS|ARRIVES)[\w.]*)(.*(?:\bdesc\[|R\d+\.64\b))', hint: '[', with: $1.PAIR$2}
     # Nor is this one, for a carry that goes through a flag.
     - {match: '^((?:@\S+ )?[\w.]+)( \w+\.CC\b)', hint: .CC, with: $1.CC$2}
 

@@ -19,6 +19,10 @@ fn evaluated(operand: &str, operation: Option<&str>, argument: Option<i128>) -> 
     if operation == Some("half") {
         return Some(format!("{:04x}", half_bits(operand.parse().ok()?)?));
     }
+    if operation == Some("sum") {
+        let sum: i128 = operand.split_whitespace().filter_map(integer).sum();
+        return Some((sum + argument?).to_string());
+    }
     let number = integer(operand)?;
     Some(match operation {
         None => number.to_string(),

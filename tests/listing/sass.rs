@@ -158,6 +158,40 @@ fn records_stand_under_their_kernel_and_name_what_it_reads() {
     }
 }
 
+#[test]
+fn a_kernel_reaches_the_constants_that_it_takes_the_address_of() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = r#"__constant__ int table = [1|2];
+        extern "C" __global__ void point(const int **out) { *out = &table; }
+        extern "C" __global__ void other(int *out) { *out = blockDim.x * gridDim.z; }"#;
+    for architecture in ["80", "90", "120"] {
+        build_pair(&scratch, &format!("nvcc -cubin -arch=sm_{architecture}"), "k.cu", source);
+        assert_eq!(diff(&scratch, &["-f", "point"]).0, 1, "{architecture}");
+        assert_eq!(diff(&scratch, &["-f", "other"]), (0, String::new()));
+    }
+}
+
+#[test]
+fn shared_memory_is_counted_in_a_debug_build() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let source = r#"extern "C" __global__ void k(int at) {
+            __shared__ int words[[8|16]];
+            __shared__ char bytes[3];
+            words[at] = bytes[at];
+        }"#;
+    for architecture in ["80", "90"] {
+        build_pair(&scratch, &format!("nvcc -G -cubin -arch=sm_{architecture}"), "k.cu", source);
+        let (status, shown) = diff(&scratch, &["--stat", "--fail-if", "shared_bytes>+0"]);
+        assert!(status == 1 && shown.contains("shared bytes 35 -> 67"), "{shown}");
+    }
+}
+
 /// A listing of a kernel. Its instructions are parted by `;`, and `#N` is the address of the Nth.
 fn kernel(code: &str) -> String {
     let place = regex::Regex::new(r"#(\d+)").unwrap();
@@ -228,6 +262,16 @@ fn other_code_may_use_the_last_value_in_each_register() {
             (false, &format!("{other}; STS [RZ], <R8|R9>; EXIT")),
         ]);
     }
+}
+
+#[test]
+fn a_pair_in_an_address_is_read_whole() {
+    assert_verdicts(&[
+        (false, "UMOV <UR5|UR9>, 0x1; STL desc[UR4][R1], R2; EXIT"),
+        (false, "UMOV <UR5|UR9>, 0x1; @P0 LDL.64 R2, desc[UR4][R1]; EXIT"),
+        (false, "MOV <R3|R9>, 0x1; SYNCS.ARRIVE.TRANS64.RED.A1T0 RZ, [R2.64+URZ], RZ; EXIT"),
+        (true, "MOV <R3|R9>, 0x1; STL.64 [R2], R4; EXIT"),
+    ]);
 }
 
 #[test]
