@@ -7,7 +7,7 @@
 use super::Module;
 use crate::Result;
 use crate::ids::{Id, filled};
-use crate::ir::{Function, StatementKind, TokenKind};
+use crate::ir::{Function, StatementKind, Token, TokenKind};
 use crate::syntax::{Fragment, FragmentId, FragmentKind, Source, parse};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -146,20 +146,39 @@ fn data_names(fragment: &Fragment, function: &Function) -> Vec<Box<[u8]>> {
     });
     let directives =
         function.statements.iter().filter(|statement| statement.kind == StatementKind::Directive);
-    let subjects = directives.filter_map(|statement| {
-        let (first, directive) = (function.arguments(statement).first()?, statement.directive);
-        // In PTX's `.visible .entry f`, the first argument is a keyword that other functions have too.
-        if fragment.kind == FragmentKind::Function
-            && function.dialect.directives.get(first.text).function_start
-        {
-            return None;
-        }
+    let subjects = directives.flat_map(|statement| {
+        let (arguments, directive) = (function.arguments(statement), statement.directive);
+        let Some(first) = arguments.first() else { return Vec::new() };
         let is_defined = directive.define && statement.scope == 0;
         let is_rebound = (directive.weak || directive.rebind) && *first.text != *fragment.name;
-        (is_defined || is_rebound)
-            .then(|| if first.is(b'=') { function.head(statement) } else { first.text })
+        if !is_defined && !is_rebound {
+            Vec::new()
+        } else if function.dialect.syntax.blocks {
+            let is_other =
+                |name: &&[u8]| fragment.kind != FragmentKind::Function || **name != *fragment.name;
+            declared_names(arguments).filter(is_other).collect()
+        } else {
+            vec![if first.is(b'=') { function.head(statement) } else { first.text }]
+        }
     });
     let own = (fragment.kind == FragmentKind::Data).then_some(&*fragment.name);
     let names = labels.map(|label| label.name).chain(subjects).chain(own);
     names.filter(|name| !name.is_empty()).map(Box::from).collect()
+}
+
+/// The names in a declaration such as PTX's `.visible .global .align 4 .u32 a[2] = {1, 2}, b`. Its
+/// keywords are left out, or they would lead to every other declaration that has them.
+fn declared_names<'t>(arguments: &[Token<'t>]) -> impl Iterator<Item = &'t [u8]> {
+    let (mut depth, mut is_value) = (0, false);
+    let is_name = move |token: &&Token| {
+        match token.punct() {
+            Some(b'(' | b'[' | b'{') => depth += 1,
+            Some(b')' | b']' | b'}') => depth -= 1,
+            Some(sign @ (b'=' | b',')) if depth == 0 => is_value = sign == b'=',
+            _ => {}
+        }
+        let is_word = token.punct().is_none() && token.kind != TokenKind::Number;
+        is_word && depth == 0 && !is_value && !token.text.starts_with(b".")
+    };
+    arguments.iter().filter(is_name).map(|token| token.text)
 }

@@ -67,6 +67,23 @@ fn a_function_is_chosen_by_any_of_its_names_and_brings_its_data() {
 }
 
 #[test]
+fn a_ptx_kernel_brings_just_the_data_that_it_uses() {
+    let input = ".version 8.0\n.target sm_80
+        .global .align 4 .b8 unused[4] = {1, 2, 3, 4};
+        .visible .global .align 4 .s16 first[2] = {5, 6}, second = 7;
+        .global .align 8 .u64 pointer = generic(second);
+        .extern .shared .align 16 .b8 dynamic[];
+        .visible .entry other()\n{\n ret;\n}
+        .visible .entry k()\n{\n st.global.u64 [pointer], 0;\n st.shared.u8 [dynamic], 0;\n ret;\n}\n";
+    let output = canonical(input, &["--function", "k"]);
+    assert!(
+        ["second = 7", "pointer =", "dynamic[]"].iter().all(|it| output.contains(it)),
+        "{output}"
+    );
+    assert!(!output.contains("unused") && !output.contains("other"), "{output}");
+}
+
+#[test]
 fn demangling_keeps_kinds_of_constructor_apart() {
     assert!(canonical(TWO_FUNCTIONS, &["--demangle"]).contains("\nshop::sell(int):\n"));
     let caller = |callee: &str| canonical(&format!("f:\n jmp {callee}\n"), &["--demangle"]);
