@@ -68,7 +68,7 @@ fn what_is_stale_is_shown_with_its_cost() {
     let scratch = project();
     scratch.write("factor.h", "#define FACTOR 2002");
     asmcanon(&scratch, "hook fresh").exits(1).prints("  -\timull").prints("$2002");
-    scratch.write("factor.h", "#define FACTOR 1001 / x");
+    scratch.write("factor.h", "#define FACTOR 1001 + 7");
     asmcanon(&scratch, "hook fresh").exits(1).prints("instructions 2 -> ");
 }
 
