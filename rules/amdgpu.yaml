@@ -47,7 +47,7 @@ convention:
 threads:
   classes: vector accumulator
   mask: exec exec_lo exec_hi
-  crossing: '^(?:v_(?:read\w*lane|writelane|permlane|mfma|smfmac|wmma|swmmac)|ds_(?:b?permute|swizzle|\w+_tr)|global_load_tr|image_)|_dpp\b|\b(?:row_|quad_perm|wave_|dpp8)'
+  crossing: '^(?:v_(?:read\w*lane|writelane|permlane|mfma|smfmac|wmma|swmmac)|ds_(?:b?permute|swizzle|gws_|\w+_tr)|global_load_tr|image_)|_dpp\b|\b(?:row_|quad_perm|wave_|dpp8)'
   choosing: '^v_writelane'
   # DPP leaves some threads alone, SDWA and the halves of registers some bits, and a load with `lds`
   # has no destination.
@@ -56,6 +56,8 @@ threads:
   overwriting: '^v_(?:s?mfma|s?wmma|m?qsad)'
   # Older assemblers do not name the register that `tfe` adds.
   indexed: '^(?:[sv]_movrel|v_swaprel|s_set_gpr_idx|t?buffer_\w+\s+v\d+,.*\btfe\b)'
+  # llvm-objdump prints RDNA's code for waves of 32 threads, unless it is told otherwise.
+  narrow: '^v_(?:cmp_\w+\s+(?:vcc_lo|s\d+),[^,]+,|(?:\w+_co_|mad_[iu]64|div_scale)\w+\s+[^,]+,\s*(?:vcc_lo|s\d+),[^,]+,|cndmask\w+\s(?:[^,]+,){3}\s*(?:vcc_lo|s\d+)\b)'
   logic:
     - {names: s_mov_b32 s_mov_b64, result: a}
     - {names: s_not_b#, result: '!a'}
@@ -76,9 +78,12 @@ threads:
     - {names: s_cbranch_execz, idle: taken}
     - {names: s_cbranch_execnz, idle: next}
   loads:
-    - {names: global_* buffer_* tbuffer_* scratch_* flat_*, wait: 'vmcnt\(0\)|^s_wait_loadcnt\w*\s+(?:0x)?0$', in_order: true}
+    - {names: global_* buffer_* tbuffer_* scratch_*, wait: 'vmcnt\(0\)|^s_wait_loadcnt\w*\s+(?:0x)?0$', in_order: true}
     - {names: image_*, wait: 'vmcnt\(0\)', in_order: true}
-    - {names: ds_* flat_*, wait: 'lgkmcnt\(0\)|^s_wait_\w*dscnt\s+(?:0x)?0$', in_order: true}
+    - {names: ds_*, wait: 'lgkmcnt\(0\)|^s_wait_\w*dscnt\s+(?:0x)?0$', in_order: true}
+    # A flat address may lead to either memory, so such a load keeps no order and needs both waits.
+    - {names: flat_*, wait: 'vmcnt\(0\)|^s_wait_loadcnt\w*\s+(?:0x)?0$'}
+    - {names: flat_*, wait: 'lgkmcnt\(0\)|^s_wait_\w*dscnt\s+(?:0x)?0$'}
     - {names: s_*load_* s_*atomic_* s_mem*time s_sendmsg_rtn_* s_get_*, wait: 'lgkmcnt\(0\)|^s_wait_kmcnt\s+(?:0x)?0$'}
 
 directives:
@@ -199,7 +204,7 @@ instructions:
   # These add to their destination, or write only a part of it.
   - globs: >-
       v_fmac_* v_mac_* v_pk_fmac_* v_dot#c_* v_dot2acc_* v_smfmac_* v_swmmac_* v_wmma_f16_* v_wmma_bf16_*
-      v_writelane_* v_permlane* v_movrel* v_cvt_pk_*8_f32* v_cvt_pkaccum_* v_cvt_sr_* v_cvt_scale* v_sat_pk_*
+      v_writelane_* v_permlane* v_movrel* v_cvt_pk_*8_f32* v_cvt_pk_*8_f16* v_cvt_pkaccum_* v_cvt_sr_* v_cvt_scale* v_sat_pk_*
     operands: rw r...
     stem: <operation>
     traits: [accumulates]
@@ -248,6 +253,7 @@ branches:
 # The flags are `scc`.
 effects:
   hints: s_delay_alu s_clause s_inst_prefetch s_set_inst_prefetch_distance
+  origins: s_getpc_b64
   constants: 'null off'
   # Registers that are mere words here, offsets from `s_getpc_b64`, and what uses further counters.
   volatile: >-
@@ -380,6 +386,30 @@ examples:
   - differ: a count that leaves out an accumulator
     a: "k:\n v_accvgpr_write_b32 a0, 1\n ds_store_b32 v0, a0\n s_endpgm\n .amdhsa_next_free_vgpr 5\n .amdhsa_accum_offset 4"
     b: "k:\n v_accvgpr_write_b32 a0, 1\n ds_store_b32 v0, a0\n s_endpgm\n .amdhsa_next_free_vgpr 5\n .amdhsa_accum_offset 8"
+  - differ: a second write that a load may undo
+    a: "k:\n global_load_b32 v1, v0, s[0:1]\n v_mov_b32 v1, 0\n ds_store_b32 v0, v1\n v_mov_b32 v1, 3\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n global_load_b32 v1, v0, s[0:1]\n v_mov_b32 v1, 0\n ds_store_b32 v0, v1\n v_mov_b32 v2, 3\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v2\n s_endpgm"
+  - differ: which of two loads may undo a write
+    a: "k:\n global_load_b32 v1, v0, s[0:1]\n global_load_b32 v2, v0, s[2:3]\n s_waitcnt vmcnt(1)\n v_mov_b32 v1, 0\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n global_load_b32 v2, v0, s[0:1]\n global_load_b32 v1, v0, s[2:3]\n s_waitcnt vmcnt(1)\n v_mov_b32 v1, 0\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: a flat load that may overtake another
+    a: "k:\n global_load_b32 v1, v0, s[0:1]\n flat_load_b32 v1, v[6:7]\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n global_load_b32 v1, v0, s[0:1]\n flat_load_b32 v2, v[6:7]\n s_waitcnt vmcnt(0) lgkmcnt(0)\n ds_store_b32 v0, v2\n s_endpgm"
+  - differ: the half of a mask that a listing for the wrong size of wave leaves out
+    a: "k:\n s_mov_b32 s4, 0\n s_mov_b32 s5, 1\n v_cndmask_b32_e64 v1, 0, 1, s4\n s_mov_b64 exec, -1\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n s_mov_b32 s4, 0\n s_mov_b32 s7, 1\n v_cndmask_b32_e64 v1, 0, 1, s4\n s_mov_b64 exec, -1\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: the half that a packed conversion keeps
+    a: "k:\n v_mov_b32 v1, 7\n v_cvt_pk_fp8_f16 v1, v0\n ds_store_b32 v0, v1\n s_endpgm"
+    b: "k:\n v_mov_b32 v2, 7\n v_cvt_pk_fp8_f16 v1, v0\n ds_store_b32 v0, v1\n s_endpgm"
+  - differ: the count of a kernel that jumps to other code
+    a: "k:\n s_branch elsewhere\n .amdhsa_next_free_vgpr 8"
+    b: "k:\n s_branch elsewhere\n .amdhsa_next_free_vgpr 64"
+  - differ: the count of a kernel that runs on
+    a: "k:\n s_nop 0\n .amdhsa_next_free_vgpr 8"
+    b: "k:\n s_nop 0\n .amdhsa_next_free_vgpr 64"
+  - differ: the count of another function
+    a: "k:\n s_endpgm\n .set j.num_vgpr, 8"
+    b: "k:\n s_endpgm\n .set j.num_vgpr, 64"
   - differ: what follows a semicolon in the metadata
     a: ".amdgpu_metadata\namdhsa.printf:\n  - '1:1:4:a;b'\n.end_amdgpu_metadata"
     b: ".amdgpu_metadata\namdhsa.printf:\n  - '1:1:4:a;c'\n.end_amdgpu_metadata"

@@ -28,6 +28,8 @@
   variable: OBJDUMP
   programs: llvm-objdump /opt/rocm/llvm/bin/llvm-objdump llvm-objdump-22 llvm-objdump-21 llvm-objdump-20 llvm-objdump-19
   arguments: -drz
+  # RDNA's code is printed for waves of 32 threads, whatever the kernels' descriptors say.
+  if_clear: {symbols: '*.kd', byte: 57, mask: 4, arguments: --mattr=+wavefrontsize64}
   source_lines: -l
   package: LLVM or ROCm
 

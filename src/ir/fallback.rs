@@ -50,6 +50,8 @@ pub enum Fallback {
     UnreadTuple,
     #[error("it reaches registers by an index")]
     IndexedRegisters,
+    #[error("its masks have two widths, so it may be disassembled for the wrong size of wave")]
+    MixedMasks,
     #[error("it uses more registers than it declares")]
     UndeclaredRegisters,
     #[error("its masks of threads are too intricate to follow")]

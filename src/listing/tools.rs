@@ -5,6 +5,7 @@ use crate::interrupt::{self, Folder, Terminal};
 use crate::parallel::in_order;
 use crate::rules::glob::Globs;
 use crate::{BinaryError, Error, Input, Options, Result};
+use object::{Object, ObjectSection, ObjectSymbol};
 use serde::Deserialize;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -38,6 +39,7 @@ struct Tool {
     arguments: String,
     /// Further arguments, by the variant of the dialect that the user asks for.
     variants: BTreeMap<String, String>,
+    if_clear: Option<ClearBit>,
     /// Further arguments that make it print the lines of source.
     source_lines: String,
     /// It writes the images in the sections of `has` into its folder, each under a name that ends
@@ -51,6 +53,31 @@ struct Tool {
     complete: bool,
     /// Where to get it.
     package: String,
+}
+
+/// Further arguments for a file that has such symbols, if the bit is clear in the data of each.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClearBit {
+    symbols: String,
+    byte: u64,
+    mask: u8,
+    arguments: String,
+}
+
+impl ClearBit {
+    fn holds(&self, bytes: &[u8]) -> bool {
+        let Ok(file) = object::File::parse(bytes) else { return false };
+        let names = Globs::new(&self.symbols);
+        let all = file.symbols().chain(file.dynamic_symbols());
+        let named = all.filter(|symbol| symbol.name_bytes().is_ok_and(|name| names.matches(name)));
+        let byte_of = |symbol: object::Symbol| {
+            let section = file.section_by_index(symbol.section_index()?).ok()?;
+            let at = symbol.address().checked_sub(section.address())?.checked_add(self.byte)?;
+            section.data().ok()?.get(usize::try_from(at).ok()?).copied()
+        };
+        named.filter_map(byte_of).map(|byte| byte & self.mask).max() == Some(0)
+    }
 }
 
 pub struct Dump {
@@ -187,14 +214,15 @@ impl Tool {
 struct Run<'a> {
     options: &'a Options,
     name: &'a str,
+    bytes: &'a [u8],
     folder: Folder,
 }
 
 impl<'a> Run<'a> {
-    fn new(options: &'a Options, name: &'a str, bytes: &[u8]) -> Result<Self> {
+    fn new(options: &'a Options, name: &'a str, bytes: &'a [u8]) -> Result<Self> {
         let folder = Folder::new().map_err(blame(name))?;
         fs::write(folder.path().join(FILE_NAME), bytes).map_err(blame(name))?;
-        Ok(Run { options, name, folder })
+        Ok(Run { options, name, bytes, folder })
     }
 
     /// The name of the program, and what it has printed. `None` if none is installed.
@@ -242,6 +270,8 @@ impl<'a> Run<'a> {
         let wanted = self.options.dialect.iter().flat_map(|wanted| wanted.split('+'));
         let further = wanted.filter_map(|variant| tool.variants.get(variant));
         let further = further.chain(self.options.source_lines.then_some(&tool.source_lines));
+        let chosen = tool.if_clear.iter().filter(|bit| bit.holds(self.bytes));
+        let further = further.chain(chosen.map(|bit| &bit.arguments));
         let mut command = Command::new(program);
         command
             .args(

@@ -1,18 +1,25 @@
 //! What lowering adds in a dialect with threads, once all instructions are known.
 
 use crate::ids::{Id, IdRange};
-use crate::ir::{Fallback, Function, Inst, InstId, OperandKind};
+use crate::ir::{Fallback, Function, Inst, InstId, OperandKind, TokenKind};
 use crate::rules::pattern::Pattern;
 use crate::rules::schema::Trait;
 use crate::rules::threads::Threads;
 
 pub(super) fn finish(function: &mut Function, rules: &Threads) {
+    let has_wide_mask = function
+        .tokens
+        .iter()
+        .any(|token| matches!(token.kind, TokenKind::Fixed(id) if id == rules.mask));
     for id in IdRange::new(InstId::from(0), function.insts.next_key()).iter() {
         let Some(statement) = function.statement_of(&function.insts[id]) else { continue };
         let text = function.source(statement);
         let is = |kind: &Option<Pattern>| kind.as_ref().is_some_and(|kind| kind.matches(text));
         if is(&rules.indexed) {
             function.fallback.get_or_insert(Fallback::IndexedRegisters);
+        } else if has_wide_mask && is(&rules.narrow) {
+            // The instruction then uses a second register, which its text does not name.
+            function.fallback.get_or_insert(Fallback::MixedMasks);
         }
         // The second of a pair reads a register before the first has written it, and some
         // instructions read one after they have written it. If the old value and the new one are

@@ -9,7 +9,7 @@ use crate::rules::kernels::Count;
 use crate::rules::lanes::LaneSet;
 use crate::syntax::integer_value;
 
-pub fn mark_counts(function: &mut Function) {
+pub fn mark_counts(function: &mut Function, own_name: &[u8]) {
     let (counts, registers) = (&function.dialect.counts, &function.dialect.registers);
     if counts.is_empty() {
         return;
@@ -55,14 +55,28 @@ pub fn mark_counts(function: &mut Function) {
             covering.push(id);
         }
     }
-    // A count must also cover what any callee uses.
+    // Counts that are about another function say nothing of these registers.
+    let subject = |one: &Statement| function.arguments(one).first().map_or(&[][..], |it| it.text);
+    let appendices = || directives.iter().filter(|(_, one)| one.directive.is_appendix);
+    let is_foreign = appendices().any(|(_, one)| subject(one) != own_name)
+        || covering.iter().map(|&id| &function.statements[id]).any(|one| {
+            let stem = subject(one).rsplitn(2, |&byte| byte == b'.').nth(1).unwrap_or_default();
+            one.directive.define && stem != own_name && stem.strip_prefix(b".L") != Some(own_name)
+        });
+    // A count must also cover any code that this calls, jumps to or runs on into. A kernel does not
+    // return, so its indirect jumps may lead to such code.
+    let is_kernel = appendices().next().is_some();
+    let last = function.insts.iter().rfind(|inst| inst.statement.is_some());
+    let runs_on = last.is_none_or(|inst| inst.control.falls_through());
     let runs_other_code = |inst: &Inst| {
         let escapes = inst.control == Control::Escape && !inst.is_end_mark();
-        escapes || inst.is_unknown() || inst.control.is_call()
+        let jumps =
+            matches!(inst.control, Control::TailCall(_)) || is_kernel && inst.control.leaves();
+        escapes || jumps || inst.is_unknown() || inst.control.is_call()
     };
     if is_too_low {
         function.fallback.get_or_insert(Fallback::UndeclaredRegisters);
-    } else if !function.insts.iter().any(runs_other_code) {
+    } else if !(is_foreign || runs_on || function.insts.iter().any(runs_other_code)) {
         covering
             .into_iter()
             .for_each(|id| function.statements[id].optional = Some(Optional::Counts));

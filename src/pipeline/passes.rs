@@ -49,7 +49,7 @@ impl Module<'_> {
             function.apply(edits);
             lower(&mut function, forms, fragment.closed);
         }
-        mark_counts(&mut function);
+        mark_counts(&mut function, &fragment.name);
         let cfg = self.cfg(&mut function);
         let slots = self.slots(&function, cfg.as_ref().ok(), plan.filter(|_| edits.is_none()));
         let mut values = cfg

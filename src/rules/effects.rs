@@ -25,6 +25,7 @@ pub struct Tables {
     pub conditionals: Globs,
     pub phis: Globs,
     pub hints: Globs,
+    pub origins: Globs,
     /// The names of the spaces of memory, sorted.
     pub spaces: Vec<String>,
     names: Vec<Globs>,
@@ -67,6 +68,7 @@ impl Effects {
                 conditionals: Globs::new(conditionals),
                 phis: Globs::new(phis),
                 hints: Globs::new(&self.written.hints),
+                origins: Globs::new(&self.written.origins),
                 spaces,
                 names: instructions.iter().map(names).collect(),
             }

@@ -612,6 +612,8 @@ section!(Effects {
     conditionals: Words,
     /// Instructions that only tune how others are issued.
     hints: Words,
+    /// Instructions that copy the program counter, for later ones to count from.
+    origins: Words,
     /// The instructions at the top of a block that all take effect at once.
     phis: Words,
     /// How many bytes above the stack pointer any callee may overwrite.

@@ -24,6 +24,7 @@ pub struct Threads {
     pub selecting: Option<Pattern>,
     pub overwriting: Option<Pattern>,
     pub indexed: Option<Pattern>,
+    pub narrow: Option<Pattern>,
     pub logic: Vec<Logic>,
     pub loads: Vec<Loads>,
 }
@@ -98,6 +99,7 @@ impl Threads {
             selecting: pattern(&written.selecting),
             overwriting: pattern(&written.overwriting),
             indexed: pattern(&written.indexed),
+            narrow: pattern(&written.narrow),
             logic,
             loads: loads.collect(),
         }))
@@ -111,6 +113,7 @@ impl Threads {
             &self.selecting,
             &self.overwriting,
             &self.indexed,
+            &self.narrow,
         ]
         .into_iter()
         .flatten();

@@ -183,3 +183,57 @@ fn nothing_passes_a_wait_for_the_loads_of_a_caller_or_a_callee() {
         assert_eq!(changed_lines(&diff(&scratch, "--ignore-order old.s new.s")).len(), 2);
     }
 }
+
+#[test]
+fn a_hint_that_an_address_counts_over_is_no_matter_of_order() {
+    let scratch = Scratch::new();
+    let rest = "s_sext_i32_i16 s5, s5\ns_add_co_u32 s4, s4, table@rel32@lo+8\n\
+                s_load_b32 m0, s[4:5], 0x0\ns_endpgm\n";
+    scratch.write("old.s", format!("k:\ns_getpc_b64 s[4:5]\n{rest}"));
+    scratch.write("new.s", format!("k:\ns_getpc_b64 s[4:5]\ns_delay_alu 1\n{rest}"));
+    assert_eq!(changed_lines(&diff(&scratch, "--ignore-order old.s new.s")), ["+\ts_delay_alu"]);
+}
+
+#[test]
+fn a_descriptor_away_from_its_kernel_is_compared_with_its_counts() {
+    let scratch = Scratch::new();
+    let code =
+        |name| format!(".text\n.type {name},@function\n{name}:\ns_endpgm\n.size {name}, 4\n");
+    let descriptor = |name, count| {
+        format!(
+            ".rodata\n.amdhsa_kernel {name}\n.amdhsa_next_free_vgpr {count}\n.end_amdhsa_kernel\n"
+        )
+    };
+    for is_first in [true, false] {
+        for (file, count) in [("old.s", 8), ("new.s", 64)] {
+            let mut parts = [code("k") + &code("j"), descriptor("k", count) + &descriptor("j", 1)];
+            parts.rotate_left(is_first.into());
+            scratch.write(file, parts.concat());
+        }
+        for flags in ["", "--function k"] {
+            let edit = diff(&scratch, &format!("--dialect amdgpu {flags} old.s new.s"));
+            assert!(edit.contains("+\t.amdhsa_next_free_vgpr 64"), "{edit}");
+        }
+    }
+}
+
+#[test]
+fn a_code_object_is_read_for_the_size_of_its_waves() {
+    if !have(&TOOLS) {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write(
+        "k.cl",
+        "kernel void k(global int *p) { *p = p[__builtin_amdgcn_workitem_id_x()] ? 3 : 7; }",
+    );
+    for (flag, mask) in [("-mwavefrontsize64", "vcc"), ("-mno-wavefrontsize64", "vcc_lo")] {
+        let clang = "clang-19 --target=amdgcn-amd-amdhsa -nogpulib -O2 -mcpu=gfx1100";
+        scratch.run(&format!("{clang} {flag} -c k.cl -o k.o"));
+        scratch.run("ld.lld-19 -shared k.o -o k.so");
+        for file in ["k.o", "k.so"] {
+            let text = scratch.run(&format!("asmcanon --strict {file}"));
+            assert!(text.contains(&format!("_e32 {mask},")), "{text}");
+        }
+    }
+}

@@ -10,32 +10,49 @@
 //! ```
 //!
 //! Compilers wait first. Code that does not must differ from code that takes another register, so
-//! such a write keeps its register. A load is taken to be done once its result has been read: a
-//! missing wait before a read shows in the text, whatever the registers.
+//! such a write keeps its register, and so do the loads into that register. A load is taken to be
+//! done once its result has been read: a missing wait before a read shows in the text, whatever the
+//! registers.
 
 use super::{has_caller, used_lanes};
 use crate::flow::fixpoint::{forwards, update};
 use crate::ids::{Id, filled};
-use crate::ir::{BlockId, Cfg, Function, InstId, OperandId};
+use crate::ir::{BlockId, Cfg, Function, Inst, InstId, OperandId};
 use crate::rules::lanes::LaneSet;
 use crate::rules::threads::{Loads, Threads};
 use std::collections::BTreeSet;
 use typed_index_collections::TiVec;
 
-/// The writes that a load may yet overwrite.
+/// The writes that a load may yet overwrite, and the loads that may do so.
 pub fn early_writes(function: &Function, cfg: &Cfg, rules: &Threads) -> BTreeSet<OperandId> {
     let mut found = BTreeSet::new();
+    let mut add_writes = |inst: &Inst, lanes: LaneSet| {
+        let operands = inst.operands.zip(&function.operands);
+        found
+            .extend(operands.filter(|(_, one)| one.lanes_written().meets(lanes)).map(|(id, _)| id));
+    };
     for loads in &rules.loads {
+        let mut contested = LaneSet::NONE;
         follow(function, cfg, loads, LaneSet::NONE, |id, is_load, pending| {
-            let (inst, access) = (&function.insts[id], function.access(&function.insts[id]));
+            let access = function.access(&function.insts[id]);
             *pending &= !access.reads;
-            if access.writes.meets(*pending) && !(is_load && loads.is_in_order) {
-                let operands = inst.operands.zip(&function.operands);
-                let early = operands.filter(|(_, one)| one.lanes_written().meets(*pending));
-                found.extend(early.map(|(id, _)| id));
-            }
-            *pending &= !access.writes;
+            contested |= (access.writes & *pending).when(!(is_load && loads.is_in_order));
         });
+        if contested.is_empty() {
+            continue;
+        }
+        // Once such a lane is overwritten, to read it no longer says that the load is done.
+        follow(function, cfg, loads, LaneSet::NONE, |id, _, pending| {
+            add_writes(&function.insts[id], contested & *pending)
+        });
+        for inst in &function.insts {
+            if function
+                .statement_of(inst)
+                .is_some_and(|own| loads.names.matches(function.head(own)))
+            {
+                add_writes(inst, contested);
+            }
+        }
     }
     found
 }

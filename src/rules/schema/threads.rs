@@ -21,6 +21,8 @@ section!(Threads {
     overwriting: Option<String>,
     /// Pattern for instructions that use registers which they do not name.
     indexed: Option<String>,
+    /// Pattern for instructions that have a mask only as wide as one part.
+    narrow: Option<String>,
     logic: Vec<Logic>,
     loads: Vec<Loads>,
 });

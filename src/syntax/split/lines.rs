@@ -185,6 +185,16 @@ impl State {
         Some(&builder.layout.fragments[self.function.as_ref()?.fragment].name)
     }
 
+    /// Whether `name` is the latest function, and no appendix of another has come since.
+    fn is_just_behind(&self, builder: &Builder, name: &[u8]) -> bool {
+        let ending = appendix_ending(builder);
+        self.latest_name(builder) == Some(name)
+            && self.function.iter().all(|function| {
+                let later = &builder.layout.fragments[function.fragment.plus(1)..];
+                !later.iter().any(|one| !ending.is_empty() && one.name.ends_with(ending))
+            })
+    }
+
     /// Takes back the cuts made since the latest function began.
     fn resume_function(&mut self, builder: &mut Builder) {
         if let Some(function) = &mut self.function {
@@ -332,11 +342,16 @@ impl State {
                 && operands.first().is_some_and(u8::is_ascii_digit);
             self.preamble.get_or_insert_with(|| builder.mark(raw));
             self.describe(builder, directive, subject(), statement);
-        } else if directive.is_appendix && self.latest_name(builder) == Some(subject()) {
+        } else if directive.is_appendix && self.is_just_behind(builder, subject()) {
             let was_open = self.function.as_ref().is_some_and(|function| function.open);
             self.resume_function(builder);
             self.function.iter_mut().for_each(|function| function.open = was_open);
             self.end_preamble();
+        } else if directive.is_appendix {
+            // Away from its function, it is found by the name of the symbol that it defines.
+            let name = [subject(), appendix_ending(builder)].concat();
+            self.start_fragment(builder, raw, FragmentKind::Data, &name);
+            builder.last().closed = true;
         } else if directive.define {
             self.definition(builder, raw, subject(), statement);
         } else if directive.function_end {
@@ -495,4 +510,9 @@ fn ends_string(directive: &Directive, operands: &[u8]) -> bool {
 
 fn unquoted(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"\"").and_then(|inner| inner.strip_suffix(b"\"")).unwrap_or(name)
+}
+
+/// What an appendix adds to the name of its function, for the symbol that it defines.
+fn appendix_ending<'d>(builder: &Builder<'d>) -> &'d [u8] {
+    builder.dialect.labels.descriptors.split_whitespace().next().unwrap_or("").as_bytes()
 }
