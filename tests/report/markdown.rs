@@ -26,11 +26,9 @@ fn the_summary_then_the_diffs_then_the_command() {
         <details><summary><code>grows</code>: instructions 10 -&gt; 11 (+10%)</summary>
 
         ```diff
-        @@ -11,3 +11,4 @@
-         	addl    $7, %eax
-        -	addl    $8, %eax  {in eax}
-        +	addl    $8, %eax
-        +	addl    $9, %eax  {in eax}
+        @@ -12,2 +12,3 @@
+         	addl    $8, %eax
+        +	addl    $9, %eax
          	ret
         ```
 
