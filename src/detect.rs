@@ -6,7 +6,7 @@
 
 use crate::rules::dialect::is_word_byte;
 use crate::rules::glob::Globs;
-use crate::rules::schema::{Detect, RuleFile};
+use crate::rules::schema::{Detect, VariantHeading};
 use crate::rules::{Dialect, Rules};
 use crate::{Error, Input, Result};
 use rustc_hash::FxHashMap;
@@ -67,16 +67,16 @@ pub(crate) fn dialect(
     if !rules.has(name) {
         return Err(Error::Usage(format!("{name}: {}", rules.no_such_dialect())));
     }
-    let file = rules.merged(name);
-    let known = || file.variants.iter().filter_map(|v| Some((v.name.as_deref()?, v)));
+    let variants = rules.variants(name);
+    let known = || variants.iter().map(|variant| &variant.heading);
     let mut chosen: Vec<String> = parts.map(str::to_owned).collect();
-    if let Some(unknown) = chosen.iter().find(|name| known().all(|(known, _)| known != *name)) {
+    if let Some(unknown) = chosen.iter().find(|name| known().all(|known| known.name != **name)) {
         return Err(Error::Usage(format!("{name} has no variant {unknown}; see `rules list`")));
     }
-    for (variant, RuleFile { detect, convention, .. }) in known() {
-        if listed.contains(&variant)
+    for VariantHeading { name: variant, detect, has_convention } in known() {
+        if listed.contains(&variant.as_str())
             || evidence.settles(detect, &evidence.lines)
-            || convention.results.is_none() && evidence.settles(detect, &evidence.guarded_lines)
+            || !has_convention && evidence.settles(detect, &evidence.guarded_lines)
             || evidence.votes(detect) > 0
             || evidence.is_partial && has_late_word(detect, inputs)?
         {
@@ -86,7 +86,7 @@ pub(crate) fn dialect(
     chosen.sort();
     chosen.dedup();
     let chosen: Vec<&str> = chosen.iter().map(String::as_str).collect();
-    let dialect = rules.dialect(name, file, &chosen)?;
+    let dialect = rules.dialect(name, &chosen)?;
     Ok(Some(dialect).filter(|dialect| settled.is_some() || evidence.is_known_to(dialect)))
 }
 
@@ -233,8 +233,9 @@ impl Evidence {
     }
 
     fn settles(&self, detect: &Detect, lines: &[u8]) -> bool {
-        let has =
-            |start: &String| memchr::memmem::find(lines, format!("\n{start}").as_bytes()).is_some();
+        let has = |start: &String| {
+            memchr::memmem::find(lines, ["\n", start].concat().as_bytes()).is_some()
+        };
         !lines.is_empty()
             && detect.lines.iter().any(has)
             && self.count(&detect.unless) == 0
@@ -242,7 +243,8 @@ impl Evidence {
     }
 
     fn votes(&self, detect: &Detect) -> usize {
-        if self.count(&detect.unless) > 0 { 0 } else { self.count(&detect.words) }
+        let votes = self.count(&detect.words);
+        if votes > 0 && self.count(&detect.unless) > 0 { 0 } else { votes }
     }
 
     fn settled<'r>(&self, rules: &'r Rules) -> Option<&'r str> {

@@ -107,7 +107,7 @@ fn is_parallel(both: [&Subject; 2], id: InstId) -> bool {
         let (inst, registers) = (&function.insts[id], &function.dialect.registers);
         function.operands_of(inst).iter().map(move |operand| {
             let width = match operand.register {
-                Some(register) => &registers[register].prefix,
+                Some(register) => registers[register].prefix.as_str(),
                 None => &function.classes[usize::from(function.class_of_lane(operand.lane))].prefix,
             };
             let place = operand.register.filter(|_| operand.kind == OperandKind::Pinned);

@@ -42,9 +42,9 @@ pub fn run(command: Command) -> Result<Status> {
 
 fn list(rules: &Rules) -> Result<Status> {
     for name in rules.names() {
-        let file = rules.merged(name);
+        let (file, variants) = (rules.merged(name), rules.variants(name));
         let mut variants: Vec<&str> =
-            file.variants.iter().filter_map(|variant| variant.name.as_deref()).collect();
+            variants.iter().map(|variant| variant.heading.name.as_str()).collect();
         variants.sort_unstable();
         variants.dedup();
         let variants: String = variants.iter().flat_map(|variant| [" +", variant]).collect();

@@ -13,6 +13,9 @@ const MAX_OPERANDS: usize = 1_000_000;
 
 /// Gives each such instruction an operand for every register that the function mentions.
 pub fn pin_at_opaque(function: &mut Function) -> Result<(), Fallback> {
+    if !function.dialect.lacks_convention() {
+        return Ok(());
+    }
     let opaque: Vec<_> =
         function.insts.keys().filter(|&id| function.is_opaque(&function.insts[id])).collect();
     if opaque.is_empty() {

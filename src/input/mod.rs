@@ -13,9 +13,10 @@ pub(crate) use origin::Origin;
 use retyped::Mended;
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 use std::path::Path;
+use tempfile::{SpooledData, SpooledTempFile};
 
 /// Longer inputs stay in a file.
 const IN_MEMORY: u64 = 1 << 20;
@@ -48,6 +49,11 @@ impl Input {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
         let file = File::open(path).map_err(Error::file(&name))?;
+        Self::from_file(name, file)
+    }
+
+    /// `file` must be at its start.
+    pub(crate) fn from_file(name: String, file: File) -> Result<Self> {
         let metadata = file.metadata().map_err(Error::file(&name))?;
         if metadata.is_file() && metadata.len() > IN_MEMORY {
             return Ok(Input::new(name, Store::File(file), metadata.len()));
@@ -80,6 +86,17 @@ impl Input {
         let mut file = tempfile::tempfile().map_err(Error::file(spill()))?;
         let len = io::copy(&mut head.chain(reader), &mut file).map_err(Error::file(spill()))?;
         Ok(Input::new(name, Store::File(file), len))
+    }
+
+    /// What has been written to `spool`.
+    pub(crate) fn from_spool(name: &str, spool: SpooledTempFile) -> Result<Self> {
+        match spool.into_inner() {
+            SpooledData::InMemory(bytes) => Ok(Self::from_bytes(name, bytes.into_inner())),
+            SpooledData::OnDisk(mut file) => {
+                file.rewind().map_err(Error::file(name))?;
+                Self::from_file(name.to_owned(), file)
+            }
+        }
     }
 
     pub(crate) fn with_origin(self, origin: impl Into<Option<Origin>>) -> Self {
@@ -208,7 +225,7 @@ fn read_at(mut file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
     use std::sync::{Mutex, PoisonError};
     static POSITION: Mutex<()> = Mutex::new(());
     let _alone = POSITION.lock().unwrap_or_else(PoisonError::into_inner);
-    io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
+    file.seek(io::SeekFrom::Start(start))?;
     file.read_exact(bytes)
 }
 
@@ -219,10 +236,15 @@ struct Reader<'a> {
 
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let range = self.at..self.at + buffer.len() as u64;
-        let bytes = self.input.read(range).map_err(io::Error::other)?;
-        buffer[..bytes.len()].copy_from_slice(&bytes);
-        self.at += bytes.len() as u64;
-        Ok(bytes.len())
+        let start = self.at.min(self.input.len);
+        let count = (self.input.len - start).min(buffer.len() as u64) as usize;
+        match &self.input.store {
+            Store::Memory(bytes) => {
+                buffer[..count].copy_from_slice(&bytes[start as usize..][..count])
+            }
+            Store::File(file) => read_at(file, start, &mut buffer[..count])?,
+        }
+        self.at += count as u64;
+        Ok(count)
     }
 }

@@ -63,7 +63,7 @@ impl Function<'_> {
                     && token.register().is_none_or(|id| Some(id) == operand.register)
             });
         match (token, operand.register) {
-            (None, Some(register)) => self.dialect.registers[register].name.clone(),
+            (None, Some(register)) => self.dialect.registers[register].name.to_string(),
             _ => String::from_utf8_lossy(token.map_or(b"", |token| token.text)).into(),
         }
     }

@@ -44,8 +44,8 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
         } else if let Some(text) = resolved(places, section, instruction) {
             let is_foreign =
                 |target: &Target| places.is_foreign(symbol_and_addend(target.symbol).0);
-            lacks_relocations |= instruction.target.as_ref().is_some_and(is_foreign)
-                && may_lack_relocation(places, instruction);
+            lacks_relocations |= may_lack_relocation(places, instruction)
+                && instruction.target.as_ref().is_some_and(is_foreign);
             instruction.resolve(text);
         }
     }

@@ -39,18 +39,19 @@ mod write;
 use crate::rules::Rules;
 use crate::rules::glob::Globs;
 use crate::rules::listing::Format;
-use crate::rules::schema::{Detect, Merge, RuleFile};
+use crate::rules::schema::{Detect, Merge};
 use crate::{BinaryError, Error, Input, Options, Result};
 pub(crate) use container::{Container, DeviceImage, Piece};
 use image::{Image, Member, Role};
 use line::Line;
 use memchr::memmem;
 use output::Output;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek};
+use std::io::{self, BufRead, BufReader, BufWriter};
 use tools::Dump;
 
 /// A listing shows what it is within this many bytes.
 const HEAD_BYTES: u64 = 1 << 12;
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// The assembler text for `input`, if that is a listing.
 pub(crate) fn from_text(rules: &Rules, options: &Options, input: &Input) -> Result<Option<Input>> {
@@ -125,9 +126,8 @@ fn unread_warning(images: &[Image]) -> Option<String> {
 fn recognise(rules: &Rules, options: &Options, listing: &Input) -> Result<Option<Format>> {
     let head = listing.read(0..HEAD_BYTES)?;
     let mut marked = rules.layers.iter().filter(|layer| is_marked(&layer.detect, &head));
-    Ok(marked.find_map(|layer| {
-        format(rules.merged(&layer.dialect), options, &String::from_utf8_lossy(&head))
-    }))
+    Ok(marked
+        .find_map(|layer| format(rules, &layer.dialect, options, &String::from_utf8_lossy(&head))))
 }
 
 /// `append` may add lines at the end.
@@ -171,13 +171,12 @@ fn map_lines(listing: &Input, mut change: impl FnMut(usize, &str) -> String) -> 
 /// The text that `write` writes.
 fn written(name: &str, write: impl FnOnce(&mut Output) -> Result<()>) -> Result<Input> {
     let blame = || Error::file(format!("{name}: copying to {}", std::env::temp_dir().display()));
-    let mut spool = BufWriter::new(tempfile::spooled_tempfile(1 << 20));
+    let mut spool = BufWriter::with_capacity(BUFFER_BYTES, tempfile::spooled_tempfile(1 << 20));
     let mut out = Output::new(&mut spool);
     write(&mut out)?;
     let listed = out.finish().map_err(blame())?;
-    let mut text = spool.into_inner().map_err(|error| blame()(error.into_error()))?;
-    text.rewind().map_err(blame())?;
-    let mut input = Input::from_reader(name, text)?;
+    let text = spool.into_inner().map_err(|error| blame()(error.into_error()))?;
+    let mut input = Input::from_spool(name, text)?;
     input.listed = listed;
     Ok(input)
 }
@@ -187,7 +186,8 @@ fn is_marked(detect: &Detect, text: &[u8]) -> bool {
 }
 
 /// The rules for the machine that `head` shows, unless its mark was mere text in a string.
-fn format(mut file: RuleFile, options: &Options, head: &str) -> Option<Format> {
+fn format(rules: &Rules, name: &str, options: &Options, head: &str) -> Option<Format> {
+    let mut file = rules.merged(name);
     let general = Format::new(&file.listing);
     let lines = || head.lines().map(|text| (text, line::classify(&general, text)));
     let heading = lines().find_map(|(_, line)| match line {
@@ -199,15 +199,15 @@ fn format(mut file: RuleFile, options: &Options, head: &str) -> Option<Format> {
     }
     // An excerpt has no heading, so its code must tell, or else the user.
     let wanted = options.dialect.as_deref().and_then(|wanted| wanted.split('+').next());
-    let variants = std::mem::take(&mut file.variants);
-    let marked =
-        variants.iter().filter(|it| is_marked(&it.detect, heading.unwrap_or(head).as_bytes()));
+    let variants = rules.variants(name);
+    let marked = variants.iter().map(|variant| &variant.heading);
+    let marked = marked.filter(|it| is_marked(&it.detect, heading.unwrap_or(head).as_bytes()));
     // A file may give further marks to a variant of the file that it extends.
-    let marked: Vec<Option<String>> = marked.map(|variant| variant.name.clone()).collect();
-    for variant in variants.into_iter().rev() {
-        let is_wanted = heading.is_none() && wanted.is_some() && variant.name.as_deref() == wanted;
-        if is_wanted || marked.contains(&variant.name) {
-            file.listing.merge(variant.listing);
+    let marked: Vec<&str> = marked.map(|variant| variant.name.as_str()).collect();
+    for variant in variants.iter().rev() {
+        let name = variant.heading.name.as_str();
+        if heading.is_none() && wanted == Some(name) || marked.contains(&name) {
+            file.listing.merge(variant.file().listing);
         }
     }
     let is_other_machine = heading.is_some()

@@ -10,10 +10,10 @@ impl Places<'_> {
     /// `None` if nothing starts there, and it lies in no data that is written out.
     pub fn name(&mut self, place: Place) -> Option<String> {
         if let Some((start, name)) = self.code_name(place) {
-            let is_function = self.section(start.section).is_none_or(|section| {
+            let is_function = |section: &image::Section| {
                 section.symbols_at(start.address).iter().any(|found| found.is_function)
-            });
-            if self.access != Access::Jump && !is_function {
+            };
+            if self.access != Access::Jump && !self.section(start.section).is_none_or(is_function) {
                 self.addressed.insert(start);
                 self.uses.extend(self.function_at(start).map(Use::Code));
             }
@@ -56,8 +56,8 @@ impl Places<'_> {
     /// Whether a weak symbol starts there. Its name may come to mean something in another file, so
     /// it does not stand for the place.
     fn is_replaceable(&self, place: Place) -> bool {
-        let symbols = self.section(place.section).map(|section| section.symbols_at(place.address));
-        !self.is_linked && symbols.into_iter().flatten().any(image::Symbol::is_weak)
+        let section = self.section(place.section).filter(|_| !self.is_linked);
+        section.is_some_and(|it| it.symbols_at(place.address).iter().any(image::Symbol::is_weak))
     }
 
     /// The instruction that holds `place`, and the name of `place`. The address of Thumb code is
@@ -192,27 +192,27 @@ impl Places<'_> {
     pub fn annotated(&mut self, from: usize, address: u64, nearest: &str) -> String {
         let (name, distance) = symbol_and_addend(nearest);
         let is_foreign = self.is_foreign(name);
+        let place = self.locate(from, address);
+        if let Some(name) = self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
+            return name;
+        }
         // The stubs for two versions of one symbol have one name.
         let is_ambiguous = self.is_ambiguous(name);
         let name = self.format.symbols.apply(name);
-        let place = self.locate(from, address);
         let is_stub =
             self.section(place.section).is_some_and(|section| self.is_generated(&section.name));
-        match self.name(place).filter(|_| !is_foreign || self.image.is_some()) {
-            Some(name) => name,
-            None if is_stub && distance == 0 && !name.is_empty() && !name.starts_with("*ABS*") => {
-                let stub = self.linked_symbol(&name);
-                if is_ambiguous {
-                    symbol(&format!("{name} at {}", self.offset(place)))
-                } else {
-                    stub
-                }
-            }
+        if is_stub && distance == 0 && !name.is_empty() && !name.starts_with("*ABS*") {
+            let stub = self.linked_symbol(&name);
+            if is_ambiguous { symbol(&format!("{name} at {}", self.offset(place))) } else { stub }
+        } else if is_stub {
             // A stub follows the convention, which a label with an offset does not.
-            None if is_stub => symbol(&self.offset(place)),
-            None if self.image.is_some() && self.is_linked => self.name_or_offset(place),
-            None if name.is_empty() => format!("{address:#x}"),
-            None => with_addend(&symbol(&name), distance),
+            symbol(&self.offset(place))
+        } else if self.image.is_some() && self.is_linked {
+            self.name_or_offset(place)
+        } else if name.is_empty() {
+            format!("{address:#x}")
+        } else {
+            with_addend(&symbol(&name), distance)
         }
     }
 

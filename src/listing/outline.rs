@@ -93,7 +93,8 @@ impl Unit {
 /// or a function whose instructions are out of order.
 pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
     let mut units = vec![Unit::default()];
-    let (mut reader, mut bytes) = (BufReader::new(listing.reader()), Vec::new());
+    let (mut reader, mut bytes) =
+        (BufReader::with_capacity(super::BUFFER_BYTES, listing.reader()), Vec::new());
     let (mut offset, mut in_function) = (0, false);
     let (mut machine, mut has_others): (Option<String>, bool) = (None, false);
     let [mut is_from_debugger, mut lacks_address, mut is_one_range] = [false; 3];

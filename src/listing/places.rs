@@ -1,13 +1,12 @@
 //! Where the functions, objects and constants of one unit lie.
 
 use super::image::{self, Image, Pointer, Referent, Role};
-use super::line::{quoted, symbol};
+use super::line::{push_hexadecimal, quoted, symbol};
 use super::outline::Unit;
 use super::reach::Use;
 use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 /// Stands between a name and its number in a linked file.
 pub const NAMESAKE: &str = ".local_";
@@ -353,7 +352,9 @@ impl<'u> Places<'u> {
         let (start, end) = if is_constant { (".L.", ".data") } else { (".L", "") };
         // With room for the instruction that most labels stand before.
         let mut label = String::with_capacity(64);
-        _ = write!(label, "{start}{number}_{:x}{end}", place.address);
+        label.extend([start, itoa::Buffer::new().format(number), "_"]);
+        push_hexadecimal(&mut label, place.address);
+        label.push_str(end);
         label
     }
 

@@ -170,7 +170,7 @@ pub fn disassemble(options: &Options, name: &str, files: &[&[u8]]) -> Result<Opt
     let Some(mut joined) = joined else { return Ok(None) };
     joined.rewind().map_err(blame(name))?;
     let lacks = tools.iter().find(|tool| tool.unpacks).map(|tool| tool.package.clone());
-    let listing = Input::from_reader(name, joined)?;
+    let listing = Input::from_file(name.to_owned(), joined)?;
     Ok(Some(Dump { listing, is_complete: tool.complete, program, lacks }))
 }
 

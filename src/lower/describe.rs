@@ -57,7 +57,7 @@ pub struct Case<'r> {
 
 /// The cases of `shape`, of which the first that applies counts. The last has no predicates.
 pub fn describe<'r>(dialect: &'r Dialect, shape: &Shape, opcodes: &[Opcode<'r>]) -> Vec<Case<'r>> {
-    let (fields, mut cases) = (fields::split(&dialect.syntax, shape), Vec::new());
+    let (fields, mut cases) = (fields::split(&dialect.syntax, shape), Vec::with_capacity(1));
     for opcode in opcodes {
         for signature in &opcode.entry.signatures {
             let Some(predicates) = fit(dialect, shape, signature, &fields) else { continue };

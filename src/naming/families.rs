@@ -46,14 +46,14 @@ impl Noise {
         while let Some(each) = family.each.as_ref().filter(|_| from < within.len())
             && let Some(groups) = each.find(&name[within.clone()], from)
         {
-            from = groups[0].as_ref().map_or(0, |whole| whole.end).max(from + 1);
+            from = groups.get(0).map_or(0, |whole| whole.end).max(from + 1);
             self.add_groups(groups, within.start);
         }
         true
     }
 
     fn add_groups(&mut self, groups: Groups, offset: usize) {
-        for group in groups.into_iter().skip(1).flatten() {
+        for group in groups.into_parts() {
             let part = offset + group.start..offset + group.end;
             if self.parts.last().is_none_or(|last| last.end <= part.start) {
                 self.parts.push(part);

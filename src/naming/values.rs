@@ -19,7 +19,6 @@ use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
 use super::tuples::{Members, Place};
 use crate::flow::{Value, ValueId, Values};
-use crate::ids::filled;
 use crate::ir::{Function, Inst, InstId, OperandId, Token, TokenKind};
 use crate::rules::lanes::NARROW;
 use crate::rules::registers::RegisterId;
@@ -61,7 +60,7 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
     let members = dialect.tuples.as_ref().map(|rules| Members::new(function, values, rules));
     let accumulators = accumulators(function, values);
     let namer = Namer { words, function, values, members: members.as_ref(), accumulators };
-    let mut names: TiVec<ValueId, Name> = filled(Name::new(), values.all.len());
+    let mut names: TiVec<ValueId, Name> = values.all.iter().map(|_| Name::new()).collect();
     let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
     for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {
         let Some(group) = members.as_ref().map_or(Some(0), |members| members.group(id)) else {

@@ -20,14 +20,14 @@ pub fn apply_rewrites<'t>(
 ) -> Source<'t> {
     let limit = MAX_GROWTH * text.len() + SPARE_BYTES;
     'patterns: for (pattern, replacement) in rewrites {
-        if pattern.hints(&text).next().is_none() {
+        if !pattern.is_hinted_in(&text) {
             continue;
         }
         let mut new = Vec::with_capacity(text.len());
         for whole in text.split_inclusive(|&byte| byte == b'\n') {
             let (line, mut done) = (whole.trim_ascii_end(), 0);
             while let Some(groups) = pattern.find(line, done) {
-                let Some((found, replacement)) = groups[0].clone().zip(replacement.as_ref()) else {
+                let Some((found, replacement)) = groups.get(0).zip(replacement.as_ref()) else {
                     done = line.len();
                     break;
                 };

@@ -13,7 +13,7 @@ use crate::rules::translation::Translation;
 use crate::syntax::Source;
 use crate::{Error, Input, Result};
 use memchr::memmem;
-use std::io::{Seek, Write};
+use std::io::Write;
 
 /// A text shows within this many bytes that it may be such a listing, and within the second that
 /// it is one.
@@ -45,6 +45,6 @@ fn apply(translation: &Translation, input: &Input) -> Result<Option<Input>> {
         (written.is_err() || !lines.ends_with(b"\n") && done < input.len()).then_some(0)
     })?;
     let blame = format!("{}: copying to {}", input.name(), std::env::temp_dir().display());
-    written.and_then(|()| spool.rewind()).map_err(Error::file(blame))?;
-    stopped.is_none().then(|| Input::from_reader(input.name(), spool)).transpose()
+    written.map_err(Error::file(blame))?;
+    stopped.is_none().then(|| Input::from_spool(input.name(), spool)).transpose()
 }

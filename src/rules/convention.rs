@@ -125,6 +125,7 @@ impl Convention {
         let prefix = file.syntax.symbol_prefix.as_deref().unwrap_or("");
         let mut name = prefix.to_owned();
         convention.library.reserve(file.functions.iter().map(|f| f.names.len() / 6).sum());
+        convention.signatures.reserve_exact(file.functions.len());
         for signature in &file.functions {
             let slots = written.float_slots.unwrap_or(0);
             let callee = convention.callee(signature, slots, registers)?;

@@ -88,7 +88,7 @@ impl Directives {
             assignment: Directive { define: true, ..Directive::default() },
             ..Directives::default()
         };
-        table.exact.reserve(200);
+        table.exact.reserve(256);
         let optional = [
             (&written.debug, Optional::Debug),
             (&written.frames, Optional::Frames),

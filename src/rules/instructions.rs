@@ -155,12 +155,11 @@ struct SuffixSet {
     effect: Option<SuffixEffect>,
 }
 
-/// Compiled when a text first has one of its names, since most never are.
-type LazyEntry = (schema::Instruction, OnceLock<Option<Box<Entry>>>);
-
 #[derive(Debug, Default)]
 pub struct Instructions {
-    entries: Vec<LazyEntry>,
+    written: Vec<schema::Instruction>,
+    /// Each is compiled when a text first has one of its names, since most never are.
+    entries: Vec<OnceLock<Option<Box<Entry>>>>,
     /// The names of the sets of suffixes.
     set_names: Vec<String>,
     /// Hashes of the names with their entries, in a few lists: sorting them would slow the start.
@@ -183,13 +182,14 @@ impl Instructions {
             let places = set.words.split_whitespace().zip(0..=u8::MAX);
             let words = places.flat_map(|(word, n)| word.split('/').map(move |w| (w.into(), n)));
             let mut words: Vec<(String, u8)> = words.collect();
-            // Opcode a mnemonic would try each repetition in turn, in each of its sets.
+            // Reading a mnemonic would try each repetition in turn, in each of its sets.
             let mut seen = FxHashSet::default();
             words.retain(|(word, _)| seen.insert(hash(word.as_bytes())));
             table.suffixes.push(SuffixSet { words, effect: set.effect });
         }
-        table.entries.reserve_exact(file.instructions.len());
-        for (index, written) in (0..).zip(std::mem::take(&mut file.instructions)) {
+        table.written = std::mem::take(&mut file.instructions);
+        table.entries.resize_with(table.written.len(), OnceLock::new);
+        for (index, written) in (0..).zip(&table.written) {
             for key in written.names.split_ascii_whitespace().map(|name| hash(name.as_bytes())) {
                 table.by_name[key as usize % NAME_LISTS].push((key, index));
             }
@@ -197,15 +197,14 @@ impl Instructions {
             if !written.globs.is_empty() {
                 table.by_glob.push((Globs::new(&written.globs), index));
             }
-            table.entries.push((written, OnceLock::new()));
         }
         table
     }
 
     /// Compiles every entry.
     pub fn check(&self, registers: &Registers) -> Result<(), Flaw> {
-        let check = |(written, _): &(_, _)| compile_entry(written, &self.set_names, registers);
-        self.entries.iter().try_for_each(|entry| check(entry).map(drop))
+        let check = |written| compile_entry(written, &self.set_names, registers);
+        self.written.iter().try_for_each(|entry| check(entry).map(drop))
     }
 
     /// Every reading of `mnemonic`: the one with the longest name first, and those of globs last.
@@ -254,7 +253,7 @@ impl Instructions {
     }
 
     fn entry(&self, registers: &Registers, index: u32) -> Option<&Entry> {
-        let (written, entry) = &self.entries[index as usize];
+        let (written, entry) = (&self.written[index as usize], &self.entries[index as usize]);
         // `check` has refused any file with a flaw.
         let compile = || compile_entry(written, &self.set_names, registers).ok().map(Box::new);
         entry.get_or_init(compile).as_deref()

@@ -137,12 +137,12 @@ impl<'t> Found<'t> {
     }
 
     pub fn range(&self, group: usize) -> Range<usize> {
-        self.groups.get(group).cloned().flatten().unwrap_or_default()
+        self.groups.get(group).unwrap_or_default()
     }
 
     /// The place of a group, or for a pattern without it, of the text after the match.
     pub fn range_or_rest(&self, group: usize) -> Range<usize> {
-        match group < self.groups.len() {
+        match group < self.groups.count() {
             true => self.range(group),
             false => self.range(0).end..self.text.len(),
         }

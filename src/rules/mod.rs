@@ -10,6 +10,7 @@ pub(crate) mod glob;
 pub(crate) mod instructions;
 pub(crate) mod kernels;
 pub(crate) mod lanes;
+mod layer;
 pub(crate) mod listing;
 pub(crate) mod macros;
 pub(crate) mod numbers;
@@ -25,8 +26,8 @@ mod yaml;
 
 use crate::{Error, Result};
 pub(crate) use dialect::Dialect;
-use schema::{Detect, Merge, RuleFile};
-use std::borrow::Cow;
+pub(crate) use layer::{Layer, Variant};
+use schema::{Merge, RuleFile, VariantHeading};
 use std::io::Read;
 use std::path::Path;
 
@@ -34,15 +35,6 @@ const FORMAT_VERSION: u32 = 1;
 /// Loading compiles every pattern once with each variant.
 const MAX_VARIANTS: usize = 16;
 const MAX_PATTERNS: usize = 256;
-
-struct Builtin {
-    name: &'static str,
-    text: &'static str,
-    detect: &'static [u8],
-    packed: &'static [u8],
-}
-
-static BUILTIN: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// What is wrong in a rule file, and the text by which to find the place.
 #[derive(Debug, thiserror::Error)]
@@ -58,56 +50,6 @@ impl Flaw {
     }
 }
 
-/// One rule file. Without a name of its own it is laid over the dialect it extends.
-#[derive(Clone)]
-pub(crate) struct Layer {
-    pub dialect: String,
-    pub origin: String,
-    pub text: Cow<'static, str>,
-    pub detect: Detect,
-    parsed: Parsed,
-}
-
-#[derive(Clone)]
-enum Parsed {
-    Packed(&'static [u8]),
-    Ready(Box<RuleFile>),
-}
-
-impl Layer {
-    pub fn file(&self) -> RuleFile {
-        match &self.parsed {
-            Parsed::Packed(bytes) => postcard::from_bytes(bytes).expect("packed by the build"),
-            Parsed::Ready(file) => (**file).clone(),
-        }
-    }
-
-    /// The file with its examples, which the packed form lacks.
-    pub fn file_as_written(&self) -> Result<RuleFile> {
-        yaml::parse(&self.origin, &self.text)
-    }
-
-    pub fn is_builtin(&self) -> bool {
-        matches!(self.parsed, Parsed::Packed(_))
-    }
-
-    pub fn line_of(&self, text: &str) -> usize {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let stands_alone = |line: &str| {
-            line.match_indices(text).any(|(at, _)| {
-                !line[..at].ends_with(is_word) && !line[at + text.len()..].starts_with(is_word)
-            })
-        };
-        let is_comment = |line: &str| line.trim_start().starts_with('#');
-        self.text.lines().position(|line| !is_comment(line) && stands_alone(line)).unwrap_or(0) + 1
-    }
-
-    fn blame(&self, flaw: Flaw) -> Error {
-        let (file, line) = (self.origin.clone(), self.line_of(&flaw.at));
-        Error::Rules { file, line, cause: flaw.to_string() }
-    }
-}
-
 /// The dialects that a run can choose from.
 #[derive(Clone)]
 pub struct Rules {
@@ -117,14 +59,7 @@ pub struct Rules {
 impl Rules {
     /// The rule files that are part of the binary.
     pub fn builtin() -> Self {
-        let layer = |builtin: &Builtin| Layer {
-            dialect: builtin.name.to_owned(),
-            origin: format!("rules/{}.yaml", builtin.name),
-            text: Cow::Borrowed(builtin.text),
-            detect: postcard::from_bytes(builtin.detect).expect("packed by the build"),
-            parsed: Parsed::Packed(builtin.packed),
-        };
-        Rules { layers: BUILTIN.iter().map(layer).collect() }
+        Rules { layers: Layer::builtin().collect() }
     }
 
     /// Adds the rule file at `path`. A file that is refused changes nothing.
@@ -140,13 +75,7 @@ impl Rules {
     /// Adds a rule file from memory. Errors name it `origin`.
     pub fn add(&mut self, origin: &str, text: &str) -> Result<()> {
         let file = yaml::parse(origin, text)?;
-        let layer = Layer {
-            dialect: file.name.clone().or_else(|| file.extends.clone()).unwrap_or_default(),
-            origin: origin.to_owned(),
-            text: Cow::Owned(text.to_owned()),
-            detect: file.detect.clone(),
-            parsed: Parsed::Ready(Box::new(file.clone())),
-        };
+        let layer = Layer::added(origin, text, file.clone());
         self.check_header(&file).map_err(|flaw| layer.blame(flaw))?;
         let mut extended = self.clone();
         extended.layers.push(layer.clone());
@@ -185,14 +114,14 @@ impl Rules {
 
     /// Compiles the layer's dialect alone and with each of its variants.
     pub(crate) fn check_layer(&self, layer: &Layer) -> Result<()> {
-        let file = self.merged(&layer.dialect);
-        let variants = file.variants.iter().filter_map(|variant| variant.name.as_deref());
-        for chosen in [vec![]].into_iter().chain(variants.map(|variant| vec![variant])) {
-            let checked = compile(&layer.dialect, file.clone(), &chosen).and_then(|d| d.check());
+        let (file, variants) = (self.merged(&layer.dialect), self.variants(&layer.dialect));
+        let names = variants.iter().map(|variant| vec![variant.heading.name.as_str()]);
+        for chosen in [vec![]].into_iter().chain(names) {
+            let checked = self.compile(&layer.dialect, &chosen).and_then(|d| d.check());
             checked.map_err(|flaw| layer.blame(flaw))?;
         }
         translation::Translation::new(&file.translate).check().map_err(|flaw| layer.blame(flaw))?;
-        for file in [&file].into_iter().chain(&file.variants) {
+        for file in [file].into_iter().chain(variants.iter().map(Variant::file)) {
             listing::Format::check(&file.listing).map_err(|flaw| layer.blame(flaw))?;
         }
         Ok(())
@@ -217,19 +146,16 @@ impl Rules {
         format!("no such dialect; there are {}", self.names().join(", "))
     }
 
-    /// All the files that make up dialect `name`, laid over one another.
-    pub(crate) fn merged(&self, name: &str) -> RuleFile {
-        let mut files: Vec<RuleFile> = Vec::new();
-        let mut visited = vec![name.to_owned()];
-        while let Some(dialect) = visited.last().cloned() {
+    /// The files that make up dialect `name`, each before those that it is laid over.
+    fn layers_of<'r>(&'r self, name: &'r str) -> Vec<&'r Layer> {
+        let (mut layers, mut visited) = (Vec::new(), vec![name]);
+        while let Some(&dialect) = visited.last() {
             let mut base = None;
             for layer in self.layers.iter().rev().filter(|layer| layer.dialect == dialect) {
-                let file = layer.file();
+                layers.push(layer);
+                base = layer.extends.as_deref();
                 // A user's file that takes a built-in name, and does not extend it, replaces it.
-                let is_first = file.extends.as_ref() != Some(&dialect);
-                base = file.extends.clone();
-                files.push(file);
-                if is_first {
+                if base != Some(dialect) {
                     break;
                 }
             }
@@ -238,14 +164,25 @@ impl Rules {
                 None => break,
             }
         }
-        let mut merged = files.pop().unwrap_or_default();
-        files.into_iter().rev().for_each(|later| merged.merge(later));
+        layers
+    }
+
+    /// The files of dialect `name`, laid over one another, without their variants.
+    pub(crate) fn merged(&self, name: &str) -> RuleFile {
+        let mut layers = self.layers_of(name);
+        let mut merged = layers.pop().map(Layer::file).unwrap_or_default();
+        layers.into_iter().rev().for_each(|later| merged.merge(later.file()));
         merged
     }
 
-    /// Compiles what `merged` gave for `name`, with the variants `chosen`.
-    pub(crate) fn dialect(&self, name: &str, file: RuleFile, chosen: &[&str]) -> Result<Dialect> {
-        let checked = compile(name, file, chosen).and_then(|dialect| {
+    /// The variants of dialect `name`, each before those that it is laid over.
+    pub(crate) fn variants<'r>(&'r self, name: &'r str) -> Vec<Variant<'r>> {
+        self.layers_of(name).into_iter().flat_map(Layer::variants).collect()
+    }
+
+    /// Compiles dialect `name` with the variants `chosen`.
+    pub(crate) fn dialect(&self, name: &str, chosen: &[&str]) -> Result<Dialect> {
+        let checked = self.compile(name, chosen).and_then(|dialect| {
             // Loading checks a file in its own dialect, but it may break one that extends that.
             if !self.layers.iter().all(Layer::is_builtin) {
                 dialect.instructions.check(&dialect.registers)?;
@@ -260,18 +197,16 @@ impl Rules {
             }
         })
     }
-}
 
-fn compile(name: &str, mut file: RuleFile, chosen: &[&str]) -> std::result::Result<Dialect, Flaw> {
-    let mut listed = chosen.to_vec();
-    // Merging put the later files' variants first.
-    for variant in std::mem::take(&mut file.variants).into_iter().rev() {
-        if variant.name.as_deref().is_some_and(|name| chosen.contains(&name)) {
-            listed.retain(|name| {
-                variant.detect.unlisted != Some(true) || variant.name.as_deref() != Some(name)
-            });
-            file.merge(variant);
+    fn compile(&self, name: &str, chosen: &[&str]) -> std::result::Result<Dialect, Flaw> {
+        let (mut file, mut listed) = (self.merged(name), chosen.to_vec());
+        for variant in self.variants(name).iter().rev() {
+            let VariantHeading { name, detect, .. } = &variant.heading;
+            if chosen.contains(&name.as_str()) {
+                listed.retain(|other| detect.unlisted != Some(true) || other != name);
+                file.merge(variant.file());
+            }
         }
+        Dialect::compile([&[name], &listed[..]].concat().join("+"), file)
     }
-    Dialect::compile([&[name], &listed[..]].concat().join("+"), file)
 }

@@ -8,6 +8,7 @@ use super::lanes::{LaneSet, NARROW};
 use super::schema::{RegisterClass, RuleFile};
 use super::trie::Trie;
 use crate::ids::{Id, ids};
+use compact_str::{CompactString, ToCompactString};
 use rustc_hash::FxHashMap;
 
 ids!(u16:
@@ -25,13 +26,13 @@ const MAX_NAME_BYTES: usize = 16;
 
 #[derive(Debug)]
 pub struct Register {
-    pub name: String,
+    pub name: CompactString,
     /// With the sigil.
-    pub spelling: String,
+    pub spelling: CompactString,
     /// What stands for its width in canonical names, as `e` does in `%e_add`.
-    pub prefix: String,
+    pub prefix: CompactString,
     /// What those names start with: `%e_`.
-    pub opening: String,
+    pub opening: CompactString,
     pub class: u16,
     pub packed: bool,
     pub lane: u32,
@@ -78,7 +79,7 @@ pub struct Registers {
     all: Vec<Register>,
     sigil: String,
     /// With the aliases.
-    names: Vec<(Box<[u8]>, RegisterId)>,
+    names: Vec<(CompactString, RegisterId)>,
     pub trie: Trie,
     by_dwarf: FxHashMap<u32, RegisterId>,
     /// For each lane, the register that stands for it where the text names none.
@@ -123,10 +124,13 @@ impl Registers {
         let has_suffixes = file.syntax.register_suffixes.unwrap_or(false);
         let is_inner = |byte: u8| is_word_byte(byte) && !(byte == b'.' && has_suffixes);
         // A name with a capital is meant as it is spelled.
-        let has_capital = |(name, _): &(Box<[u8]>, _)| name[0].is_ascii_uppercase();
+        let has_capital = |(name, _): &(CompactString, _)| name.as_bytes()[0].is_ascii_uppercase();
         let ignore_case = ignore_case && !registers.names.iter().any(has_capital);
         registers.trie =
-            Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner);
+            Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner)
+                .ok_or_else(|| {
+                    Flaw::new("registers", "their names have too many letters in all")
+                })?;
         Ok(registers)
     }
 
@@ -142,8 +146,8 @@ impl Registers {
             for (number, spellings) in names.iter().enumerate() {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {
-                    prefix: view.prefix.clone(),
-                    opening: ["%", &view.prefix, "_"].concat(),
+                    prefix: view.prefix.to_compact_string(),
+                    opening: ["%", &view.prefix, "_"].into_iter().collect(),
                     class: index,
                     packed: class.packed,
                     lane,
@@ -179,10 +183,10 @@ impl Registers {
                     format!("a register's name has 1 to {MAX_NAME_BYTES} bytes"),
                 ));
             }
-            self.names.push((spelling.as_bytes().into(), id));
+            self.names.push((spelling.into(), id));
         }
-        register.name = spellings.split('/').next().unwrap_or_default().to_owned();
-        register.spelling = [&*self.sigil, &register.name].concat();
+        register.name = spellings.split('/').next().unwrap_or_default().into();
+        register.spelling = [&*self.sigil, &register.name].into_iter().collect();
         self.all.push(register);
         Ok(id)
     }
@@ -264,7 +268,7 @@ impl Registers {
     }
 
     pub fn list(&self, words: &str) -> Result<Vec<RegisterId>, Flaw> {
-        let find = |name: &String| {
+        let find = |name: &CompactString| {
             self.find(name.as_bytes()).ok_or_else(|| Flaw::new(name, "no such register"))
         };
         expand(words)?.iter().map(find).collect()
@@ -276,11 +280,11 @@ impl Registers {
 }
 
 /// Splits at white space, and spells out `r{8..15}d`.
-fn expand(words: &str) -> Result<Vec<String>, Flaw> {
+fn expand(words: &str) -> Result<Vec<CompactString>, Flaw> {
     let mut names = Vec::new();
     for word in words.split_ascii_whitespace() {
         let Some((before, rest)) = word.split_once('{') else {
-            names.push(word.to_owned());
+            names.push(word.into());
             continue;
         };
         let range = rest.split_once('}').and_then(|(range, after)| {
@@ -288,7 +292,10 @@ fn expand(words: &str) -> Result<Vec<String>, Flaw> {
             Some((first.parse::<u8>().ok()?..=last.parse::<u8>().ok()?, after))
         });
         let (numbers, after) = range.ok_or_else(|| Flaw::new(word, "write a range as {0..7}"))?;
-        names.extend(numbers.map(|n| [before, itoa::Buffer::new().format(n), after].concat()));
+        names.extend(
+            numbers
+                .map(|n| CompactString::from_iter([before, itoa::Buffer::new().format(n), after])),
+        );
         if names.len() > MAX_NAMES {
             return Err(Flaw::new(word, format!("more than {MAX_NAMES} register names")));
         }

@@ -23,15 +23,28 @@ impl<T> Merge for Option<T> {
 
 impl Merge for Words {
     fn merge(&mut self, later: Self) {
-        self.push(' ');
-        self.push_str(&later);
+        if self.is_empty() {
+            *self = later;
+        } else if !later.is_empty() {
+            self.push(' ');
+            self.push_str(&later);
+        }
     }
 }
 
 /// Entries are tried in order, so the later file's come first.
 impl<T> Merge for Vec<T> {
+    fn merge(&mut self, mut later: Self) {
+        if !later.is_empty() {
+            later.append(self);
+            *self = later;
+        }
+    }
+}
+
+impl<T: Merge> Merge for Box<T> {
     fn merge(&mut self, later: Self) {
-        self.splice(0..0, later);
+        T::merge(self, *later);
     }
 }
 
@@ -76,6 +89,7 @@ pub mod resources;
 #[path = "schema/threads.rs"]
 pub mod threads;
 
+// The large sections are boxed, since every run moves a few of these about.
 section!(RuleFile {
     version: Option<u32>,
     name: Option<String>,
@@ -88,7 +102,7 @@ section!(RuleFile {
     /// Fixed names that each stand for some of a list of registers, and do not say for which.
     stand_ins: BTreeMap<String, Words>,
     tuples: Option<kernels::Tuples>,
-    threads: threads::Threads,
+    threads: Box<threads::Threads>,
     counts: Vec<kernels::Count>,
     document: Option<kernels::Document>,
     branches: Branches,
@@ -98,20 +112,38 @@ section!(RuleFile {
     functions: Vec<Signature>,
     suffixes: BTreeMap<String, Suffixes>,
     instructions: Vec<Instruction>,
-    directives: Directives,
+    directives: Box<Directives>,
     sections: Sections,
     labels: Labels,
     macros: macros::Macros,
     translate: Translate,
-    ssa: Ssa,
-    listing: listing::Listing,
+    ssa: Box<Ssa>,
+    listing: Box<listing::Listing>,
     symbols: Vec<SymbolFamily>,
     drop: Vec<Rewrite>,
     rewrite: Vec<Rewrite>,
-    analysis: analysis::Analysis,
+    analysis: Box<analysis::Analysis>,
     variants: Vec<RuleFile>,
     examples: Vec<Example>,
 });
+
+/// What it takes to choose a variant.
+#[derive(Deserialize, Serialize)]
+pub struct VariantHeading {
+    pub name: String,
+    pub detect: Detect,
+    pub has_convention: bool,
+}
+
+impl VariantHeading {
+    pub fn of(variant: &RuleFile) -> Self {
+        VariantHeading {
+            name: variant.name.clone().unwrap_or_default(),
+            detect: variant.detect.clone(),
+            has_convention: variant.convention.results.is_some(),
+        }
+    }
+}
 
 section!(Detect {
     /// Beginnings of lines that settle the matter.
