@@ -53,7 +53,7 @@ pub(crate) fn dialect(
     rules: &Rules,
     wanted: Option<&str>,
     inputs: &[&Input],
-) -> Result<Option<Dialect>> {
+) -> Result<Option<Box<Dialect>>> {
     let mut evidence = Evidence::default();
     for input in inputs {
         evidence.sample(input)?;

@@ -149,7 +149,7 @@ fn measure(
 ) -> Result<Measured> {
     let name = text.name().to_owned();
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
-    let module = match Module::open(dialect.as_ref(), options, text)? {
+    let module = match Module::open(dialect.as_deref(), options, text)? {
         Opened::Module(module) if module.dialect.ssa.is_some() => {
             let dialect = &module.dialect.name;
             let reason = format!("cannot be measured: {dialect} has no registers or frames");

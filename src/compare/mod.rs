@@ -166,7 +166,7 @@ fn compare_texts(
     let names = inputs.map(|input| input.name().to_owned());
     let dialect = common_dialect(rules, options, texts)?;
     let open = |text| {
-        Ok::<_, Error>(match Module::open(dialect.as_ref(), &whole_files, text)? {
+        Ok::<_, Error>(match Module::open(dialect.as_deref(), &whole_files, text)? {
             Opened::Module(module) => Some(Some(module)),
             // A file that is added or removed.
             Opened::AsWritten(_) if text.len() == 0 => Some(None),
@@ -237,7 +237,11 @@ fn sides<'s, 'm>(
 }
 
 /// `None` if the texts are in no dialect, or in different ones.
-fn common_dialect(rules: &Rules, options: &Options, texts: [&Input; 2]) -> Result<Option<Dialect>> {
+fn common_dialect(
+    rules: &Rules,
+    options: &Options,
+    texts: [&Input; 2],
+) -> Result<Option<Box<Dialect>>> {
     let detect = |inputs: &[&Input]| detect::dialect(rules, options.dialect.as_deref(), inputs);
     let base = |dialect: &Dialect| dialect.name.split('+').next().map(str::to_owned);
     // A variant may add registers without showing in the name.

@@ -160,24 +160,25 @@ fn walk_back<const N: usize>(
     mut needs: Needs<N>,
     mut before: impl FnMut(InstId, &Inst, Needs<N>, LaneSet<N>) -> Needs<N>,
 ) -> Needs<N> {
-    let mut backwards = block.zip(insts).rev().peekable();
-    while let Some((id, inst)) = backwards.next() {
-        let Some(condition) = inst.condition else {
-            needs = before(id, inst, needs, LaneSet::NONE);
+    let mut rest = block.of(insts);
+    while let [earlier @ .., last] = rest {
+        let Some(condition) = last.condition else {
+            (needs, rest) =
+                (before(block.start.plus(earlier.len()), last, needs, LaneSet::NONE), earlier);
             continue;
         };
-        let is_in_run = |(_, earlier): &(InstId, &Inst)| {
+        let is_in_run = |earlier: &Inst| {
             earlier.condition.is_some_and(|other| other >> 1 == condition >> 1)
                 && earlier.form.opcode.as_ref().is_none_or(|opcode| !opcode.sets_flags)
         };
+        let first = earlier.iter().rposition(|inst| !is_in_run(inst)).map_or(0, |at| at + 1);
         let mut by_truth = [needs; 2];
-        for (id, inst) in
-            [(id, inst)].into_iter().chain(std::iter::from_fn(|| backwards.next_if(is_in_run)))
-        {
+        for (at, inst) in rest.iter().enumerate().skip(first).rev() {
             let truth = usize::from(inst.condition.unwrap_or(0) & 1);
-            by_truth[truth] = before(id, inst, by_truth[truth], by_truth[1 - truth].live);
+            by_truth[truth] =
+                before(block.start.plus(at), inst, by_truth[truth], by_truth[1 - truth].live);
         }
-        needs = by_truth[0].join(by_truth[1]);
+        (needs, rest) = (by_truth[0].join(by_truth[1]), &rest[..first]);
     }
     needs
 }

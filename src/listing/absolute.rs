@@ -41,7 +41,7 @@ pub fn name_numbers(places: &mut Places, code: &mut [Instruction]) {
                 continue;
             }
             if let Some(name) = places.name(place) {
-                instruction.text += &format!(" {} .address {name}", format.separator);
+                *instruction.text.to_mut() += &format!(" {} .address {name}", format.separator);
             }
         }
     }

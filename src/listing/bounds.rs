@@ -157,21 +157,18 @@ fn sites(
         let lines = line::decoded(&bytes);
         for (offset, whole, kind) in unit.lines(format, function.range.start, &lines) {
             if let Line::Instruction(columns) = kind
-                && let (address, text) = (columns.address, columns.text(whole))
-                && !text.is_empty()
+                && !columns.text(whole).is_empty()
             {
-                let address_in = |text| hexadecimal(format.address.find(text)?.get(1));
-                let (whole, text) = (text, format.remark.find(text).map_or(text, |it| it.before()));
+                let (address, text) = (columns.address, columns.statement(whole));
                 let number = || {
                     let mut fields = format.absolute.iter().filter(|_| is_absolute);
                     fields.find_map(|it| hexadecimal(it.pattern.find(text)?.get(it.number?)))
                 };
-                let flow = match address_in(text) {
-                    Some(target) if format.calls.matches(text) => Flow::Call(target),
-                    Some(target) if format.jumps.matches(text) => Flow::Jump(target),
-                    _ => address_in(&whole[text.len()..])
-                        .or_else(number)
-                        .map_or(Flow::Other, Flow::Data),
+                let flow = match columns.target(whole).map(|it| (it.address, it.operand)) {
+                    Some((target, Some(_))) if format.calls.matches(text) => Flow::Call(target),
+                    Some((target, Some(_))) if format.jumps.matches(text) => Flow::Jump(target),
+                    Some((target, None)) => Flow::Data(target),
+                    _ => number().map_or(Flow::Other, Flow::Data),
                 };
                 sites.push((address, Site { offset, flow, follows_end }));
                 let is_padding = || format.padding.matches(text) || format.filler.matches(text);

@@ -1,9 +1,11 @@
 //! One function of a listing, read into instructions with their relocations.
 
+use super::columns::{Columns, Target};
 use super::line::{self, Line, hexadecimal};
 use super::places::Place;
 use crate::rules::listing::{Format, Rewrites};
 use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -27,7 +29,7 @@ pub struct Instruction<'t> {
     /// Its address, if neither an encoding nor a next instruction tells.
     pub end: u64,
     /// Without its remark. Empty once it is dropped.
-    pub text: String,
+    pub text: Cow<'t, str>,
     pub target: Option<Target<'t>>,
     pub relocations: Vec<Relocation<'t>>,
     /// Its operands need nothing more.
@@ -45,16 +47,6 @@ pub struct Instruction<'t> {
     pub printed_target: Option<u64>,
 }
 
-/// An address as the disassembler has worked it out.
-#[derive(Clone)]
-pub struct Target<'t> {
-    pub address: u64,
-    /// The nearest symbol, with the distance from it. It may be empty.
-    pub symbol: &'t str,
-    /// Its place in the instruction's text; `None` if it stands in the remark.
-    pub operand: Option<Range<usize>>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Relocation<'t> {
     pub address: u64,
@@ -67,8 +59,14 @@ pub struct Relocation<'t> {
     pub is_odd: bool,
 }
 
-pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)>) -> Code<'t> {
-    let mut code = Code { lines: Vec::new(), instructions: Vec::new() };
+/// Reserves room for `count` lines.
+pub fn read<'t>(
+    format: &Format,
+    count: usize,
+    lines: impl Iterator<Item = (&'t str, Line<'t>)>,
+) -> Code<'t> {
+    let mut code =
+        Code { lines: Vec::with_capacity(count), instructions: Vec::with_capacity(count) };
     let mut gap: Option<usize> = None;
     for (whole, kind) in lines {
         let role = match kind {
@@ -80,8 +78,7 @@ pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)
                 Role::Nothing
             }
             Line::Instruction(columns) => {
-                let (address, encoding, text) =
-                    (columns.address, columns.encoding(whole), columns.text(whole));
+                let address = columns.address;
                 match (code.instructions.last_mut(), gap.take()) {
                     (Some(last), None) => last.end = address,
                     (last, Some(line)) => {
@@ -90,7 +87,7 @@ pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)
                     }
                     (None, None) => {}
                 }
-                code.instructions.push(Instruction::new(format, address, encoding, text));
+                code.instructions.push(Instruction::new(format, &columns, whole));
                 Role::Instruction(code.instructions.len() - 1)
             }
             Line::Relocation => match code.instructions.last_mut() {
@@ -131,20 +128,12 @@ fn relocations<'t>(format: &Format, text: &'t str) -> impl Iterator<Item = Reloc
 }
 
 impl<'t> Instruction<'t> {
-    fn new(format: &Format, address: u64, encoding: &str, whole: &'t str) -> Self {
-        // In a wide listing the relocations follow on the same line.
-        let line = format.relocation.find(whole).map_or(whole, |found| found.before());
-        let text = format.remark.find(line).map_or(line, |found| found.before()).trim_end();
-        let target =
-            [text, &line[text.len()..]].into_iter().enumerate().find_map(|(part, text)| {
-                let found = format.address.find(text)?;
-                let range = found.range(1).start..found.range(0).end;
-                Some(Target {
-                    address: hexadecimal(found.get(1))?,
-                    symbol: found.get(2),
-                    operand: (part == 0 && text.get(range.clone()).is_some()).then_some(range),
-                })
-            });
+    fn new(format: &Format, columns: &Columns, line: &'t str) -> Self {
+        let (address, encoding, target) =
+            (columns.address, columns.encoding(line), columns.target(line));
+        let (whole, text, remark) =
+            (columns.text(line), columns.statement(line), columns.remark(line));
+        let remarked = columns.remarked(line);
         let printed_target = target.as_ref().map(|target| target.address);
         let printed = xxh3_64_with_seed(
             text.as_bytes(),
@@ -153,9 +142,9 @@ impl<'t> Instruction<'t> {
         let mut instruction = Instruction {
             address,
             end: address,
-            text: text.to_owned(),
+            text: text.into(),
             target,
-            relocations: relocations(format, &whole[line.len()..]).collect(),
+            relocations: Vec::new(),
             is_done: false,
             is_symbolic: false,
             is_constant: false,
@@ -165,14 +154,19 @@ impl<'t> Instruction<'t> {
             printed,
             printed_target,
         };
+        if remarked.len() < whole.len() {
+            instruction.relocations.extend(relocations(format, columns.relocations(line)));
+        }
         instruction.extend(encoding);
-        if let Some(found) = format.encoding.find(&line[text.len()..]) {
+        if let Some(found) = format.encoding.find(remark) {
             instruction.add_bits(found.get(1));
         }
-        if text.is_empty() || format.undecoded.matches(line) || is_dump(encoding, whole) {
+        if text.is_empty() || format.undecoded.matches(remarked) || is_dump(encoding, whole) {
             let digits: String = encoding.split_whitespace().collect();
-            let shown =
-                format!("{digits} {}", line.split_whitespace().collect::<Vec<&str>>().join(" "));
+            let shown = format!(
+                "{digits} {}",
+                remarked.split_whitespace().collect::<Vec<&str>>().join(" ")
+            );
             instruction.finish(format!("undecoded {}", line::quoted(shown.trim())));
         }
         instruction
@@ -201,7 +195,7 @@ impl<'t> Instruction<'t> {
                 true => (bits.unbounded_shr(lowest.into()) & mask).to_string(),
                 false => rule.otherwise.clone(),
             };
-            self.text = found.replaced(&rule.with, &field);
+            self.text = found.replaced(&rule.with, &field).into();
             self.printed = xxh3_64_with_seed(field.as_bytes(), self.printed);
         }
     }
@@ -216,11 +210,11 @@ impl<'t> Instruction<'t> {
             let start = text.strip_suffix(tail).map(str::len);
             target.operand = start.map(|start| start..start + operand.len());
         }
-        self.text = text;
+        self.text = text.into();
     }
 
     pub fn finish(&mut self, text: String) {
-        (self.text, self.target, self.is_done) = (text, None, true);
+        (self.text, self.target, self.is_done) = (text.into(), None, true);
     }
 
     /// As `finish`, for a text that has a name in place of a number.
@@ -238,10 +232,11 @@ impl<'t> Instruction<'t> {
 
 /// Whether `text` only repeats the bytes as characters, as a disassembler does for data.
 fn is_dump(encoding: &str, text: &str) -> bool {
-    if text.len() * 2 > encoding.len() {
+    let digits = || encoding.bytes().filter(u8::is_ascii_hexdigit);
+    if text.len() * 2 > encoding.len() || text.len() * 2 > digits().count() {
         return false;
     }
-    let digits: Vec<u8> = encoding.bytes().filter(u8::is_ascii_hexdigit).collect();
+    let digits: Vec<u8> = digits().collect();
     let bytes =
         digits.chunks(2).filter_map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
     let shown = bytes
@@ -251,8 +246,7 @@ fn is_dump(encoding: &str, text: &str) -> bool {
         bytes.sort_unstable();
         bytes
     };
-    text.len() * 2 <= digits.len()
-        && sorted(shown.collect()) == sorted(text.bytes().filter(|&byte| byte != b' ').collect())
+    sorted(shown.collect()) == sorted(text.bytes().filter(|&byte| byte != b' ').collect())
 }
 
 impl Code<'_> {

@@ -1,6 +1,7 @@
 //! Puts symbols and labels in place of the addresses and relocations of one function.
 
-use super::code::{Instruction, Relocation, Target};
+use super::code::{Instruction, Relocation};
+use super::columns::Target;
 use super::image::Referent;
 use super::line::{number, symbol, symbol_and_addend, with_addend};
 use super::places::{Access, Place, Places};
@@ -40,7 +41,7 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
         {
             lacks_relocations = true;
             instruction
-                .finish(instruction.with_target(&distance).unwrap_or(instruction.text.clone()));
+                .finish(instruction.with_target(&distance).unwrap_or(instruction.text.to_string()));
         } else if let Some(text) = resolved(places, section, instruction) {
             let is_foreign =
                 |target: &Target| places.is_foreign(symbol_and_addend(target.symbol).0);
@@ -273,6 +274,6 @@ fn keep_relocations(
         let (kind, target) = (symbol(relocation.kind), with_addend(&name, relocation.addend));
         text += &format!(".reloc {offset}, {kind}, {target} {} ", places.format.separator);
     }
-    text += relative.as_ref().unwrap_or(&instruction.text);
+    text += relative.as_deref().unwrap_or(&instruction.text);
     instruction.finish(text);
 }

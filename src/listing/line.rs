@@ -1,8 +1,8 @@
 //! The kinds of line in a listing, and the numbers and symbols in them.
 
+use super::columns::Columns;
 use crate::rules::listing::Format;
 use std::borrow::Cow;
-use std::ops::Range;
 
 pub enum Line<'t> {
     File {
@@ -23,33 +23,12 @@ pub enum Line<'t> {
     Other,
 }
 
-/// Where the parts of an instruction's line lie.
-#[derive(Clone)]
-pub struct Columns {
-    pub address: u64,
-    encoding: Range<u32>,
-    text: Range<u32>,
-}
-
-impl Columns {
-    pub fn encoding<'t>(&self, line: &'t str) -> &'t str {
-        line.get(self.encoding.start as usize..self.encoding.end as usize).unwrap_or_default()
-    }
-
-    /// Empty if the line holds the rest of the encoding of the instruction before.
-    pub fn text<'t>(&self, line: &'t str) -> &'t str {
-        line.get(self.text.start as usize..self.text.end as usize).unwrap_or_default().trim()
-    }
-}
-
 pub fn classify<'t>(format: &Format, text: &'t str) -> Line<'t> {
     let text = text.trim_end();
     if let Some(found) = format.instruction.find(text)
         && let Some(address) = hexadecimal(found.get(1))
     {
-        let [encoding, text] =
-            [found.range(2), found.range_or_rest(3)].map(|it| it.start as u32..it.end as u32);
-        Line::Instruction(Columns { address, encoding, text })
+        Line::Instruction(Columns::new(format, text, address, &found))
     } else if let Some(found) =
         format.encoding.find(text).filter(|found| found.before().trim().is_empty())
     {

@@ -14,6 +14,7 @@ mod bounds;
 mod bundle;
 mod call_sites;
 mod code;
+mod columns;
 mod container;
 mod counter;
 mod data;

@@ -1,6 +1,7 @@
 //! The first pass over a listing: its files, their sections, and where each function stands.
 
-use super::line::{self, Columns, Line};
+use super::columns::Columns;
+use super::line::{self, Line};
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
 use std::io::{BufRead, BufReader};
@@ -15,7 +16,7 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub has_relocations: bool,
     /// For each of its lines, its offset in the listing, and its columns if it is an instruction's.
-    /// To find those takes a regular expression longer than all else that is done with a line.
+    /// To find those takes the regular expressions longer than all else that is done with a line.
     lines: Vec<(u64, Option<Columns>)>,
 }
 
@@ -155,8 +156,7 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                     unit.start_function(String::new(), address, offset);
                 }
                 unit.section().instructions.push(address);
-                unit.has_relocations =
-                    unit.has_relocations || format.relocation.matches(columns.text(&text));
+                unit.has_relocations |= !columns.relocations(&text).is_empty();
             }
             Line::Ignored => is_one_range &= text.trim().is_empty(),
             Line::Relocation => unit.has_relocations = true,

@@ -47,7 +47,10 @@ fn follow(places: &mut Places, pairs: &Pairs, section: usize, code: &mut [Instru
             let join = Join { pairs, second, section, first, index };
             if let Some(name) = offset.and_then(|offset| join.name(places, code, offset)) {
                 code[index].resolve(
-                    second.with.as_ref().map_or(text.clone(), |with| found.replaced(with, &name)),
+                    second
+                        .with
+                        .as_ref()
+                        .map_or(text.to_string(), |with| found.replaced(with, &name)),
                 );
             }
             base = Some(found.range(second.register).end).filter(|_| pairs.start != Start::Literal);
@@ -157,7 +160,8 @@ impl Join<'_> {
         if !first.is_done {
             let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);
             first.resolve(text);
-            first.target = Some(super::code::Target { address: start, symbol: "", operand: None });
+            first.target =
+                Some(super::columns::Target { address: start, symbol: "", operand: None });
         }
         Some(name)
     }

@@ -130,6 +130,7 @@ fn code(dialect: &Dialect, kind: TokenKind) -> u16 {
     match kind {
         TokenKind::Register(id) => 9 << 12 | dialect.registers[id].view.index() as u16,
         TokenKind::Punct(sign) => 3 << 12 | u16::from(sign),
+        TokenKind::Number => 5 << 12,
         _ => rare_code(dialect, kind),
     }
 }
@@ -140,7 +141,6 @@ fn rare_code(dialect: &Dialect, kind: TokenKind) -> u16 {
         TokenKind::Fixed(id) => (1, id.index()),
         TokenKind::Ambiguous(id) => (2, dialect.registers[id].view.index()),
         TokenKind::Virtual(_) => (4, 0),
-        TokenKind::Number => (5, 0),
         TokenKind::Suffix => (6, 0),
         TokenKind::Comment => (7, 0),
         TokenKind::Tuple(members) => (10, members.into()),

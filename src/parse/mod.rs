@@ -131,7 +131,7 @@ pub fn parse(rules: &Rules, options: &Options, input: Input) -> Result<File> {
 
 fn parse_text(rules: &Rules, options: &Options, text: &Input) -> Result<File> {
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
-    let module = match Module::open(dialect.as_ref(), options, text)? {
+    let module = match Module::open(dialect.as_deref(), options, text)? {
         Opened::Module(module) => module,
         Opened::AsWritten(report) => {
             let reason = report.passed_through.unwrap_or("it is blank or canonical".into());

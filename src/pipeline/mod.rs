@@ -120,7 +120,7 @@ pub(crate) fn filter_text(
     leftovers: Leftovers,
 ) -> Result<Report> {
     let dialect = detect::dialect(rules, options.dialect.as_deref(), &[text])?;
-    let report = match Module::open(dialect.as_ref(), options, text)? {
+    let report = match Module::open(dialect.as_deref(), options, text)? {
         Opened::Module(module) => {
             if options.strict {
                 // A dry run, so that a refusal leaves no partial output.

@@ -148,7 +148,8 @@ impl Dialect {
         }
     }
 
-    pub fn compile(name: String, mut file: RuleFile) -> Result<Self, Flaw> {
+    /// Boxed, since each copy of so large a value on the stack costs the start some page faults.
+    pub fn compile(name: String, mut file: RuleFile) -> Result<Box<Self>, Flaw> {
         let instructions = Instructions::compile(&mut file);
         let effects = Effects::new(std::mem::take(&mut file.effects));
         let macros = WrittenMacros(std::mem::take(&mut file.macros), file.syntax.clone());
@@ -172,7 +173,7 @@ impl Dialect {
             Ok((own.ok_or_else(|| Flaw::new(name, "no such register"))?, registers.list(meant)?))
         };
         let counts = file.counts.iter().map(|count| Count::compile(count, &registers));
-        Ok(Dialect {
+        Ok(Box::new(Dialect {
             stand_ins: file.stand_ins.iter().map(stand_in).collect::<Result<_, Flaw>>()?,
             name,
             syntax: Syntax::compile(&file.syntax)?,
@@ -223,7 +224,7 @@ impl Dialect {
             rewrites: drops.chain(rewrites).collect(),
             facts: Facts::compile(&file.analysis),
             registers,
-        })
+        }))
     }
 
     /// The register that `name` spells, with its sigil.

@@ -5,6 +5,7 @@ pub(crate) mod convention;
 pub(crate) mod dialect;
 pub(crate) mod directives;
 pub(crate) mod effects;
+mod engine;
 pub(crate) mod facts;
 pub(crate) mod glob;
 pub(crate) mod instructions;
@@ -181,7 +182,7 @@ impl Rules {
     }
 
     /// Compiles dialect `name` with the variants `chosen`.
-    pub(crate) fn dialect(&self, name: &str, chosen: &[&str]) -> Result<Dialect> {
+    pub(crate) fn dialect(&self, name: &str, chosen: &[&str]) -> Result<Box<Dialect>> {
         let checked = self.compile(name, chosen).and_then(|dialect| {
             // Loading checks a file in its own dialect, but it may break one that extends that.
             if !self.layers.iter().all(Layer::is_builtin) {
@@ -198,7 +199,7 @@ impl Rules {
         })
     }
 
-    fn compile(&self, name: &str, chosen: &[&str]) -> std::result::Result<Dialect, Flaw> {
+    fn compile(&self, name: &str, chosen: &[&str]) -> std::result::Result<Box<Dialect>, Flaw> {
         let (mut file, mut listed) = (self.merged(name), chosen.to_vec());
         for variant in self.variants(name).iter().rev() {
             let VariantHeading { name, detect, .. } = &variant.heading;

@@ -1,56 +1,16 @@
 //! Regular expressions from rule files, compiled when a text first needs them.
 
 use super::Flaw;
+use super::engine::Engine;
+pub use super::engine::Groups;
 use memchr::memmem::{self, Finder};
-use regex_automata::util::primitives::NonMaxUsize;
-use regex_automata::util::syntax;
-use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
-use smallvec::{SmallVec, smallvec};
-use std::ops::Range;
 use std::sync::OnceLock;
-
-const MAX_COMPILED_BYTES: usize = 1 << 20;
-const MAX_BACKTRACKING: usize = 100_000;
 
 pub struct Pattern {
     written: String,
     whole: bool,
     hint: Option<Box<Finder<'static>>>,
     engine: OnceLock<Result<Engine, String>>,
-}
-
-enum Engine {
-    /// The engine of the regex crate, which can tell where groups lie without allocating.
-    Plain {
-        regex: meta::Regex,
-        /// Every match has this byte. Most texts are short and lack it, and a search for it takes
-        /// less time than to start the engine.
-        needed: Option<u8>,
-    },
-    /// Only for look-around and back-references.
-    Fancy(Box<fancy_regex::Regex>),
-}
-
-/// Where a match and then each of its groups lie, as starts and ends in turn.
-pub struct Groups(SmallVec<[Option<NonMaxUsize>; 8]>);
-
-impl Groups {
-    /// `None` for a group that took no part, or that the pattern lacks.
-    pub fn get(&self, group: usize) -> Option<Range<usize>> {
-        let &[start, end] = self.0.as_chunks().0.get(group)?;
-        Some(start?.get()..end?.get())
-    }
-
-    /// The groups that took part, without the whole match.
-    pub fn into_parts(self) -> impl Iterator<Item = Range<usize>> {
-        (1..self.count()).filter_map(move |group| self.get(group))
-    }
-
-    /// How many the pattern has, with the whole match.
-    pub fn count(&self) -> usize {
-        self.0.len() / 2
-    }
 }
 
 impl Pattern {
@@ -80,37 +40,18 @@ impl Pattern {
     /// The first match from `start` on. A pattern that backtracks too far matches nothing, which
     /// leaves the text as written.
     pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
-        match self.engine_for(text, start)? {
-            Engine::Plain { regex, .. } => {
-                let mut slots = smallvec![None; 2 * regex.captures_len()];
-                regex.search_slots(&Input::new(text).range(start..), &mut slots)?;
-                Some(Groups(slots))
-            }
-            Engine::Fancy(regex) => {
-                let found = regex.captures_from_pos(text, start).ok()??;
-                let ends =
-                    found.iter().flat_map(|it| [it.map(|it| it.start()), it.map(|it| it.end())]);
-                Some(Groups(ends.map(|end| NonMaxUsize::new(end?)).collect()))
-            }
-        }
+        self.engine_for(text)?.find(text, start)
     }
 
     /// Whether `find` would give a match.
     pub fn matches(&self, text: &[u8]) -> bool {
-        self.engine_for(text, 0).is_some_and(|engine| match engine {
-            Engine::Plain { regex, .. } => regex.is_match(text),
-            Engine::Fancy(_) => self.find(text, 0).is_some(),
-        })
+        self.engine_for(text).is_some_and(|engine| engine.matches(text))
     }
 
-    /// `None` if `text` lacks the hint, or evidently has no match from `start` on.
+    /// `None` if `text` lacks the hint.
     #[inline]
-    fn engine_for(&self, text: &[u8], start: usize) -> Option<&Engine> {
-        let rest = text.get(start..).filter(|_| self.is_hinted_in(text))?;
-        self.engine().as_ref().ok().filter(|engine| match engine {
-            Engine::Plain { needed: Some(byte), .. } => memchr::memchr(*byte, rest).is_some(),
-            _ => true,
-        })
+    fn engine_for(&self, text: &[u8]) -> Option<&Engine> {
+        self.is_hinted_in(text).then(|| self.engine().as_ref().ok())?
     }
 
     fn engine(&self) -> &Result<Engine, String> {
@@ -118,51 +59,6 @@ impl Pattern {
             let written = &self.written;
             Engine::new(&if self.whole { format!("^(?:{written})$") } else { written.clone() })
         })
-    }
-}
-
-impl Engine {
-    fn new(source: &str) -> Result<Self, String> {
-        let Ok(tree) =
-            syntax::parse_with(source, &syntax::Config::new().unicode(false).utf8(false))
-        else {
-            let fancy = fancy_regex::RegexBuilder::new(source)
-                .bytes_mode(fancy_regex::BytesMode::Ascii)
-                .backtrack_limit(MAX_BACKTRACKING)
-                .delegate_size_limit(MAX_COMPILED_BYTES)
-                .build();
-            return fancy.map(Box::new).map(Engine::Fancy).map_err(|error| error.to_string());
-        };
-        let config = meta::Config::new().utf8_empty(false).nfa_size_limit(Some(MAX_COMPILED_BYTES));
-        let regex =
-            meta::Builder::new().configure(config).build_from_hir(&tree).map_err(|error| {
-                error.size_limit().map_or_else(
-                    || error.to_string(),
-                    |limit| format!("it compiles to more than {limit} bytes"),
-                )
-            })?;
-        // Signs are the rarest in assembly, and blanks and commas the most common.
-        let rarity = |byte: &u8| {
-            (!b" \t,".contains(byte), byte.is_ascii_punctuation(), !byte.is_ascii_hexdigit())
-        };
-        Ok(Engine::Plain { regex, needed: needed_bytes(&tree).into_iter().max_by_key(rarity) })
-    }
-}
-
-/// Bytes that every match of `tree` has. The parser bounds the depth.
-fn needed_bytes(tree: &Hir) -> Vec<u8> {
-    match tree.kind() {
-        HirKind::Literal(literal) => literal.0.to_vec(),
-        HirKind::Capture(group) => needed_bytes(&group.sub),
-        HirKind::Repetition(repeated) if repeated.min > 0 => needed_bytes(&repeated.sub),
-        HirKind::Concat(parts) => parts.iter().flat_map(needed_bytes).collect(),
-        HirKind::Alternation(ways) => {
-            let common = |a: Vec<u8>, b: Vec<u8>| {
-                (0..=u8::MAX).filter(|it| a.contains(it) && b.contains(it)).collect()
-            };
-            ways.iter().map(needed_bytes).reduce(common).unwrap_or_default()
-        }
-        _ => Vec::new(),
     }
 }
 

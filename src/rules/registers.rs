@@ -22,6 +22,8 @@ impl RegisterId {
 }
 
 const MAX_NAMES: usize = 4096;
+/// Room for so many is reserved, since growing would touch twice the memory at every start.
+const USUAL_NAMES: usize = 512;
 const MAX_NAME_BYTES: usize = 16;
 
 #[derive(Debug)]
@@ -103,7 +105,8 @@ impl Registers {
     pub fn compile(file: &RuleFile) -> Result<Self, Flaw> {
         let ignore_case = file.syntax.ignore_case.unwrap_or(false);
         let sigil = file.syntax.register_sigil.clone().unwrap_or_default();
-        let mut registers = Registers { sigil, ..Self::default() };
+        let (all, names) = (Vec::with_capacity(USUAL_NAMES), Vec::with_capacity(USUAL_NAMES));
+        let mut registers = Registers { sigil, all, names, ..Self::default() };
         for (index, (name, class)) in file.registers.iter().enumerate() {
             registers.add_class(name, index as u16, class)?;
             registers.classes.push(name.clone());
@@ -128,9 +131,7 @@ impl Registers {
         let ignore_case = ignore_case && !registers.names.iter().any(has_capital);
         registers.trie =
             Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner)
-                .ok_or_else(|| {
-                    Flaw::new("registers", "their names have too many letters in all")
-                })?;
+                .ok_or_else(|| Flaw::new("registers", "too many names and aliases"))?;
         Ok(registers)
     }
 

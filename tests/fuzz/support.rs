@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 const NAMES: [&str; 8] =
     ["x86", "x86+intel+macho", "x86+i386", "aarch64", "arm", "riscv", "ptx", "llvm"];
 
-static DIALECTS: LazyLock<Vec<Dialect>> = LazyLock::new(|| {
+static DIALECTS: LazyLock<Vec<Box<Dialect>>> = LazyLock::new(|| {
     let compiled = |name| detect::dialect(&Rules::builtin(), Some(name), &[]).ok()?;
     NAMES.into_iter().filter_map(compiled).collect()
 });

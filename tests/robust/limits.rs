@@ -200,6 +200,8 @@ fn the_lists_of_a_rule_file() {
     assert_has(&refusal(&format!("drop:\n{}", "- match: x\n".repeat(257))), "at most 256 patterns");
     let names = each(17, |n| format!("f{n}_{{0..255}} "));
     assert_has(&refusal(&format!("fixed: {names}")), "more than 4096 register names");
+    let aliases = each(6_000, |n| format!("/f{n:04}aaaaaaaaaaa"));
+    assert_has(&refusal(&format!("fixed: first{aliases}")), "too many names and aliases");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::{Input, Options};
 /// Whether the checker agrees that the last functions of two files are the same.
 fn is_confirmed(dialect: &str, texts: [String; 2]) -> bool {
     let (rules, options) = (Rules::builtin(), Options::default());
-    let dialect = rules.dialect(dialect, rules.merged(dialect), &[]).unwrap();
+    let dialect = rules.dialect(dialect, &[]).unwrap();
     let inputs = texts.map(|text| Input::from_bytes("", text));
     let modules = inputs.each_ref().map(|input| {
         match Module::open(Some(&dialect), &options, input).unwrap() {

@@ -10,6 +10,7 @@ mod lanes;
 mod layers;
 mod order_checker;
 mod parallel;
+mod patterns;
 mod scanner;
 mod splitter;
 mod textconv;

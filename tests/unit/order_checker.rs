@@ -10,7 +10,7 @@ use crate::{Input, Keep};
 /// Whether the checker confirms `text` with its runs in `order`, after `plant` has had its way.
 fn is_confirmed(text: &str, order: &[usize], plant: impl Fn(&mut Runs, &mut Plan)) -> bool {
     let rules = Rules::builtin();
-    let dialect = rules.dialect("x86", rules.merged("x86"), &[]).unwrap();
+    let dialect = rules.dialect("x86", &[]).unwrap();
     let (input, forms) = (Input::from_bytes("", text), Forms::new(&dialect));
     let layout = Splitter::new(&dialect, Keep::default(), &input).finish().unwrap().unwrap();
     let source = Source::new(text.as_bytes());

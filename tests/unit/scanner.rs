@@ -1,16 +1,16 @@
 use crate::rules::Rules;
 use crate::syntax::scan::{RawKind, Scanner};
 
-const PARTS: [&str; 24] = [
-    "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1", ".req", ".L1", " ", "\t",
-    ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
+const PARTS: [&str; 27] = [
+    "\n.L1:", "\n.L1: ", "  ", "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1",
+    ".req", ".L1", " ", "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
 ];
 
 #[test]
 fn plain_lines_are_found_as_the_full_scan_finds_them() {
     let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
     for name in ["x86", "arm", "ptx", "sass"] {
-        let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();
+        let dialect = rules.dialect(name, &[]).unwrap();
         for _ in 0..20_000 {
             let text: String = (0..12).map(|_| PARTS[rng.usize(..PARTS.len())]).collect();
             let scanner = || Scanner::new(&dialect, text.as_bytes(), 1);

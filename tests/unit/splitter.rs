@@ -13,7 +13,7 @@ const BLOCKS: &str = ".entry f()|.func g();|.func g()|.maxntid 1|{|}|}|}|ret;|L:
 fn a_fragment_does_not_change_once_it_is_given() {
     let (rules, mut rng) = (Rules::builtin(), fastrand::Rng::with_seed(1));
     for (name, lines) in [("x86", LINES), ("ptx", BLOCKS)] {
-        let dialect = rules.dialect(name, rules.merged(name), &[]).unwrap();
+        let dialect = rules.dialect(name, &[]).unwrap();
         // Long lines, so that windows end often.
         let lines: Vec<String> = lines.split('|').map(|l| format!("{l:9000}\n")).collect();
         let text: String = (0..3000).map(|_| rng.choice(&lines).unwrap().as_str()).collect();

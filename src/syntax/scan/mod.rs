@@ -300,8 +300,6 @@ impl Iterator for Scanner<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Raw> {
-        self.fresh_line()
-            .and_then(|line| self.plain_statement(line))
-            .or_else(|| self.any_statement())
+        self.plain_statement().or_else(|| self.any_statement())
     }
 }

@@ -7,20 +7,25 @@ use crate::bytes::{ascii_word_end, line_end, spaces_end};
 use crate::rules::dialect::byte;
 
 impl<'t> Scanner<'t> {
-    /// The statement on a line that is a tab, a word and operands, with nothing special in it.
+    /// The next statement, if it is a local label at the start of a line, or a word and operands with
+    /// nothing special in them that stand after a tab at the start of a line or a blank after a label.
     #[inline(always)]
-    pub(super) fn plain_statement(&mut self, cut: usize) -> Option<Raw> {
-        let (text, start) = (self.text, cut + 1);
-        let kind = match text[cut..].first_chunk()? {
-            [b'\t', b'a'..=b'z'] => RawKind::Instruction,
-            [b'\t', b'.'] if !self.syntax.blocks => RawKind::Directive,
+    pub(super) fn plain_statement(&mut self) -> Option<Raw> {
+        let (line, text, blocks) = (self.fresh_line(), self.text, self.syntax.blocks);
+        let start = self.at + 1;
+        let kind = match (line, text[self.at..].first_chunk()?) {
+            (Some(_), [b'\t', b'a'..=b'z']) => RawKind::Instruction,
+            (Some(_), [b'\t', b'.']) if !blocks => RawKind::Directive,
+            (Some(_), [b'.', _]) if !self.syntax.is(b':', byte::WORD) => return self.plain_label(),
+            (None, [b' ', b'a'..=b'z']) if text[..self.at].ends_with(b":") => RawKind::Instruction,
             _ => return None,
         };
         let word_end = ascii_word_end(text, start);
+        let starts_operand = |next: u8| next.is_ascii_graphic() && next != b':' && next != b'=';
         match text[word_end..] {
             [b'\n', ..] => {}
-            [b' ', b'\t', next, ..] | [b' ' | b'\t', next, ..]
-                if next.is_ascii_graphic() && next != b':' && next != b'=' => {}
+            [b' ', b'\t', next, ..] | [b' ' | b'\t', next, ..] if starts_operand(next) => {}
+            [b' ', b' ', ..] if starts_operand(*text.get(spaces_end(text, word_end))?) => {}
             _ => return None,
         }
         let special = self.next_special(word_end)?;
@@ -30,7 +35,22 @@ impl<'t> Scanner<'t> {
             _ => return None,
         };
         (self.at, self.fresh_line) = (end, None);
-        Some(Raw { kind, start, word_end, end, line: self.line, cut })
+        Some(Raw { kind, start, word_end, end, line: self.line, cut: line.unwrap_or(start) })
+    }
+
+    #[inline(always)]
+    fn plain_label(&mut self) -> Option<Raw> {
+        let (start, word_end) = (self.at, ascii_word_end(self.text, self.at));
+        let [b':', b'\n' | b' ', ..] = self.text[word_end..] else { return None };
+        (self.at, self.fresh_line) = (word_end + 1, None);
+        Some(Raw {
+            kind: RawKind::Label,
+            start,
+            word_end,
+            end: self.at,
+            line: self.line,
+            cut: start,
+        })
     }
 
     /// Skips lines for the splitter while each is one plain instruction, or a label, directive or
@@ -52,7 +72,12 @@ impl<'t> Scanner<'t> {
                 [b'.', _] => {
                     let end = ascii_word_end(text, start);
                     let is_label = text.get(end) == Some(&b':');
-                    (is_label && !is_wanted(RawKind::Label, &text[start..end])).then_some(end + 1)
+                    match text[end..] {
+                        _ if !is_label || is_wanted(RawKind::Label, &text[start..end]) => None,
+                        // A listing has a label before each instruction.
+                        [_, b' ', b'a'..=b'z', ..] => self.plain_end(end + 2),
+                        _ => Some(end + 1),
+                    }
                 }
                 [b'\t', _] => Some(start + 1),
                 _ => Some(start),

@@ -211,7 +211,7 @@ fn flags_and_memory() {
             "version: 1\nextends: x86\neffects: {instructions: [{names: adc inc, flags: write}]}",
         )
         .unwrap();
-    let planted = rules.dialect("x86", rules.merged("x86"), &[]).unwrap();
+    let planted = rules.dialect("x86", &[]).unwrap();
     let (_, faults) = effect_faults(&planted, &mut GasFormatter::new());
     for fault in ["reads flags", "keeps flags", "uses memory"] {
         assert!(faults.iter().any(|found| found.ends_with(fault)), "{fault}");

@@ -79,7 +79,7 @@ fn planted_faults_are_found() {
     let entries = "[{names: csel adds ldr str}, {names: sub, flags: write}]";
     let file = format!("version: 1\nextends: aarch64\neffects: {{instructions: {entries}}}");
     rules.add("planted", &file).unwrap();
-    let planted = rules.dialect("aarch64", rules.merged("aarch64"), &[]).unwrap();
+    let planted = rules.dialect("aarch64", &[]).unwrap();
     let (_, faults) = faults(&AARCH64, "fpcr fpsr ffr sp vg", &planted);
     for fault in ["reads flags", "sets flags", "keeps flags", "loads", "stores"] {
         assert!(faults.iter().any(|found| found.ends_with(fault)), "{fault}");

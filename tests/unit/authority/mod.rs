@@ -50,9 +50,9 @@ struct Audit<'d> {
     faults: Vec<String>,
 }
 
-fn dialect(name: &str, variants: &[&str]) -> Dialect {
+fn dialect(name: &str, variants: &[&str]) -> Box<Dialect> {
     let rules = Rules::builtin();
-    rules.dialect(name, rules.merged(name), variants).unwrap()
+    rules.dialect(name, variants).unwrap()
 }
 
 impl<'d> Audit<'d> {
@@ -138,8 +138,8 @@ impl<'d> Audit<'d> {
 }
 
 /// A dialect with one entry laid over its table.
-fn planted(name: &str, entry: &str) -> Dialect {
+fn planted(name: &str, entry: &str) -> Box<Dialect> {
     let mut rules = Rules::builtin();
     rules.add("planted", &format!("version: 1\nextends: {name}\ninstructions: [{entry}]")).unwrap();
-    rules.dialect(name, rules.merged(name), &[]).unwrap()
+    rules.dialect(name, &[]).unwrap()
 }
