@@ -1,5 +1,5 @@
 //! Packs rules/*.yaml into the binary already parsed: parsing YAML at start-up would take longer
-//! than the whole run on a small file.
+//! than the whole run on a small file. It also lists the man pages, which the binary can write.
 
 #[allow(dead_code)]
 #[path = "rules/schema.rs"]
@@ -11,23 +11,44 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=rules");
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let folder = fs::read_dir(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("rules"))?;
-    let mut paths = folder.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
-    paths.sort();
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("builtin.rs"), rule_files(&out)?)?;
+    Ok(fs::write(out.join("man_pages.rs"), man_pages()?)?)
+}
+
+/// The files in a folder of the package that have one of `extensions`, in order.
+fn files_in(folder: &str, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={folder}");
+    let entries = fs::read_dir(Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| extensions.iter().any(|wanted| path.extension() == Some(wanted.as_ref())));
+    paths.sort();
+    Ok(paths)
+}
+
+/// An expression for the name and the text of each page.
+fn man_pages() -> Result<String> {
+    let mut table = String::from("&[");
+    for path in files_in("man", &["1", "5"])? {
+        write!(table, "({:?}, include_str!({path:?})),", path.file_name().unwrap_or_default())?;
+    }
+    Ok(table + "]")
+}
+
+/// An expression for the `Builtin` of each rule file. Their packed parts go into the folder `out`.
+fn rule_files(out: &Path) -> Result<String> {
     let (mut table, mut parts) = (String::from("&["), 0u32..);
-    for path in paths {
+    for path in files_in("rules", &["yaml"])? {
         let mut file: schema::RuleFile = serde_yaml::from_str(&fs::read_to_string(&path)?)
             .map_err(|error| format!("{}: {error}", path.display()))?;
         // `rules check` reads the examples from the text.
         file.examples.clear();
         let name = file.name.clone().ok_or_else(|| format!("{}: no name", path.display()))?;
         // Gives an expression for the packed part.
-        let mut pack = |part: postcard::Result<Vec<u8>>| -> Result<String, Box<dyn Error>> {
+        let mut pack = |part: postcard::Result<Vec<u8>>| -> Result<String> {
             let path = out.join(format!("{}.packed", parts.next().unwrap_or_default()));
             fs::write(&path, part.map_err(|error| error.to_string())?)?;
             Ok(format!("include_bytes!({path:?})"))
@@ -45,5 +66,5 @@ fn main() -> Result<(), Box<dyn Error>> {
             file.extends
         )?;
     }
-    Ok(fs::write(out.join("builtin.rs"), table + "]")?)
+    Ok(table + "]")
 }

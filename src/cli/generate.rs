@@ -1,10 +1,13 @@
 //! `asmcanon generate`: man pages and completions, which `cargo install` does not bring.
 
-use super::{Cli, Status, manual, print_bytes};
+use super::{Cli, Status, print_bytes};
 use crate::output::write_bytes;
 use crate::{Error, Result};
 use clap::{CommandFactory, Subcommand};
 use std::path::PathBuf;
+
+/// The name and the text of each page in man/.
+static MAN_PAGES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/man_pages.rs"));
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -26,7 +29,7 @@ pub fn run(command: Command) -> Result<Status> {
     match command {
         Command::Man { folder } => {
             std::fs::create_dir_all(&folder).map_err(Error::file(folder.display()))?;
-            for (name, text) in manual::pages(Cli::command()).map_err(Error::Output)? {
+            for (name, text) in MAN_PAGES {
                 write_bytes(&folder.join(name), text.as_bytes())?;
             }
         }

@@ -11,7 +11,6 @@ mod generate;
 mod git;
 mod git_diff;
 mod hook;
-mod manual;
 mod options;
 mod patterns;
 mod presentation;
@@ -54,7 +53,7 @@ Exit status: 0, 1 for differences, 2 for trouble.";
     disable_help_subcommand = true
 )]
 #[command(after_help = EXAMPLES)]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]

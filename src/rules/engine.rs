@@ -48,7 +48,9 @@ impl Groups {
 }
 
 impl Engine {
-    pub fn new(source: &str) -> Result<Self, String> {
+    /// A DFA rejects a text fastest, but doubles the time to compile. So there is none for a pattern
+    /// that `mostly_matches`.
+    pub fn new(source: &str, mostly_matches: bool) -> Result<Self, String> {
         let syntax = syntax::Config::new().unicode(false).utf8(false);
         let Ok(tree) = syntax::parse_with(source, &syntax) else {
             let fancy = fancy_regex::RegexBuilder::new(source)
@@ -58,7 +60,10 @@ impl Engine {
                 .build();
             return fancy.map(Box::new).map(Engine::Fancy).map_err(|error| error.to_string());
         };
-        let config = meta::Config::new().utf8_empty(false).nfa_size_limit(Some(MAX_COMPILED_BYTES));
+        let config = meta::Config::new()
+            .utf8_empty(false)
+            .hybrid(!mostly_matches)
+            .nfa_size_limit(Some(MAX_COMPILED_BYTES));
         let explain = |error: meta::BuildError| match error.size_limit() {
             Some(limit) => format!("it compiles to more than {limit} bytes"),
             None => error.to_string(),

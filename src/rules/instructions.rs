@@ -86,7 +86,7 @@ pub struct Entry {
     pub flow: Flow,
     traits: u16,
     count: Option<Count>,
-    stem: Option<String>,
+    stem: Option<Box<str>>,
     suffixes: Vec<usize>,
     qualifiers: Vec<String>,
     only: Option<Globs>,
@@ -187,6 +187,7 @@ impl Instructions {
             words.retain(|(word, _)| seen.insert(hash(word.as_bytes())));
             table.suffixes.push(SuffixSet { words, effect: set.effect });
         }
+        table.by_name.iter_mut().for_each(|list| list.reserve(file.instructions.len() / 2));
         table.written = std::mem::take(&mut file.instructions);
         table.entries.resize_with(table.written.len(), OnceLock::new);
         for (index, written) in (0..).zip(&table.written) {

@@ -57,7 +57,9 @@ impl Pattern {
     fn engine(&self) -> &Result<Engine, String> {
         self.engine.get_or_init(|| {
             let written = &self.written;
-            Engine::new(&if self.whole { format!("^(?:{written})$") } else { written.clone() })
+            let source = if self.whole { format!("^(?:{written})$") } else { written.clone() };
+            // The patterns for whole symbols are tried only on the few that have their hints.
+            Engine::new(&source, self.whole && self.hint.is_some())
         })
     }
 }

@@ -326,38 +326,39 @@ pub enum SuffixEffect {
     SetsFlags,
 }
 
+/// Its texts are words, as elsewhere. They are boxed since every start unpacks hundreds of entries.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Instruction {
     #[serde(default)]
-    pub names: Words,
+    pub names: Box<str>,
     /// Whole mnemonics, with `*` and `#`. They are tried after all `names`.
     #[serde(default)]
-    pub globs: Words,
+    pub globs: Box<str>,
     #[serde(default)]
-    pub suffixes: Words,
+    pub suffixes: Box<str>,
     /// The entry applies only if the mnemonic has one of these dotted qualifiers.
     #[serde(default)]
-    pub with: Words,
+    pub with: Box<str>,
     /// If given, the mnemonic has no qualifiers but these and that one.
-    pub only: Option<Words>,
+    pub only: Option<Box<str>>,
     #[serde(default)]
-    pub operands: String,
+    pub operands: Box<str>,
     /// The size of the groups with a role such as `wN`, from the mnemonic.
-    pub count: Option<Rewrite>,
+    pub count: Option<Box<Rewrite>>,
     #[serde(default)]
-    pub reads: Words,
+    pub reads: Box<str>,
     #[serde(default)]
-    pub writes: Words,
+    pub writes: Box<str>,
     /// Registers that whatever comes next may look at.
     #[serde(default)]
-    pub passes: Words,
+    pub passes: Box<str>,
     /// Registers that a value does not survive in.
     #[serde(default)]
-    pub clobbers: Words,
+    pub clobbers: Box<str>,
     #[serde(default)]
     pub flow: Flow,
-    pub stem: Option<String>,
+    pub stem: Option<Box<str>>,
     #[serde(default)]
     pub traits: Vec<Trait>,
 }

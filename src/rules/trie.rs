@@ -62,7 +62,7 @@ impl Trie {
                     if is_inner(byte as u8) { trie.columns[byte] } else { NO_MOVE }
                 },
             );
-        trie.cells.reserve(trie.width * (names.len() / 2 + 16));
+        trie.cells.reserve(trie.width * (names.len() + 16));
         trie.cells.resize(2 * trie.width, State::default());
         trie.bare_root = sigil.iter().try_fold(ROOT, |state, &byte| trie.branch(state, byte))?;
         for (name, id) in names {

@@ -14,13 +14,10 @@ fn pages(folder: &Path) -> BTreeMap<String, String> {
 }
 
 #[test]
-fn the_committed_pages_are_current() {
+fn the_program_writes_the_committed_pages() {
     let scratch = Scratch::new();
     scratch.run("asmcanon generate man pages");
-    let (current, committed) = (pages(&scratch.path("pages")), pages(&project_file("man")));
-    let names = current.keys().chain(committed.keys().filter(|name| !current.contains_key(*name)));
-    let stale: Vec<_> = names.filter(|name| current.get(*name) != committed.get(*name)).collect();
-    assert!(stale.is_empty(), "stale: {stale:?}; run `cargo run -- generate man man`");
+    assert!(pages(&scratch.path("pages")) == pages(&project_file("man")));
 }
 
 #[test]

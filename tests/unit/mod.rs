@@ -8,6 +8,7 @@ mod generated;
 mod globs;
 mod lanes;
 mod layers;
+mod manual;
 mod order_checker;
 mod parallel;
 mod patterns;

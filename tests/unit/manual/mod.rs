@@ -1,20 +1,38 @@
-//! The man pages: one for each command, from its definition and man/examples.md, and one for the
-//! rule format, from docs/rules.md.
+//! Makes the man pages: one for each command, from its definition and man/examples.md, and one for
+//! the rule format, from docs/rules.md.
+//!
+//! The program holds only the finished pages, since a Markdown parser's tables would slow its start.
 
 mod markdown;
 
-use clap::Command;
+use crate::cli::Cli;
+use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 use std::io;
+use std::path::Path;
 
 /// For each page, a level 1 heading with its name, then its prose.
 const EXAMPLES: &str = include_str!("../../../man/examples.md");
 const RULE_FORMAT: &str = include_str!("../../../docs/rules.md");
 const SOURCE: &str = concat!("asmcanon ", env!("CARGO_PKG_VERSION"));
 
+#[test]
+fn the_committed_pages_are_current() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("man");
+    let pages = pages(Cli::command()).unwrap();
+    for (name, text) in &pages {
+        expect_test::expect_file![folder.join(name)].assert_eq(text);
+    }
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let name = entry.unwrap().file_name();
+        let is_made = pages.iter().any(|(made, _)| name == **made);
+        assert!(is_made || name == "examples.md", "{name:?} belongs to no command");
+    }
+}
+
 /// The file name and text of every page.
-pub(super) fn pages(mut root: Command) -> io::Result<Vec<(String, String)>> {
+fn pages(mut root: Command) -> io::Result<Vec<(String, String)>> {
     root.build();
     let mut pages = vec![("asmcanon-rules.5".to_owned(), rule_format_page())];
     let mut pending = vec![root];
