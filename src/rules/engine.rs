@@ -65,7 +65,7 @@ impl Engine {
             .hybrid(!mostly_matches)
             .nfa_size_limit(Some(MAX_COMPILED_BYTES));
         let explain = |error: meta::BuildError| match error.size_limit() {
-            Some(limit) => format!("it compiles to more than {limit} bytes"),
+            Some(limit) => format!("compiled, it exceeds size limit of {limit} bytes"),
             None => error.to_string(),
         };
         let regex =
