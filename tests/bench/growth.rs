@@ -62,7 +62,7 @@ pub fn tenfold(scratch: &Scratch) -> Table {
             if is_object {
                 scratch.run(&format!("{ASSEMBLER} a.s -o a.o"));
             }
-            processor_seconds(scratch, &line)
+            processor_seconds(scratch, 3, [&line])[0]
         });
         let (cost, command) = (cost(scratch, &line), format!("`{arguments}`"));
         let warnings = if cost.warned { "yes" } else { "none" };
@@ -84,12 +84,12 @@ pub fn tenfold(scratch: &Scratch) -> Table {
 pub fn beside_others(scratch: &Scratch) -> Table {
     let mut table = Table::new(
         "Beside other tools",
-        "Processor time with that of child processes, the least of 3 runs. The program is the \
+        "Processor time with that of child processes, the least of 7 runs. The program is the \
          system's `git`.",
         &["Job", "Other tool", "Its time", "asmcanon", "Time against it"],
     );
     let mut row = |job: &str, other: &[&str], own: &[&str]| {
-        let [theirs, own] = [other, own].map(|line| processor_seconds(scratch, line));
+        let [theirs, own] = processor_seconds(scratch, 7, [other, own]);
         let tool = format!("`{}`", other[..2].join(" "));
         table.row(&[&job, &tool, &duration(theirs), &duration(own), &ratio(own, theirs)]);
     };

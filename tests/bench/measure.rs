@@ -63,8 +63,12 @@ pub fn seconds<const N: usize>(scratch: &Scratch, rounds: usize, lines: [&[&str]
     })
 }
 
-/// The least processor time of three runs, with that of the command's own children.
-pub fn processor_seconds(scratch: &Scratch, line: &[&str]) -> f64 {
+/// The least processor time of each command, with that of its own children. They take turns.
+pub fn processor_seconds<const N: usize>(
+    scratch: &Scratch,
+    rounds: usize,
+    lines: [&[&str]; N],
+) -> [f64; N] {
     let of_children = || {
         // SAFETY: `rusage` is plain numbers, and `getrusage` only writes to the one that it is given.
         let usage = unsafe {
@@ -77,12 +81,15 @@ pub fn processor_seconds(scratch: &Scratch, line: &[&str]) -> f64 {
             .map(|it| it.tv_sec as f64 + it.tv_usec as f64 / 1e6)
             .sum::<f64>()
     };
-    let run = |_| {
-        let before = of_children();
-        run_quietly(scratch.command(line[0]).args(&line[1..]));
-        of_children() - before
-    };
-    (0..3).map(run).fold(f64::INFINITY, f64::min)
+    let mut least = [f64::INFINITY; N];
+    for _ in 0..rounds {
+        for (line, least) in lines.iter().zip(&mut least) {
+            let before = of_children();
+            run_quietly(scratch.command(line[0]).args(&line[1..]));
+            *least = least.min(of_children() - before);
+        }
+    }
+    least
 }
 
 /// Searching PATH would be timed with the program, and takes longer for some than for others.

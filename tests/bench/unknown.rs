@@ -13,25 +13,25 @@ const STATIC: [&str; 3] = ["libc.a", "libm.a", "libstdc++.a"];
 pub fn share(scratch: &Scratch) -> Table {
     let mut table = Table::new(
         "Unknown instructions",
-        "The filter on `objdump -dr` of the compilers' libraries, and of asmcanon itself.",
+        "The filter on `objdump -dr` of the compilers' libraries, and on asmcanon itself.",
         &["Code", "Dialect", "Instructions", "Unknown", "Share", "Most often"],
     );
     for (cpu, libraries) in [(Cpu::X86_64, SHARED), (Cpu::Aarch64, SHARED), (Cpu::Arm, STATIC)] {
         let (compiler, objdump) = (cpu.tool("g++"), cpu.tool("objdump"));
         for library in libraries.iter().filter(|_| have(&[&compiler, &objdump])) {
             let path = scratch.run(&format!("{compiler} -print-file-name={library}"));
-            add_row(&mut table, library, &report(scratch, &objdump, path.trim()));
+            let listing = scratch.command(&objdump).args(["-dr", path.trim()]).output().unwrap();
+            add_row(&mut table, library, &report(Input::from_bytes(*library, listing.stdout)));
         }
     }
     if have(&["objdump"]) {
-        add_row(&mut table, "asmcanon", &report(scratch, "objdump", BINARY));
+        // It is stripped, so only the file itself tells where its functions start.
+        add_row(&mut table, "asmcanon", &report(Input::open(BINARY).unwrap()));
     }
     table
 }
 
-fn report(scratch: &Scratch, objdump: &str, path: &str) -> Report {
-    let listing = scratch.command(objdump).args(["-dr", path]).output().unwrap().stdout;
-    let input = Input::from_bytes(path, listing);
+fn report(input: Input) -> Report {
     canonicalize(&Rules::builtin(), &Options::default(), input, &mut std::io::sink()).unwrap()
 }
 
