@@ -1,5 +1,6 @@
 use crate::rules::Rules;
 use crate::syntax::scan::{RawKind, Scanner};
+use crate::{Input, Options, canonicalize};
 
 const PARTS: [&str; 27] = [
     "\n.L1:", "\n.L1: ", "  ", "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1",
@@ -37,4 +38,13 @@ fn plain_lines_are_found_as_the_full_scan_finds_them() {
             }
         }
     }
+}
+
+#[test]
+fn another_assemblers_keyword_is_noticed_behind_a_label() {
+    let text = "\t.type f, @function\nf:\n\tmovl %edi, %ecx\n.L1: extern g\n\tret\n";
+    let (options, mut out) = (Options::default(), Vec::new());
+    let report = canonicalize(&Rules::builtin(), &options, Input::from_bytes("", text), &mut out);
+    assert!(report.unwrap().passed_through.unwrap().contains("extern"));
+    assert_eq!(out, text.as_bytes());
 }

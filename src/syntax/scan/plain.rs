@@ -7,8 +7,13 @@ use crate::bytes::{ascii_word_end, line_end, spaces_end};
 use crate::rules::dialect::byte;
 
 impl<'t> Scanner<'t> {
-    /// The next statement, if it is a local label at the start of a line, or a word and operands with
-    /// nothing special in them that stand after a tab at the start of a line or a blank after a label.
+    /// The next statement, if it has one of these forms and no special sign:
+    ///
+    /// ```text
+    /// <tab>add r0, r1      an instruction or a directive after one tab
+    /// .L1:                 a label that starts its line with a dot
+    /// .L1: add r0, r1      then, an instruction one blank after a label
+    /// ```
     #[inline(always)]
     pub(super) fn plain_statement(&mut self) -> Option<Raw> {
         let (line, text, blocks) = (self.fresh_line(), self.text, self.syntax.blocks);
@@ -72,12 +77,7 @@ impl<'t> Scanner<'t> {
                 [b'.', _] => {
                     let end = ascii_word_end(text, start);
                     let is_label = text.get(end) == Some(&b':');
-                    match text[end..] {
-                        _ if !is_label || is_wanted(RawKind::Label, &text[start..end]) => None,
-                        // A listing has a label before each instruction.
-                        [_, b' ', b'a'..=b'z', ..] => self.plain_end(end + 2),
-                        _ => Some(end + 1),
-                    }
+                    (is_label && !is_wanted(RawKind::Label, &text[start..end])).then_some(end + 1)
                 }
                 [b'\t', _] => Some(start + 1),
                 _ => Some(start),
