@@ -68,6 +68,25 @@ fn a_changed_kernel_shows_in_every_kind_of_file() {
 }
 
 #[test]
+fn without_the_toolkit_device_code_is_refused() {
+    if !have_cuda() {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (output, options, tool) in [
+        ("-cubin", &[][..], "nvdisasm"),
+        ("-cubin", &["-f", "scale"], "nvdisasm"),
+        ("-c", &["--dialect", "sass"], "cuobjdump"),
+    ] {
+        build_pair(&scratch, &format!("nvcc {output} {FOR_90}"), "k.cu", KERNELS);
+        let (status, shown, messages) =
+            outcome(scratch.asmcanon().env("PATH", "").args(["diff", "old", "new"]).args(options));
+        assert_eq!((status, &*shown), (2, ""));
+        assert!(messages.contains(&format!("{tool} is not installed")), "{messages}");
+    }
+}
+
+#[test]
 fn kernels_pair_by_architecture() {
     if !have_cuda() {
         return;
