@@ -1,7 +1,7 @@
 //! Packs rules/*.yaml into the binary already parsed: parsing YAML at start-up would take longer
 //! than the whole run on a small file. It also lists the man pages, which the binary can write.
 
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports)]
 #[path = "rules/schema.rs"]
 mod schema;
 

@@ -8,52 +8,6 @@ use std::collections::BTreeMap;
 /// Names parted by white space.
 pub type Words = String;
 
-/// Lays a later rule file over an earlier one.
-pub trait Merge {
-    fn merge(&mut self, later: Self);
-}
-
-impl<T> Merge for Option<T> {
-    fn merge(&mut self, later: Self) {
-        if later.is_some() {
-            *self = later;
-        }
-    }
-}
-
-impl Merge for Words {
-    fn merge(&mut self, later: Self) {
-        if self.is_empty() {
-            *self = later;
-        } else if !later.is_empty() {
-            self.push(' ');
-            self.push_str(&later);
-        }
-    }
-}
-
-/// Entries are tried in order, so the later file's come first.
-impl<T> Merge for Vec<T> {
-    fn merge(&mut self, mut later: Self) {
-        if !later.is_empty() {
-            later.append(self);
-            *self = later;
-        }
-    }
-}
-
-impl<T: Merge> Merge for Box<T> {
-    fn merge(&mut self, later: Self) {
-        T::merge(self, *later);
-    }
-}
-
-impl<T> Merge for BTreeMap<String, T> {
-    fn merge(&mut self, later: Self) {
-        self.extend(later);
-    }
-}
-
 /// A mapping whose keys are all optional and merge one by one.
 macro_rules! section {
     ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
@@ -76,20 +30,33 @@ macro_rules! section {
 pub mod analysis;
 #[path = "schema/code_objects.rs"]
 pub mod code_objects;
+#[path = "schema/instructions.rs"]
+mod instructions;
 #[path = "schema/kernels.rs"]
 pub mod kernels;
 #[path = "schema/listing.rs"]
 pub mod listing;
 #[path = "schema/macros.rs"]
 pub mod macros;
+#[path = "schema/merge.rs"]
+mod merge;
+#[path = "schema/order.rs"]
+mod order;
 #[path = "schema/records.rs"]
 pub mod records;
 #[path = "schema/resources.rs"]
 pub mod resources;
+#[path = "schema/ssa.rs"]
+mod ssa;
 #[path = "schema/threads.rs"]
 pub mod threads;
 
-// The large sections are boxed, since every run moves a few of these about.
+pub use instructions::{Flow, Instruction, SuffixEffect, Suffixes, Trait};
+pub use merge::Merge;
+pub use order::{Branches, Effect, Effects, FlagUse, MemoryUse};
+pub use ssa::Ssa;
+
+// The large sections are boxed, so that a `RuleFile` is cheap to move during start-up.
 section!(RuleFile {
     version: Option<u32>,
     name: Option<String>,
@@ -127,7 +94,7 @@ section!(RuleFile {
     examples: Vec<Example>,
 });
 
-/// What it takes to choose a variant.
+/// The part of a variant that detection needs, so that the rest can stay packed.
 #[derive(Deserialize, Serialize)]
 pub struct VariantHeading {
     pub name: String,
@@ -311,109 +278,6 @@ pub struct Signature {
     pub opaque: bool,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Suffixes {
-    pub words: Words,
-    pub effect: Option<SuffixEffect>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum SuffixEffect {
-    /// The words come in opposite pairs.
-    Conditional,
-    SetsFlags,
-}
-
-/// Its texts are words, as elsewhere. They are boxed since every start unpacks hundreds of entries.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Instruction {
-    #[serde(default)]
-    pub names: Box<str>,
-    /// Whole mnemonics, with `*` and `#`. They are tried after all `names`.
-    #[serde(default)]
-    pub globs: Box<str>,
-    #[serde(default)]
-    pub suffixes: Box<str>,
-    /// The entry applies only if the mnemonic has one of these dotted qualifiers.
-    #[serde(default)]
-    pub with: Box<str>,
-    /// If given, the mnemonic has no qualifiers but these and that one.
-    pub only: Option<Box<str>>,
-    #[serde(default)]
-    pub operands: Box<str>,
-    /// The size of the groups with a role such as `wN`, from the mnemonic.
-    pub count: Option<Box<Rewrite>>,
-    #[serde(default)]
-    pub reads: Box<str>,
-    #[serde(default)]
-    pub writes: Box<str>,
-    /// Registers that whatever comes next may look at.
-    #[serde(default)]
-    pub passes: Box<str>,
-    /// Registers that a value does not survive in.
-    #[serde(default)]
-    pub clobbers: Box<str>,
-    #[serde(default)]
-    pub flow: Flow,
-    pub stem: Option<Box<str>>,
-    #[serde(default)]
-    pub traits: Vec<Trait>,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Flow {
-    #[default]
-    Next,
-    Jump,
-    Branch,
-    /// An indirect jump that stays in the function.
-    Switch,
-    Call,
-    /// A call of code within the function, which follows no convention.
-    Subroutine,
-    Return,
-    Stop,
-    /// A handler may read any register, and then go on with the next instruction.
-    Trap,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Trait {
-    /// The result takes the name of its source.
-    Copy,
-    /// With equal sources the result is a constant, and they are not read.
-    Idiom,
-    /// A write leaves the lanes outside its view alone.
-    KeepsUpper,
-    /// The mask is written too.
-    ConsumesMask,
-    /// A register list works in the order of the registers' numbers.
-    Ordered,
-    /// Constant operands do not go into the result's name.
-    PlainName,
-    /// Without a constant operand, one of its sources goes into the result's name.
-    NamedBySource,
-    /// The same, but only a source whose stem ends in a number.
-    NamedByNumberedSource,
-    /// Each register that it loads is named by its own offset, which the last number gives for the first.
-    NamedByOffset,
-    /// It names the value that it writes, even if an earlier instruction has started that one.
-    Accumulates,
-    /// It only adjusts its first source, whose name the result takes.
-    NamedAsSource,
-    /// It ends the meaning of the condition that it may have itself.
-    SetsFlags,
-    /// Two of these on one line run at once: both read before either writes.
-    Paired,
-    /// As the first instruction of a function, it shows that no register brings anything in.
-    StartsKernel,
-}
-
 section!(Directives {
     debug: Words,
     frames: Words,
@@ -508,65 +372,6 @@ section!(Labels {
     constant_prefix: Option<String>,
 });
 
-section!(Ssa {
-    /// The sigil of values and blocks. With it, the dialect is in single-assignment form.
-    values: Option<String>,
-    /// Sigils of names that the linker may see; the first is that of functions and data.
-    symbols: Option<String>,
-    /// Sigils of definitions that have a mere number.
-    numbered: Option<String>,
-    mnemonic_prefix: Option<String>,
-    /// Start a statement that defines nothing.
-    statements: Words,
-    /// Instructions whose result may be defined outside functions.
-    outer_results: Words,
-    /// What assembly may put before the name of a symbol.
-    symbol_prefixes: Words,
-    /// Make the place of data among the others matter.
-    placed: Words,
-    declarations: Words,
-    /// Instructions whose result is a block.
-    blocks: Words,
-    /// `word(function, block)` mentions a block from anywhere.
-    block_addresses: Words,
-    /// Start a line that goes on with the instruction above.
-    continuations: Words,
-    private: Words,
-    /// Keep a symbol from other files, as the words of `private` do.
-    internal: Words,
-    /// Marks a definition that is not the same as another with equal content.
-    distinct: Words,
-    types: Words,
-    /// Definitions that mean nothing unless something mentions them.
-    removable: Words,
-    /// Statements about their first operand.
-    annotations: Words,
-    /// Statements whose string is a name for the first value that they mention.
-    names: Words,
-    debug: Vec<Rewrite>,
-    banners: Vec<Rewrite>,
-    /// Words that attach debug information to a statement.
-    debug_operands: Words,
-    /// `word: value` says where in the source something is.
-    debug_fields: Words,
-    /// Statements whose debug information means something.
-    keep: Vec<Rewrite>,
-    kept_comments: Vec<String>,
-    definitions: Vec<Rewrite>,
-    instructions: Vec<SsaInstruction>,
-});
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct SsaInstruction {
-    pub names: Words,
-    pub stem: Option<String>,
-    #[serde(default)]
-    pub targets: Words,
-    #[serde(default)]
-    pub stores: bool,
-}
-
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct SymbolFamily {
@@ -621,96 +426,4 @@ pub struct Example {
     pub differ: Option<String>,
     pub a: String,
     pub b: String,
-}
-
-section!(Branches {
-    /// The mnemonic of a plain jump to a label.
-    jump: Option<String>,
-    /// Each is `a b / c d`: the first branches are taken just when the others are not.
-    opposites: Vec<Words>,
-    /// The sign after a guard's that turns it into its opposite.
-    negation: Option<char>,
-});
-
-section!(Effects {
-    /// An instruction with such an operand stays in its place.
-    volatile: Words,
-    /// So does one with such a register, unless it also names a symbol.
-    relative: Words,
-    /// Fixed registers that hold no state, such as one that is always zero.
-    constants: Words,
-    /// Each turns an instruction into the one spelling of those that do just the same.
-    spellings: Vec<Rewrite>,
-    /// Each makes one more instruction conditional for each letter after its first.
-    conditionals: Words,
-    /// Instructions that only tune how others are issued.
-    hints: Words,
-    /// Instructions that copy the program counter, for later ones to count from.
-    origins: Words,
-    /// The instructions at the top of a block that all take effect at once.
-    phis: Words,
-    /// How many bytes above the stack pointer any callee may overwrite.
-    callee_bytes: Option<u32>,
-    /// How many bytes below the stack pointer no signal handler overwrites.
-    red_zone_bytes: Option<u32>,
-    /// A callee may take its arguments off the stack.
-    callees_pop: Option<bool>,
-    /// The byte with which alignment makes no-ops.
-    no_op_byte: Option<u8>,
-    /// The endings with which an instruction is conditional.
-    conditions: Words,
-    /// These facts do not hold for a function if this pattern matches the directives of its modes.
-    unless: Option<String>,
-    /// The first entry that matches counts. An instruction without one stays in its place.
-    instructions: Vec<Effect>,
-});
-
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Effect {
-    pub names: Words,
-    /// Each name also counts with each of these endings.
-    pub endings: Words,
-    pub flags: FlagUse,
-    pub memory: MemoryUse,
-    /// Accesses in different spaces never meet. One without a space may meet any.
-    pub space: Option<String>,
-    /// Its register or its mnemonic says how many bytes it accesses.
-    pub sized: bool,
-    /// With neither brackets nor a symbol, it counts from its own address.
-    pub relative: bool,
-    /// It moves the stack pointer without naming it.
-    pub stack: bool,
-    /// It may complete the loads that are in flight, and so writes their registers.
-    pub waits: bool,
-    /// Nothing passes it.
-    pub barrier: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FlagUse {
-    #[default]
-    None,
-    Read,
-    /// It sets them all, or leaves them undefined.
-    Write,
-    /// It sets some and may keep the others, and nothing else that it does depends on them.
-    Partial,
-    /// It reads them and sets them.
-    Update,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MemoryUse {
-    #[default]
-    None,
-    /// It keeps its order among all accesses.
-    Ordered,
-    /// The same, if it has an operand in memory.
-    Operand,
-    /// It may pass another load.
-    Load,
-    Store,
 }

@@ -5,19 +5,22 @@
 
 mod code_objects;
 mod elf;
+mod files;
 mod linkage;
 mod pointers;
 mod raw;
+mod symbols;
 
-use super::line::{quoted, symbol};
+use super::line::symbol;
 use crate::input::listed::Bytes;
 use crate::rules::glob::Globs;
 use crate::rules::listing::Format;
-use object::read::archive::ArchiveFile;
-use object::{Object, ObjectComdat, ObjectSection, ObjectSymbol};
-use object::{SectionFlags, SectionKind, SymbolFlags, SymbolKind};
+pub use files::{Member, Outline, outline, read, sections_named, with_data_apart};
+use object::{Object, ObjectComdat, ObjectSection};
+use object::{SectionFlags, SectionKind};
 pub use pointers::{MIN_ADDRESS, Pointer, PointerKind, Referent};
 use std::collections::BTreeMap;
+pub use symbols::Symbol;
 
 #[derive(Default)]
 pub struct Image {
@@ -80,117 +83,6 @@ pub enum Role {
     Ignored,
 }
 
-#[derive(Default)]
-pub struct Symbol {
-    pub name: String,
-    pub address: u64,
-    pub size: u64,
-    pub is_function: bool,
-    pub is_global: bool,
-    /// Directives for its binding, type and visibility, with `{}` for its name.
-    pub attributes: Vec<String>,
-}
-
-/// An object file, or a member of an archive that is none.
-pub enum Member {
-    Image(Box<Image>),
-    Other { name: String, digest: u64 },
-}
-
-/// What decides which disassembler reads a file.
-pub struct Outline {
-    /// The format and the machine of its first object, as in `Elf_X86_64`.
-    pub kind: String,
-    /// Of all its sections and common symbols.
-    pub names: Vec<String>,
-}
-
-/// The file itself, or each member of an archive, with its name.
-fn files(bytes: &[u8]) -> object::Result<Vec<(&[u8], &[u8])>> {
-    let Ok(archive) = ArchiveFile::parse(bytes) else { return Ok(vec![(b"", bytes)]) };
-    archive
-        .members()
-        .map(|member| member.and_then(|one| Ok((one.name(), one.data(bytes)?))))
-        .collect()
-}
-
-/// `None` if it holds no object file with code or data, or is a damaged archive.
-pub fn outline(bytes: &[u8]) -> Option<Outline> {
-    let (mut kind, mut names) = (None, Vec::new());
-    if bytes.starts_with(&super::fatbin::MAGIC) {
-        // A bare fatbin is what a host file has in this section.
-        return Some(Outline { kind: "Fatbin".into(), names: vec![".nv_fatbin".into()] });
-    }
-    for (_, bytes) in files(bytes).ok()? {
-        let Ok(file) = object::File::parse(bytes) else { continue };
-        if elf::has_only_debug_information(&file) {
-            continue;
-        }
-        kind.get_or_insert_with(|| format!("{:?}_{}", file.format(), machine(&file, bytes)));
-        names.extend(file.sections().map(|section| full_name(&section)));
-        let common = file.symbols().filter(ObjectSymbol::is_common);
-        names.extend(common.map(|symbol| text(symbol.name_bytes())));
-    }
-    Some(Outline { kind: kind?, names })
-}
-
-/// A copy in which the data of each 64-bit ELF object lies far behind its code. Where all sections
-/// start at zero, GNU objdump passes over the symbols of the data to name each address in the code,
-/// which takes quadratic time.
-pub fn with_data_apart(bytes: &[u8]) -> Vec<u8> {
-    const FAR: u64 = 1 << 40;
-    let mut copy = bytes.to_vec();
-    for (_, member) in files(bytes).unwrap_or_default() {
-        let file = object::read::elf::ElfFile64::<object::LittleEndian>::parse(member);
-        let Some(file) = file.ok().filter(|it| it.kind() == object::ObjectKind::Relocatable) else {
-            continue;
-        };
-        let is_data = |kind| {
-            matches!(
-                kind,
-                SectionKind::Data
-                    | SectionKind::ReadOnlyData
-                    | SectionKind::ReadOnlyString
-                    | SectionKind::UninitializedData
-            )
-        };
-        for section in file.sections().filter(|section| is_data(section.kind())) {
-            let address = &section.elf_section_header().sh_addr;
-            let offset = std::ptr::from_ref(address).addr() - bytes.as_ptr().addr();
-            copy[offset..][..size_of_val(address)].copy_from_slice(&FAR.to_le_bytes());
-        }
-    }
-    copy
-}
-
-/// The contents of the sections with these names in all its object files, or else all of it.
-pub fn sections_named<'b>(bytes: &'b [u8], names: &Globs) -> Vec<&'b [u8]> {
-    let mut found = Vec::new();
-    for (_, bytes) in files(bytes).unwrap_or_default() {
-        let Ok(file) = object::File::parse(bytes) else { continue };
-        let named = file.sections().filter(|section| names.matches(full_name(section).as_bytes()));
-        found.extend(named.map(|section| section.data().unwrap_or(bytes)));
-    }
-    if found.is_empty() { vec![bytes] } else { found }
-}
-
-pub fn read(format: &Format, bytes: &[u8]) -> object::Result<Vec<Member>> {
-    let member = |(name, bytes): (&[u8], &[u8])| {
-        Ok(match object::File::parse(bytes) {
-            Ok(file) => Member::Image(Box::new(Image::new(format, &file, bytes)?)),
-            Err(_) => {
-                Member::Other { name: text(Ok(name)), digest: xxhash_rust::xxh3::xxh3_64(bytes) }
-            }
-        })
-    };
-    let mut members = files(bytes)?.into_iter().map(member).collect::<object::Result<Vec<_>>>()?;
-    // A linker refuses an archive without its index.
-    if ArchiveFile::parse(bytes).is_ok_and(|archive| matches!(archive.symbols(), Ok(None))) {
-        members.push(Member::Other { name: "(no index)".into(), digest: 0 });
-    }
-    Ok(members)
-}
-
 fn text(name: object::Result<&[u8]>) -> String {
     String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
 }
@@ -198,16 +90,6 @@ fn text(name: object::Result<&[u8]>) -> String {
 fn full_name(section: &object::Section) -> String {
     let segment = section.segment_name().ok().flatten().map(|segment| format!("{segment},"));
     segment.unwrap_or_default() + &text(section.name_bytes())
-}
-
-/// A machine that the library does not know goes by its number in an ELF header.
-fn machine(file: &object::File, bytes: &[u8]) -> String {
-    match (file.architecture(), bytes.get(18..20)) {
-        (object::Architecture::Unknown, Some(&[low, high])) => {
-            u16::from_le_bytes([low, high]).to_string()
-        }
-        (known, _) => format!("{known:?}"),
-    }
 }
 
 impl Image {
@@ -333,80 +215,6 @@ impl Image {
         Ok(read)
     }
 
-    fn add_symbols(&mut self, file: &object::File) {
-        let relocations = file.sections().flat_map(|section| section.relocations());
-        let used: rustc_hash::FxHashSet<usize> = relocations
-            .filter_map(|(_, relocation)| match relocation.target() {
-                object::RelocationTarget::Symbol(index) => Some(index.0),
-                _ => None,
-            })
-            .collect();
-        for found in file.symbols() {
-            let (name, attributes) = (text(found.name_bytes()), attributes(&found));
-            let described = || attributes.iter().map(|text| text.replace("{}", &symbol(&name)));
-            if found.is_common() {
-                let alignment = match found.flags() {
-                    SymbolFlags::Elf { .. } => elf::common_alignment(file, found.index()),
-                    _ => 0,
-                };
-                let size = format!(".comm {}, {}, {alignment}", symbol(&name), found.size());
-                self.headers.extend(described().chain([size]).map(|text| (text, None)));
-            } else if found.is_global() && found.section() == object::SymbolSection::Absolute {
-                self.headers.extend(described().map(|text| (text, None)));
-                self.add_header_with(format!(".set {}, ", symbol(&name)), found.address());
-            } else if found.is_undefined() {
-                // A linked ELF file is served by its dynamic symbols.
-                let is_dynamic = self.is_linked && file.format() == object::BinaryFormat::Elf;
-                if !is_dynamic && (attributes != [".globl {}"] || !used.contains(&found.index().0))
-                {
-                    self.import(name, &attributes);
-                }
-            } else if !matches!(found.kind(), SymbolKind::Section | SymbolKind::File) {
-                let symbol = self.symbol(file, &found);
-                let section =
-                    found.section_index().and_then(|index| self.sections.get_mut(index.0));
-                section
-                    .filter(|_| !name.is_empty())
-                    .into_iter()
-                    .zip([symbol])
-                    .for_each(|(section, symbol)| section.symbols.push(symbol));
-            }
-        }
-    }
-
-    fn import(&mut self, name: String, attributes: &[String]) {
-        let words = attributes.join(" ").replace(" {},", "").replace(" {}", "").replace('"', "");
-        self.imports
-            .entry(name)
-            .and_modify(|all| *all += &format!(", {}", quoted(&words)))
-            .or_insert(quoted(&words));
-    }
-
-    fn symbol<'d>(&self, file: &impl Object<'d>, found: &impl ObjectSymbol<'d>) -> Symbol {
-        let mut symbol = Symbol {
-            name: text(found.name_bytes()),
-            address: found.address(),
-            size: found.size(),
-            is_function: found.kind() == SymbolKind::Text,
-            is_global: found.is_global(),
-            attributes: attributes(found),
-        };
-        if self.is_linked && found.kind() == SymbolKind::Tls {
-            // Its address is an offset into the thread's block.
-            let is_local = |section: &&Section| section.flags.contains('T');
-            let start = self.sections.iter().filter(is_local).map(|section| section.address).min();
-            symbol.address = symbol.address.wrapping_add(start.unwrap_or(0));
-        }
-        if file.architecture() == object::Architecture::Arm
-            && symbol.is_function
-            && symbol.address & 1 == 1
-        {
-            symbol.address -= 1;
-            symbol.attributes.push(".thumb_func".into());
-        }
-        symbol
-    }
-
     /// The signed number of `bytes` bytes that `section` stores at `address`.
     pub fn stored(&self, section: &Section, address: u64, bytes: u8) -> Option<i64> {
         let stored = section.bytes_at(address).get(..bytes.into())?;
@@ -438,31 +246,6 @@ impl Image {
     }
 }
 
-fn attributes<'d>(symbol: &impl ObjectSymbol<'d>) -> Vec<String> {
-    let binding = if symbol.is_weak() { ".weak {}" } else { ".globl {}" };
-    let mut all = Vec::from_iter(symbol.is_global().then(|| binding.to_owned()));
-    match symbol.flags() {
-        SymbolFlags::Elf { st_info, st_other } => all.extend(elf::attributes(st_info, st_other)),
-        flags => {
-            let is_hidden = symbol.is_global() && symbol.scope() == object::SymbolScope::Linkage;
-            all.extend(
-                (is_hidden && matches!(flags, SymbolFlags::MachO { .. }))
-                    .then(|| ".private_extern {}".to_owned()),
-            );
-            if let SymbolFlags::MachO { n_desc, .. } = flags
-                && n_desc.0 != 0
-            {
-                all.push(format!(".desc {{}}, {:#x}", n_desc.0));
-            }
-            all.extend(
-                (symbol.kind() == SymbolKind::Text && !symbol.is_undefined())
-                    .then(|| ".type {}, %function".to_owned()),
-            );
-        }
-    }
-    all
-}
-
 impl Section {
     pub fn end(&self) -> u64 {
         self.address.saturating_add(self.size)
@@ -482,22 +265,5 @@ impl Section {
     pub fn symbols_at(&self, address: u64) -> &[Symbol] {
         let before = |end: u64| self.symbols.partition_point(|found| found.address < end);
         &self.symbols[before(address)..before(address.saturating_add(1))]
-    }
-}
-
-impl Symbol {
-    /// Without the version that a symbol table or a disassembler may add.
-    pub fn is_named(&self, name: &str) -> bool {
-        let bare = |name: &'_ str| name.split('@').next().map(str::to_owned);
-        self.name == name
-            || bare(&self.name).is_some_and(|own| !own.is_empty() && Some(own) == bare(name))
-    }
-
-    pub fn is_weak(&self) -> bool {
-        self.attributes.iter().any(|text| text == ".weak {}")
-    }
-
-    pub fn statements(&self, name: &str) -> impl Iterator<Item = String> {
-        self.attributes.iter().map(move |text| text.replacen("{}", name, 1))
     }
 }
