@@ -43,7 +43,7 @@ pub fn read_records(
         let line = line?;
         let line = line.trim_ascii_end();
         let groups = |pattern: &Pattern| {
-            let found = pattern.find(line, 0)?.into_parts();
+            let found = pattern.find(line, 0)?.into_captures();
             Some(found.map(|group| &line[group]))
         };
         let group = |pattern: &Option<Pattern>| groups(pattern.as_ref()?)?.next();

@@ -59,14 +59,8 @@ pub struct Relocation<'t> {
     pub is_odd: bool,
 }
 
-/// Reserves room for `count` lines.
-pub fn read<'t>(
-    format: &Format,
-    count: usize,
-    lines: impl Iterator<Item = (&'t str, Line<'t>)>,
-) -> Code<'t> {
-    let mut code =
-        Code { lines: Vec::with_capacity(count), instructions: Vec::with_capacity(count) };
+pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)>) -> Code<'t> {
+    let mut code = Code { lines: Vec::new(), instructions: Vec::new() };
     let mut gap: Option<usize> = None;
     for (whole, kind) in lines {
         let role = match kind {
@@ -133,7 +127,7 @@ impl<'t> Instruction<'t> {
             (columns.address, columns.encoding(line), columns.target(line));
         let (whole, text, remark) =
             (columns.text(line), columns.statement(line), columns.remark(line));
-        let remarked = columns.remarked(line);
+        let with_remark = columns.statement_with_remark(line);
         let printed_target = target.as_ref().map(|target| target.address);
         let printed = xxh3_64_with_seed(
             text.as_bytes(),
@@ -144,7 +138,7 @@ impl<'t> Instruction<'t> {
             end: address,
             text: text.into(),
             target,
-            relocations: Vec::new(),
+            relocations: relocations(format, columns.relocations(line)).collect(),
             is_done: false,
             is_symbolic: false,
             is_constant: false,
@@ -154,18 +148,15 @@ impl<'t> Instruction<'t> {
             printed,
             printed_target,
         };
-        if remarked.len() < whole.len() {
-            instruction.relocations.extend(relocations(format, columns.relocations(line)));
-        }
         instruction.extend(encoding);
         if let Some(found) = format.encoding.find(remark) {
             instruction.add_bits(found.get(1));
         }
-        if text.is_empty() || format.undecoded.matches(remarked) || is_dump(encoding, whole) {
+        if text.is_empty() || format.undecoded.matches(with_remark) || is_dump(encoding, whole) {
             let digits: String = encoding.split_whitespace().collect();
             let shown = format!(
                 "{digits} {}",
-                remarked.split_whitespace().collect::<Vec<&str>>().join(" ")
+                with_remark.split_whitespace().collect::<Vec<&str>>().join(" ")
             );
             instruction.finish(format!("undecoded {}", line::quoted(shown.trim())));
         }
@@ -233,7 +224,7 @@ impl<'t> Instruction<'t> {
 /// Whether `text` only repeats the bytes as characters, as a disassembler does for data.
 fn is_dump(encoding: &str, text: &str) -> bool {
     let digits = || encoding.bytes().filter(u8::is_ascii_hexdigit);
-    if text.len() * 2 > encoding.len() || text.len() * 2 > digits().count() {
+    if text.len() * 2 > digits().count() {
         return false;
     }
     let digits: Vec<u8> = digits().collect();

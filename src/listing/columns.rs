@@ -5,6 +5,8 @@ use crate::ir::Span;
 use crate::rules::listing::{Format, Found};
 use std::ops::Range;
 
+/// Where each part lies in its line.
+///
 /// ```text
 /// 4004:  48 8d 3d 10 00 00 00  lea 0x10(%rip),%rdi   # 401b <text+0x3>   4007: R_X86_64_PC32 text
 ///        encoding              statement             remark              relocations
@@ -23,7 +25,7 @@ pub struct Columns {
 /// The first address in the statement or else in the remark, with its symbol.
 #[derive(Clone)]
 struct TargetColumns {
-    digits_end: u32,
+    address: u64,
     /// From its digits to the end of its symbol's brackets.
     whole: Span,
     symbol: Span,
@@ -51,20 +53,20 @@ impl Columns {
         let (text, start) =
             (untrimmed.trim(), after.end.saturating_sub(untrimmed.trim_start().len()));
         // In a wide listing the relocations follow on the same line.
-        let remarked = format.relocation.find(text).map_or(text, |found| found.before());
-        let statement = format.remark.find(remarked).map_or(remarked, |it| it.before()).trim_end();
-        let (statement_end, remark_end) = (start + statement.len(), start + remarked.len());
+        let with_remark = format.relocation.find(text).map_or(text, |found| found.before());
+        let statement =
+            format.remark.find(with_remark).map_or(with_remark, |it| it.before()).trim_end();
+        let (statement_end, remark_end) = (start + statement.len(), start + with_remark.len());
         let target_in = |(start, text): (usize, &str)| {
             let found = format.address.find(text)?;
-            hexadecimal(found.get(1))?;
             let (digits, symbol) = (found.range(1), found.range(2));
             Some(TargetColumns {
-                digits_end: (start + digits.end) as u32,
+                address: hexadecimal(found.get(1))?,
                 whole: Span::new(start + digits.start, start + found.range(0).end),
                 symbol: Span::new(start + symbol.start, start + symbol.end),
             })
         };
-        let parts = [(start, statement), (statement_end, &remarked[statement.len()..])];
+        let parts = [(start, statement), (statement_end, &with_remark[statement.len()..])];
         Columns {
             address,
             encoding: Span::new(encoding.start, encoding.end),
@@ -92,8 +94,7 @@ impl Columns {
         part(line, self.statement_end, self.remark_end)
     }
 
-    /// The statement with its remark.
-    pub fn remarked<'t>(&self, line: &'t str) -> &'t str {
+    pub fn statement_with_remark<'t>(&self, line: &'t str) -> &'t str {
         part(line, self.text.start, self.remark_end)
     }
 
@@ -102,11 +103,11 @@ impl Columns {
     }
 
     pub fn target<'t>(&self, line: &'t str) -> Option<Target<'t>> {
-        let TargetColumns { digits_end, whole, symbol } = self.target.clone()?;
+        let TargetColumns { address, whole, symbol } = self.target.clone()?;
         let is_operand = whole.start < self.statement_end && line.get(whole.range()).is_some();
         let in_statement = |at: u32| (at - self.text.start) as usize;
         Some(Target {
-            address: hexadecimal(part(line, whole.start, digits_end))?,
+            address,
             symbol: part(line, symbol.start, symbol.end),
             operand: is_operand.then(|| in_statement(whole.start)..in_statement(whole.end)),
         })

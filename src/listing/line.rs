@@ -59,12 +59,6 @@ pub fn hexadecimal(digits: &str) -> Option<u64> {
     u64::from_str_radix(digits.strip_prefix("0x").unwrap_or(digits), 16).ok()
 }
 
-/// As `write!` with `{:x}`, which takes several times as long. Every instruction's label needs it.
-pub fn push_hexadecimal(text: &mut String, number: u64) {
-    let digit = |place: u32| char::from_digit((number >> (4 * place) & 15) as u32, 16);
-    text.extend((0..=number.checked_ilog2().unwrap_or(0) / 4).rev().filter_map(digit));
-}
-
 /// Decimal or hexadecimal, with any sign. A number that is left out is zero.
 pub fn number(text: &str) -> Option<i64> {
     let digits = text.trim_start_matches(['+', '-', ' ']);

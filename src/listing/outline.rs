@@ -16,7 +16,7 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub has_relocations: bool,
     /// For each of its lines, its offset in the listing, and its columns if it is an instruction's.
-    /// To find those takes the regular expressions longer than all else that is done with a line.
+    /// They are kept because matching the rules' patterns is the slowest step for each line.
     lines: Vec<(u64, Option<Columns>)>,
 }
 

@@ -1,12 +1,13 @@
 //! Where the functions, objects and constants of one unit lie.
 
 use super::image::{self, Image, Pointer, Referent, Role};
-use super::line::{push_hexadecimal, quoted, symbol};
+use super::line::{quoted, symbol};
 use super::outline::Unit;
 use super::reach::Use;
 use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 
 /// Stands between a name and its number in a linked file.
 pub const NAMESAKE: &str = ".local_";
@@ -352,9 +353,7 @@ impl<'u> Places<'u> {
         let (start, end) = if is_constant { (".L.", ".data") } else { (".L", "") };
         // With room for the instruction that most labels stand before.
         let mut label = String::with_capacity(64);
-        label.extend([start, itoa::Buffer::new().format(number), "_"]);
-        push_hexadecimal(&mut label, place.address);
-        label.push_str(end);
+        _ = write!(label, "{start}{number}_{:x}{end}", place.address);
         label
     }
 

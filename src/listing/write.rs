@@ -281,15 +281,14 @@ impl<'u> Writer<'_, 'u, '_> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
         let text = line::decoded(&bytes);
-        let count = memchr::memchr_iter(b'\n', &bytes).count() + 1;
         let lines = self.places.unit.lines(format, function.range.start, &text);
-        let mut code = code::read(format, count, lines.map(|(_, text, kind)| (text, kind)));
+        let mut code = code::read(format, lines.map(|(_, text, kind)| (text, kind)));
         self.lacks_relocations |= fold::fold(&mut self.places, index, &mut code.instructions);
 
         let place = |address: u64| Place { section: function.section, address };
         let end = code.instructions.last().map_or(function.address, |last| last.end);
         let mut body = Body {
-            lines: Vec::with_capacity(count),
+            lines: Vec::with_capacity(code.lines.len() + 1),
             extent: place(function.address)..place(end),
             handlers: Vec::new(),
         };
@@ -298,7 +297,6 @@ impl<'u> Writer<'_, 'u, '_> {
         let texts = code.instructions.iter().filter(|_| format.is_assembly).map(|it| &it.text);
         let words = texts.flat_map(|text| text.split([' ', ',']));
         let mentioned: FxHashSet<&str> = words.filter(|word| word.starts_with('.')).collect();
-        self.code[index].reserve_exact(self.places.image.map_or(0, |_| code.instructions.len()));
         let has_name = !function.name.is_empty();
         body.lines.extend((has_name && !function.has_heading).then(String::new));
         for &(text, role) in &code.lines {

@@ -53,7 +53,7 @@ impl Noise {
     }
 
     fn add_groups(&mut self, groups: Groups, offset: usize) {
-        for group in groups.into_parts() {
+        for group in groups.into_captures() {
             let part = offset + group.start..offset + group.end;
             if self.parts.last().is_none_or(|last| last.end <= part.start) {
                 self.parts.push(part);

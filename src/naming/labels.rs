@@ -7,7 +7,7 @@
 use super::Words;
 use super::slots::Slots;
 use super::stem::{Name, finish, last_component, push_number, push_slot, push_word};
-use crate::ids::{Id, IdRange};
+use crate::ids::{Id, IdRange, filled};
 use crate::ir::{Control, InstId};
 use crate::ir::{
     Fallback, Function, Inst, Label, LabelId, Span, Statement, StatementId, StatementKind, Token,
@@ -53,8 +53,7 @@ struct Uses {
 /// With `unique`, no name is used twice.
 pub fn label_names(words: Words, unique: bool) -> TiVec<LabelId, LabelName> {
     let function = words.function;
-    let mut names: TiVec<LabelId, LabelName> =
-        function.labels.iter().map(|_| LabelName::AsWritten).collect();
+    let mut names = filled(LabelName::AsWritten, function.labels.len());
     let macros_name_labels = function.hand_written.as_ref().is_some_and(|it| it.keeps_labels);
     if function.fallback.is_some_and(Fallback::keeps_labels)
         || macros_name_labels

@@ -60,6 +60,7 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
     let members = dialect.tuples.as_ref().map(|rules| Members::new(function, values, rules));
     let accumulators = accumulators(function, values);
     let namer = Namer { words, function, values, members: members.as_ref(), accumulators };
+    // `filled` would clone each name, which is slow for an `ArrayVec`.
     let mut names: TiVec<ValueId, Name> = values.all.iter().map(|_| Name::new()).collect();
     let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
     for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {

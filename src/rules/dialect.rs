@@ -148,7 +148,8 @@ impl Dialect {
         }
     }
 
-    /// Boxed, since each copy of so large a value on the stack costs the start some page faults.
+    /// The result is boxed: a `Dialect` is large, and moving it through the stack costs page faults
+    /// at start-up.
     pub fn compile(name: String, mut file: RuleFile) -> Result<Box<Self>, Flaw> {
         let instructions = Instructions::compile(&mut file);
         let effects = Effects::new(std::mem::take(&mut file.effects));

@@ -9,14 +9,14 @@ use std::sync::OnceLock;
 pub struct Pattern {
     written: String,
     whole: bool,
-    hint: Option<Box<Finder<'static>>>,
+    hint: Box<Finder<'static>>,
     engine: OnceLock<Result<Engine, String>>,
 }
 
 impl Pattern {
     /// With `whole`, the pattern must match all of a text.
     pub fn new(written: &str, hint: &str, whole: bool) -> Self {
-        let hint = (!hint.is_empty()).then(|| Box::new(Finder::new(hint).into_owned()));
+        let hint = Box::new(Finder::new(hint).into_owned());
         Pattern { written: written.to_owned(), whole, hint, engine: OnceLock::new() }
     }
 
@@ -27,14 +27,13 @@ impl Pattern {
         }
     }
 
-    /// Where the hint stands in `text`. An empty one stands everywhere.
+    /// Where the hint stands in `text`.
     pub fn hints<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
-        let everywhere = (0..=text.len()).take_while(|_| self.hint.is_none());
-        everywhere.chain(self.hint.iter().flat_map(|hint| hint.find_iter(text)))
+        self.hint.find_iter(text)
     }
 
     pub fn is_hinted_in(&self, text: &[u8]) -> bool {
-        self.hint.as_ref().is_none_or(|hint| hint.find(text).is_some())
+        self.hint.needle().is_empty() || self.hint.find(text).is_some()
     }
 
     /// The first match from `start` on. A pattern that backtracks too far matches nothing, which
@@ -58,8 +57,7 @@ impl Pattern {
         self.engine.get_or_init(|| {
             let written = &self.written;
             let source = if self.whole { format!("^(?:{written})$") } else { written.clone() };
-            // The patterns for whole symbols are tried only on the few that have their hints.
-            Engine::new(&source, self.whole && self.hint.is_some())
+            Engine::new(&source)
         })
     }
 }

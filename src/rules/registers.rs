@@ -22,7 +22,7 @@ impl RegisterId {
 }
 
 const MAX_NAMES: usize = 4096;
-/// Room for so many is reserved, since growing would touch twice the memory at every start.
+/// The capacity reserved for register names. Growing the vectors instead would slow start-up.
 const USUAL_NAMES: usize = 512;
 const MAX_NAME_BYTES: usize = 16;
 
