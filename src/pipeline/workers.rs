@@ -6,9 +6,10 @@ use crate::rules::Dialect;
 use crate::syntax::{Fragment, FragmentId};
 use crate::{Input, Result};
 use std::borrow::Borrow;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-const BATCH_BYTES: u64 = 1 << 15;
+const BATCH_BYTES: u64 = 48 << 10;
 /// Below this, starting a thread costs more than it saves.
 const PARALLEL_BYTES: u64 = 1 << 16;
 
@@ -44,15 +45,19 @@ impl<'r> Workers<'r> {
         let most =
             if self.input.len() > PARALLEL_BYTES { fragments.size_hint().1 } else { Some(1) };
         let mut fragments = fragments.peekable();
-        // A batch is a run of neighbours, which is read in one call.
+        // A batch is read in one call, and so has fragments that lie near one another.
         let batches = std::iter::from_fn(move || {
             let first = fragments.next()?;
             let (mut range, mut batch) = (first.1.borrow().range.clone(), vec![first]);
-            while range.end - range.start < BATCH_BYTES
-                && let Some(next) =
-                    fragments.next_if(|(_, next)| next.borrow().range.start == range.end)
-            {
-                range.end = next.1.borrow().range.end;
+            let widened = |range: &Range<u64>, next: &F| {
+                let own = &next.borrow().range;
+                range.start.min(own.start)..range.end.max(own.end)
+            };
+            while let Some(next) = fragments.next_if(|(_, next)| {
+                let both = widened(&range, next);
+                both.end - both.start <= BATCH_BYTES
+            }) {
+                range = widened(&range, &next.1);
                 batch.push(next);
             }
             Some((range, batch))
