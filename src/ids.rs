@@ -21,26 +21,23 @@ pub trait Id: Copy + Ord + From<usize> + Into<usize> {
     }
 }
 
-/// Defines id types. Each stores its index with the top bit set, so that an `Option` of it takes no more room,
-/// and is packed, so that it fits beside an enum's tag.
+/// Defines id types. Each is packed, so that it fits beside an enum's tag.
 macro_rules! ids {
     ($integer:ty: $($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
         #[repr(C, packed(2))]
-        pub struct $name(std::num::NonZero<$integer>);
+        pub struct $name($integer);
 
         impl From<usize> for $name {
             fn from(index: usize) -> Self {
-                const TOP: std::num::NonZero<$integer> =
-                    std::num::NonZero::new(!(<$integer>::MAX >> 1)).unwrap();
-                Self(TOP | index as $integer)
+                Self(index as $integer)
             }
         }
 
         impl From<$name> for usize {
             fn from(id: $name) -> usize {
-                ({ id.0 }.get() & <$integer>::MAX >> 1) as usize
+                id.0 as usize
             }
         }
 
@@ -65,6 +62,10 @@ impl<I: Id> Default for IdRange<I> {
 impl<I: Id> IdRange<I> {
     pub fn new(start: I, end: I) -> Self {
         IdRange { start, end }
+    }
+
+    pub fn all<T>(items: &TiSlice<I, T>) -> Self {
+        Self::new(I::from(0), I::from(items.len()))
     }
 
     pub fn single(id: I) -> Self {

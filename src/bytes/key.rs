@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 /// Up to 16 bytes as a number, the first one lowest.
 #[inline(always)]
-fn packed(word: &[u8]) -> Option<u128> {
+pub fn packed(word: &[u8]) -> Option<u128> {
     // Each arm reads both ends of the word, which may overlap.
     let length = word.len();
     match length {
@@ -29,13 +29,13 @@ fn packed(word: &[u8]) -> Option<u128> {
 
 /// Stands for a name in a table that spans a file: the name itself if it is short, and else a hash.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub struct NameKey([u64; 2]);
+pub struct NameKey(u64, u64);
 
 impl Hash for NameKey {
     /// Names mostly differ in their last bytes. Folding a product spreads those over all bits.
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let product = u128::from(self.0[0] ^ 0x243F_6A88_85A3_08D3)
-            * u128::from(self.0[1] ^ 0x1319_8A2E_0370_7344);
+        let product =
+            u128::from(self.0 ^ 0x243F_6A88_85A3_08D3) * u128::from(self.1 ^ 0x1319_8A2E_0370_7344);
         state.write_u64((product ^ product >> 64) as u64);
     }
 }
@@ -46,6 +46,21 @@ pub fn name_key(name: &[u8]) -> NameKey {
     NameKey::from(exact.unwrap_or_else(|| long_key(name)))
 }
 
+/// The key of the first `length` bytes of `text`. If enough bytes follow, no branch depends on the
+/// length.
+#[inline(always)]
+pub fn start_key(text: &[u8], length: usize) -> NameKey {
+    static MASKS: [[u8; CHUNK]; 2] = [[u8::MAX; CHUNK], [0; CHUNK]];
+    let mask =
+        CHUNK.checked_sub(length).and_then(|spare| MASKS.as_flattened()[spare..].first_chunk());
+    match (text.first_chunk(), mask) {
+        (Some(&chunk), Some(&mask)) if matches!(text[..length], [.., 1..=u8::MAX]) => {
+            NameKey::from(u128::from_le_bytes(chunk) & u128::from_le_bytes(mask))
+        }
+        _ => name_key(&text[..length]),
+    }
+}
+
 #[inline(never)]
 fn long_key(name: &[u8]) -> u128 {
     xxhash_rust::xxh3::xxh3_128(name)
@@ -53,6 +68,6 @@ fn long_key(name: &[u8]) -> u128 {
 
 impl From<u128> for NameKey {
     fn from(number: u128) -> Self {
-        NameKey([number as u64, (number >> 64) as u64])
+        NameKey(number as u64, (number >> 64) as u64)
     }
 }

@@ -1,41 +1,46 @@
-//! Searches in short texts, 16 bytes at a time.
+//! Searches and copies short texts, 16 bytes at a time.
 //!
 //! Words and lines are so short that a call of `memchr` costs more than its work, and a loop over
 //! their bytes ends in a branch that the processor cannot predict.
 
 mod key;
+mod short;
 
-pub use key::{NameKey, name_key};
+pub use key::{NameKey, name_key, packed, start_key};
+pub use short::{Short, append_array, append_short, append_start, array_of};
 use wide::bytemuck::cast;
 use wide::{i8x16, u8x16};
 
-const CHUNK: usize = 16;
+pub const CHUNK: usize = 16;
 
 /// The first byte from `at` on whose lane `stops` sets, or else the end. Most searches end in their
 /// first chunk, and are then shorter than a call.
 #[inline(always)]
 fn find(text: &[u8], at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
-    let chunk = text.get(at..at + CHUNK).and_then(<[u8]>::first_chunk);
-    match chunk.map_or(0, |&chunk| stops(u8x16::new(chunk)).to_bitmask()) {
-        0 => find_far(text, at, stops),
+    let Some(&chunk) = text.get(at..).and_then(<[u8]>::first_chunk) else {
+        return find_far(text, at, stops);
+    };
+    match stops(u8x16::new(chunk)).to_bitmask() {
+        0 => find_far(text, at + CHUNK, stops),
         found => at + found.trailing_zeros() as usize,
     }
 }
 
 #[inline(never)]
 fn find_far(text: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
-    let (chunks, rest) = text.get(at..).unwrap_or_default().as_chunks::<CHUNK>();
-    for &chunk in chunks {
+    let mut rest = text.get(at..).unwrap_or_default();
+    while let Some((&chunk, later)) = rest.split_first_chunk() {
         match stops(u8x16::new(chunk)).to_bitmask() {
-            0 => at += CHUNK,
+            0 => (at, rest) = (at + CHUNK, later),
             found => return at + found.trailing_zeros() as usize,
         }
     }
     at + (stops(u8x16::new(padded(rest))).to_bitmask().trailing_zeros() as usize).min(rest.len())
 }
 
-fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
-    let mut chunk = [0; N];
+#[cold]
+fn padded(text: &[u8]) -> [u8; CHUNK] {
+    let mut chunk = [0; CHUNK];
     chunk[..text.len()].copy_from_slice(text);
     chunk
 }
@@ -56,6 +61,7 @@ pub fn ascii_word_end(text: &[u8], at: usize) -> usize {
     })
 }
 
+#[inline]
 pub fn spaces_end(text: &[u8], at: usize) -> usize {
     find(text, at, |chunk| !chunk.simd_eq(u8x16::splat(b' ')))
 }
@@ -63,6 +69,16 @@ pub fn spaces_end(text: &[u8], at: usize) -> usize {
 /// The first newline from `at` on, or else the end.
 pub fn line_end(text: &[u8], at: usize) -> usize {
     find(text, at.min(text.len()), |chunk| chunk.simd_eq(u8x16::splat(b'\n')))
+}
+
+/// Whether `text` has a byte from `first` to `last`, which are ASCII and not zero.
+#[inline(always)]
+pub fn has_byte_in(text: &[u8], first: u8, last: u8) -> bool {
+    let is_in = |chunk: &[u8; CHUNK]| within(u8x16::new(*chunk), first, last).any();
+    match text.last_chunk() {
+        Some(last) => is_in(last) || text.as_chunks().0.iter().any(is_in),
+        None => is_in(&packed(text).unwrap_or(0).to_le_bytes()),
+    }
 }
 
 /// A few bytes to search for. Up to `USUAL` take the same time.
@@ -84,10 +100,18 @@ impl<const USUAL: usize> ByteSet<USUAL> {
 
     #[inline(always)]
     pub fn find(&self, text: &[u8], at: usize) -> Option<usize> {
-        let found = find(text, at, |chunk| {
-            let or = |found: u8x16, &member: &u8x16| found | chunk.simd_eq(member);
-            self.others.iter().fold(self.first.iter().fold(u8x16::splat(0), or), or)
-        });
+        let found = find(
+            text,
+            at,
+            #[inline(always)]
+            |chunk| self.members_in(chunk),
+        );
         (found < text.len()).then_some(found)
+    }
+
+    #[inline(always)]
+    fn members_in(&self, chunk: u8x16) -> u8x16 {
+        let or = |found: u8x16, &member: &u8x16| found | chunk.simd_eq(member);
+        self.others.iter().fold(self.first.iter().fold(u8x16::splat(0), or), or)
     }
 }

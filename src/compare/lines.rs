@@ -109,8 +109,10 @@ impl Lines {
             }
             let mentions = self.mentions(line, false);
             let stand_in = |(index, mention): (usize, &Mention)| {
-                let spelling = mention.view.map_or(".L", |id| &dialect.registers[id].spelling);
-                let class = spelling.trim_end_matches(|last: char| last.is_ascii_digit());
+                let spelling =
+                    mention.view.map_or(&b".L"[..], |id| &dialect.registers[id].spelling);
+                let digits = spelling.iter().rev().take_while(|last| last.is_ascii_digit()).count();
+                let class = String::from_utf8_lossy(&spelling[..spelling.len() - digits]);
                 format!("{class}{}", FIRST_STAND_IN + index)
             };
             let stand_ins: Vec<String> = mentions.iter().enumerate().map(stand_in).collect();
@@ -171,9 +173,7 @@ impl Lines {
         let (Range { start: mut done, end }, mut text) = (self.extent(line, false), Vec::new());
         for Mention { span, view, .. } in self.mentions(line, false) {
             if let Some(view) = *view {
-                text.extend(
-                    [self.slice(done..span.start), registers[view].spelling.as_bytes()].concat(),
-                );
+                text.extend([self.slice(done..span.start), &registers[view].spelling].concat());
                 done = span.end;
             }
         }

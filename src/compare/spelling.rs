@@ -168,7 +168,7 @@ impl<'a> Speller<'a> {
             let tag = tag.filter(|_| own.is_none());
             out.extend_from_slice(
                 match own.or_else(|| mention.register_in(registers, entity)).or(mention.view) {
-                    Some(register) => registers[register].spelling.as_bytes(),
+                    Some(register) => &registers[register].spelling[..],
                     None => &entity.spelling,
                 },
             );

@@ -4,13 +4,14 @@
 //! registers of the same widths. So they have one form, which says that both registers are read and
 //! that control goes on. An instruction is a form and the tokens that fill it in.
 
-use super::{OperandKind, Statement, TokenId};
+use super::{OperandKind, Statement, Template, TokenId};
 use crate::ids::{Id, IdRange};
 use crate::rules::instructions::{Opcode, Role};
 use crate::rules::lanes::LaneSet;
 use crate::rules::registers::RegisterId;
 use crate::rules::schema::Trait;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// What the rules say of one shape of instruction. Token positions in it are offsets from the first
 /// token of the statement.
@@ -33,6 +34,8 @@ pub struct Form<'r> {
     /// Lanes that it may overwrite without an operand for them.
     pub clobbers: LaneSet,
     pub stack: StackUse,
+    /// Made when an instruction of this form is first printed.
+    pub template: OnceLock<Template>,
 }
 
 /// The text between two commas, such as `8(%rdi,%rax)`. It may hold several operands, or none.
@@ -85,17 +88,20 @@ pub enum StackUse {
 }
 
 impl Form<'_> {
-    pub const EMPTY: Self = Form {
-        opcode: None,
-        fields: Vec::new(),
-        operands: Vec::new(),
-        fixed: Vec::new(),
-        ordered: Vec::new(),
-        may_be_idiom: false,
-        is_guarded: false,
-        clobbers: LaneSet::NONE,
-        stack: StackUse::None,
-    };
+    pub const fn empty() -> Self {
+        Form {
+            opcode: None,
+            fields: Vec::new(),
+            operands: Vec::new(),
+            fixed: Vec::new(),
+            ordered: Vec::new(),
+            may_be_idiom: false,
+            is_guarded: false,
+            clobbers: LaneSet::NONE,
+            stack: StackUse::None,
+            template: OnceLock::new(),
+        }
+    }
 
     pub fn is(&self, quality: Trait) -> bool {
         self.opcode.as_ref().is_some_and(|opcode| opcode.entry.is(quality))

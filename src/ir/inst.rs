@@ -170,8 +170,9 @@ pub struct Access<const N: usize = WIDE> {
 
 impl<'a> Inst<'a> {
     /// One that stands for no text.
+    #[inline]
     pub fn synthetic(control: Control) -> Self {
-        static EMPTY: Form = Form::EMPTY;
+        static EMPTY: Form = Form::empty();
         Inst {
             statement: None,
             form: &EMPTY,

@@ -23,9 +23,11 @@ mod fallback;
 mod form;
 mod hand_written;
 mod inst;
+mod template;
 mod text;
 mod verify;
 
+use crate::bytes::Short;
 use crate::ids::{Id, IdRange, ids};
 use crate::rules::Dialect;
 use crate::rules::schema::Trait;
@@ -37,6 +39,7 @@ use fixedbitset::FixedBitSet;
 pub use form::{Field, Form, OperandSource, OperandTemplate, StackUse};
 pub use hand_written::{Fork, HandWritten};
 pub use inst::{Access, Control, Inst, Operand, OperandKind, Target};
+pub use template::{Gap, Piece, Template};
 pub use text::{Label, Space, Span, Statement, StatementKind, Token, TokenKind};
 use typed_index_collections::TiVec;
 pub use verify::{verify_cfg, verify_function};
@@ -75,7 +78,7 @@ pub struct VirtualClass {
     /// What stands for the type in canonical names, as `r` does in `%r_add`.
     pub prefix: String,
     /// What those names start with: `%r_`.
-    pub opening: String,
+    pub opening: Short,
 }
 
 impl<'a> Function<'a> {
@@ -115,6 +118,13 @@ impl<'a> Function<'a> {
     pub fn offset(&self, token: &Token) -> Option<usize> {
         let offset = token.text.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         (offset < self.text.len()).then_some(offset)
+    }
+
+    /// The text of a token with whatever follows it, for code that reads whole chunks.
+    #[inline(always)]
+    pub fn text_from(&self, token: &Token<'a>) -> &'a [u8] {
+        let offset = token.text.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        self.text.get(offset..).filter(|rest| rest.len() >= token.text.len()).unwrap_or(token.text)
     }
 
     /// `None` for an instruction that stands for no text.

@@ -25,20 +25,20 @@ impl Span {
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum TokenKind {
-    Word,
-    Number,
-    String,
-    Punct(u8),
     Register(RegisterId),
     /// A register that is never renamed, such as the stack pointer.
     Fixed(RegisterId),
     /// It is spelled like this register, in a place where a symbol is more likely.
     Ambiguous(RegisterId),
-    Virtual(VirtualId),
+    Punct(u8),
     /// It has no text, and says that the register before it is the first of so many, as in `v[2:5]`.
     Tuple(u8),
+    Virtual(VirtualId),
     /// What follows a register from its dot on, as in `v0.4s`.
     Suffix,
+    Word,
+    Number,
+    String,
     /// A label of this function.
     Label(LabelId),
     Comment,

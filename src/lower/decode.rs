@@ -10,9 +10,9 @@ use crate::rules::schema::Flow;
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn decode(&mut self, id: StatementId, statement: &Statement) {
-        let form = self.forms.find(self.function, statement, &mut self.key);
         let (first, tokens) =
             (self.operands.next_key(), statement.tokens.of(&self.function.tokens));
+        let form = self.forms.find(self.function, statement, tokens);
         let registers = &self.function.dialect.registers;
         let mut narrow = Access::default();
         for template in &form.operands {
@@ -36,31 +36,26 @@ impl Lowering<'_, '_, '_> {
         if self.function.dialect.convention.is_none() {
             (narrow.reads, narrow.writes) = (LaneSet::NONE, LaneSet::NONE);
         }
-        let (mut control, mut condition, mut is_trap) = (Control::Next, None, false);
-        match &form.opcode {
-            Some(opcode) => {
-                narrow.passes |= opcode.entry.passes.resize();
-                match opcode.entry.flow {
-                    Flow::Next => condition = opcode.condition,
-                    flow => {
-                        (control, is_trap) =
-                            (self.transfer(form, statement, opcode), flow == Flow::Trap)
-                    }
-                }
-            }
-            None => control = self.unknown_control(statement),
-        }
-        self.insts.push(Inst {
+        let inst = Inst {
             statement: Some(id),
             form,
             operands: range,
-            abi_operands: IdRange::default(),
-            control,
-            condition,
             is_idiom,
-            is_trap,
             narrow,
-        });
+            ..Inst::synthetic(Control::Next)
+        };
+        let Some(opcode) = &form.opcode else {
+            let control = self.unknown_control(statement);
+            return self.insts.push(Inst { control, ..inst });
+        };
+        let narrow = Access { passes: narrow.passes | opcode.entry.passes.resize(), ..narrow };
+        match opcode.entry.flow {
+            Flow::Next => self.insts.push(Inst { condition: opcode.condition, narrow, ..inst }),
+            flow => {
+                let control = self.transfer(form, statement, opcode);
+                self.insts.push(Inst { control, is_trap: flow == Flow::Trap, narrow, ..inst });
+            }
+        }
     }
 }
 

@@ -195,7 +195,7 @@ impl<'s, 'r> Builder<'s, 'r> {
     fn new(dialect: &'r Dialect, shape: &'s Shape, fields: &[Field]) -> Self {
         let is_guarded =
             dialect.syntax.guard.is_some_and(|sign| shape.kinds[0] == TokenKind::Punct(sign));
-        let form = Form { fields: fields.to_vec(), is_guarded, ..Form::EMPTY };
+        let form = Form { fields: fields.to_vec(), is_guarded, ..Form::empty() };
         let mut builder = Builder { dialect, shape, form };
         (0..shape.head).for_each(|offset| builder.add_token(offset, 0, Role::Read));
         builder

@@ -1,22 +1,22 @@
 //! Interns forms, so that the rules are consulted once for each shape of instruction.
 //!
-//! A statement's *shape* is its mnemonic and the kinds of its tokens, with each register reduced to
-//! its width and each name or number to a blank. `describe` is given nothing but that shape, so
+//! A statement's *shape* is its mnemonic, its spacing and the kinds of its tokens, with each register
+//! reduced to its width and each name or number to a blank. `describe` is given nothing but that shape, so
 //! what it says cannot depend on the statement that happened to come first.
 //!
 //! Where the rules ask about more than the shape, as whether a destination is `pc`, the shape has
 //! several forms, each under a `Predicate` that is tested on every instruction.
 
 use super::describe::{Case, Predicate, Shape, describe};
-use crate::bytes::{NameKey, name_key};
+use super::key::ShapeKey;
 use crate::ids::Id;
 use crate::ir::{Form, Function, Statement, Token, TokenKind};
 use crate::rules::Dialect;
 use crate::rules::dialect::byte;
 use crate::rules::instructions::Opcode;
-use elsa::FrozenMap;
-use rustc_hash::FxBuildHasher;
-use std::cell::Cell;
+use elsa::{FrozenMap, FrozenVec};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::cell::{Cell, RefCell};
 
 /// The table starts afresh when its shapes have more tokens than this, which bounds its memory.
 const MAX_TOKENS: usize = 1 << 15;
@@ -24,7 +24,9 @@ const MAX_TOKENS: usize = 1 << 15;
 /// The table of interned forms for one dialect. Only one thread uses a table at a time.
 pub struct Forms<'r> {
     dialect: &'r Dialect,
-    cases: FrozenMap<Key, Vec<Case<'r>>, FxBuildHasher>,
+    /// For each shape, its index among `cases`.
+    shapes: RefCell<FxHashMap<ShapeKey, usize>>,
+    cases: FrozenVec<Vec<Case<'r>>>,
     /// The ways to read each mnemonic, which many shapes share.
     opcodes: FrozenMap<Box<[u8]>, Vec<Opcode<'r>>, FxBuildHasher>,
     token_count: Cell<usize>,
@@ -32,8 +34,8 @@ pub struct Forms<'r> {
 
 impl<'r> Forms<'r> {
     pub fn new(dialect: &'r Dialect) -> Self {
-        let (cases, opcodes, token_count) = Default::default();
-        Forms { dialect, cases, opcodes, token_count }
+        let (shapes, cases, opcodes, token_count) = Default::default();
+        Forms { dialect, shapes, cases, opcodes, token_count }
     }
 
     /// Empties the table if it has grown too large. Lowered functions borrow their forms from it,
@@ -44,36 +46,44 @@ impl<'r> Forms<'r> {
         }
     }
 
-    /// The form of `statement`. `buffer` is a scratch buffer, used if its key must be hashed.
+    /// The form of `statement`, whose tokens are `tokens`.
     #[inline(always)]
     pub(super) fn find(
         &self,
         function: &Function,
         statement: &Statement,
-        buffer: &mut Vec<u8>,
+        tokens: &[Token],
     ) -> &Form<'r> {
-        let (dialect, tokens) = (self.dialect, statement.tokens.of(&function.tokens));
         let head = statement.head.index() - statement.tokens.start.index();
-        let key = Key::new(dialect, tokens, head, buffer);
-        let cases = self.cases.get(&key).unwrap_or_else(|| self.add(key, tokens, head));
         let applies = |case: &&Case| {
             case.predicates.iter().all(|predicate| holds(function, statement, predicate))
         };
-        match cases {
+        match self.cases(function, tokens, head) {
             [only] => &only.form,
-            _ => &cases.iter().find(applies).expect("the last case has no predicate").form,
+            cases => &cases.iter().find(applies).expect("the last case has no predicate").form,
         }
     }
 
+    #[inline(never)]
+    fn cases(&self, function: &Function, tokens: &[Token], head: usize) -> &[Case<'r>] {
+        let key = ShapeKey::new(function, tokens, head);
+        let known = self.shapes.borrow().get(&key).copied();
+        &self.cases[known.unwrap_or_else(|| self.add(function, tokens, head))]
+    }
+
     #[cold]
-    fn add(&self, key: Key, tokens: &[Token], head: usize) -> &[Case<'r>] {
+    fn add(&self, function: &Function, tokens: &[Token], head: usize) -> usize {
         let (dialect, mnemonic) = (self.dialect, tokens[head].text);
         self.token_count.set(self.token_count.get() + tokens.len());
         let kinds = tokens.iter().map(|token| generalise(dialect, token.kind)).collect();
-        self.cases.insert(
-            key,
-            describe(dialect, &Shape { mnemonic, kinds, head }, self.opcodes(mnemonic)),
-        )
+        let index = self.cases.len();
+        self.cases.push(describe(
+            dialect,
+            &Shape { mnemonic, kinds, head },
+            self.opcodes(mnemonic),
+        ));
+        self.shapes.borrow_mut().insert(ShapeKey::new(function, tokens, head), index);
+        index
     }
 
     fn opcodes(&self, mnemonic: &[u8]) -> &[Opcode<'r>] {
@@ -95,58 +105,6 @@ fn generalise(dialect: &Dialect, kind: TokenKind) -> TokenKind {
         TokenKind::Label(_) | TokenKind::String => TokenKind::Word,
         other => other,
     }
-}
-
-/// The hash-map key of a shape. Each part is exact if it is short, and else a hash of 128 bits.
-#[derive(Clone, Copy, Eq, Hash, PartialEq)]
-struct Key {
-    mnemonic: NameKey,
-    kinds: NameKey,
-}
-
-impl Key {
-    #[inline(always)]
-    fn new(dialect: &Dialect, tokens: &[Token], head: usize, buffer: &mut Vec<u8>) -> Self {
-        let code = |token: &Token| code(dialect, token.kind);
-        let arguments = &tokens[head + 1..];
-        let kinds = if head == 0 && arguments.len() <= 8 {
-            NameKey::from(
-                arguments.iter().fold(0, |key: u128, token| key << 16 | u128::from(code(token))),
-            )
-        } else {
-            buffer.clear();
-            buffer.extend(head.to_le_bytes());
-            buffer.extend(tokens.iter().flat_map(|token| code(token).to_le_bytes()));
-            NameKey::from(xxhash_rust::xxh3::xxh3_128(buffer))
-        };
-        Key { mnemonic: name_key(tokens[head].text), kinds }
-    }
-}
-
-/// A distinct number above zero for each kind that `generalise` gives. A register's id takes 12
-/// bits.
-#[inline(always)]
-fn code(dialect: &Dialect, kind: TokenKind) -> u16 {
-    match kind {
-        TokenKind::Register(id) => 9 << 12 | dialect.registers[id].view.index() as u16,
-        TokenKind::Punct(sign) => 3 << 12 | u16::from(sign),
-        TokenKind::Number => 5 << 12,
-        _ => rare_code(dialect, kind),
-    }
-}
-
-#[inline(never)]
-fn rare_code(dialect: &Dialect, kind: TokenKind) -> u16 {
-    let (tag, payload) = match kind {
-        TokenKind::Fixed(id) => (1, id.index()),
-        TokenKind::Ambiguous(id) => (2, dialect.registers[id].view.index()),
-        TokenKind::Virtual(_) => (4, 0),
-        TokenKind::Suffix => (6, 0),
-        TokenKind::Comment => (7, 0),
-        TokenKind::Tuple(members) => (10, members.into()),
-        _ => (8, 0),
-    };
-    tag << 12 | payload as u16
 }
 
 fn holds(function: &Function, statement: &Statement, predicate: &Predicate) -> bool {

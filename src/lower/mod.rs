@@ -10,6 +10,7 @@ mod decode;
 mod describe;
 mod fields;
 mod forms;
+mod key;
 mod stack;
 mod threads;
 
@@ -17,6 +18,7 @@ use crate::ids::{Id, filled};
 use crate::ir::{Control, Fallback, Function, Inst, InstId, LabelId, Operand, OperandId};
 use crate::ir::{Fork, Statement, StatementKind, verify_function};
 pub use forms::Forms;
+use smallvec::SmallVec;
 use typed_index_collections::TiVec;
 
 const MAX_SECTIONS: usize = 64;
@@ -24,13 +26,11 @@ const MAX_SECTIONS: usize = 64;
 struct Lowering<'f, 'a, 'r> {
     function: &'f Function<'a>,
     forms: &'a Forms<'r>,
-    /// A scratch buffer for `Forms::find`, reused from one statement to the next.
-    key: Vec<u8>,
     insts: TiVec<InstId, Inst<'a>>,
     operands: TiVec<OperandId, Operand>,
     label_insts: TiVec<LabelId, Option<InstId>>,
     /// Labels that wait for the next instruction.
-    pending: Vec<LabelId>,
+    pending: SmallVec<[LabelId; 8]>,
     /// Calls of the function's own labels.
     local_calls: Vec<(InstId, LabelId)>,
     fallback: Option<Fallback>,
@@ -42,18 +42,17 @@ pub fn lower<'a>(function: &mut Function<'a>, forms: &'a Forms, is_closed: bool)
     let mut lowering = Lowering {
         function,
         forms,
-        key: Vec::new(),
         insts: TiVec::new(),
         operands: TiVec::new(),
         label_insts: filled(None, function.labels.len()),
-        pending: Vec::new(),
+        pending: SmallVec::new(),
         local_calls: Vec::new(),
         fallback: None,
     };
     let result = code_sections(function).and_then(|sections| {
         if !sections.is_empty() {
-            lowering.insts.reserve(function.statements.len() + 1);
-            lowering.operands.reserve(3 * function.statements.len());
+            lowering.insts = TiVec::with_capacity(function.statements.len() + 1);
+            lowering.operands = TiVec::with_capacity(3 * function.statements.len());
         }
         for (position, section) in sections.into_iter().enumerate() {
             lowering.section(section, position == 0, is_closed);
@@ -80,14 +79,17 @@ pub fn lower<'a>(function: &mut Function<'a>, forms: &'a Forms, is_closed: bool)
 }
 
 /// The sections that have instructions, in the order of their first ones.
-fn code_sections(function: &Function) -> Result<Vec<u32>, Fallback> {
-    let mut sections: Vec<u32> = Vec::new();
-    for statement in function.statements.iter().filter(|s| s.kind == StatementKind::Instruction) {
-        if sections.last() != Some(&statement.section) && !sections.contains(&statement.section) {
-            if sections.len() == MAX_SECTIONS {
-                return Err(Fallback::TooManySections);
+fn code_sections(function: &Function) -> Result<SmallVec<[u32; 4]>, Fallback> {
+    let (mut sections, mut last) = (SmallVec::new(), None);
+    for &Statement { section, kind, .. } in &function.statements {
+        if last != Some(section) && kind == StatementKind::Instruction {
+            last = Some(section);
+            if !sections.contains(&section) {
+                if sections.len() == MAX_SECTIONS {
+                    return Err(Fallback::TooManySections);
+                }
+                sections.push(section);
             }
-            sections.push(statement.section);
         }
     }
     Ok(sections)

@@ -157,7 +157,7 @@ impl SymbolsBuilder {
         for (id, entry) in self.entries.iter_enumerated() {
             let Some(location) = self.location(entry) else { continue };
             let user = entry.user.map(|user| &*fragments[user].name).map(|name| {
-                self.proposed(name).map_or_else(|| symbol_word(name, name), |one| one.word.clone())
+                self.proposed(name).map_or_else(|| symbol_word(name, name), |one| one.word)
             });
             if let Some(proposal) = &mut self.proposals[id]
                 && proposal.by == NamedBy::Content

@@ -2,7 +2,8 @@
 //!
 //! A stem never ends in an underscore and digits, which is how a slot is written.
 
-use arrayvec::ArrayVec;
+use crate::bytes::array_of;
+use tinyvec::ArrayVec;
 
 pub const MAX_STEM_BYTES: usize = 24;
 pub const MAX_WORD_BYTES: usize = 16;
@@ -10,10 +11,11 @@ pub const MAX_WORD_BYTES: usize = 16;
 const MAX_NUMBER_BYTES: usize = 11;
 
 /// A stem with its slot, as in `ld8_2`. It is stored inline, since a function may have thousands.
-pub type Name = ArrayVec<u8, 40>;
+pub type Name = ArrayVec<[u8; 40]>;
 
 /// Truncates `stem` and makes it well-formed. Also gives its hash, by which names are grouped for
 /// slots. A collision is harmless: the two stems would only draw on the same slots.
+#[inline(always)]
 pub fn finish(stem: &mut Vec<u8>) -> (Name, u64) {
     stem.truncate(MAX_STEM_BYTES);
     loop {
@@ -26,7 +28,7 @@ pub fn finish(stem: &mut Vec<u8>) -> (Name, u64) {
     if stem.first().is_none_or(u8::is_ascii_digit) {
         stem.insert(0, b'c');
     }
-    (Name::try_from(&stem[..]).unwrap_or_default(), xxhash_rust::xxh3::xxh3_64(stem))
+    (array_of(stem), xxhash_rust::xxh3::xxh3_64(stem))
 }
 
 /// Slot 0 adds nothing, and slot 1 is `_2`. A name without a stem is just the number.

@@ -9,7 +9,7 @@ use crate::syntax::{Fragment, FragmentKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Holds what `push_word` writes.
-pub type Word = arrayvec::ArrayVec<u8, MAX_WORD_BYTES>;
+pub type Word = tinyvec::ArrayVec<[u8; MAX_WORD_BYTES]>;
 
 pub struct Renamed {
     pub name: Box<[u8]>,

@@ -19,6 +19,7 @@ use super::slots::Slots;
 use super::stem::{Name, finish, push_number, push_slot, push_word};
 use super::tuples::{Members, Place};
 use crate::flow::{Value, ValueId, Values};
+use crate::ids::{Id, filled};
 use crate::ir::{Function, Inst, InstId, OperandId, Token, TokenKind};
 use crate::rules::lanes::NARROW;
 use crate::rules::registers::RegisterId;
@@ -33,16 +34,27 @@ const MAX_COPIES: usize = 16;
 /// Set in the class of a virtual register, to tell it from those of the machine.
 const VIRTUAL_CLASS: u16 = 0x8000;
 
-/// A value's place in the order of choosing slots.
+/// A value's place in the order of choosing slots. It is one number, since those sort quickly.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-struct Turn {
-    stem: u64,
-    class: u16,
-    /// Short-lived values choose their slots first, and so take the low ones. Most edits add such a
-    /// value, and it then tends to reuse a low slot without renumbering a long-lived one.
-    is_long_lived: bool,
-    operand: OperandId,
-    value: ValueId,
+struct Turn(u128);
+
+impl Turn {
+    /// `group` is a hash of all that values must share to compete for slots. Short-lived values choose
+    /// first, and so take the low ones. Most edits add such a value, and it then tends to reuse a low
+    /// slot without renumbering a long-lived one.
+    fn new(group: u64, is_long_lived: bool, first: OperandId, value: ValueId) -> Self {
+        let order =
+            u64::from(is_long_lived) << 63 | (first.index() as u64) << 32 | value.index() as u64;
+        Turn(u128::from(group) << 64 | u128::from(order))
+    }
+
+    fn group(self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+
+    fn value(self) -> ValueId {
+        ValueId::from(self.0 as u32 as usize)
+    }
 }
 
 struct Namer<'a> {
@@ -60,8 +72,7 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
     let members = dialect.tuples.as_ref().map(|rules| Members::new(function, values, rules));
     let accumulators = accumulators(function, values);
     let namer = Namer { words, function, values, members: members.as_ref(), accumulators };
-    // `filled` would clone each name, which is slow for an `ArrayVec`.
-    let mut names: TiVec<ValueId, Name> = values.all.iter().map(|_| Name::new()).collect();
+    let mut names: TiVec<ValueId, Name> = filled(Name::new(), values.all.len());
     let (mut turns, mut spelled) = (Vec::with_capacity(names.len()), Vec::with_capacity(64));
     for (id, value) in values.all.iter_enumerated().filter(|(_, value)| !value.is_pinned) {
         let Some(group) = members.as_ref().map_or(Some(0), |members| members.group(id)) else {
@@ -74,25 +85,20 @@ pub fn value_names(words: Words, values: &Values, unique: bool) -> TiVec<ValueId
         (names[id], stem) = finish(&mut spelled);
         let is_brief = value.reads <= 1 && value.accesses as usize + values.segments[id].len() <= 3;
         let is_long_lived = !is_brief && !value.is_saved;
-        turns.push(Turn {
-            stem: stem ^ group,
-            class: namer.class(value),
-            is_long_lived,
-            operand: value.operand,
-            value: id,
-        });
+        let group = stem ^ group ^ u64::from(namer.class(value)) << 48;
+        turns.push(Turn::new(group, is_long_lived, value.operand, id));
     }
     turns.sort_unstable();
 
     let mut slots = Slots::new(2 * words.function.insts.len());
-    for group in turns.chunk_by(|a, b| (a.stem, a.class) == (b.stem, b.class)) {
-        let mut assign = |turn: Turn, slot: u32| push_slot(&mut names[turn.value], slot);
-        if unique || values.all[group[0].value].is_saved {
+    for group in turns.chunk_by(|a, b| a.group() == b.group()) {
+        let mut assign = |turn: Turn, slot: u32| push_slot(&mut names[turn.value()], slot);
+        if unique || values.all[group[0].value()].is_saved {
             group.iter().zip(0..).for_each(|(&turn, slot)| assign(turn, slot));
         } else {
             let live = |turn: Turn| match &members {
-                Some(members) => &members.segments[turn.value],
-                None => values.name_range(turn.value),
+                Some(members) => &members.segments[turn.value()],
+                None => values.name_range(turn.value()),
             };
             slots.allot(group, live, assign);
         }

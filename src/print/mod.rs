@@ -7,14 +7,13 @@ mod sections;
 mod spacing;
 mod ssa;
 mod statement;
+mod template;
 mod tuples;
 
 use crate::Options;
 use crate::flow::{Overwrites, ValueId, Values};
-use crate::ids::{IdRange, filled, ids};
-use crate::ir::{
-    Function, LabelId, OperandId, Span, Statement, StatementId, StatementKind, TokenId,
-};
+use crate::ids::{IdRange, ids};
+use crate::ir::{Function, LabelId, Span, Statement, StatementId, StatementKind, TokenId};
 use crate::naming::{LabelName, Name, Words};
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
@@ -22,6 +21,7 @@ use crate::syntax::{Fragment, Layout};
 pub use entities::{Entity, EntityKind, add_slots, entities};
 pub use layout::{explain, keep_lines};
 pub use ssa::print_ssa;
+use template::Templates;
 pub use tuples::contract;
 use typed_index_collections::TiVec;
 
@@ -105,8 +105,6 @@ struct Printer<'a> {
     function: &'a Function<'a>,
     out: Printed,
     with_mentions: bool,
-    /// The first operand of each token. Empty if the registers stay as written.
-    operand_of: TiVec<TokenId, Option<OperandId>>,
     /// A directive that switches sections, and its line. It is written once something follows it.
     pending_section: Option<(&'a [u8], u32)>,
     source_line: u32,
@@ -114,13 +112,6 @@ struct Printer<'a> {
 
 pub fn print(named: &Named, with_mentions: bool) -> Printed {
     let function = named.words.function;
-    let mut operand_of = TiVec::new();
-    if named.registers.is_some() {
-        operand_of = filled(None, function.tokens.len());
-        for (id, operand) in function.operands.iter_enumerated().rev() {
-            operand.token.into_iter().for_each(|token| operand_of[token] = Some(id));
-        }
-    }
     let mut printer = Printer {
         named,
         function,
@@ -130,20 +121,25 @@ pub fn print(named: &Named, with_mentions: bool) -> Printed {
             ..Printed::default()
         },
         with_mentions,
-        operand_of,
         pending_section: None,
         source_line: named.fragment.line,
     };
+    let mut templates = Templates::new(function);
     printer.open_section();
     for (id, statement) in function.statements.iter_enumerated() {
-        printer.statement_if_shown(id, statement);
+        printer.statement_if_shown(id, statement, &mut templates);
     }
     printer.out
 }
 
 impl<'a> Printer<'a> {
     #[inline(always)]
-    fn statement_if_shown(&mut self, id: StatementId, statement: &'a Statement<'a>) {
+    fn statement_if_shown(
+        &mut self,
+        id: StatementId,
+        statement: &'a Statement<'a>,
+        templates: &mut Templates,
+    ) {
         let (Named { options, labels, marks, registers, .. }, function) =
             (self.named, self.function);
         let is_hidden = match statement.kind {
@@ -164,7 +160,7 @@ impl<'a> Printer<'a> {
             return;
         }
         self.flush_section();
-        self.statement(id, statement);
+        self.statement(id, statement, templates);
         if statement.directive.section.is_some() {
             self.out.last_section = Some(Span::default());
         }

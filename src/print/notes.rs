@@ -9,32 +9,20 @@
 
 use super::{NamedValues, Printer};
 use crate::Abi;
-use crate::ir::{Control, Inst, InstId, Operand, OperandId, OperandKind};
+use crate::ir::{Inst, InstId, Operand, OperandId, OperandKind};
 
 impl Printer<'_> {
-    /// Most instructions have no note, and this tells so quickly.
-    #[inline(always)]
-    pub(super) fn note(&mut self, id: InstId, registers: &NamedValues) {
-        let inst = &self.function.insts[id];
-        let may_be_shown = |operand: &Operand| operand.token.is_none() || operand.is_exposed;
-        if self.function.operands_of(inst).iter().any(may_be_shown)
-            || !inst.abi_operands.is_empty()
-            || !matches!(inst.control, Control::Next)
-        {
-            self.write_note(id, registers);
-        }
-    }
-
     #[inline(never)]
-    fn write_note(&mut self, id: InstId, registers: &NamedValues) {
+    pub(super) fn note(&mut self, id: InstId, registers: &NamedValues) {
         let (function, abi) = (self.function, self.named.options.abi);
         let (inst, machine) = (&function.insts[id], &function.dialect.registers);
         if abi == Abi::None {
             return;
         }
         let start = self.out.text.len();
-        let open_item = |text: &mut Vec<u8>| {
-            text.extend_from_slice(if text.len() == start { b"  {" } else { b", " })
+        let open_item = |text: &mut Vec<u8>| match text.len() == start {
+            true => text.extend_from_slice(b"  {"),
+            false => text.extend_from_slice(b", "),
         };
         let is_implied =
             |operand: &Operand| operand.token.is_none() && operand.kind != OperandKind::Restore;

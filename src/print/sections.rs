@@ -69,7 +69,8 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub(super) fn flush_section(&mut self) {
-        if let Some((source, line)) = self.pending_section.take() {
+        if let Some((source, line)) = self.pending_section {
+            self.pending_section = None;
             self.section_line(source, line);
         }
     }

@@ -1,20 +1,18 @@
-//! Writes one statement: its tokens under their new names, evenly spaced.
+//! Writes one statement, by filling the gaps of its template with the new names.
 
-use super::spacing::Spacing;
+use super::template::{Templates, pad_mnemonic, push_keyword};
 use super::{EntityId, Mark, Mention, NamedValues, Printer, contract};
+use crate::bytes::{append_array, append_short, append_start};
 use crate::flow::{Value, ValueId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
-    Function, LabelId, Operand, OperandId, Space, Span, Statement, StatementId, StatementKind,
-    Token, TokenId, TokenKind,
+    Control, Function, Gap, Inst, LabelId, Operand, OperandId, Piece, Span, Statement, StatementId,
+    StatementKind, Token, TokenId, TokenKind,
 };
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
 use crate::rules::registers::RegisterId;
-use crate::rules::schema::Trait;
 
-/// Arguments start in this column after the mnemonic, if it is short enough.
-const MNEMONIC_WIDTH: usize = 8;
 /// Follows a label's name in a branch upwards, if the name may be used again.
 const UPWARDS: &[u8] = b".up";
 /// Follows the source of a copy whose result takes over its name.
@@ -23,20 +21,80 @@ const SUPERSEDED: &[u8] = b".old";
 /// the prologue, so their values come early.
 const MAX_SAVED_VALUES: usize = 256;
 
-/// What is carried from one token of a statement to the next.
+/// What is carried from one gap of a statement to the next.
 struct Cursor {
-    spacing: Spacing,
+    /// Where the statement starts in the output.
+    start: usize,
     /// The statement stands outside any function's braces, and is not indented.
     is_outer: bool,
     /// An offset on the line of the input that is being written.
     source_offset: usize,
+    /// The lengths of the text and of the mentions where the address of a stack slot starts.
+    slot_start: (usize, usize),
 }
 
 impl<'a> Printer<'a> {
     #[inline(always)]
-    pub(super) fn statement(&mut self, id: StatementId, statement: &Statement) {
-        let (function, syntax) = (self.function, &self.function.dialect.syntax);
-        let is_outer = syntax.blocks
+    pub(super) fn statement(
+        &mut self,
+        id: StatementId,
+        statement: &Statement,
+        templates: &mut Templates,
+    ) {
+        let (function, named) = (self.function, self.named);
+        let is_outer = self.indent(statement);
+        let (start, source_offset) = (self.out.text.len(), statement.source.start as usize);
+        let mut cursor = Cursor { start, is_outer, source_offset, slot_start: (0, 0) };
+        let mark = named.marks.get(id);
+        let slot = if let Some(&Mark::Slot(_, address)) = mark { Some(address) } else { None };
+        let inst = statement.inst.map(|id| &function.insts[id]);
+        let code = inst.zip(named.registers.as_ref());
+        let template = templates.of(statement, inst, slot);
+        let superseded = code
+            .filter(|_| template.is_copy)
+            .and_then(|(inst, registers)| self.superseded(statement, inst, registers));
+
+        let mut may_have_note = template.has_other_operands;
+        for piece in &template.pieces {
+            append_array(&mut self.out.text, &piece.text);
+            if let (Gap::Operand(index), Some((inst, registers))) = (piece.gap, code) {
+                let operand = inst.operands.start.plus(index as usize);
+                may_have_note |= self.operand(registers, operand).is_exposed;
+                if superseded == Some(operand) {
+                    self.mark_superseded();
+                }
+            } else if piece.gap == Gap::Number {
+                let token = &function.tokens[statement.tokens.start.plus(piece.token as usize)];
+                append_start(&mut self.out.text, function.text_from(token), token.text.len());
+            } else if piece.gap != Gap::End {
+                self.fill(id, statement, piece, &mut cursor);
+            }
+        }
+        // A comparison changes the names first.
+        if function.dialect.tuples.is_some() && statement.inst.is_some() && !self.with_mentions {
+            contract(function.dialect, &mut self.out.text, start, |_, _| {});
+        }
+        // Most instructions have no note, and this tells so quickly.
+        let note = self.out.text.len();
+        if let (Some(id), Some((inst, registers))) = (statement.inst, code)
+            && (may_have_note
+                || !inst.abi_operands.is_empty()
+                || !registers.overwrites.is_empty() && inst.control != Control::Next)
+        {
+            self.note(id, registers);
+        }
+        if let Some(Mark::Remark(remark)) = mark {
+            self.push(format!("  {} {remark}", function.dialect.syntax.comment_sign()).as_bytes());
+        }
+        self.end_line(statement.kind, note);
+    }
+
+    /// Starts the statement's line, or joins a comment to the last. Says whether the statement stands
+    /// outside any function's braces.
+    #[inline(always)]
+    fn indent(&mut self, statement: &Statement) -> bool {
+        let function = self.function;
+        let is_outer = function.dialect.syntax.blocks
             && statement.scope <= u32::from(function.source(statement) == b"{")
             || self.named.fragment.is_document;
         let is_trailing =
@@ -48,53 +106,7 @@ impl<'a> Printer<'a> {
             self.push(b"\t");
         }
         self.source_line = statement.line;
-        let mut cursor = Cursor {
-            spacing: Spacing::new(syntax.memory_bracket == b'('),
-            is_outer,
-            source_offset: statement.source.start as usize,
-        };
-        let (start, arguments) = (self.out.text.len(), statement.arguments());
-        if statement.head > statement.tokens.start {
-            self.prefixes(id, statement, &mut cursor);
-        }
-        self.head(id, statement, &mut cursor);
-        if statement.kind == StatementKind::Instruction
-            && let Some(first) = arguments.of(&function.tokens).first()
-            && first.space != Space::Newline
-            && !first.is(b';')
-        {
-            let column = (start + MNEMONIC_WIDTH).max(self.out.text.len() + 1);
-            self.push(&[b' '; MNEMONIC_WIDTH]);
-            self.out.text.truncate(column);
-            cursor.spacing.forbid_blank();
-        }
-        let rest = match self.named.marks.get(id) {
-            Some(&Mark::Slot(slot, address)) => {
-                self.through_slot(id, statement, (slot, address), &mut cursor)
-            }
-            _ if statement.inst.is_some_and(|inst| function.insts[inst].form.is(Trait::Copy)) => {
-                self.through_source(id, statement, &mut cursor)
-            }
-            _ => arguments,
-        };
-        for (at, token) in rest.zip(&function.tokens) {
-            self.token(id, statement, at, token, &mut cursor);
-        }
-        if statement.kind == StatementKind::Label {
-            self.push(b":");
-        }
-        // A comparison changes the names first.
-        if function.dialect.tuples.is_some() && statement.inst.is_some() && !self.with_mentions {
-            contract(function.dialect, &mut self.out.text, start, |_, _| {});
-        }
-        let note = self.out.text.len();
-        if let (Some(inst), Some(registers)) = (statement.inst, &self.named.registers) {
-            self.note(inst, registers);
-        }
-        if let Some(Mark::Remark(remark)) = self.named.marks.get(id) {
-            self.push(format!("  {} {remark}", syntax.comment_sign()).as_bytes());
-        }
-        self.end_line(statement.kind, note);
+        is_outer
     }
 
     /// Whether source with macros has a comment, a macro or a line for the preprocessor at the
@@ -107,58 +119,58 @@ impl<'a> Printer<'a> {
             && matches!(function.text[..statement.source.start as usize], [] | [.., b'\n'])
     }
 
-    /// Writes the arguments up to the end of a stack slot's address, and gives the rest.
-    #[cold]
-    fn through_slot(
-        &mut self,
-        id: StatementId,
-        statement: &Statement,
-        (slot, address): (usize, IdRange<TokenId>),
-        cursor: &mut Cursor,
-    ) -> IdRange<TokenId> {
-        let (function, arguments) = (self.function, statement.arguments());
-        let (mut start, mut mentions) = (0, 0);
-        for (at, token) in IdRange::new(arguments.start, address.end).zip(&function.tokens) {
-            if at == address.start {
-                (start, mentions) = (self.out.text.len(), self.out.mentions.len());
+    /// Fills any gap but that of one value or a number.
+    #[inline(never)]
+    fn fill(&mut self, id: StatementId, statement: &Statement, piece: &Piece, cursor: &mut Cursor) {
+        let (function, named) = (self.function, self.named);
+        let at = statement.tokens.start.plus(piece.token as usize);
+        let token = &function.tokens[at];
+        match (piece.gap, statement.inst.zip(named.registers.as_ref())) {
+            (Gap::Group(index), Some((inst, registers))) => {
+                self.group(registers, function.insts[inst].operands.start.plus(index as usize), at)
             }
-            self.token(id, statement, at, token, cursor);
+            (Gap::LineBreak, _) => {
+                self.continue_line(statement, token, cursor.is_outer, &mut cursor.source_offset)
+            }
+            (Gap::Keyword, _) => push_keyword(&mut self.out.text, function, statement, token),
+            (Gap::Empty, _) => {}
+            (Gap::Column, _) => pad_mnemonic(&mut self.out.text, cursor.start),
+            (Gap::SlotStart, _) => {
+                cursor.slot_start = (self.out.text.len(), self.out.mentions.len())
+            }
+            (Gap::SlotEnd, _) => self.mention_slot(id, cursor.slot_start),
+            _ => self.name(id, statement, at, token),
         }
-        // An address with a name in it stays as it is.
-        if self.out.mentions.len() == mentions {
-            start += usize::from(self.out.text[start] == b' ');
+    }
+
+    /// Notes that the address which has just been written is a stack slot's. One with a name in it
+    /// stays as it is.
+    #[cold]
+    fn mention_slot(&mut self, id: StatementId, (start, mentions): (usize, usize)) {
+        if let Mark::Slot(slot, _) = self.named.marks[id]
+            && self.out.mentions.len() == mentions
+        {
             let values = self.named.registers.as_ref().map_or(0, |registers| registers.names.len());
-            self.mention(start, EntityId::from(values + function.labels.len() + slot), None, None);
+            self.mention(
+                start,
+                EntityId::from(values + self.function.labels.len() + slot),
+                None,
+                None,
+            );
         }
-        IdRange::new(address.end, arguments.end)
     }
 
     /// A copy whose source dies often has one name on both sides, and would seem to do nothing.
-    /// Writes the arguments of such a one up to its source, marks that, and gives the rest.
+    /// Gives the source of such a one.
     #[inline(never)]
-    fn through_source(
-        &mut self,
-        id: StatementId,
-        statement: &Statement,
-        cursor: &mut Cursor,
-    ) -> IdRange<TokenId> {
-        let arguments = statement.arguments();
-        let Some(source) = self.superseded(statement) else { return arguments };
-        for (at, token) in IdRange::new(arguments.start, source.plus(1)).zip(&self.function.tokens)
-        {
-            self.token(id, statement, at, token, cursor);
-        }
-        self.push(SUPERSEDED);
-        if let Some(mention) = self.out.mentions.last_mut() {
-            mention.span.end = self.out.text.len() as u32;
-        }
-        IdRange::new(source.plus(1), arguments.end)
-    }
-
-    /// The source of a copy, if it is spelled as the result is.
-    fn superseded(&self, copy: &Statement) -> Option<TokenId> {
-        let (function, registers) = (self.function, self.named.registers.as_ref()?);
-        let operands = function.insts[copy.inst?].operands.zip(&function.operands);
+    fn superseded(
+        &self,
+        copy: &Statement,
+        inst: &Inst,
+        registers: &NamedValues,
+    ) -> Option<OperandId> {
+        let function = self.function;
+        let operands = inst.operands.zip(&function.operands);
         let mut spelled = operands.filter(|(_, one)| one.token.is_some_and(|at| at > copy.head));
         let both @ [(_, first), (_, second)] = [spelled.next()?, spelled.next()?];
         let values = both.map(|(id, _)| registers.values.of_operand[id]);
@@ -167,116 +179,33 @@ impl<'a> Printer<'a> {
             return None;
         }
         let prefix = |operand: &Operand| match operand.register {
-            Some(view) => &*function.dialect.registers[view].opening,
-            None => &*function.classes[usize::from(function.class_of_lane(operand.lane))].opening,
+            Some(view) => &function.dialect.registers[view].opening,
+            None => &function.classes[usize::from(function.class_of_lane(operand.lane))].opening,
         };
-        let source = [first, second].into_iter().find(|operand| operand.writes == 0)?;
-        source.token.filter(|_| prefix(first) == prefix(second))
+        let (source, _) = both.into_iter().find(|(_, operand)| operand.writes == 0)?;
+        (prefix(first) == prefix(second)).then_some(source)
     }
 
-    /// The guard and the prefixes.
-    #[inline(never)]
-    fn prefixes(&mut self, id: StatementId, statement: &Statement, cursor: &mut Cursor) {
-        for (at, token) in
-            IdRange::new(statement.tokens.start, statement.head).zip(&self.function.tokens)
-        {
-            if token.is_word() {
-                self.keyword(statement, token, cursor);
-            } else {
-                self.token(id, statement, at, token, cursor);
-            }
+    fn mark_superseded(&mut self) {
+        self.push(SUPERSEDED);
+        if let Some(mention) = self.out.mentions.last_mut() {
+            mention.span.end = self.out.text.len() as u32;
         }
     }
 
-    #[inline(always)]
-    fn head(&mut self, id: StatementId, statement: &Statement, cursor: &mut Cursor) {
-        let token = &self.function.tokens[statement.head];
-        if token.is_word() && !statement.directive.define {
-            self.keyword(statement, token, cursor);
-        } else {
-            self.space(statement, token, cursor);
-            self.name(id, statement, statement.head, token);
-        }
-    }
-
-    /// A mnemonic, a prefix or a directive. One of a known instruction is written in lower case.
-    #[inline(always)]
-    fn keyword(&mut self, statement: &Statement, token: &Token, cursor: &mut Cursor) {
-        self.space(statement, token, cursor);
-        let function = self.function;
-        self.push_folded(token.text, || {
-            statement.inst.is_some_and(|id| !function.insts[id].is_unknown())
-        });
-    }
-
-    #[inline(always)]
-    fn space(&mut self, statement: &Statement, token: &Token, cursor: &mut Cursor) {
-        match cursor.spacing.before(token) {
-            Space::None => {}
-            Space::Blank => self.out.text.push(b' '),
-            Space::Newline => {
-                self.continue_line(statement, token, cursor.is_outer, &mut cursor.source_offset)
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn token(
-        &mut self,
-        id: StatementId,
-        statement: &Statement,
-        at: TokenId,
-        token: &Token<'a>,
-        cursor: &mut Cursor,
-    ) {
-        match token.kind {
-            TokenKind::Punct(sign) => {
-                self.space(statement, token, cursor);
-                self.out.text.push(sign);
-            }
-            TokenKind::Register(_) | TokenKind::Virtual(_)
-                if statement.optional != Some(Optional::Frames) =>
-            {
-                self.space(statement, token, cursor);
-                self.register_token(at, token);
-            }
-            _ => {
-                self.space(statement, token, cursor);
-                self.name(id, statement, at, token);
-            }
-        }
-    }
-
-    /// Any token but a sign, a keyword and the operand of an instruction.
-    #[inline(never)]
+    /// A token that stands for no value.
     fn name(&mut self, id: StatementId, statement: &Statement, at: TokenId, token: &Token<'a>) {
         match token.kind {
             TokenKind::Word => self.push(self.named.words.canonical(token.text)),
             TokenKind::Label(label) => self.label(label, token, id),
             TokenKind::Comment => self.comment(token),
             _ if statement.optional == Some(Optional::Frames) => self.frame_argument(statement, at),
-            TokenKind::Fixed(register) => self.register(register),
-            TokenKind::Suffix => self.push_folded(token.text, || true),
+            TokenKind::Register(register) if token.text.is_empty() => self.register(register),
             TokenKind::String if statement.is_data() => {
                 let location = self.named.words.symbols.location(self.named.fragment);
                 self.push(location.unwrap_or(token.text));
             }
             _ => self.push(token.text),
-        }
-    }
-
-    /// Writes a word, in lower case if it `is_known` and the assembler ignores case. A preprocessor
-    /// does not.
-    #[inline(always)]
-    fn push_folded(&mut self, word: &[u8], is_known: impl Fn() -> bool) {
-        let start = self.out.text.len();
-        self.push(word);
-        if word.iter().any(u8::is_ascii_uppercase)
-            && is_known()
-            && self.function.dialect.syntax.ignore_case
-            && self.function.hand_written.is_none()
-        {
-            self.out.text[start..].make_ascii_lowercase();
         }
     }
 
@@ -314,7 +243,7 @@ impl<'a> Printer<'a> {
         };
         let start = self.out.text.len();
         self.push(self.function.dialect.labels.prefix.as_bytes());
-        self.push(name);
+        append_array(&mut self.out.text, name);
         if *is_reused && user > self.function.labels[label].statement {
             self.push(UPWARDS);
         }
@@ -336,21 +265,6 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline(always)]
-    fn register_token(&mut self, at: TokenId, token: &Token) {
-        let (function, first) = (self.function, self.operand_of.get(at).copied().flatten());
-        match (first, &self.named.registers, token.register()) {
-            (Some(id), Some(registers), _) => {
-                match function.operands.get(id.plus(1)).is_some_and(|next| next.token == Some(at)) {
-                    true => self.group(registers, id, at),
-                    false => self.operand(registers, id),
-                }
-            }
-            (_, _, Some(register)) if token.text.is_empty() => self.register(register),
-            _ => self.push(token.text),
-        }
-    }
-
     /// All the registers that the token `at` stands for. Those of a tuple stand in brackets.
     #[inline(never)]
     fn group(&mut self, registers: &NamedValues, first: OperandId, at: TokenId) {
@@ -365,13 +279,14 @@ impl<'a> Printer<'a> {
         self.out.text.extend(dialect.tuples.as_ref().map(|_| b']'));
     }
 
+    #[inline(always)]
     fn register(&mut self, id: RegisterId) {
-        self.push(self.function.dialect.registers[id].spelling.as_bytes());
+        append_short(&mut self.out.text, &self.function.dialect.registers[id].spelling);
     }
 
-    /// The value of an operand, in that operand's width.
+    /// Writes the value of an operand, in that operand's width, and gives the operand.
     #[inline(always)]
-    pub(super) fn operand(&mut self, registers: &NamedValues, id: OperandId) {
+    pub(super) fn operand(&mut self, registers: &NamedValues, id: OperandId) -> &'a Operand {
         let (function, value) = (self.function, registers.values.of_operand[id]);
         let (operand, first) = (&function.operands[id], self.out.text.len());
         match operand.register {
@@ -381,8 +296,8 @@ impl<'a> Printer<'a> {
             }
             None => {
                 let (start, class) = (self.out.text.len(), function.class_of_lane(operand.lane));
-                self.push(function.classes[usize::from(class)].opening.as_bytes());
-                self.push(&registers.names[value]);
+                append_short(&mut self.out.text, &function.classes[usize::from(class)].opening);
+                append_array(&mut self.out.text, &registers.names[value]);
                 self.mention(start, EntityId::from(value.index()), None, None);
             }
         }
@@ -391,6 +306,7 @@ impl<'a> Printer<'a> {
         {
             last.is_written = operand.writes > 0;
         }
+        operand
     }
 
     /// The part of a value that starts at `lane` and is as wide as `view`.
@@ -401,8 +317,8 @@ impl<'a> Printer<'a> {
             return self.register(view);
         }
         let start = self.out.text.len();
-        self.push(register.opening.as_bytes());
-        self.push(name);
+        append_short(&mut self.out.text, &register.opening);
+        append_array(&mut self.out.text, name);
         // ARM's `s2` and `s3` are the halves of `d1`, and become `%s_name.0` and `%s_name.1`.
         let lanes = || registers.values.all[value].lanes;
         let is_part = register.packed && lanes().range().len() > register.lanes.into();

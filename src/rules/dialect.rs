@@ -79,7 +79,7 @@ pub struct Syntax {
     pub verbatim: Globs,
     pub optional_zero: bool,
     /// The `byte` flags of each byte.
-    pub classes: [u8; 256],
+    pub classes: [u16; 256],
     /// The bytes that are `SPECIAL`.
     pub specials: ByteSet<6>,
     /// Those, and the signs of labels, assignments and directives.
@@ -88,12 +88,20 @@ pub struct Syntax {
 
 /// Flags that say what a byte can be.
 pub mod byte {
-    pub const SPACE: u8 = 1;
-    pub const WORD: u8 = 2;
-    pub const WORD_START: u8 = 4;
+    pub const SPACE: u16 = 1;
+    pub const WORD: u16 = 2;
+    pub const WORD_START: u16 = 4;
     /// It may end a statement, or start a string or a comment.
-    pub const SPECIAL: u8 = 8;
-    pub const IMMEDIATE: u8 = 16;
+    pub const SPECIAL: u16 = 8;
+    pub const IMMEDIATE: u16 = 16;
+    /// It is a token by itself wherever it stands outside a word.
+    pub const SIGN: u16 = 32;
+    /// A token that starts with it may change the meaning of a later register, as `-` does in a range.
+    pub const OPERATOR: u16 = 64;
+    /// It may follow a symbol, as `@` does in `x1@PLT`.
+    pub const AFTER_SYMBOL: u16 = 128;
+    /// It may start a guard or a prefix.
+    pub const PREFIX: u16 = 256;
 }
 
 pub struct Labels {
@@ -306,7 +314,26 @@ impl Syntax {
             }
             syntax.classes[usize::from(sign)] = byte::WORD | byte::WORD_START;
         }
+        syntax.classes = std::array::from_fn(|value| syntax.lexer_class(value as u8));
         Ok(syntax)
+    }
+
+    /// The class of a byte, with the flags that spare the lexer a closer look.
+    fn lexer_class(&self, value: u8) -> u16 {
+        let class = self.classes[usize::from(value)];
+        let may_open = || {
+            b"\"'/".contains(&value) || self.comments.iter().any(|sign| sign.as_bytes()[0] == value)
+        };
+        let is_sign = value.is_ascii_punctuation() && class & byte::WORD_START == 0 && !may_open();
+        let is_prefix = Some(value) == self.guard
+            || self.prefixes.may_start_with(value)
+            || self.prefixes.may_start_with(value.to_ascii_lowercase());
+        let flag = |flag: u16, is_set: bool| if is_set { flag } else { 0 };
+        class
+            | flag(byte::SIGN, is_sign)
+            | flag(byte::OPERATOR, value == b'-' || self.symbol_after.may_start_with(value))
+            | flag(byte::AFTER_SYMBOL, matches!(value, b'@' | b'(' | b'['))
+            | flag(byte::PREFIX, is_prefix)
     }
 
     fn classify_bytes(&mut self, immediate_sigils: &str) {
@@ -337,22 +364,16 @@ impl Syntax {
         self.not_plain = ByteSet::new(&[&specials[..], b":=."].concat());
     }
 
-    pub fn is(&self, value: u8, flags: u8) -> bool {
+    pub fn is(&self, value: u8, flags: u16) -> bool {
         self.classes[usize::from(value)] & flags != 0
     }
 
-    /// Where a register's name would end in `word`.
-    pub fn suffix_start(&self, word: &[u8]) -> usize {
-        let dot = self.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.'));
-        dot.flatten().unwrap_or(word.len())
+    /// Where a register's suffix would start in `word`.
+    pub fn suffix_start(&self, word: &[u8]) -> Option<usize> {
+        self.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.'))?
     }
 
-    pub fn may_start_prefix(&self, first: u8) -> bool {
-        Some(first) == self.guard
-            || self.prefixes.may_start_with(first)
-            || self.prefixes.may_start_with(first.to_ascii_lowercase())
-    }
-
+    #[inline]
     pub fn is_prefix(&self, word: &[u8]) -> bool {
         self.prefixes.matches(word)
             || self.ignore_case

@@ -2,7 +2,7 @@
 
 use super::glob::Globs;
 use super::schema::RuleFile;
-use crate::bytes::{NameKey, name_key};
+use crate::bytes::{NameKey, has_byte_in, name_key};
 use rustc_hash::FxHashMap;
 
 /// Text that is dropped unless asked for.
@@ -155,8 +155,7 @@ impl Directives {
 
     pub fn get(&self, name: &[u8]) -> &Directive {
         self.exact.get(&name_key(name)).unwrap_or_else(|| {
-            if self.ignore_case && name.starts_with(b".") && name.iter().any(u8::is_ascii_uppercase)
-            {
+            if self.ignore_case && name.starts_with(b".") && has_byte_in(name, b'A', b'Z') {
                 return self.get(&name.to_ascii_lowercase());
             }
             let family = self.families.iter().find(|(globs, _)| globs.matches(name));

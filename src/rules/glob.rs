@@ -1,11 +1,18 @@
 //! Name patterns that cost nothing to compile: `*` is any text and `#` a run of digits.
 
+use crate::bytes::packed;
+use std::ops::Range;
+
 #[derive(Debug, Default)]
 pub struct Globs {
+    /// As they are written.
+    words: Box<[u8]>,
     patterns: Vec<Glob>,
     first_bytes: Bytes,
     /// Labels all start alike, and differ here. A name that ends before counts as zero.
     third_bytes: Bytes,
+    /// The first bytes of the patterns that allow any third one.
+    open_starts: Bytes,
 }
 
 /// Those that a name can have in some place, and match.
@@ -28,37 +35,39 @@ impl Bytes {
 
 #[derive(Debug)]
 struct Glob {
-    text: Box<[u8]>,
+    /// Its place in `Globs::words`.
+    text: Range<usize>,
     /// What `start` must give for a name, in the bits of `known`. Most names fail here.
-    start: u32,
-    known: u32,
+    start: u64,
+    known: u64,
     /// That is all there is to check.
     is_prefix: bool,
 }
 
-/// The first four bytes, padded with zeros.
-fn start(name: &[u8]) -> u32 {
-    match name.first_chunk() {
-        Some(&chunk) => u32::from_le_bytes(chunk),
-        None => name.iter().rev().fold(0, |start, &byte| start << 8 | u32::from(byte)),
-    }
+/// The first eight bytes, padded with zeros.
+fn start(name: &[u8]) -> u64 {
+    packed(&name[..name.len().min(8)]).unwrap_or(0) as u64
 }
 
 impl Globs {
     pub fn new(words: &str) -> Self {
-        let mut globs = Globs::default();
+        let mut globs = Globs { words: words.as_bytes().into(), ..Globs::default() };
         for word in words.split_ascii_whitespace().map(str::as_bytes) {
-            let literal = word.iter().take(4).position(|byte| matches!(byte, b'*' | b'#'));
+            let literal = word.iter().take(8).position(|byte| matches!(byte, b'*' | b'#'));
             let byte_at = |place: usize| {
                 literal.is_none_or(|bytes| bytes > place).then(|| *word.get(place).unwrap_or(&0))
             };
             globs.first_bytes.add(byte_at(0));
-            globs.third_bytes.add(byte_at(2));
-            let known = literal.map_or(u32::MAX, |bytes| (1 << (8 * bytes)) - 1);
+            match byte_at(2) {
+                None => globs.open_starts.add(byte_at(0)),
+                third => globs.third_bytes.add(third),
+            }
+            let known = literal.map_or(u64::MAX, |bytes| (1 << (8 * bytes)) - 1);
             let is_prefix =
                 literal.is_some_and(|bytes| word[bytes..] == *b"*") && !word.contains(&0);
-            let start = start(word) & known;
-            globs.patterns.push(Glob { text: word.into(), start, known, is_prefix });
+            let offset = word.as_ptr().addr() - words.as_ptr().addr();
+            let (text, start) = (offset..offset + word.len(), start(word) & known);
+            globs.patterns.push(Glob { text, start, known, is_prefix });
         }
         globs
     }
@@ -73,8 +82,10 @@ impl Globs {
 
     #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
-        name.first().is_some_and(|&byte| self.may_start_with(byte))
-            && self.third_bytes.has(*name.get(2).unwrap_or(&0))
+        let Some(&first) = name.first().filter(|&&first| self.may_start_with(first)) else {
+            return false;
+        };
+        (self.third_bytes.has(*name.get(2).unwrap_or(&0)) || self.open_starts.has(first))
             && self.any_matches(name)
     }
 
@@ -82,12 +93,17 @@ impl Globs {
     fn any_matches(&self, name: &[u8]) -> bool {
         let start = start(name);
         let mut likely = self.patterns.iter().filter(|glob| start & glob.known == glob.start);
-        likely.any(|glob| glob.is_prefix || matches(&glob.text, name))
+        likely.any(|glob| glob.is_prefix || matches(&self.words[glob.text.clone()], name))
     }
 }
 
 /// Only the last `*` seen is ever retried, so the time is at most the product of the lengths.
+#[inline(never)]
 fn matches(pattern: &[u8], name: &[u8]) -> bool {
+    // Most names that start as a pattern does still differ in their last byte.
+    if matches!(pattern.last(), Some(last) if !b"*#".contains(last) && Some(last) != name.last()) {
+        return false;
+    }
     let (mut p, mut n) = (0, 0);
     let mut retry: Option<(usize, usize)> = None;
     loop {

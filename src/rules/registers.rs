@@ -6,7 +6,9 @@ use super::Flaw;
 use super::dialect::is_word_byte;
 use super::lanes::{LaneSet, NARROW};
 use super::schema::{RegisterClass, RuleFile};
+pub use super::trie::Found;
 use super::trie::Trie;
+use crate::bytes::Short;
 use crate::ids::{Id, ids};
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::FxHashMap;
@@ -18,7 +20,7 @@ ids!(u16:
 
 impl RegisterId {
     /// No register has this one.
-    pub const UNUSED: Self = RegisterId(std::num::NonZero::<u16>::MAX);
+    pub const UNUSED: Self = RegisterId(u16::MAX);
 }
 
 const MAX_NAMES: usize = 4096;
@@ -30,11 +32,11 @@ const MAX_NAME_BYTES: usize = 16;
 pub struct Register {
     pub name: CompactString,
     /// With the sigil.
-    pub spelling: CompactString,
+    pub spelling: Short,
     /// What stands for its width in canonical names, as `e` does in `%e_add`.
     pub prefix: CompactString,
     /// What those names start with: `%e_`.
-    pub opening: CompactString,
+    pub opening: Short,
     pub class: u16,
     pub packed: bool,
     pub lane: u32,
@@ -129,9 +131,10 @@ impl Registers {
         // A name with a capital is meant as it is spelled.
         let has_capital = |(name, _): &(CompactString, _)| name.as_bytes()[0].is_ascii_uppercase();
         let ignore_case = ignore_case && !registers.names.iter().any(has_capital);
-        registers.trie =
-            Trie::new(registers.sigil.as_bytes(), &registers.names, ignore_case, is_inner)
-                .ok_or_else(|| Flaw::new("registers", "too many names and aliases"))?;
+        let named = registers.names.iter().map(|(name, id)| {
+            (name.as_bytes(), Found { id: *id, is_fixed: registers[*id].lanes == 0 })
+        });
+        registers.trie = Trie::new(registers.sigil.as_bytes(), named, ignore_case, is_inner);
         Ok(registers)
     }
 
@@ -144,11 +147,12 @@ impl Registers {
                 return Err(Flaw::new(name, "a view needs 1 to 32 lanes, inside its register"));
             }
             let (names, first_id) = (expand(&view.names)?, self.all.len());
+            let opening = Short::from(format!("%{}_", view.prefix).as_bytes());
             for (number, spellings) in names.iter().enumerate() {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {
                     prefix: view.prefix.to_compact_string(),
-                    opening: ["%", &view.prefix, "_"].into_iter().collect(),
+                    opening: opening.clone(),
                     class: index,
                     packed: class.packed,
                     lane,
@@ -177,6 +181,7 @@ impl Registers {
             return Err(Flaw::new(spellings, format!("more than {MAX_NAMES} register names")));
         }
         let id = RegisterId::from(self.all.len());
+        let first = self.names.len();
         for spelling in spellings.split('/') {
             if !(1..=MAX_NAME_BYTES).contains(&spelling.len()) {
                 return Err(Flaw::new(
@@ -186,8 +191,9 @@ impl Registers {
             }
             self.names.push((spelling.into(), id));
         }
-        register.name = spellings.split('/').next().unwrap_or_default().into();
-        register.spelling = [&*self.sigil, &register.name].into_iter().collect();
+        register.name = self.names[first].0.clone();
+        register.spelling.extend_from_slice(self.sigil.as_bytes());
+        register.spelling.extend_from_slice(register.name.as_bytes());
         self.all.push(register);
         Ok(id)
     }
@@ -253,14 +259,13 @@ impl Registers {
     }
 
     /// `set` grown to whole registers.
+    #[inline]
     pub fn whole<const N: usize>(&self, mut set: LaneSet<N>) -> LaneSet<N> {
         let later = self.later_lanes.resize();
-        loop {
-            let grown = set | set.shifted_up() & later | (set & later).shifted_down();
-            if std::mem::replace(&mut set, grown) == grown {
-                return set;
-            }
+        while set.shifted_up() & later != set & later {
+            set |= set.shifted_up() & later | (set & later).shifted_down();
         }
+        set
     }
 
     /// For each lane, whether a register starts there.
@@ -293,10 +298,12 @@ fn expand(words: &str) -> Result<Vec<CompactString>, Flaw> {
             Some((first.parse::<u8>().ok()?..=last.parse::<u8>().ok()?, after))
         });
         let (numbers, after) = range.ok_or_else(|| Flaw::new(word, "write a range as {0..7}"))?;
-        names.extend(
-            numbers
-                .map(|n| CompactString::from_iter([before, itoa::Buffer::new().format(n), after])),
-        );
+        for number in numbers {
+            let mut name = CompactString::new(before);
+            name.push_str(itoa::Buffer::new().format(number));
+            name.push_str(after);
+            names.push(name);
+        }
         if names.len() > MAX_NAMES {
             return Err(Flaw::new(word, format!("more than {MAX_NAMES} register names")));
         }

@@ -1,17 +1,17 @@
 //! What strings and integers mean, however they are spelled.
 
 use super::Source;
+use crate::bytes::Short;
 use crate::ir::{Statement, StatementKind, Token, TokenId, TokenKind};
-use crate::rules::dialect::Syntax;
-use arrayvec::ArrayVec;
-use std::io::Write;
+use crate::rules::dialect::{Syntax, byte};
+use tinyvec::ArrayVec;
 use typed_index_collections::TiSlice;
 
 /// A smaller integer is always written in decimal.
 const LEAST_HEXADECIMAL: u64 = 1 << 16;
 
 /// Holds any 64-bit integer and a suffix.
-type Integer = ArrayVec<u8, 24>;
+type Integer = ArrayVec<[u8; 24]>;
 
 /// The bytes of a string, given without its quotes. `None` if it has an escape that compilers do
 /// not write.
@@ -54,6 +54,22 @@ pub(super) fn is_plain_number(text: &[u8]) -> bool {
     matches!(text, [_] | [b'1'..=b'9', ..]) && text.len() < 5
 }
 
+/// The length of the number that starts `text`, if that is plain and no offset that may be left out.
+/// Zero for anything else.
+#[inline(always)]
+pub(super) fn plain_number_length(syntax: &Syntax, text: &[u8]) -> usize {
+    let is_whole = |rest: &[u8]| rest.first().is_none_or(|&next| !syntax.is(next, byte::WORD));
+    let (length, rest) = match text {
+        [b'0', rest @ ..] if !syntax.optional_zero => (1, rest),
+        [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', rest @ ..] => (4, rest),
+        [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', rest @ ..] => (3, rest),
+        [b'1'..=b'9', b'0'..=b'9', rest @ ..] => (2, rest),
+        [b'1'..=b'9', rest @ ..] => (1, rest),
+        _ => return 0,
+    };
+    if is_whole(rest) { length } else { 0 }
+}
+
 /// Gives each integer of `statement` its canonical spelling.
 #[inline(never)]
 pub(super) fn respell_integers<'a>(
@@ -78,8 +94,9 @@ pub(super) fn respell_integers<'a>(
             && !is_plain_number(text)
             && let Some(spelling) = canonical_integer(text).filter(|spelling| **spelling != *text)
             && !is_continued(&arguments[..at])
-            && !*is_verbatim
-                .get_or_insert_with(|| syntax.verbatim.matches(&head.to_ascii_lowercase()))
+            && !*is_verbatim.get_or_insert_with(|| {
+                syntax.verbatim.matches(&head.iter().map(u8::to_ascii_lowercase).collect::<Short>())
+            })
         {
             arguments[at].text = source.keep(&spelling);
         }
@@ -110,10 +127,10 @@ fn canonical_integer(text: &[u8]) -> Option<Integer> {
     let in_hexadecimal = places.fold(0_u16, |seen, place| seen | 1 << (value >> (4 * place) & 15));
     let mut spelled = Integer::new();
     if value >= LEAST_HEXADECIMAL && 2 * in_hexadecimal.count_ones() <= in_decimal.count_ones() {
-        write!(spelled, "{value:#x}").ok()?;
+        spelled.extend_from_slice(format!("{value:#x}").as_bytes());
     } else {
-        spelled.try_extend_from_slice(decimal).ok()?;
+        spelled.extend_from_slice(decimal);
     }
-    spelled.try_extend_from_slice(&text[digits.len()..]).ok()?;
+    spelled.extend_from_slice(&text[digits.len()..]);
     Some(spelled)
 }

@@ -10,6 +10,7 @@ mod lex;
 mod literals;
 pub mod macros;
 mod parse;
+mod registers;
 mod resolve;
 pub mod scan;
 mod sections;

@@ -16,6 +16,7 @@ use crate::options::Keep;
 use crate::rules::Dialect;
 use crate::rules::directives::{Directive, Optional, SectionKind};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use typed_index_collections::TiVec;
 
 /// What a statement inherits from its section.
@@ -54,12 +55,12 @@ pub fn parse<'a>(
     let keep = if macros.is_some() { Keep::ALL } else { keep };
     let (text, mut known_sections) = (&**source, FxHashMap::default());
     let mut parser = Parser {
-        lexer: Lexer::new(dialect, text, keep.comments, text.len() / 3 + 8),
+        lexer: Lexer::new(dialect, text, keep.comments, text.len() / 2 + 8),
         source,
         macros,
         keep,
         function: Function {
-            statements: TiVec::with_capacity(text.len() / 14 + 2),
+            statements: TiVec::with_capacity(text.len() / 12 + 2),
             labels: TiVec::with_capacity(text.len() / 80 + 1),
             fallback: fragment.fallback,
             ..Function::new(dialect, text)
@@ -131,6 +132,62 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn statement(&mut self, raw: Raw) {
+        if raw.kind == RawKind::Instruction {
+            let (first, none) = (self.lexer.tokens.next_key(), &self.lexer.dialect.directives.none);
+            let head = self.lexer.instruction(&raw);
+            self.push(StatementKind::Instruction, none, None, &raw, (first, head));
+        } else {
+            self.other_statement(raw.kind, raw.start..raw.end, raw.word_end, raw.line);
+        }
+    }
+
+    /// Adds the statement whose tokens have just been lexed, from `first` on.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        kind: StatementKind,
+        directive: &'a Directive,
+        optional: Option<Optional>,
+        raw: &Raw,
+        (first, head): (TokenId, TokenId),
+    ) {
+        if let Some(macros) = self.macros {
+            macros::join_labels(macros, &mut self.lexer, head.plus(1));
+        }
+        let section = &self.sections.current;
+        let id = self.function.statements.push_and_get_key(Statement {
+            kind,
+            directive,
+            optional,
+            is_in_exception_table: section.is_exception_table | self.is_in_handler_data,
+            section_kind: section.kind,
+            section: section.number,
+            scope: self.lexer.declarations.scope(),
+            line: raw.line,
+            source: Span::new(raw.start, raw.end),
+            tokens: IdRange::new(first, self.lexer.tokens.next_key()),
+            head,
+            inst: None,
+            has_names: std::mem::take(&mut self.lexer.has_names) | directive.define,
+            has_labels: false,
+        });
+        if std::mem::take(&mut self.lexer.has_long_numbers) {
+            let (syntax, statement) = (&self.lexer.dialect.syntax, &self.function.statements[id]);
+            respell_integers(syntax, self.source, statement, &mut self.lexer.tokens);
+        }
+    }
+
+    /// Any statement but an instruction. It takes a `Raw` in parts, so that the caller's loop
+    /// need not store one for each statement.
+    #[inline(never)]
+    fn other_statement(
+        &mut self,
+        kind: RawKind,
+        Range { start, end }: Range<usize>,
+        word_end: usize,
+        line: u32,
+    ) {
+        let raw = Raw { kind, start, word_end, end, line, cut: start };
         let Lexer { dialect, text, .. } = self.lexer;
         let (directive, glued) = match raw.kind {
             RawKind::Comment if !self.keep.comments => return,
@@ -146,61 +203,35 @@ impl<'a> Parser<'a> {
         self.is_in_handler_data &= directive.section.is_none() && !directive.function_end;
         self.is_in_handler_data |= directive.handler_data;
 
-        let section = self.sections.current;
-        let is_content = |_: &Optional| sections::is_content(dialect, &raw, text);
-        let mut optional = directive.optional.or_else(|| section.optional.filter(is_content));
+        let in_section = self.sections.current.optional;
+        let mut optional = directive.optional;
+        if optional.is_none() && in_section.is_some() && sections::is_content(dialect, &raw, text) {
+            optional = in_section;
+        }
         if optional.is_some_and(|kind| kind != Optional::Counts && !self.keep.has(kind)) {
             return;
         }
-        let first = self.lexer.tokens.next_key();
-        let (kind, head) = self.lex(&raw, directive);
-        if let Some(macros) = self.macros {
-            macros::join_labels(macros, &mut self.lexer, head.plus(1));
-        }
-        let tokens = IdRange::new(first, self.lexer.tokens.next_key());
+        let (id, head) = (self.function.statements.next_key(), self.lexer.tokens.next_key());
+        let kind = self.lex(&raw, directive);
         if let Some(rules) = &dialect.declared
             && optional == Some(Optional::Counts)
-            && !self.lexer.declarations.declare(rules, glued, &tokens.of(&self.lexer.tokens)[1..])
+            && let Lexer { declarations, tokens, .. } = &mut self.lexer
+            && !declarations.declare(rules, glued, &tokens.raw[head.index() + 1..])
         {
             optional = None;
             self.function.fallback.get_or_insert(Fallback::BadDeclaration);
         }
-        let statement = Statement {
-            kind,
-            directive,
-            optional,
-            is_in_exception_table: section.is_exception_table || self.is_in_handler_data,
-            section_kind: section.kind,
-            section: section.number,
-            scope: self.lexer.declarations.scope(),
-            line: raw.line,
-            source: Span::new(raw.start, raw.end),
-            tokens,
-            head,
-            inst: None,
-            has_names: std::mem::take(&mut self.lexer.has_names) || directive.define,
-            has_labels: false,
-        };
-        if std::mem::take(&mut self.lexer.has_long_numbers) {
-            respell_integers(&dialect.syntax, self.source, &statement, &mut self.lexer.tokens);
-        }
-        if kind != StatementKind::Instruction {
-            self.define_label(kind, directive, head);
-        }
-        self.function.statements.push(statement);
+        self.push(kind, directive, optional, &raw, (head, head));
+        self.define_label(id, kind, directive, head);
     }
 
-    /// Adds the tokens of a statement, and gives its kind and its head.
-    fn lex(&mut self, raw: &Raw, directive: &Directive) -> (StatementKind, TokenId) {
+    /// Adds the tokens of a statement that is no instruction, and gives its kind.
+    fn lex(&mut self, raw: &Raw, directive: &Directive) -> StatementKind {
         let lexer = &mut self.lexer;
-        let head = lexer.tokens.next_key();
         let kind = match raw.kind {
-            RawKind::Instruction => {
-                return (StatementKind::Instruction, lexer.instruction(raw));
-            }
             RawKind::Comment => {
                 lexer.push(TokenKind::Comment, Space::None, raw.start, raw.end);
-                return (StatementKind::Comment, head);
+                return StatementKind::Comment;
             }
             RawKind::Open => {
                 lexer.declarations.open_scope();
@@ -214,10 +245,10 @@ impl<'a> Parser<'a> {
                 StatementKind::Brace
             }
             RawKind::Label => StatementKind::Label,
-            RawKind::Directive | RawKind::Assignment => StatementKind::Directive,
+            _ => StatementKind::Directive,
         };
         lexer.push(TokenKind::Word, Space::None, raw.start, raw.word_end);
-        if kind == StatementKind::Directive {
+        if kind == StatementKind::Directive && raw.word_end < raw.end {
             let words = match directive.optional {
                 Some(Optional::Frames) => WordMeaning::Registers,
                 _ if directive.string => WordMeaning::Strings,
@@ -225,11 +256,17 @@ impl<'a> Parser<'a> {
             };
             lexer.arguments(raw.word_end, raw.end, words);
         }
-        (kind, head)
+        kind
     }
 
     /// A label is defined by standing before a colon, or by a directive that gives it a value.
-    fn define_label(&mut self, kind: StatementKind, directive: &Directive, head: TokenId) {
+    fn define_label(
+        &mut self,
+        statement: StatementId,
+        kind: StatementKind,
+        directive: &Directive,
+        head: TokenId,
+    ) {
         let dialect = self.lexer.dialect;
         let has_colon = kind == StatementKind::Label;
         if !has_colon && (!directive.define || dialect.syntax.blocks) {
@@ -243,7 +280,6 @@ impl<'a> Parser<'a> {
         };
         let is_local = self.lexer.declarations.scope() > 0 || dialect.labels.is_local(name);
         if is_local || has_colon || dialect.labels.equates.matches(name) {
-            let statement = self.function.statements.next_key();
             self.function.labels.push(Label { name, statement, inst: None, is_local });
         }
     }

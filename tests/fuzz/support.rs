@@ -4,7 +4,7 @@
 use crate::ir::StatementKind;
 use crate::pipeline::{Module, Opened, write_observed};
 use crate::rules::{Dialect, Rules};
-use crate::syntax::{FragmentKind, Splitter, parse};
+use crate::syntax::{FragmentKind, Source, Splitter, parse};
 use crate::{Input, Keep, Options, detect};
 use std::sync::LazyLock;
 
@@ -43,8 +43,8 @@ pub fn statements(dialect: usize, text: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
     for fragment in &layout.fragments {
         assert!(fragment.range.start == done && fragment.kind != FragmentKind::Dropped);
         done = fragment.range.end;
-        let source = &text[fragment.range.start as usize..done as usize];
-        let function = parse(dialect, keep, fragment, source);
+        let source = Source::new(&text[fragment.range.start as usize..done as usize]);
+        let function = parse(dialect, keep, fragment, &source);
         for statement in &function.statements {
             let tokens = statement.tokens.of(&function.tokens);
             let mut spelled: Vec<u8> =

@@ -201,7 +201,8 @@ fn the_lists_of_a_rule_file() {
     let names = each(17, |n| format!("f{n}_{{0..255}} "));
     assert_has(&refusal(&format!("fixed: {names}")), "more than 4096 register names");
     let aliases = each(6_000, |n| format!("/f{n:04}aaaaaaaaaaa"));
-    assert_has(&refusal(&format!("fixed: first{aliases}")), "too many names and aliases");
+    let text = format!("{CODE} mov %f5999aaaaaaaaaaa, 1\n");
+    assert_has(&filtered_by(&format!("fixed: first{aliases}"), &text), "%first, 1");
 }
 
 #[test]

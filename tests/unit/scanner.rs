@@ -2,9 +2,10 @@ use crate::rules::Rules;
 use crate::syntax::scan::{RawKind, Scanner};
 use crate::{Input, Options, canonicalize};
 
-const PARTS: [&str; 27] = [
-    "\n.L1:", "\n.L1: ", "  ", "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add", "add", "r1",
-    ".req", ".L1", " ", "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(", "\u{a0}",
+const PARTS: [&str; 28] = [
+    "\n\tadd ", "\n.L1:", "\n.L1: ", "  ", "\n\t", "\n\t", "\n\t", "\n\t", "\n", "\n.L1", "add",
+    "add", "r1", ".req", ".L1", " ", "\t", ", ", ":", "=", ";", "#", "@", "/*", "*/", "\"", "(",
+    "\u{a0}",
 ];
 
 #[test]

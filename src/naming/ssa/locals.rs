@@ -252,7 +252,7 @@ impl<'a> Locals<'a> {
         for group in turns.chunk_by(|a, b| a.0 == b.0) {
             let span = |(.., id): (u64, u8, LocalId)| std::slice::from_ref(&spans[id]);
             slots.allot(group, span, |(.., id), slot| {
-                let (mut numbered, name) = (stems[id].0.clone(), &mut self.names[id]);
+                let (mut numbered, name) = (stems[id].0, &mut self.names[id]);
                 push_slot(&mut numbered, slot);
                 name.extend_from_slice(&numbered);
                 // No stem ends in an underscore, so this meets no other name.

@@ -4,7 +4,7 @@ mod operands;
 mod plain;
 mod words;
 
-use crate::bytes::line_end;
+use crate::bytes::{line_end, spaces_end};
 use crate::rules::Dialect;
 use crate::rules::dialect::{Syntax, byte};
 use memchr::{memchr_iter, memmem};
@@ -85,7 +85,8 @@ impl<'t> Scanner<'t> {
 
     fn skip_blanks(&self, mut at: usize) -> usize {
         while let length @ 1.. = blank_length(self.syntax, self.text, at) {
-            at += length;
+            // Compilers align their comments with long runs of blanks.
+            at = spaces_end(self.text, at + length);
         }
         at
     }
@@ -300,6 +301,11 @@ impl Iterator for Scanner<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Raw> {
-        self.plain_statement().or_else(|| self.any_statement())
+        if let Some(raw) = self.plain_statement() {
+            return Some(raw);
+        }
+        // Field by field, so that the compiler keeps a plain statement in registers.
+        let Raw { kind, start, word_end, end, line, cut } = self.any_statement()?;
+        Some(Raw { kind, start, word_end, end, line, cut })
     }
 }

@@ -16,46 +16,47 @@ impl<'t> Scanner<'t> {
     /// ```
     #[inline(always)]
     pub(super) fn plain_statement(&mut self) -> Option<Raw> {
-        let (line, text, blocks) = (self.fresh_line(), self.text, self.syntax.blocks);
-        let start = self.at + 1;
-        let kind = match (line, text[self.at..].first_chunk()?) {
-            (Some(_), [b'\t', b'a'..=b'z']) => RawKind::Instruction,
-            (Some(_), [b'\t', b'.']) if !blocks => RawKind::Directive,
-            (Some(_), [b'.', _]) if !self.syntax.is(b':', byte::WORD) => return self.plain_label(),
-            (None, [b' ', b'a'..=b'z']) if text[..self.at].ends_with(b":") => RawKind::Instruction,
+        let (text, at, syntax) = (self.text, self.at, self.syntax);
+        let (kind, cut, start) = match *text.get(at..)?.first_chunk()? {
+            [b'\n', b'\t', b'a'..=b'z'] => (RawKind::Instruction, at + 1, at + 2),
+            [b'\n', b'\t', b'.'] if !syntax.blocks => (RawKind::Directive, at + 1, at + 2),
+            [b'\n', b'.', _] if !syntax.is(b':', byte::WORD) => (RawKind::Label, at + 1, at + 1),
+            [b' ', b'a'..=b'z', _] if text[..at].ends_with(b":") => {
+                (RawKind::Instruction, at + 1, at + 1)
+            }
             _ => return None,
         };
         let word_end = ascii_word_end(text, start);
         let starts_operand = |next: u8| next.is_ascii_graphic() && next != b':' && next != b'=';
-        match text[word_end..] {
-            [b'\n', ..] => {}
-            [b' ', b'\t', next, ..] | [b' ' | b'\t', next, ..] if starts_operand(next) => {}
-            [b' ', b' ', ..] if starts_operand(*text.get(spaces_end(text, word_end))?) => {}
-            _ => return None,
-        }
-        let special = self.next_special(word_end)?;
-        let end = match (self.syntax.blocks, text[special - 1], text[special]) {
-            (false, b'!'..=b'~', b'\n') => special,
-            (true, _, b';') if self.syntax.ends_at_semicolon => special + 1,
-            _ => return None,
+        let end = match *text.get(word_end..)?.first_chunk()? {
+            [b':', b'\n' | b' ', _] if kind == RawKind::Label => word_end + 1,
+            _ if kind == RawKind::Label => return None,
+            [b'\n', ..] if !syntax.blocks => word_end,
+            after => {
+                let next = match after {
+                    [b' ', b'\t', next] => next,
+                    [b' ', b' ', _] => *text.get(spaces_end(text, word_end))?,
+                    [b' ' | b'\t', next, _] => next,
+                    _ => return None,
+                };
+                starts_operand(next).then_some(())?;
+                self.plain_statement_end(word_end)?
+            }
         };
-        (self.at, self.fresh_line) = (end, None);
-        Some(Raw { kind, start, word_end, end, line: self.line, cut: line.unwrap_or(start) })
+        (self.at, self.line, self.fresh_line) =
+            (end, self.line + u32::from(text[at] == b'\n'), None);
+        Some(Raw { kind, start, word_end, end, line: self.line, cut })
     }
 
+    /// The end of a statement that has no special sign after its first word but the one that ends it.
     #[inline(always)]
-    fn plain_label(&mut self) -> Option<Raw> {
-        let (start, word_end) = (self.at, ascii_word_end(self.text, self.at));
-        let [b':', b'\n' | b' ', ..] = self.text[word_end..] else { return None };
-        (self.at, self.fresh_line) = (word_end + 1, None);
-        Some(Raw {
-            kind: RawKind::Label,
-            start,
-            word_end,
-            end: self.at,
-            line: self.line,
-            cut: start,
-        })
+    fn plain_statement_end(&self, word_end: usize) -> Option<usize> {
+        let special = self.next_special(word_end)?;
+        match (self.syntax.blocks, self.text[special - 1], self.text[special]) {
+            (false, b'!'..=b'~', b'\n') => Some(special),
+            (true, _, b';') if self.syntax.ends_at_semicolon => Some(special + 1),
+            _ => None,
+        }
     }
 
     /// Skips lines for the splitter while each is one plain instruction, or a label, directive or
@@ -98,6 +99,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// The first byte that may end the statement, if nothing before it is out of the ordinary.
+    #[inline(always)]
     fn plain_end(&self, mut at: usize) -> Option<usize> {
         loop {
             let found = self.syntax.not_plain.find(self.text, at)?;

@@ -91,7 +91,7 @@ impl Builder<'_> {
             {
                 self.found_source(raw, b"# with a directive");
             }
-        } else if raw.kind == RawKind::Instruction {
+        } else if raw.kind == RawKind::Instruction && !self.is_listed {
             self.note_keywords(raw, text);
         } else if let (RawKind::Label, [.., b')', b':']) = (raw.kind, statement)
             && let Some(open) = memchr::memchr(b'(', statement)
