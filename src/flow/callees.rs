@@ -8,7 +8,7 @@
 
 use super::fixpoint::fixpoint;
 use super::summary::{AnyUsage, Incoming, Summary, Usage};
-use crate::ids::{Id, filled, ids};
+use crate::ids::{Id, IdRange, filled, ids};
 use crate::ir::{Control, Target};
 use crate::lists::Lists;
 use crate::rules::Dialect;
@@ -157,13 +157,13 @@ impl<const N: usize> Table<N> {
         let reached: Vec<_> = calls.iter().copied().chain(run_into).collect();
         let reached = Lists::new(functions.len(), reached.iter().copied());
 
-        fixpoint(functions.keys(), &callers, |id| {
+        fixpoint(IdRange::all(functions).iter(), &callers, |id| {
             !callees.known[id].callee.opaque && callees.join_writes(convention, id, functions[id].1)
         });
-        fixpoint(functions.keys(), &callers, |id| {
+        fixpoint(IdRange::all(functions).iter(), &callers, |id| {
             !callees.known[id].callee.opaque && callees.join_reads(convention, id, functions[id].1)
         });
-        fixpoint(functions.keys(), &reached, |id| {
+        fixpoint(IdRange::all(functions).iter(), &reached, |id| {
             callees.spread_results(id, functions[id].1, next(id))
         });
         callees.settle_trust(functions);

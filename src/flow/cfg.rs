@@ -84,10 +84,10 @@ pub fn build_cfg(
         is_entered_by_data: false,
         fallback: None,
     };
-    builder.direct_edges();
+    let jumps = builder.direct_edges();
     builder.landing_pad_edges();
     let taken = builder.taken_addresses(&references);
-    builder.indirect_edges(&taken);
+    builder.indirect_edges(jumps, &taken);
     builder.stray_edges(&taken);
     let has_side_entry =
         builder.function.labels.iter().zip(&references).any(|(label, &reference)| {
@@ -142,16 +142,21 @@ impl Builder<'_, '_> {
     }
 
     fn all(&self) -> IdRange<InstId> {
-        IdRange::new(InstId::from(0), self.function.insts.next_key())
+        IdRange::all(&self.function.insts)
     }
 
-    fn direct_edges(&mut self) {
-        for (from, inst) in self.function.insts.iter_enumerated() {
+    /// Gives the indirect jumps, whose edges are still to be found.
+    fn direct_edges(&mut self) -> Vec<InstId> {
+        let mut jumps = Vec::new();
+        for (from, inst) in self.all().zip(&self.function.insts) {
             if let Some(to) = target(self.function, from, inst) {
                 self.edges.push((Node::Inst(from), Node::Inst(to)));
                 self.starts_block[to] = true;
+            } else if matches!(inst.control, Control::Switch | Control::Indirect) {
+                jumps.push(from);
             }
         }
+        jumps
     }
 
     fn calls_in(&self, insts: IdRange<InstId>) -> Vec<InstId> {
@@ -235,11 +240,7 @@ impl Builder<'_, '_> {
         self.all().iter().filter(|&id| self.is_stray(id)).collect()
     }
 
-    fn indirect_edges(&mut self, taken: &[Taken]) {
-        let is_indirect = |inst: &Inst| matches!(inst.control, Control::Switch | Control::Indirect);
-        let insts = self.function.insts.iter_enumerated();
-        let jumps: Vec<InstId> =
-            insts.filter(|(_, inst)| is_indirect(inst)).map(|(id, _)| id).collect();
+    fn indirect_edges(&mut self, jumps: Vec<InstId>, taken: &[Taken]) {
         if jumps.is_empty() {
             // If data holds the address of an inner instruction and this function has no indirect
             // jump, some other code must jump there.
@@ -303,7 +304,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Cuts the instructions into blocks, and gives the block of each.
+    /// Cuts the instructions into blocks, and gives the block of each that starts or ends one.
     fn cut(&self) -> (TiVec<BlockId, Block>, TiVec<InstId, BlockId>) {
         let insts = &self.function.insts;
         let mut ends_block: TiVec<InstId, bool> = self.starts_block.raw[1..].to_vec().into();
@@ -313,13 +314,13 @@ impl Builder<'_, '_> {
             }
         }
         let mut blocks: TiVec<BlockId, Block> = TiVec::with_capacity(2 * self.edges.len() + 4);
-        let (mut block_of, mut start) = (TiVec::with_capacity(insts.len()), InstId::from(0));
+        let (mut block_of, mut start) = (filled(BlockId::from(0), insts.len()), InstId::from(0));
         let block = |insts, terminator| Block { insts, terminator, has_unknown_predecessor: false };
-        for ((id, inst), ends) in insts.iter_enumerated().zip(ends_block) {
-            block_of.push(blocks.next_key());
+        for ((id, inst), &ends) in self.all().zip(insts).zip(&ends_block) {
             if ends || !inst.control.falls_through() {
-                blocks.push(block(IdRange::new(start, id.plus(1)), Terminator::Stop));
-                start = id.plus(1);
+                let own = block(IdRange::new(start, id.plus(1)), Terminator::Stop);
+                block_of[start] = blocks.push_and_get_key(own);
+                (block_of[id], start) = (block_of[start], id.plus(1));
             }
         }
         blocks.extend(

@@ -27,6 +27,7 @@ use crate::ir::{Access, BlockId, Cfg, Control, Function, Inst, InstId, OperandId
 use crate::rules::convention::Convention;
 use crate::rules::lanes::{LaneSet, by_width};
 use crate::rules::registers::Registers;
+use smallvec::SmallVec;
 use std::collections::VecDeque;
 use typed_index_collections::TiVec;
 
@@ -56,6 +57,7 @@ struct State<const N: usize> {
 }
 
 impl<const N: usize> State<N> {
+    #[inline(always)]
     fn join(self, other: Self) -> Self {
         State {
             unsaved: self.unsaved | other.unsaved,
@@ -146,7 +148,7 @@ pub fn misuse<const N: usize>(
         return Misuse { borrowed: mentioned, read: LaneSet::NONE };
     }
     let is_suspect = suspect_fall_throughs(insts, cfg);
-    let (mut borrowed, mut saves) = (LaneSet::NONE, Vec::<OperandId>::new());
+    let (mut borrowed, mut saves) = (LaneSet::NONE, SmallVec::<[OperandId; 32]>::new());
     // For each block, the state at its end and the saved lanes that it reads. A later visit may
     // find that a register was `replaced`, so each visit overwrites the reads of the one before.
     let mut at_end: TiVec<BlockId, (State<N>, LaneSet<N>)> =
@@ -159,7 +161,10 @@ pub fn misuse<const N: usize>(
             state => state,
         };
         let start = State { unsaved: mentioned.when(block.is_first()), ..State::default() };
-        let mut state = cfg.predecessors[block].iter().map(arriving).fold(start, State::join);
+        let mut state = start;
+        for from in &cfg.predecessors[block] {
+            state = state.join(arriving(from));
+        }
         let (own, mut found) = (cfg.blocks[block].insts.of(insts), Misuse::default());
         for inst in own {
             let access = inst.access(operands);

@@ -98,10 +98,8 @@ pub fn find_values(
     let mut of_web: TiVec<WebId, Option<ValueId>> = filled(None, webs.bound());
     let (mut all, of_operand) = gather(function, &mut webs, &mut of_web);
     note_first_writes(function, &webs, &of_operand, &mut all);
-    for lane in 0..lanes as u32 {
-        if let Some(value) = of_web[webs.on_entry(lane)] {
-            all[value].is_live_on_entry = true;
-        }
+    for &read in &webs.from_entry {
+        all[of_operand[read]].is_live_on_entry = true;
     }
     // A virtual register has no life outside its function, so unknown code cannot have set it.
     for &read in &webs.from_unknown {

@@ -41,30 +41,40 @@ pub struct Webs {
     pub segments: TiVec<SegmentId, (OperandId, Span)>,
     /// Reads whose value is live where control arrives from an unknown place.
     pub from_unknown: Vec<OperandId>,
+    /// Reads whose value is what its register holds as the function is entered.
+    pub from_entry: Vec<OperandId>,
     operand_count: usize,
 }
 
-/// A write of a lane, or a read that is the first mention of the lane in its block.
+/// What one block does with one lane.
 #[derive(Clone, Copy)]
 struct Occurrence {
     block: BlockId,
-    /// The segment that starts here.
+    /// The read that is its first mention of the lane, if that is no write.
+    first_read: Option<OperandId>,
+    /// The segment that starts at its last write, or else at the start of the block.
     segment: SegmentId,
     /// The lane's occurrence before this one.
     earlier: Option<OccurrenceId>,
-    is_read: bool,
 }
 
 /// The occurrences of each lane, as chains from the last to the first.
 struct Occurrences {
     all: TiVec<OccurrenceId, Occurrence>,
     latest: Vec<Option<OccurrenceId>>,
+    /// The block that is being read, and its first occurrence.
+    current: (BlockId, OccurrenceId),
 }
 
 impl Occurrences {
-    fn add(&mut self, lane: u32, block: BlockId, segment: SegmentId, is_read: bool) {
+    fn in_block(&mut self, lane: u32) -> Option<&mut Occurrence> {
+        let latest = self.latest[lane as usize].filter(|&latest| latest >= self.current.1)?;
+        Some(&mut self.all[latest])
+    }
+
+    fn add(&mut self, lane: u32, segment: SegmentId, first_read: Option<OperandId>) {
         let earlier = self.latest[lane as usize].replace(self.all.next_key());
-        self.all.push(Occurrence { block, segment, earlier, is_read });
+        self.all.push(Occurrence { block: self.current.0, first_read, segment, earlier });
     }
 }
 
@@ -82,6 +92,7 @@ impl Webs {
             parents: (0..operands.len() + lanes).map(WebId::from).collect(),
             segments: TiVec::with_capacity(2 * operands.len()),
             from_unknown: Vec::new(),
+            from_entry: Vec::with_capacity(32),
             operand_count: operands.len(),
         };
         let leaders = Leaders::new(registers, &operands.raw, lanes);
@@ -124,6 +135,12 @@ impl Webs {
         WebId::from(self.operand_count + lane as usize)
     }
 
+    /// Joins `read` with what `lane` holds as the function is entered.
+    fn join_entry(&mut self, lane: u32, read: OperandId) {
+        self.join(self.entry_node(lane), node(read));
+        self.from_entry.push(read);
+    }
+
     fn root(&mut self, mut node: WebId) -> WebId {
         let parents = self.parents.as_mut_slice();
         while parents[node] != node {
@@ -133,7 +150,11 @@ impl Webs {
         node
     }
 
+    #[inline(always)]
     fn join(&mut self, a: WebId, b: WebId) {
+        if a == b {
+            return;
+        }
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b);
     }
@@ -156,51 +177,19 @@ impl Webs {
         cfg: &Cfg,
         leaders: &Leaders,
     ) -> Occurrences {
-        let all = TiVec::with_capacity(operands.len() + 8);
-        let mut occurrences = Occurrences { all, latest: vec![None; leaders.of_lane.len()] };
+        let mut occurrences = Occurrences {
+            all: TiVec::with_capacity(operands.len() + 8),
+            latest: vec![None; leaders.of_lane.len()],
+            current: (0.into(), 0.into()),
+        };
         for (block_id, block) in cfg.blocks.iter_enumerated() {
-            let (block_start, first_of_block) =
-                (block.insts.start.read_point(), occurrences.all.next_key());
+            occurrences.current = (block_id, occurrences.all.next_key());
             for (inst_id, inst) in block.insts.zip(insts) {
-                let mut visit = |group: IdRange<OperandId>| {
-                    for (id, operand) in group.zip(operands) {
-                        for lane in leaders.among(operand.lane, operand.reads) {
-                            let latest = occurrences.latest[lane as usize];
-                            if let Some(latest) = latest.filter(|&latest| latest >= first_of_block)
-                            {
-                                let before = self.extend_segment(
-                                    occurrences.all[latest].segment,
-                                    inst_id.write_point(),
-                                );
-                                self.join(before, node(id));
-                            } else {
-                                let segment =
-                                    self.start_segment(id, block_start, inst_id.write_point());
-                                occurrences.add(lane, block_id, segment, true);
-                            }
-                            if operand.kind == OperandKind::Restore {
-                                self.join(self.entry_node(lane), node(id));
-                            }
-                        }
-                    }
-                    for (id, operand) in group.zip(operands) {
-                        if operand.writes > 0 {
-                            let segment = self.start_segment(
-                                id,
-                                inst_id.write_point(),
-                                inst_id.write_point() + 1,
-                            );
-                            for lane in leaders.among(operand.lane, operand.writes) {
-                                occurrences.add(lane, block_id, segment, false);
-                            }
-                        }
-                    }
-                };
+                let points = (block.insts.start.read_point(), inst_id.write_point());
+                self.join_group(inst.operands, operands, points, leaders, &mut occurrences);
                 // What the convention implies happens after the instruction's own work.
-                for group in [inst.operands, inst.abi_operands] {
-                    if !group.is_empty() {
-                        visit(group);
-                    }
+                if !inst.abi_operands.is_empty() {
+                    self.join_group(inst.abi_operands, operands, points, leaders, &mut occurrences);
                 }
                 if inst.is_idiom {
                     let spelled =
@@ -210,6 +199,42 @@ impl Webs {
             }
         }
         occurrences
+    }
+
+    /// Follows the reads of `group`, and then its writes. Their instruction writes at `point`.
+    #[inline(always)]
+    fn join_group(
+        &mut self,
+        group: IdRange<OperandId>,
+        operands: &TiSlice<OperandId, Operand>,
+        (block_start, point): (u32, u32),
+        leaders: &Leaders,
+        occurrences: &mut Occurrences,
+    ) {
+        for (id, operand) in group.zip(operands) {
+            for (count, lane) in leaders.among(operand.lane, operand.reads).enumerate() {
+                match occurrences.in_block(lane).map(|it| self.extend_segment(it.segment, point)) {
+                    // Nothing has been joined with this read yet, so no root need be found.
+                    Some(before) if count == 0 => self.parents[node(id)] = before,
+                    Some(before) => self.join(before, node(id)),
+                    None => {
+                        occurrences.add(lane, self.start_segment(id, block_start, point), Some(id))
+                    }
+                }
+                if operand.kind == OperandKind::Restore {
+                    self.join_entry(lane, id);
+                }
+            }
+        }
+        for (id, operand) in group.zip(operands).filter(|(_, operand)| operand.writes > 0) {
+            let segment = self.start_segment(id, point, point + 1);
+            for lane in leaders.among(operand.lane, operand.writes) {
+                match occurrences.in_block(lane) {
+                    Some(occurrence) => occurrence.segment = segment,
+                    None => occurrences.add(lane, segment, None),
+                }
+            }
+        }
     }
 
     /// `written` has the lanes that each subroutine writes.
@@ -228,17 +253,15 @@ impl Webs {
         let mut live_in: Vec<(BlockId, OperandId)> = Vec::with_capacity(cfg.blocks.len());
         for (lane, &latest) in (0..).zip(&occurrences.latest) {
             for id in std::iter::successors(latest, |&id| occurrences.all[id].earlier) {
-                let Occurrence { block, segment, is_read, .. } = occurrences.all[id];
-                if live_out[block].is_none_or(|(other, _)| other != lane) {
-                    live_out[block] = Some((lane, segment));
-                }
-                if is_read {
-                    live_in.push((block, self.segments[segment].0));
+                let Occurrence { block, first_read, segment, .. } = occurrences.all[id];
+                live_out[block] = Some((lane, segment));
+                if let Some(read) = first_read {
+                    live_in.push((block, read));
                 }
             }
             while let Some((block, read)) = live_in.pop() {
                 if block.is_first() {
-                    self.join(self.entry_node(lane), node(read));
+                    self.join_entry(lane, read);
                 }
                 if cfg.blocks[block].has_unknown_predecessor {
                     self.from_unknown.push(read);

@@ -37,15 +37,16 @@ pub struct Findings {
 
 impl Findings {
     pub fn new(function: &Function, fallback: Option<Fallback>) -> Self {
-        let unknown = function.insts.iter().filter(|inst| inst.is_unknown());
-        let statements = unknown.filter_map(|inst| function.statement_of(inst));
-        Findings {
-            instructions: function.insts.iter().filter(|inst| inst.statement.is_some()).count()
-                as u64,
-            unknown: statements.map(|statement| printable(function.head(statement))).collect(),
-            fallback: fallback.filter(|&why| why != Fallback::NoCode),
-            shortfalls: Vec::new(),
+        let fallback = fallback.filter(|&why| why != Fallback::NoCode);
+        let mut findings = Findings { fallback, ..Findings::default() };
+        for inst in &function.insts {
+            findings.instructions += u64::from(inst.statement.is_some());
+            if inst.is_unknown() {
+                let head = function.statement_of(inst).map(|statement| function.head(statement));
+                findings.unknown.extend(head.map(printable));
+            }
         }
+        findings
     }
 }
 
