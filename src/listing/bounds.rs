@@ -14,7 +14,7 @@ use super::outline::{Function, Unit};
 use super::tables::ENTRY_BYTES;
 use crate::rules::listing::Format;
 use crate::{Input, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An instruction, as far as it says where functions start.
@@ -22,7 +22,8 @@ struct Site {
     /// Of its line in the listing.
     offset: u64,
     flow: Flow,
-    /// Control does not come to it from the instruction before.
+    /// Control does not come to it from the instruction before. This is known only where something
+    /// jumps or the loader enters, since the patterns would take long for all instructions.
     follows_end: bool,
 }
 
@@ -62,7 +63,7 @@ pub fn add_nameless(
     {
         return Ok(Vec::new());
     }
-    let sites = sites(format, listing, unit, image.is_absolute)?;
+    let sites = sites(format, listing, unit, image)?;
     let is_free = |address: &u64| {
         let frame = frames.range(..*address).next_back();
         sites.contains_key(address)
@@ -147,21 +148,24 @@ fn sites(
     format: &Format,
     listing: &Input,
     unit: &Unit,
-    is_absolute: bool,
+    image: &Image,
 ) -> Result<BTreeMap<u64, Site>> {
     let mut sites = Vec::new();
+    let entered: FxHashSet<u64> = unit.targets().chain(entry_points(image)).collect();
     let is_written =
         |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
     for function in unit.functions.iter().filter(is_written) {
-        let (bytes, mut follows_end) = (listing.read(function.range.clone())?, true);
+        let bytes = listing.read(function.range.clone())?;
         let lines = line::decoded(&bytes);
+        // Whether the last entered instruction followed an end, and the instructions from it on.
+        let (mut followed_end, mut since): (bool, Vec<&str>) = (true, Vec::new());
         for (offset, whole, kind) in unit.lines(format, function.range.start, &lines) {
             if let Line::Instruction(columns) = kind
                 && !columns.text(whole).is_empty()
             {
                 let (address, text) = (columns.address, columns.statement(whole));
                 let number = || {
-                    let mut fields = format.absolute.iter().filter(|_| is_absolute);
+                    let mut fields = format.absolute.iter().filter(|_| image.is_absolute);
                     fields.find_map(|it| hexadecimal(it.pattern.find(text)?.get(it.number?)))
                 };
                 let flow = match columns.target(whole).map(|it| (it.address, it.operand)) {
@@ -170,13 +174,29 @@ fn sites(
                     Some((target, None)) => Flow::Data(target),
                     _ => number().map_or(Flow::Other, Flow::Data),
                 };
+                let is_entered = entered.contains(&address);
+                if is_entered {
+                    followed_end = ends_control(format, since.drain(..)).unwrap_or(followed_end);
+                }
+                let follows_end = is_entered && followed_end;
                 sites.push((address, Site { offset, flow, follows_end }));
-                let is_padding = || format.padding.matches(text) || format.filler.matches(text);
-                follows_end = format.ends.matches(text) || follows_end && is_padding();
+                since.push(text);
             }
         }
     }
     Ok(sites.into_iter().collect())
+}
+
+/// Whether control does not get past `code`. `None` if that is all padding.
+fn ends_control<'t>(
+    format: &Format,
+    code: impl DoubleEndedIterator<Item = &'t str>,
+) -> Option<bool> {
+    let is_padding = |text: &str| format.padding.matches(text) || format.filler.matches(text);
+    code.rev().find_map(|text| {
+        let ends = format.ends.matches(text);
+        (ends || !is_padding(text)).then_some(ends)
+    })
 }
 
 /// What the loader calls: the entry, and the constructors and destructors.
@@ -193,10 +213,11 @@ fn crossings<'s>(
     sites: &'s BTreeMap<u64, Site>,
     starts: &'s BTreeSet<u64>,
 ) -> impl Iterator<Item = (u64, u64, u64)> + 's {
-    let holder = |address: u64| starts.range(..=address).next_back().copied();
+    let starts: Vec<u64> = starts.iter().copied().collect();
     sites.iter().filter_map(move |(&address, site)| {
         let Flow::Jump(target) = site.flow else { return None };
-        let (from, to) = (holder(address)?, holder(target)?);
+        let holder = |address: u64| starts[..starts.partition_point(|&it| it <= address)].last();
+        let (&from, &to) = (holder(address)?, holder(target)?);
         (from != to && sites.contains_key(&target)).then_some((from, target, to))
     })
 }

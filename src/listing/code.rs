@@ -169,10 +169,12 @@ impl<'t> Instruction<'t> {
     }
 
     fn add_bits(&mut self, encoding: &str) {
-        let digits = encoding.bytes().filter_map(|digit| char::from(digit).to_digit(16));
-        let (bits, count) = digits.fold((self.bits.0, 0usize), |(bits, count), digit| {
-            (bits << 4 | u128::from(digit), count + 1)
-        });
+        let (mut bits, mut count) = (self.bits.0, 0usize);
+        for digit in encoding.bytes().filter(|&byte| byte != b' ') {
+            if let Some(digit) = char::from(digit).to_digit(16) {
+                (bits, count) = (bits << 4 | u128::from(digit), count + 1);
+            }
+        }
         self.bits = (bits, self.bits.1.saturating_add(u8::try_from(count / 2).unwrap_or(u8::MAX)));
     }
 
@@ -224,7 +226,7 @@ impl<'t> Instruction<'t> {
 /// Whether `text` only repeats the bytes as characters, as a disassembler does for data.
 fn is_dump(encoding: &str, text: &str) -> bool {
     let digits = || encoding.bytes().filter(u8::is_ascii_hexdigit);
-    if text.len() * 2 > digits().count() {
+    if text.len() * 2 > encoding.len() || text.len() * 2 > digits().count() {
         return false;
     }
     let digits: Vec<u8> = digits().collect();

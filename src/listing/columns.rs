@@ -50,8 +50,8 @@ impl Columns {
     pub fn new(format: &Format, line: &str, address: u64, found: &Found) -> Self {
         let (encoding, after) = (found.range(2), found.range_or_rest(3));
         let untrimmed = line.get(after.clone()).unwrap_or_default();
-        let (text, start) =
-            (untrimmed.trim(), after.end.saturating_sub(untrimmed.trim_start().len()));
+        let unindented = untrimmed.trim_start();
+        let (text, start) = (unindented.trim_end(), after.end.saturating_sub(unindented.len()));
         // In a wide listing the relocations follow on the same line.
         let with_remark = format.relocation.find(text).map_or(text, |found| found.before());
         let statement =
@@ -100,6 +100,10 @@ impl Columns {
 
     pub fn relocations<'t>(&self, line: &'t str) -> &'t str {
         part(line, self.remark_end, self.text.end)
+    }
+
+    pub fn target_address(&self) -> Option<u64> {
+        self.target.as_ref().map(|target| target.address)
     }
 
     pub fn target<'t>(&self, line: &'t str) -> Option<Target<'t>> {

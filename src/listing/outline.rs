@@ -68,6 +68,11 @@ impl Unit {
         })
     }
 
+    /// The addresses that its instructions have among their operands or in their remarks.
+    pub fn targets(&self) -> impl Iterator<Item = u64> {
+        self.lines.iter().filter_map(|(_, columns)| columns.as_ref()?.target_address())
+    }
+
     fn section(&mut self) -> &mut Section {
         if self.sections.is_empty() {
             self.sections.push(Section::default());

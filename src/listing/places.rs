@@ -7,7 +7,6 @@ use super::reach::Use;
 use crate::rules::listing::Format;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 /// Stands between a name and its number in a linked file.
 pub const NAMESAKE: &str = ".local_";
@@ -350,10 +349,17 @@ impl<'u> Places<'u> {
         let is_constant =
             place.section >= self.unit.sections.len() && !self.tables.contains_key(&place);
         let number = self.first_section + place.section;
-        let (start, end) = if is_constant { (".L.", ".data") } else { (".L", "") };
-        // With room for the instruction that most labels stand before.
+        // With room for the instruction that most labels stand before. Every instruction has one, so
+        // `format!` would take a noticeable time.
         let mut label = String::with_capacity(64);
-        _ = write!(label, "{start}{number}_{:x}{end}", place.address);
+        label.push_str(if is_constant { ".L." } else { ".L" });
+        label.push_str(itoa::Buffer::new().format(number));
+        label.push('_');
+        let digits = (0..=place.address.checked_ilog2().unwrap_or(0) / 4).rev();
+        label.extend(
+            digits.filter_map(|at| char::from_digit((place.address >> (4 * at)) as u32 & 15, 16)),
+        );
+        label.push_str(if is_constant { ".data" } else { "" });
         label
     }
 

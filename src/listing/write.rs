@@ -377,7 +377,7 @@ impl<'u> Writer<'_, 'u, '_> {
 
     /// The statements on exceptions for the code that starts at `place`.
     fn handlers_at(&mut self, place: Place, body: &mut Body) -> Vec<String> {
-        let records = self.handlers.remove(&place).unwrap_or_default();
+        let Some(records) = self.handlers.remove(&place) else { return Vec::new() };
         let statement = |record: Record| {
             if let Record::CallSites(Subject::Place(table)) = record
                 && let Some(sites) =

@@ -1,11 +1,11 @@
 //! A compiled regular expression. Listings have millions of short lines, so what counts here is the
 //! cost of one call, and not that of one byte.
 
-use memchr::memchr;
+use crate::bytes::has_byte_in;
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::util::syntax;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
+use regex_syntax::hir::{Hir, HirKind, Look, literal};
 use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -16,14 +16,17 @@ const MAX_REQUIRED_BYTES: usize = 3;
 
 pub enum Engine {
     /// The engine of the regex crate, which can tell where groups lie without allocating.
-    Plain {
-        regex: meta::Regex,
-        /// Every match has these bytes. Most texts are short and lack one, and to find that out
-        /// takes less time than to start the engine.
-        required: Vec<u8>,
-    },
+    Plain { regex: meta::Regex, needs: Needs },
     /// Only for look-around and back-references.
     Fancy(Box<fancy_regex::Regex>),
+}
+
+/// What every text with a match has. Most texts are short and lack something, and to find that out
+/// takes less time than to start the engine.
+pub struct Needs {
+    /// For each byte, whether such a text can start with it.
+    first: Box<[bool; 256]>,
+    bytes: Vec<u8>,
 }
 
 /// Where a match and then each of its groups lie, as starts and ends in turn.
@@ -65,18 +68,14 @@ impl Engine {
         };
         let regex =
             meta::Builder::new().configure(config).build_from_hir(&tree).map_err(explain)?;
-        // The rarest come first. In assembly those are signs, and blanks and commas are everywhere.
-        let mut required = Vec::from_iter(required_bytes(&tree));
-        required.retain(|byte| !b" ,".contains(byte));
-        required.sort_by_key(|byte| (byte.is_ascii_alphanumeric(), byte.is_ascii_hexdigit()));
-        required.truncate(MAX_REQUIRED_BYTES);
-        Ok(Engine::Plain { regex, required })
+        Ok(Engine::Plain { regex, needs: Needs::of(&tree) })
     }
 
     /// The first match from `start` on. A pattern that backtracks too far matches nothing.
+    #[inline]
     pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
         match self {
-            Engine::Plain { required, .. } if !has_all(text.get(start..)?, required) => None,
+            Engine::Plain { needs, .. } if !needs.are_met_by(text.get(start..)?) => None,
             Engine::Plain { regex, .. } => {
                 let mut slots = smallvec![None; 2 * regex.captures_len()];
                 regex.search_slots(&Input::new(text).range(start..), &mut slots)?;
@@ -92,16 +91,37 @@ impl Engine {
     }
 
     /// Whether `find` would give a match.
+    #[inline]
     pub fn matches(&self, text: &[u8]) -> bool {
         match self {
-            Engine::Plain { regex, required } => has_all(text, required) && regex.is_match(text),
+            Engine::Plain { regex, needs } => needs.are_met_by(text) && regex.is_match(text),
             Engine::Fancy(_) => self.find(text, 0).is_some(),
         }
     }
 }
 
-fn has_all(text: &[u8], bytes: &[u8]) -> bool {
-    bytes.iter().all(|&byte| memchr(byte, text).is_some())
+impl Needs {
+    fn of(tree: &Hir) -> Self {
+        // The rarest come first. In assembly those are signs, and blanks and commas are everywhere.
+        let mut bytes = Vec::from_iter(required_bytes(tree));
+        bytes.retain(|byte| byte.is_ascii() && !b" ,\0".contains(byte));
+        bytes.sort_by_key(|byte| (byte.is_ascii_alphanumeric(), byte.is_ascii_hexdigit()));
+        bytes.truncate(MAX_REQUIRED_BYTES);
+        let starts = tree.properties().look_set_prefix().contains(Look::Start).then(|| {
+            let prefixes = literal::Extractor::new().limit_literal_len(1).extract(tree);
+            prefixes.literals()?.iter().map(|it| it.as_bytes().first().copied()).collect()
+        });
+        let starts: Option<Vec<u8>> = starts.flatten();
+        let mut first = Box::new([starts.is_none(); 256]);
+        starts.into_iter().flatten().for_each(|byte| first[usize::from(byte)] = true);
+        Needs { first, bytes }
+    }
+
+    #[inline(always)]
+    fn are_met_by(&self, text: &[u8]) -> bool {
+        text.first().is_none_or(|&first| self.first[usize::from(first)])
+            && self.bytes.iter().all(|&byte| has_byte_in(text, byte, byte))
+    }
 }
 
 /// Bytes that every match of `tree` has. The parser bounds the depth.

@@ -32,17 +32,20 @@ impl Pattern {
         self.hint.find_iter(text)
     }
 
+    #[inline]
     pub fn is_hinted_in(&self, text: &[u8]) -> bool {
         self.hint.needle().is_empty() || self.hint.find(text).is_some()
     }
 
     /// The first match from `start` on. A pattern that backtracks too far matches nothing, which
     /// leaves the text as written.
+    #[inline]
     pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
         self.engine_for(text)?.find(text, start)
     }
 
     /// Whether `find` would give a match.
+    #[inline]
     pub fn matches(&self, text: &[u8]) -> bool {
         self.engine_for(text).is_some_and(|engine| engine.matches(text))
     }
@@ -53,6 +56,7 @@ impl Pattern {
         self.is_hinted_in(text).then(|| self.engine().as_ref().ok())?
     }
 
+    #[inline]
     fn engine(&self) -> &Result<Engine, String> {
         self.engine.get_or_init(|| {
             let written = &self.written;
