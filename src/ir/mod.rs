@@ -39,7 +39,7 @@ use fixedbitset::FixedBitSet;
 pub use form::{Field, Form, OperandSource, OperandTemplate, StackUse};
 pub use hand_written::{Fork, HandWritten};
 pub use inst::{Access, Control, Inst, Operand, OperandKind, Target};
-pub use template::{Gap, Piece, Template};
+pub use template::{Element, Gap, Template};
 pub use text::{Label, Space, Span, Statement, StatementKind, Token, TokenKind};
 use typed_index_collections::TiVec;
 pub use verify::{verify_cfg, verify_function};

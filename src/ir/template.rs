@@ -13,7 +13,7 @@ use tinyvec::ArrayVec;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Template {
     /// The last ends in `Gap::End`.
-    pub pieces: Vec<Piece>,
+    pub elements: Vec<Element>,
     /// It is a copy, whose source gets a mark if the result takes over its name.
     pub is_copy: bool,
     /// It has an operand that no `Gap::Operand` stands for, and that may need a note.
@@ -22,14 +22,14 @@ pub struct Template {
 
 /// Some text, and the gap after it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Piece {
+pub struct Element {
     pub text: ArrayVec<[u8; CHUNK]>,
     /// The token that the gap belongs to, counted from the first of the statement.
     pub token: u32,
     pub gap: Gap,
 }
 
-/// What is printed after a piece.
+/// What is printed after an element.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Gap {
     /// The value of the instruction's operand with this index.
@@ -39,7 +39,7 @@ pub enum Gap {
     /// A token that is printed as it is spelled.
     Number,
     /// A prefix or a register's suffix, which is printed in lower case where case does not matter.
-    Keyword,
+    Folded,
     /// Any other token: a symbol, a label, a string or a comment.
     Name,
     /// The input goes on in a new line here.
@@ -49,7 +49,7 @@ pub enum Gap {
     /// The address of a stack slot starts or ends here.
     SlotStart,
     SlotEnd,
-    /// The text goes on in the next piece.
-    Empty,
+    /// The text goes on in the next element.
+    Continued,
     End,
 }

@@ -23,6 +23,7 @@ impl Span {
     }
 }
 
+/// `lower::key` is fastest if it lists the variants in this order.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum TokenKind {
     Register(RegisterId),

@@ -4,23 +4,34 @@ use crate::bytes::{NameKey, start_key};
 use crate::ids::Id;
 use crate::ir::{Function, Token, TokenKind};
 use crate::rules::Dialect;
+use crate::rules::registers::MAX_NAMES;
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use wide::bytemuck::cast_slice;
 
-/// The shape of a statement with more tokens is hashed.
+/// A shape with more tokens than this, not counting a mnemonic that comes first, is hashed.
 const EXACT_TOKENS: usize = 10;
-const TAG_BITS: u32 = 6;
-/// Enough for the id of a register.
-const PAYLOAD_BITS: u32 = 12;
+const TAG_BITS: usize = 6;
+const PAYLOAD_BITS: usize = 12;
+const HEAD_SHIFT: usize = EXACT_TOKENS * TAG_BITS;
+/// Stands for the tags of a hashed shape. An exact one has a lower index of its mnemonic.
+const HASHED: u64 = u64::MAX;
+
+// Any bit that did not fit would give two shapes one form.
+const _: () = assert!(
+    (EXACT_TOKENS as u64) < HASHED >> HEAD_SHIFT
+        && EXACT_TOKENS.div_ceil(2) * PAYLOAD_BITS <= 64
+        && MAX_NAMES <= 1 << PAYLOAD_BITS
+);
 
 /// Each part is exact if it is short, and else a hash of 128 bits.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub struct ShapeKey {
     mnemonic: NameKey,
-    /// The `tag` of each token, and in the top four bits the index of the mnemonic.
+    /// The `tag` of each token, and above those the index of the mnemonic.
     tags: u64,
-    /// The `payload` of each token that has one, dealt out to two words in turn.
+    /// The `payload` of each token that has one. They go to the two integers in turn, since a shift of
+    /// 128 bits is slow.
     payloads: (u64, u64),
 }
 
@@ -29,21 +40,21 @@ impl ShapeKey {
     #[inline(always)]
     pub fn new(function: &Function, tokens: &[Token], head: usize) -> Self {
         let mnemonic = start_key(function.text_from(&tokens[head]), tokens[head].text.len());
-        // The first token of most statements is the mnemonic.
-        let others = &tokens[usize::from(head == 0)..];
-        if others.len() > EXACT_TOKENS {
+        // A mnemonic that comes first, as most do, needs no tag.
+        let keyed = &tokens[usize::from(head == 0)..];
+        if keyed.len() > EXACT_TOKENS {
             let hash = Self::hashed(function.dialect, tokens, head);
             return ShapeKey {
                 mnemonic,
-                tags: u64::MAX,
+                tags: HASHED,
                 payloads: (hash as u64, (hash >> 64) as u64),
             };
         }
-        let tags = others.iter().fold(0, |tags, token| tags << TAG_BITS | u64::from(tag(token)));
-        let payloads = others.iter().filter_map(|token| payload(function.dialect, token));
+        let tags = keyed.iter().fold(0, |tags, token| tags << TAG_BITS | u64::from(tag(token)));
+        let payloads = keyed.iter().filter_map(|token| payload(function.dialect, token));
         let payloads =
             payloads.fold((0, 0), |(a, b), next| (b, a << PAYLOAD_BITS | u64::from(next)));
-        ShapeKey { mnemonic, tags: tags | (head as u64) << 60, payloads }
+        ShapeKey { mnemonic, tags: tags | (head as u64) << HEAD_SHIFT, payloads }
     }
 
     #[inline(never)]
@@ -64,7 +75,8 @@ impl Hash for ShapeKey {
     }
 }
 
-/// The kind of a token and the space before it, as a number above zero.
+/// The kind of a token and the space before it, as a number. None is zero, so the tags also tell how
+/// many tokens there are.
 #[inline(always)]
 fn tag(token: &Token) -> u16 {
     // In the order of the variants, so that this compiles to an addition.
@@ -85,7 +97,8 @@ fn tag(token: &Token) -> u16 {
     kind << 2 | token.space as u16
 }
 
-/// What else a shape keeps of a token. A fixed register is a view of its own.
+/// What else a shape keeps of a token: the width of a register, or for a fixed one which it is; a
+/// sign; the size of a tuple.
 #[inline(always)]
 fn payload(dialect: &Dialect, token: &Token) -> Option<u16> {
     match token.kind {

@@ -1,13 +1,13 @@
 //! Writes one statement, by filling the gaps of its template with the new names.
 
-use super::template::{Templates, pad_mnemonic, push_keyword};
+use super::template::{Templates, pad_mnemonic, push_folded};
 use super::{EntityId, Mark, Mention, NamedValues, Printer, contract};
 use crate::bytes::{append_array, append_short, append_start};
 use crate::flow::{Value, ValueId};
 use crate::ids::{Id, IdRange};
 use crate::ir::{
-    Control, Function, Gap, Inst, LabelId, Operand, OperandId, Piece, Span, Statement, StatementId,
-    StatementKind, Token, TokenId, TokenKind,
+    Control, Element, Function, Gap, Inst, LabelId, Operand, OperandId, Span, Statement,
+    StatementId, StatementKind, Token, TokenId, TokenKind,
 };
 use crate::naming::LabelName;
 use crate::rules::directives::Optional;
@@ -55,19 +55,19 @@ impl<'a> Printer<'a> {
             .and_then(|(inst, registers)| self.superseded(statement, inst, registers));
 
         let mut may_have_note = template.has_other_operands;
-        for piece in &template.pieces {
-            append_array(&mut self.out.text, &piece.text);
-            if let (Gap::Operand(index), Some((inst, registers))) = (piece.gap, code) {
+        for element in &template.elements {
+            append_array(&mut self.out.text, &element.text);
+            if let (Gap::Operand(index), Some((inst, registers))) = (element.gap, code) {
                 let operand = inst.operands.start.plus(index as usize);
                 may_have_note |= self.operand(registers, operand).is_exposed;
                 if superseded == Some(operand) {
                     self.mark_superseded();
                 }
-            } else if piece.gap == Gap::Number {
-                let token = &function.tokens[statement.tokens.start.plus(piece.token as usize)];
+            } else if element.gap == Gap::Number {
+                let token = &function.tokens[statement.tokens.start.plus(element.token as usize)];
                 append_start(&mut self.out.text, function.text_from(token), token.text.len());
-            } else if piece.gap != Gap::End {
-                self.fill(id, statement, piece, &mut cursor);
+            } else if element.gap != Gap::End {
+                self.fill(id, statement, element, &mut cursor);
             }
         }
         // A comparison changes the names first.
@@ -121,19 +121,25 @@ impl<'a> Printer<'a> {
 
     /// Fills any gap but that of one value or a number.
     #[inline(never)]
-    fn fill(&mut self, id: StatementId, statement: &Statement, piece: &Piece, cursor: &mut Cursor) {
+    fn fill(
+        &mut self,
+        id: StatementId,
+        statement: &Statement,
+        element: &Element,
+        cursor: &mut Cursor,
+    ) {
         let (function, named) = (self.function, self.named);
-        let at = statement.tokens.start.plus(piece.token as usize);
+        let at = statement.tokens.start.plus(element.token as usize);
         let token = &function.tokens[at];
-        match (piece.gap, statement.inst.zip(named.registers.as_ref())) {
+        match (element.gap, statement.inst.zip(named.registers.as_ref())) {
             (Gap::Group(index), Some((inst, registers))) => {
                 self.group(registers, function.insts[inst].operands.start.plus(index as usize), at)
             }
             (Gap::LineBreak, _) => {
                 self.continue_line(statement, token, cursor.is_outer, &mut cursor.source_offset)
             }
-            (Gap::Keyword, _) => push_keyword(&mut self.out.text, function, statement, token),
-            (Gap::Empty, _) => {}
+            (Gap::Folded, _) => push_folded(&mut self.out.text, function, statement, token),
+            (Gap::Continued, _) => {}
             (Gap::Column, _) => pad_mnemonic(&mut self.out.text, cursor.start),
             (Gap::SlotStart, _) => {
                 cursor.slot_start = (self.out.text.len(), self.out.mentions.len())

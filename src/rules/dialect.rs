@@ -15,7 +15,7 @@ use super::registers::{RegisterId, Registers};
 use super::schema::{self, Declared, NamedBy, RuleFile};
 use super::ssa::Ssa;
 use super::threads::Threads;
-use crate::bytes::ByteSet;
+use crate::bytes::{ByteSet, has_byte_in};
 
 pub struct Dialect {
     /// With its variants, as in `x86+intel`.
@@ -96,8 +96,9 @@ pub mod byte {
     pub const IMMEDIATE: u16 = 16;
     /// It is a token by itself wherever it stands outside a word.
     pub const SIGN: u16 = 32;
-    /// A token that starts with it may change the meaning of a later register, as `-` does in a range.
-    pub const OPERATOR: u16 = 64;
+    /// It may start a token that changes the meaning of a later register: the `-` of a range, or one
+    /// of `symbol_after`.
+    pub const CONTEXT: u16 = 64;
     /// It may follow a symbol, as `@` does in `x1@PLT`.
     pub const AFTER_SYMBOL: u16 = 128;
     /// It may start a guard or a prefix.
@@ -331,7 +332,7 @@ impl Syntax {
         let flag = |flag: u16, is_set: bool| if is_set { flag } else { 0 };
         class
             | flag(byte::SIGN, is_sign)
-            | flag(byte::OPERATOR, value == b'-' || self.symbol_after.may_start_with(value))
+            | flag(byte::CONTEXT, value == b'-' || self.symbol_after.may_start_with(value))
             | flag(byte::AFTER_SYMBOL, matches!(value, b'@' | b'(' | b'['))
             | flag(byte::PREFIX, is_prefix)
     }
@@ -368,9 +369,11 @@ impl Syntax {
         self.classes[usize::from(value)] & flags != 0
     }
 
-    /// Where a register's suffix would start in `word`.
-    pub fn suffix_start(&self, word: &[u8]) -> Option<usize> {
-        self.register_suffixes.then(|| word.iter().position(|&byte| byte == b'.'))?
+    /// Where a register's name would end in `word`.
+    #[inline]
+    pub fn suffix_start(&self, word: &[u8]) -> usize {
+        let has_suffix = self.register_suffixes && has_byte_in(word, b'.', b'.');
+        has_suffix.then(|| memchr::memchr(b'.', word)).flatten().unwrap_or(word.len())
     }
 
     #[inline]

@@ -23,7 +23,7 @@ impl RegisterId {
     pub const UNUSED: Self = RegisterId(u16::MAX);
 }
 
-const MAX_NAMES: usize = 4096;
+pub const MAX_NAMES: usize = 4096;
 /// The capacity reserved for register names. Growing the vectors instead would slow start-up.
 const USUAL_NAMES: usize = 512;
 const MAX_NAME_BYTES: usize = 16;

@@ -122,38 +122,41 @@ impl<'a> Lexer<'a> {
         word_end(&self.dialect.syntax, self.text, at).min(end)
     }
 
+    /// Lexes the text from `at` to `end`. Signs, short numbers and plain registers make up most of it,
+    /// and all else is left to `word` and `other`.
     pub fn arguments(&mut self, mut at: usize, end: usize, words: WordMeaning) {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
         let (mut space, mut needs_context) = (Space::None, self.needs_context(words));
         self.no_comment_closes = false;
         while at < text.len() {
             let (rest, class) = (&text[at..], syntax.classes[usize::from(text[at])]);
-            needs_context |= class & byte::OPERATOR != 0;
             if class & byte::SIGN != 0 {
                 self.tokens.push(Token {
                     text: &rest[..1],
                     kind: TokenKind::Punct(rest[0]),
                     space,
                 });
-                at += 1;
+                (at, space) = (at + 1, Space::None);
             } else if class & byte::SPACE != 0 {
                 (at, space) = (at + 1, space.max(Space::Blank));
-                continue;
             } else if class & byte::WORD_START != 0 && rest[0] != NO_BREAK_SPACE[0] {
-                if !needs_context && let Some((kind, length)) = self.bare_register(rest, end) {
+                if !needs_context && let Some((kind, length)) = self.plain_register(rest, end) {
                     self.tokens.push(Token { text: &rest[..length], kind, space });
-                    at += length;
+                    (at, space) = (at + length, Space::None);
+                    if matches!(kind, TokenKind::Register(_)) {
+                        continue;
+                    }
                 } else {
-                    at = self.word(words, space, at..end);
+                    (at, space) = (self.word(words, space, at..end), Space::None);
                 }
             } else if let length @ 1.. = plain_number_length(syntax, rest) {
                 self.tokens.push(Token { text: &rest[..length], kind: TokenKind::Number, space });
-                at += length;
+                (at, space) = (at + length, Space::None);
             } else {
                 (at, space) = self.other(words, space, at..end);
-                continue;
             }
-            space = Space::None;
+            // Any token but a register may be what changes the meaning of a later one.
+            needs_context |= class & byte::CONTEXT != 0;
         }
     }
 

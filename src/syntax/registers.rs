@@ -1,9 +1,10 @@
 //! Tells the registers from the symbols among the words of a statement.
 //!
-//! A word that is spelled as a register mostly is one. What stands around it can say otherwise:
+//! A word that is spelled as a register mostly is one. What stands around it can say otherwise, the
+//! first two only in a dialect whose registers have no sigil:
 //!
 //! ```text
-//! add  x0, x1, :lo12:x2      `x2` follows an operator, and is more likely a symbol
+//! add  x0, x1, :lo12:x2      `x2` follows a colon, and is more likely a symbol
 //! bl   x3@PLT                so is `x3`, by what follows it
 //! push {r4-r6}               `r6` ends a range
 //! ```
@@ -21,22 +22,25 @@ const MAX_RANGE: usize = 32;
 const SPARE_TOKENS: usize = 1 << 16;
 
 impl Lexer<'_> {
-    /// Whether the first of a statement's arguments needs a look at what stands before it, or at the
-    /// declarations. Any later one does after a token with `byte::OPERATOR`.
+    /// Whether the arguments that follow must all go through `word`: they are no registers, or may be
+    /// declared ones, or the token before them may make a symbol of one.
     #[inline(always)]
     pub(super) fn needs_context(&self, words: WordMeaning) -> bool {
-        let head = self.tokens.last().and_then(|last| last.text.first());
         words != WordMeaning::Registers
             || !self.declarations.is_empty()
-            || head.is_some_and(|&first| self.dialect.syntax.is(first, byte::OPERATOR))
+            || self
+                .tokens
+                .last()
+                .is_some_and(|last| self.dialect.syntax.symbol_after.matches(last.text))
     }
 
-    /// The kind and the length of the register that starts `rest`, if what follows it leaves no doubt.
-    /// `rest` runs to the `end` of the statement.
+    /// The kind and the length of the register that starts `text`, if what follows it leaves no doubt.
+    /// `text` runs to the `end` of the statement. The byte after that counts too, as it does in
+    /// `looks_like_symbol`.
     #[inline(always)]
-    pub(super) fn bare_register(&self, rest: &[u8], end: usize) -> Option<(TokenKind, usize)> {
-        let (&Found { id, is_fixed }, length) = self.dialect.registers.trie.at_start(rest)?;
-        let next = rest.get(length).or_else(|| self.text.get(end));
+    pub(super) fn plain_register(&self, text: &[u8], end: usize) -> Option<(TokenKind, usize)> {
+        let (&Found { id, is_fixed }, length) = self.dialect.registers.trie.at_start(text)?;
+        let next = text.get(length).or_else(|| self.text.get(end));
         if next.is_some_and(|&next| self.dialect.syntax.is(next, byte::WORD | byte::AFTER_SYMBOL)) {
             return None;
         }
@@ -81,15 +85,8 @@ impl Lexer<'_> {
     #[inline(always)]
     fn virtual_register(&mut self, space: Space, start: usize, limit: usize) -> Option<usize> {
         let end = self.word_end(start + 1, limit);
-        let mut name_end = end;
-        // Few have a suffix, so one is looked for only if the whole word is no register.
-        let id = loop {
-            let name = &self.text[start..name_end];
-            match self.declarations.find(name) {
-                Some(id) => break id,
-                None => name_end = start + self.dialect.syntax.suffix_start(name)?,
-            }
-        };
+        let name_end = start + self.dialect.syntax.suffix_start(&self.text[start..end]);
+        let id = self.declarations.find(&self.text[start..name_end])?;
         self.push(TokenKind::Virtual(id), space, start, name_end);
         if name_end < end {
             self.push(TokenKind::Suffix, Space::None, name_end, end);
@@ -108,6 +105,7 @@ impl Lexer<'_> {
     ) -> Option<usize> {
         let (syntax, end) = (&self.dialect.syntax, self.word_end(name.end, limit));
         let is_suffix = match &self.text[name.end..end] {
+            // Only a no-break space follows.
             [] => true,
             // `s1.0` is a numbered static and `s1.part.0` a clone, not register `s1` with a suffix.
             suffix @ [b'.', ..] if syntax.register_suffixes => {

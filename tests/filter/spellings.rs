@@ -130,3 +130,9 @@ fn the_order_of_the_pairs_of_a_phi_in_spirv() {
     assert!(are_same(&first, &phi("%two %yes %one %entry"), &[]));
     assert!(!are_same(&first, &phi("%two %entry %one %yes"), &[]));
 }
+
+#[test]
+fn a_declaration_does_not_make_a_suffix_part_of_a_name() {
+    let read = |name: &str| ptx(&format!(".reg .b32 r, {name}; mov.u32 r, {name}; st.u32 [a], r;"));
+    assert!(!are_same(&read("%tid.x"), &read("%tid.y"), &[]));
+}
