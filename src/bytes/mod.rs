@@ -7,7 +7,7 @@ mod key;
 mod short;
 
 pub use key::{NameKey, name_key, packed, start_key};
-pub use short::{Short, append_array, append_short, append_start, array_of};
+pub use short::{ShortText, append_array, append_short, append_start, array_of};
 use wide::bytemuck::cast;
 use wide::{i8x16, u8x16};
 

@@ -5,7 +5,7 @@ use super::CHUNK;
 use tinyvec::{ArrayVec, TinyVec};
 
 /// A text that is stored inline if it is short.
-pub type Short = TinyVec<[u8; CHUNK]>;
+pub type ShortText = TinyVec<[u8; CHUNK]>;
 
 /// `text`, which must fit. The array's own `try_from` copies byte by byte.
 #[inline(always)]
@@ -28,7 +28,7 @@ pub fn append_array<const N: usize>(out: &mut Vec<u8>, text: &ArrayVec<[u8; N]>)
 }
 
 #[inline(always)]
-pub fn append_short(out: &mut Vec<u8>, text: &Short) {
+pub fn append_short(out: &mut Vec<u8>, text: &ShortText) {
     match text {
         TinyVec::Inline(text) => append_array(out, text),
         TinyVec::Heap(text) => out.extend_from_slice(text),

@@ -160,8 +160,7 @@ pub fn misuse<const N: usize>(
             }
             state => state,
         };
-        let start = State { unsaved: mentioned.when(block.is_first()), ..State::default() };
-        let mut state = start;
+        let mut state = State { unsaved: mentioned.when(block.is_first()), ..State::default() };
         for from in &cfg.predecessors[block] {
             state = state.join(arriving(from));
         }

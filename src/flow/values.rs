@@ -95,8 +95,7 @@ pub fn find_values(
     let (dialect, lanes) = (function.dialect, function.lane_count());
     let mut webs =
         Webs::new(&dialect.registers, &function.insts, &function.operands, cfg, lanes, dead)?;
-    let mut of_web: TiVec<WebId, Option<ValueId>> = filled(None, webs.bound());
-    let (mut all, of_operand) = gather(function, &mut webs, &mut of_web);
+    let (mut all, of_operand) = gather(function, &mut webs);
     note_first_writes(function, &webs, &of_operand, &mut all);
     for &read in &webs.from_entry {
         all[of_operand[read]].is_live_on_entry = true;
@@ -153,8 +152,8 @@ fn calls_of_writers(
 fn gather(
     function: &Function,
     webs: &mut Webs,
-    of_web: &mut TiSlice<WebId, Option<ValueId>>,
 ) -> (TiVec<ValueId, Value>, TiVec<OperandId, ValueId>) {
+    let mut of_web: TiVec<WebId, Option<ValueId>> = filled(None, webs.bound());
     let mut all: TiVec<ValueId, Value> = TiVec::with_capacity(function.operands.len() / 2);
     let mut of_operand = TiVec::with_capacity(function.operands.len());
     for (id, operand) in function.operands.iter_enumerated() {

@@ -27,7 +27,7 @@ mod template;
 mod text;
 mod verify;
 
-use crate::bytes::Short;
+use crate::bytes::ShortText;
 use crate::ids::{Id, IdRange, ids};
 use crate::rules::Dialect;
 use crate::rules::schema::Trait;
@@ -78,7 +78,7 @@ pub struct VirtualClass {
     /// What stands for the type in canonical names, as `r` does in `%r_add`.
     pub prefix: String,
     /// What those names start with: `%r_`.
-    pub opening: Short,
+    pub opening: ShortText,
 }
 
 impl<'a> Function<'a> {

@@ -23,7 +23,7 @@ impl Span {
     }
 }
 
-/// `lower::key` is fastest if it lists the variants in this order.
+/// `lower::key::tag` numbers the variants in this order, which lets it compile to an addition.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum TokenKind {
     Register(RegisterId),

@@ -14,7 +14,8 @@ const EXACT_TOKENS: usize = 10;
 const TAG_BITS: usize = 6;
 const PAYLOAD_BITS: usize = 12;
 const HEAD_SHIFT: usize = EXACT_TOKENS * TAG_BITS;
-/// Stands for the tags of a hashed shape. An exact one has a lower index of its mnemonic.
+/// The `tags` of a hashed shape. No exact shape has them: its mnemonic's index, in the top bits, is
+/// too low.
 const HASHED: u64 = u64::MAX;
 
 // Any bit that did not fit would give two shapes one form.
@@ -75,8 +76,8 @@ impl Hash for ShapeKey {
     }
 }
 
-/// The kind of a token and the space before it, as a number. None is zero, so the tags also tell how
-/// many tokens there are.
+/// The kind of a token and the space before it, as a number. No tag is zero, so the tags also tell
+/// how many tokens there are.
 #[inline(always)]
 fn tag(token: &Token) -> u16 {
     // In the order of the variants, so that this compiles to an addition.

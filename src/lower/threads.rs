@@ -11,7 +11,7 @@ pub(super) fn finish(function: &mut Function, rules: &Threads) {
         .tokens
         .iter()
         .any(|token| matches!(token.kind, TokenKind::Fixed(id) if id == rules.mask));
-    for id in IdRange::new(InstId::from(0), function.insts.next_key()).iter() {
+    for id in IdRange::all(&function.insts).iter() {
         let Some(statement) = function.statement_of(&function.insts[id]) else { continue };
         let text = function.source(statement);
         let is = |kind: &Option<Pattern>| kind.as_ref().is_some_and(|kind| kind.matches(text));

@@ -16,14 +16,14 @@ const MAX_REQUIRED_BYTES: usize = 3;
 
 pub enum Engine {
     /// The engine of the regex crate, which can tell where groups lie without allocating.
-    Plain { regex: meta::Regex, needs: Needs },
+    Plain { regex: meta::Regex, prefilter: Prefilter },
     /// Only for look-around and back-references.
     Fancy(Box<fancy_regex::Regex>),
 }
 
 /// What every text with a match has. Most texts are short and lack something, and to find that out
 /// takes less time than to start the engine.
-pub struct Needs {
+pub struct Prefilter {
     /// For each byte, whether such a text can start with it.
     first: Box<[bool; 256]>,
     bytes: Vec<u8>,
@@ -68,14 +68,14 @@ impl Engine {
         };
         let regex =
             meta::Builder::new().configure(config).build_from_hir(&tree).map_err(explain)?;
-        Ok(Engine::Plain { regex, needs: Needs::of(&tree) })
+        Ok(Engine::Plain { regex, prefilter: Prefilter::of(&tree) })
     }
 
     /// The first match from `start` on. A pattern that backtracks too far matches nothing.
     #[inline]
     pub fn find(&self, text: &[u8], start: usize) -> Option<Groups> {
         match self {
-            Engine::Plain { needs, .. } if !needs.are_met_by(text.get(start..)?) => None,
+            Engine::Plain { prefilter, .. } if !prefilter.may_match(text.get(start..)?) => None,
             Engine::Plain { regex, .. } => {
                 let mut slots = smallvec![None; 2 * regex.captures_len()];
                 regex.search_slots(&Input::new(text).range(start..), &mut slots)?;
@@ -94,13 +94,13 @@ impl Engine {
     #[inline]
     pub fn matches(&self, text: &[u8]) -> bool {
         match self {
-            Engine::Plain { regex, needs } => needs.are_met_by(text) && regex.is_match(text),
+            Engine::Plain { regex, prefilter } => prefilter.may_match(text) && regex.is_match(text),
             Engine::Fancy(_) => self.find(text, 0).is_some(),
         }
     }
 }
 
-impl Needs {
+impl Prefilter {
     fn of(tree: &Hir) -> Self {
         // The rarest come first. In assembly those are signs, and blanks and commas are everywhere.
         let mut bytes = Vec::from_iter(required_bytes(tree));
@@ -114,11 +114,11 @@ impl Needs {
         let starts: Option<Vec<u8>> = starts.flatten();
         let mut first = Box::new([starts.is_none(); 256]);
         starts.into_iter().flatten().for_each(|byte| first[usize::from(byte)] = true);
-        Needs { first, bytes }
+        Prefilter { first, bytes }
     }
 
     #[inline(always)]
-    fn are_met_by(&self, text: &[u8]) -> bool {
+    fn may_match(&self, text: &[u8]) -> bool {
         text.first().is_none_or(|&first| self.first[usize::from(first)])
             && self.bytes.iter().all(|&byte| has_byte_in(text, byte, byte))
     }

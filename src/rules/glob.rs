@@ -5,7 +5,7 @@ use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub struct Globs {
-    /// As they are written.
+    /// The patterns as they are written, with the blanks between them.
     words: Box<[u8]>,
     patterns: Vec<Glob>,
     first_bytes: Bytes,

@@ -6,9 +6,9 @@ use super::Flaw;
 use super::dialect::is_word_byte;
 use super::lanes::{LaneSet, NARROW};
 use super::schema::{RegisterClass, RuleFile};
-pub use super::trie::Found;
+pub use super::trie::RegisterMatch;
 use super::trie::Trie;
-use crate::bytes::Short;
+use crate::bytes::ShortText;
 use crate::ids::{Id, ids};
 use compact_str::{CompactString, ToCompactString};
 use rustc_hash::FxHashMap;
@@ -32,11 +32,11 @@ const MAX_NAME_BYTES: usize = 16;
 pub struct Register {
     pub name: CompactString,
     /// With the sigil.
-    pub spelling: Short,
+    pub spelling: ShortText,
     /// What stands for its width in canonical names, as `e` does in `%e_add`.
     pub prefix: CompactString,
     /// What those names start with: `%e_`.
-    pub opening: Short,
+    pub opening: ShortText,
     pub class: u16,
     pub packed: bool,
     pub lane: u32,
@@ -132,7 +132,7 @@ impl Registers {
         let has_capital = |(name, _): &(CompactString, _)| name.as_bytes()[0].is_ascii_uppercase();
         let ignore_case = ignore_case && !registers.names.iter().any(has_capital);
         let named = registers.names.iter().map(|(name, id)| {
-            (name.as_bytes(), Found { id: *id, is_fixed: registers[*id].lanes == 0 })
+            (name.as_bytes(), RegisterMatch { id: *id, is_fixed: registers[*id].lanes == 0 })
         });
         registers.trie = Trie::new(registers.sigil.as_bytes(), named, ignore_case, is_inner);
         Ok(registers)
@@ -147,7 +147,7 @@ impl Registers {
                 return Err(Flaw::new(name, "a view needs 1 to 32 lanes, inside its register"));
             }
             let (names, first_id) = (expand(&view.names)?, self.all.len());
-            let opening = Short::from(format!("%{}_", view.prefix).as_bytes());
+            let opening = ShortText::from(format!("%{}_", view.prefix).as_bytes());
             for (number, spellings) in names.iter().enumerate() {
                 let lane = base + number as u32 * u32::from(stride) + u32::from(view.first);
                 let register = Register {

@@ -9,7 +9,7 @@ const LEAF: u32 = 0;
 
 /// The register that a name spells.
 #[derive(Clone, Copy, Debug)]
-pub struct Found {
+pub struct RegisterMatch {
     pub id: RegisterId,
     /// It is never renamed.
     pub is_fixed: bool,
@@ -21,7 +21,7 @@ struct State {
     /// Where the row that has its moves starts in `cells`.
     row: u32,
     /// The register whose name ends here.
-    register: Option<Found>,
+    register: Option<RegisterMatch>,
 }
 
 #[derive(Debug)]
@@ -48,7 +48,7 @@ impl Trie {
     /// Of two equal names, the later counts.
     pub fn new<'n>(
         sigil: &'n [u8],
-        names: impl ExactSizeIterator<Item = (&'n [u8], Found)> + Clone,
+        names: impl ExactSizeIterator<Item = (&'n [u8], RegisterMatch)> + Clone,
         ignore_case: bool,
         is_inner: impl Fn(u8) -> bool,
     ) -> Self {
@@ -99,7 +99,7 @@ impl Trie {
     /// The register that starts `text`, sigil included, and the length of its name. The walk ends at
     /// a byte that no name has, or when no longer name is left.
     #[inline(always)]
-    pub fn at_start(&self, text: &[u8]) -> Option<(&Found, usize)> {
+    pub fn at_start(&self, text: &[u8]) -> Option<(&RegisterMatch, usize)> {
         let mut state = &self.cells[cell(self.width, self.columns[usize::from(*text.first()?)])];
         let mut length = 1;
         while state.row != LEAF

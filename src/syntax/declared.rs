@@ -81,7 +81,9 @@ impl Declarations {
         }
         let Some(class) = self.class(rules, &type_name) else { return false };
         let Some(&scope) = self.open.last() else { return false };
-        self.declaring.extend((self.declaring.last() != Some(&scope)).then_some(scope));
+        if self.declaring.last() != Some(&scope) {
+            self.declaring.push(scope);
+        }
         // Most of the registers that are declared will be used.
         let counts = names.iter().map(|&(_, count)| count.unwrap_or(1) as usize);
         self.in_use.reserve(counts.fold(0, usize::saturating_add).min(MAX_EXPECTED));

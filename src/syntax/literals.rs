@@ -1,7 +1,7 @@
 //! What strings and integers mean, however they are spelled.
 
 use super::Source;
-use crate::bytes::Short;
+use crate::bytes::ShortText;
 use crate::ir::{Statement, StatementKind, Token, TokenId, TokenKind};
 use crate::rules::dialect::{Syntax, byte};
 use tinyvec::ArrayVec;
@@ -95,7 +95,9 @@ pub(super) fn respell_integers<'a>(
             && let Some(spelling) = canonical_integer(text).filter(|spelling| **spelling != *text)
             && !is_continued(&arguments[..at])
             && !*is_verbatim.get_or_insert_with(|| {
-                syntax.verbatim.matches(&head.iter().map(u8::to_ascii_lowercase).collect::<Short>())
+                syntax
+                    .verbatim
+                    .matches(&head.iter().map(u8::to_ascii_lowercase).collect::<ShortText>())
             })
         {
             arguments[at].text = source.keep(&spelling);

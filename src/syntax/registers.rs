@@ -12,7 +12,7 @@
 use super::lex::{Lexer, WordMeaning};
 use crate::ir::{Fallback, Space, Token, TokenKind};
 use crate::rules::dialect::byte;
-use crate::rules::registers::{Found, RegisterId};
+use crate::rules::registers::{RegisterId, RegisterMatch};
 use std::ops::Range;
 
 /// No register file has a longer range than this.
@@ -39,7 +39,8 @@ impl Lexer<'_> {
     /// `looks_like_symbol`.
     #[inline(always)]
     pub(super) fn plain_register(&self, text: &[u8], end: usize) -> Option<(TokenKind, usize)> {
-        let (&Found { id, is_fixed }, length) = self.dialect.registers.trie.at_start(text)?;
+        let (&RegisterMatch { id, is_fixed }, length) =
+            self.dialect.registers.trie.at_start(text)?;
         let next = text.get(length).or_else(|| self.text.get(end));
         if next.is_some_and(|&next| self.dialect.syntax.is(next, byte::WORD | byte::AFTER_SYMBOL)) {
             return None;
@@ -57,7 +58,7 @@ impl Lexer<'_> {
             {
                 return end;
             }
-            if let Some((&Found { id, .. }, length)) =
+            if let Some((&RegisterMatch { id, .. }, length)) =
                 self.dialect.registers.trie.at_start(&text[start..])
             {
                 let end = start + length;

@@ -39,7 +39,9 @@ impl<'t> Scanner<'t> {
                     [b' ' | b'\t', next, _] => next,
                     _ => return None,
                 };
-                starts_operand(next).then_some(())?;
+                if !starts_operand(next) {
+                    return None;
+                }
                 self.plain_statement_end(word_end)?
             }
         };
