@@ -8,33 +8,15 @@
 //! bodies and their callers. A cold part gets no name, and is written with its function.
 
 use super::handlers::{self, Frame};
-use super::image::{Image, Referent, Role, Symbol};
-use super::line::{self, Line, hexadecimal};
+use super::image::{Image, Role, Symbol};
+use super::line;
 use super::outline::{Function, Unit};
+use super::sites::{Flow, Site, Sites, entry_points};
 use super::tables::ENTRY_BYTES;
 use crate::rules::listing::Format;
 use crate::{Input, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
-
-/// An instruction, as far as it says where functions start.
-struct Site {
-    /// Of its line in the listing.
-    offset: u64,
-    flow: Flow,
-    /// Control does not come to it from the instruction before. This is known only where something
-    /// jumps or the loader enters, since the patterns would take long for all instructions.
-    follows_end: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Flow {
-    Call(u64),
-    Jump(u64),
-    /// It has this address, which may be that of a jump table.
-    Data(u64),
-    Other,
-}
 
 /// Splits the functions of `unit`, and adds their symbols to `image`. Gives the new names.
 pub fn add_nameless(
@@ -63,27 +45,28 @@ pub fn add_nameless(
     {
         return Ok(Vec::new());
     }
-    let sites = sites(format, listing, unit, image)?;
+    let sites = Sites::read(format, listing, unit, image)?;
     let is_free = |address: &u64| {
         let frame = frames.range(..*address).next_back();
-        sites.contains_key(address)
+        sites.at(*address).is_some()
             && !is_named(*address)
             && frame.is_none_or(|(_, frame)| frame.end <= *address)
     };
     let called: BTreeSet<u64> = sites
         .iter()
-        .zip(sites.keys().skip(1).chain([&u64::MAX]))
+        .zip(sites.iter().skip(1).map(|next| next.address).chain([u64::MAX]))
         // A call of the next instruction only fetches its address.
-        .filter_map(|((_, site), &next)| match site.flow {
+        .filter_map(|(site, next)| match site.flow {
             Flow::Call(target) if target != next => Some(target),
             _ => None,
         })
         .collect();
     let mut nameless: BTreeSet<u64> =
         frames.keys().chain(&called).copied().filter(is_free).collect();
-    let is_entered = |address: &u64| is_free(address) && sites[address].follows_end;
+    let is_entered =
+        |address: &u64| is_free(address) && sites.at(*address).is_some_and(|it| it.follows_end);
     nameless.extend(entry_points(image).filter(is_entered));
-    let headed = unit.functions.iter().filter(|function| sites.contains_key(&function.address));
+    let headed = unit.functions.iter().filter(|function| sites.at(function.address).is_some());
     let unheaded: Vec<u64> =
         headed.map(|it| it.address).filter(|&start| !is_named(start)).collect();
     nameless.extend(unheaded);
@@ -143,94 +126,25 @@ fn loose_parts(format: &Format, unit: &Unit) -> BTreeSet<u64> {
     unit.functions.iter().filter(is_loose).map(|function| function.address).collect()
 }
 
-/// The instructions that are written out, by their addresses.
-fn sites(
-    format: &Format,
-    listing: &Input,
-    unit: &Unit,
-    image: &Image,
-) -> Result<BTreeMap<u64, Site>> {
-    let mut sites = Vec::new();
-    let entered: FxHashSet<u64> = unit.targets().chain(entry_points(image)).collect();
-    let is_written =
-        |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
-    for function in unit.functions.iter().filter(is_written) {
-        let bytes = listing.read(function.range.clone())?;
-        let lines = line::decoded(&bytes);
-        // Whether the last entered instruction followed an end, and the instructions from it on.
-        let (mut followed_end, mut since): (bool, Vec<&str>) = (true, Vec::new());
-        for (offset, whole, kind) in unit.lines(format, function.range.start, &lines) {
-            if let Line::Instruction(columns) = kind
-                && !columns.text(whole).is_empty()
-            {
-                let (address, text) = (columns.address, columns.statement(whole));
-                let number = || {
-                    let mut fields = format.absolute.iter().filter(|_| image.is_absolute);
-                    fields.find_map(|it| hexadecimal(it.pattern.find(text)?.get(it.number?)))
-                };
-                let flow = match columns.target(whole).map(|it| (it.address, it.operand)) {
-                    Some((target, Some(_))) if format.calls.matches(text) => Flow::Call(target),
-                    Some((target, Some(_))) if format.jumps.matches(text) => Flow::Jump(target),
-                    Some((target, None)) => Flow::Data(target),
-                    _ => number().map_or(Flow::Other, Flow::Data),
-                };
-                let is_entered = entered.contains(&address);
-                if is_entered {
-                    followed_end = ends_control(format, since.drain(..)).unwrap_or(followed_end);
-                }
-                let follows_end = is_entered && followed_end;
-                sites.push((address, Site { offset, flow, follows_end }));
-                since.push(text);
-            }
-        }
-    }
-    Ok(sites.into_iter().collect())
-}
-
-/// Whether control does not get past `code`. `None` if that is all padding.
-fn ends_control<'t>(
-    format: &Format,
-    code: impl DoubleEndedIterator<Item = &'t str>,
-) -> Option<bool> {
-    let is_padding = |text: &str| format.padding.matches(text) || format.filler.matches(text);
-    code.rev().find_map(|text| {
-        let ends = format.ends.matches(text);
-        (ends || !is_padding(text)).then_some(ends)
-    })
-}
-
-/// What the loader calls: the entry, and the constructors and destructors.
-fn entry_points(image: &Image) -> impl Iterator<Item = u64> {
-    let arrays = image.sections.iter().filter(|section| section.is_function_array());
-    let pointers = arrays.flat_map(|section| section.pointers.values().flatten());
-    let pointers = pointers.filter(|pointer| matches!(pointer.referent, Referent::Address));
-    let headers = image.headers.iter().filter_map(|(_, address)| *address);
-    headers.chain(pointers.map(|pointer| pointer.addend as u64))
-}
-
 /// The jumps out of a function: the start of that, the target, and the start of the target's.
 fn crossings<'s>(
-    sites: &'s BTreeMap<u64, Site>,
+    sites: &'s Sites,
     starts: &'s BTreeSet<u64>,
 ) -> impl Iterator<Item = (u64, u64, u64)> + 's {
     let starts: Vec<u64> = starts.iter().copied().collect();
-    sites.iter().filter_map(move |(&address, site)| {
-        let Flow::Jump(target) = site.flow else { return None };
+    sites.iter().filter_map(move |&Site { address, flow, .. }| {
+        let Flow::Jump(target) = flow else { return None };
         let holder = |address: u64| starts[..starts.partition_point(|&it| it <= address)].last();
         let (&from, &to) = (holder(address)?, holder(target)?);
-        (from != to && sites.contains_key(&target)).then_some((from, target, to))
+        (from != to && sites.at(target).is_some()).then_some((from, target, to))
     })
 }
 
 /// For the jump tables that lead out of their function: its start, and that of the other code.
-fn table_crossings(
-    image: &Image,
-    sites: &BTreeMap<u64, Site>,
-    starts: &BTreeSet<u64>,
-) -> Vec<(u64, u64)> {
+fn table_crossings(image: &Image, sites: &Sites, starts: &BTreeSet<u64>) -> Vec<(u64, u64)> {
     let holder = |address: u64| starts.range(..=address).next_back().copied();
-    let table = |(&address, site): (&u64, &Site)| match site.flow {
-        Flow::Data(table) => Some((table, holder(address)?)),
+    let table = |site: &Site| match site.flow {
+        Flow::Data(table) => Some((table, holder(site.address)?)),
         _ => None,
     };
     let tables: BTreeMap<u64, u64> = sites.iter().filter_map(table).collect();
@@ -245,7 +159,7 @@ fn table_crossings(
         for (bytes, base) in absolute.chain([(ENTRY_BYTES, table)]) {
             let entry = |at: u64| Some(base.wrapping_add_signed(image.stored(section, at, bytes)?));
             let entries = (table..end).step_by(bytes.into());
-            let targets = entries.map_while(|at| entry(at).filter(|to| sites.contains_key(to)));
+            let targets = entries.map_while(|at| entry(at).filter(|&to| sites.at(to).is_some()));
             let targets: Vec<(u64, u64)> =
                 targets.filter_map(|to| Some((to, holder(to)?))).collect();
             if targets.iter().any(|&(to, start)| start == user && to != user) {
@@ -262,7 +176,7 @@ fn table_crossings(
 /// inside a frame, is entered in its middle or through a table, or jumps back into the middle of that one.
 fn owners(
     image: &Image,
-    sites: &BTreeMap<u64, Site>,
+    sites: &Sites,
     starts: &BTreeSet<u64>,
     frames: &BTreeMap<u64, Frame>,
 ) -> FxHashMap<u64, u64> {
@@ -290,7 +204,7 @@ fn owners(
 /// Starts a function at each of `nameless`. Gives the addresses and names of those that are no parts.
 fn split(
     unit: &mut Unit,
-    sites: &BTreeMap<u64, Site>,
+    sites: &Sites,
     nameless: &BTreeSet<u64>,
     owners: &FxHashMap<u64, u64>,
 ) -> Vec<(u64, String)> {
@@ -299,7 +213,7 @@ fn split(
         let (section, range) = (whole.section, whole.range.clone());
         let later = nameless.range(whole.address.saturating_add(1)..);
         let inside = later
-            .filter_map(|start| Some((*start, sites.get(start)?.offset)))
+            .filter_map(|start| Some((*start, sites.at(*start)?.offset)))
             .take_while(|(_, at)| range.contains(at));
         functions.push(whole);
         for (address, offset) in inside {

@@ -1,10 +1,10 @@
 //! One function of a listing, read into instructions with their relocations.
 
+use super::addresses::Addresses;
 use super::columns::{Columns, Target};
 use super::line::{self, Line, hexadecimal};
 use super::places::Place;
 use crate::rules::listing::{Format, Rewrites};
-use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::ops::Range;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -59,8 +59,13 @@ pub struct Relocation<'t> {
     pub is_odd: bool,
 }
 
-pub fn read<'t>(format: &Format, lines: impl Iterator<Item = (&'t str, Line<'t>)>) -> Code<'t> {
-    let mut code = Code { lines: Vec::new(), instructions: Vec::new() };
+pub fn read<'t>(
+    format: &Format,
+    lines: impl ExactSizeIterator<Item = (&'t str, Line<'t>)>,
+) -> Code<'t> {
+    let count = lines.len();
+    let mut code =
+        Code { lines: Vec::with_capacity(count), instructions: Vec::with_capacity(count) };
     let mut gap: Option<usize> = None;
     for (whole, kind) in lines {
         let role = match kind {
@@ -247,7 +252,7 @@ impl Code<'_> {
     /// place that control goes to or data. Any other may be there to be patched, or to be counted.
     fn drop_padding(&mut self, format: &Format) {
         let code = &mut self.instructions;
-        let targets: FxHashSet<u64> = code.iter().filter_map(|one| one.printed_target).collect();
+        let targets: Addresses = code.iter().filter_map(|one| one.printed_target).collect();
         let does_nothing =
             |one: &Instruction| one.relocations.is_empty() && format.padding.matches(&one.text);
         let is_filler =
@@ -278,7 +283,7 @@ impl Code<'_> {
             let alignment = 1u64 << next.address.trailing_zeros().min(12);
             let aligns = alignment >= format.alignment
                 && next.address.wrapping_sub(code[first].address) < alignment;
-            let is_entered = targets.contains(&next.address)
+            let is_entered = targets.contains(next.address)
                 || next.text.starts_with('.')
                 || code[..first].last().is_some_and(ends_control);
             runs.extend((aligns && is_entered).then_some(first..start));

@@ -10,6 +10,7 @@
 //! ```
 
 mod absolute;
+mod addresses;
 mod bounds;
 mod bundle;
 mod call_sites;
@@ -31,6 +32,7 @@ mod pairs;
 mod places;
 mod reach;
 mod records;
+mod sites;
 mod tables;
 mod text_first;
 mod tools;

@@ -1,11 +1,15 @@
 //! The first pass over a listing: its files, their sections, and where each function stands.
 
+use super::addresses::Addresses;
 use super::columns::Columns;
 use super::line::{self, Line};
+use crate::bytes::line_end;
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
+
+const WINDOW_LINES: usize = 1 << 10;
 
 /// The listing of one file, or of one member of an archive.
 #[derive(Default)]
@@ -23,8 +27,9 @@ pub struct Unit {
 #[derive(Default)]
 pub struct Section {
     pub name: String,
-    /// The addresses of its instructions, in order.
-    pub instructions: Vec<u64>,
+    pub instructions: Addresses,
+    /// The addresses of its first and its last instruction.
+    pub extent: Option<(u64, u64)>,
     /// Its symbols, local ones too.
     pub symbols: Vec<(u64, String)>,
 }
@@ -53,19 +58,32 @@ impl Function {
 }
 
 impl Unit {
-    /// Each line of `text`, which stands at `start` in the listing, with its offset and its kind.
+    /// Each line of `text`, which stands in `range` of the listing, with its offset and its kind.
     pub fn lines<'t>(
         &self,
         format: &Format,
-        start: u64,
-        text: &'t str,
-    ) -> impl Iterator<Item = (u64, &'t str, Line<'t>)> {
-        let known = &self.lines[self.lines.partition_point(|(offset, _)| *offset < start)..];
-        text.lines().zip(known).map(|(text, (offset, columns))| {
+        range: Range<u64>,
+        mut text: &'t str,
+    ) -> impl ExactSizeIterator<Item = (u64, &'t str, Line<'t>)> {
+        self.lines_in(range).iter().map(move |(offset, columns)| {
+            let (line, rest) = text.split_at(line_end(text.as_bytes(), 0));
+            text = rest.get(1..).unwrap_or_default();
+            let line = line.strip_suffix('\r').unwrap_or(line);
             let kind =
-                columns.clone().map_or_else(|| line::classify(format, text), Line::Instruction);
-            (*offset, text, kind)
+                columns.clone().map_or_else(|| line::classify(format, line), Line::Instruction);
+            (*offset, line, kind)
         })
+    }
+
+    /// Cuts `range` of the listing into pieces of whole lines that are cheap to hold in memory.
+    pub fn windows(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let starts = self.lines_in(range.clone()).iter().step_by(WINDOW_LINES).map(|line| line.0);
+        starts.clone().zip(starts.skip(1).chain([range.end])).map(|(start, end)| start..end)
+    }
+
+    fn lines_in(&self, range: Range<u64>) -> &[(u64, Option<Columns>)] {
+        let before = |end: u64| self.lines.partition_point(|(offset, _)| *offset < end);
+        &self.lines[before(range.start)..before(range.end)]
     }
 
     /// The addresses that its instructions have among their operands or in their remarks.
@@ -147,7 +165,7 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                     unit.section().symbols.iter_mut().for_each(|symbol| symbol.0 = address);
                 }
                 let must_ascend = std::mem::replace(&mut is_one_range, is_from_debugger);
-                if unit.section().instructions.last().is_some_and(|&last| last >= address) {
+                if unit.section().extent.is_some_and(|(_, last)| last >= address) {
                     // It is in the order of the source, so one line does not lead to the next.
                     if must_ascend {
                         return Ok(None);
@@ -160,7 +178,9 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
                 if !std::mem::replace(&mut in_function, true) {
                     unit.start_function(String::new(), address, offset);
                 }
-                unit.section().instructions.push(address);
+                let Section { instructions, extent, .. } = unit.section();
+                instructions.insert(address);
+                extent.get_or_insert((address, address)).1 = address;
                 unit.has_relocations |= !columns.relocations(&text).is_empty();
             }
             Line::Ignored => is_one_range &= text.trim().is_empty(),
@@ -180,6 +200,6 @@ pub fn units(format: &Format, listing: &Input) -> Result<Option<Vec<Unit>>> {
         bytes.clear();
     }
     let mut sections = units.iter().flat_map(|unit| &unit.sections);
-    let has_code = sections.any(|section| !section.instructions.is_empty());
+    let has_code = sections.any(|section| section.extent.is_some());
     Ok((has_code || !has_others).then_some(units))
 }

@@ -17,11 +17,22 @@ impl<'o> Output<'o> {
     }
 
     pub fn line(&mut self, text: &str) {
-        if self.failure.is_none() {
-            self.failure =
-                [text, "\n"].iter().try_for_each(|it| self.out.write_all(it.as_bytes())).err();
-        }
+        self.write(text);
+        self.write("\n");
         self.next = self.next.saturating_add(1);
+    }
+
+    /// `text` is whole lines.
+    pub fn lines(&mut self, text: &str) {
+        self.write(text);
+        let count = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        self.next = self.next.saturating_add(count as u32);
+    }
+
+    fn write(&mut self, text: &str) {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(text.as_bytes()).err();
+        }
     }
 
     /// On a line of its own.

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Stands between a name and its number in a linked file.
 pub const NAMESAKE: &str = ".local_";
+const USUAL_LABEL_BYTES: usize = 24;
 const FIRST_UNWRITTEN_SECTION: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -126,8 +127,8 @@ impl<'u> Places<'u> {
         image: Option<&'u Image>,
         taken: &mut Taken,
     ) -> Self {
-        let first_address = unit.sections.iter().find_map(|section| section.instructions.first());
-        let looks_linked = !unit.has_relocations && first_address != Some(&0);
+        let first_address = unit.sections.iter().find_map(|section| Some(section.extent?.0));
+        let looks_linked = !unit.has_relocations && first_address != Some(0);
         let mut places = Places {
             format,
             unit,
@@ -330,8 +331,7 @@ impl<'u> Places<'u> {
     /// Whether an instruction that is written out starts there.
     pub fn is_instruction(&self, place: Place) -> bool {
         self.unit.sections.get(place.section).is_some_and(|section| {
-            section.instructions.binary_search(&place.address).is_ok()
-                && !self.is_generated(&section.name)
+            section.instructions.contains(place.address) && !self.is_generated(&section.name)
         })
     }
 
@@ -346,21 +346,24 @@ impl<'u> Places<'u> {
     }
 
     pub fn label(&self, place: Place) -> String {
+        let mut label = String::with_capacity(USUAL_LABEL_BYTES);
+        self.push_label(&mut label, place);
+        label
+    }
+
+    /// Every instruction has a label, so `write!` would take a noticeable time.
+    pub fn push_label(&self, text: &mut String, place: Place) {
         let is_constant =
             place.section >= self.unit.sections.len() && !self.tables.contains_key(&place);
-        let number = self.first_section + place.section;
-        // With room for the instruction that most labels stand before. Every instruction has one, so
-        // `format!` would take a noticeable time.
-        let mut label = String::with_capacity(64);
-        label.push_str(if is_constant { ".L." } else { ".L" });
-        label.push_str(itoa::Buffer::new().format(number));
-        label.push('_');
-        let digits = (0..=place.address.checked_ilog2().unwrap_or(0) / 4).rev();
-        label.extend(
-            digits.filter_map(|at| char::from_digit((place.address >> (4 * at)) as u32 & 15, 16)),
-        );
-        label.push_str(if is_constant { ".data" } else { "" });
-        label
+        text.push_str(if is_constant { ".L." } else { ".L" });
+        text.push_str(itoa::Buffer::new().format(self.first_section + place.section));
+        text.push('_');
+        for at in (0..=place.address.checked_ilog2().unwrap_or(0) / 4).rev() {
+            text.push(b"0123456789abcdef"[(place.address >> (4 * at)) as usize & 15].into());
+        }
+        if is_constant {
+            text.push_str(".data");
+        }
     }
 
     /// Where `address` lies, if code in section `from` speaks of it.

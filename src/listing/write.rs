@@ -122,7 +122,8 @@ struct Writer<'a, 'u, 'o> {
 
 /// A function, or one of its parts.
 struct Body {
-    lines: Vec<String>,
+    /// Whole lines.
+    text: String,
     extent: Range<Place>,
     /// The statements of its tables of exception handlers.
     handlers: Vec<String>,
@@ -145,7 +146,8 @@ impl<'u> Writer<'_, 'u, '_> {
                 let text = self.listing.read(function.range.clone())?;
                 text.split_inclusive(|&byte| byte == b'\n').for_each(|_| self.out.line(""));
             } else {
-                self.function(index)?.iter().for_each(|text| self.out.line(text));
+                let text = self.function(index)?;
+                self.out.lines(&text);
             }
         }
         self.headings(done..unit.range.end, &mut section)?;
@@ -217,7 +219,7 @@ impl<'u> Writer<'_, 'u, '_> {
     }
 
     /// Its lines, with its parts and tables on the last.
-    fn function(&mut self, index: usize) -> Result<Vec<String>> {
+    fn function(&mut self, index: usize) -> Result<String> {
         let unit = self.places.unit;
         let section = |writer: &Self, index: usize| {
             let number = unit.functions[index].section;
@@ -226,19 +228,19 @@ impl<'u> Writer<'_, 'u, '_> {
                 .then(|| writer.section_directive(number, &unit.sections[number].name))
         };
         self.places.used.clear();
-        let Body { mut lines, extent, mut handlers } = self.body(index, true)?;
+        let Body { mut text, extent, mut handlers } = self.body(index, true)?;
         let (mut added, mut extents) = (Vec::new(), vec![extent]);
         for part in self.places.parts.get(&index).cloned().unwrap_or_default() {
             let body = self.body(part, false)?;
             added.extend(section(self, part));
-            added.extend(body.lines.into_iter().filter(|line| !line.is_empty()));
+            added.extend(body.text.split('\n').filter(|line| !line.is_empty()).map(String::from));
             handlers.extend(body.handlers);
             extents.push(body.extent);
         }
 
         if !added.is_empty() && !self.out.listed.locations.is_empty() {
             // The parts stand on the last line, and come from other lines of source than that.
-            let last = lines.iter().rposition(|line| line.starts_with('.')).unwrap_or(0);
+            let last = text.rfind("\n.").map_or(0, |end| text[..=end].matches('\n').count());
             self.out.listed.locations.push((self.out.next + last as u32, None));
         }
 
@@ -250,8 +252,8 @@ impl<'u> Writer<'_, 'u, '_> {
         let (old, new): (Vec<String>, Vec<String>) = labels.filter(|(old, new)| old != new).unzip();
         if !old.is_empty() {
             let old = AhoCorasick::new(old).expect("the labels of one function fit an automaton");
-            for line in lines.iter_mut().chain(&mut added).filter(|line| old.is_match(&**line)) {
-                *line = old.replace_all(line, &new);
+            for text in added.iter_mut().chain([&mut text]) {
+                *text = old.replace_all(text, &new);
             }
         }
         added.extend(handlers);
@@ -260,17 +262,14 @@ impl<'u> Writer<'_, 'u, '_> {
         }
         // Data without a label must not pass for a part of the last function.
         added.extend(self.places.image.map(|_| ".cfi_endproc".to_owned()));
-        if let Some(last) =
-            lines.iter_mut().rfind(|line| !line.is_empty() && !line.starts_with('#'))
-        {
-            *last = [std::mem::take(last)]
-                .into_iter()
-                .chain(added)
-                .collect::<Vec<String>>()
-                .join(&self.separator());
+        let is_code = |line: &&str| !line.is_empty() && !line.starts_with('#');
+        if let Some(last) = text.rsplit('\n').find(is_code) {
+            let end = last.as_ptr().addr() + last.len() - text.as_ptr().addr();
+            let separator = self.separator();
+            text.insert_str(end, &String::from_iter(added.iter().flat_map(|it| [&*separator, it])));
         }
         self.places.attribute_uses(self.out.next);
-        Ok(lines)
+        Ok(text)
     }
 
     fn separator(&self) -> String {
@@ -280,15 +279,15 @@ impl<'u> Writer<'_, 'u, '_> {
     fn body(&mut self, index: usize, is_main: bool) -> Result<Body> {
         let (format, function) = (self.places.format, &self.places.unit.functions[index]);
         let bytes = self.listing.read(function.range.clone())?;
-        let text = line::decoded(&bytes);
-        let lines = self.places.unit.lines(format, function.range.start, &text);
+        let listed = line::decoded(&bytes);
+        let lines = self.places.unit.lines(format, function.range.clone(), &listed);
         let mut code = code::read(format, lines.map(|(_, text, kind)| (text, kind)));
         self.lacks_relocations |= fold::fold(&mut self.places, index, &mut code.instructions);
 
         let place = |address: u64| Place { section: function.section, address };
         let end = code.instructions.last().map_or(function.address, |last| last.end);
         let mut body = Body {
-            lines: Vec::with_capacity(code.lines.len() + 1),
+            text: String::with_capacity(listed.len()),
             extent: place(function.address)..place(end),
             handlers: Vec::new(),
         };
@@ -297,37 +296,45 @@ impl<'u> Writer<'_, 'u, '_> {
         let texts = code.instructions.iter().filter(|_| format.is_assembly).map(|it| &it.text);
         let words = texts.flat_map(|text| text.split([' ', ',']));
         let mentioned: FxHashSet<&str> = words.filter(|word| word.starts_with('.')).collect();
-        let has_name = !function.name.is_empty();
-        body.lines.extend((has_name && !function.has_heading).then(String::new));
-        for &(text, role) in &code.lines {
-            let line = match role {
+        let mut first_line = self.out.next;
+        // The heading takes the line of the listing's own, if there is one.
+        if !function.name.is_empty() {
+            body.text += &self.heading(index);
+            if !function.has_heading {
+                body.text.push('\n');
+                first_line += 1;
+            }
+        }
+        for (line, &(text, role)) in (first_line..).zip(&code.lines) {
+            match role {
                 Role::Instruction(at) => {
                     let instruction = &code.instructions[at];
-                    let line = self.out.next + if is_main { body.lines.len() as u32 } else { 0 };
+                    let (place, start) = (place(instruction.address), body.text.len());
+                    let line = if is_main { line } else { self.out.next };
                     self.note_encoding(index, line, instruction, &body.extent);
-                    let label = self.places.label(place(instruction.address));
-                    let is_idle = format.is_assembly && !mentioned.contains(&*label);
-                    let mut text = if is_idle { "\t".into() } else { label + ": " };
-                    for statement in self.handlers_at(place(instruction.address), &mut body) {
-                        text.extend([statement, self.separator()]);
+                    self.places.push_label(&mut body.text, place);
+                    if format.is_assembly && !mentioned.contains(&body.text[start..]) {
+                        body.text.replace_range(start.., "\t");
+                    } else {
+                        body.text += ": ";
                     }
-                    text + &format.rewrites.apply(&instruction.text)
+                    for statement in self.handlers_at(place, &mut body) {
+                        body.text.extend([statement, self.separator()]);
+                    }
+                    body.text += &format.rewrites.apply(&instruction.text);
                 }
-                Role::Gap(bytes) => format!("\t.zero {bytes}"),
+                Role::Gap(bytes) => body.text += &format!("\t.zero {bytes}"),
                 Role::Other if format.is_assembly => {
-                    self.note_location(self.out.next + body.lines.len() as u32, text);
-                    format.rewrites.apply(text).into_owned()
+                    self.note_location(line, text);
+                    body.text += &format.rewrites.apply(text);
                 }
                 Role::Other if is_main => {
-                    self.note_location(self.out.next + body.lines.len() as u32, text);
-                    format!("# {text}")
+                    self.note_location(line, text);
+                    body.text.extend(["# ", text]);
                 }
-                Role::Other | Role::Nothing => String::new(),
-            };
-            body.lines.push(line);
-        }
-        if let Some(first) = body.lines.first_mut().filter(|_| has_name) {
-            *first = self.heading(index);
+                Role::Other | Role::Nothing => {}
+            }
+            body.text.push('\n');
         }
         Ok(body)
     }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 const MAX_BACKTRACKING: usize = 100_000;
-const MAX_REQUIRED_BYTES: usize = 3;
+const MAX_REQUIRED_BYTES: usize = 6;
 
 pub enum Engine {
     /// The engine of the regex crate, which can tell where groups lie without allocating.

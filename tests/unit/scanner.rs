@@ -23,7 +23,9 @@ fn plain_lines_are_found_as_the_full_scan_finds_them() {
             let mut skipping = scanner();
             let mut refused = Vec::new();
             skipping.skip_code(|kind, text| {
-                refused.push((kind, str::from_utf8(text).unwrap().trim_end().as_bytes()));
+                if kind != RawKind::Instruction {
+                    refused.push((kind, str::from_utf8(text).unwrap().trim_end().as_bytes()));
+                }
                 false
             });
             if !dialect.syntax.blocks {

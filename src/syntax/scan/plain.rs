@@ -63,7 +63,7 @@ impl<'t> Scanner<'t> {
 
     /// Skips lines for the splitter while each is one plain instruction, or a label, directive or
     /// comment that `is_wanted` rejects. `is_wanted` gets the name of a label or a directive, and
-    /// the text of a comment.
+    /// the text of a comment. It is asked about an instruction only if that follows a label.
     pub fn skip_code(&mut self, mut is_wanted: impl FnMut(RawKind, &'t [u8]) -> bool) {
         let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {
@@ -80,7 +80,15 @@ impl<'t> Scanner<'t> {
                 [b'.', _] => {
                     let end = ascii_word_end(text, start);
                     let is_label = text.get(end) == Some(&b':');
-                    (is_label && !is_wanted(RawKind::Label, &text[start..end])).then_some(end + 1)
+                    if !is_label || is_wanted(RawKind::Label, &text[start..end]) {
+                        return;
+                    }
+                    match text[end + 1..] {
+                        [b' ', b'a'..=b'z', ..] if !is_wanted(RawKind::Instruction, b"") => {
+                            self.plain_end(end + 2)
+                        }
+                        _ => Some(end + 1),
+                    }
                 }
                 [b'\t', _] => Some(start + 1),
                 _ => Some(start),

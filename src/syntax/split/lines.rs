@@ -21,7 +21,6 @@ mod macros;
 use super::{Builder, Context, FragmentId, FragmentKind, Mark, source};
 use crate::ids::Id;
 use crate::ir::Fallback;
-use crate::rules::Dialect;
 use crate::rules::convention::{FunctionKey, function_key};
 use crate::rules::directives::{Directive, SectionChange};
 use crate::syntax::scan::{Raw, RawKind, string_end, word_end};
@@ -487,9 +486,12 @@ impl State {
     }
 }
 
-/// Whether a label, a directive or a comment might change the state, amid instructions.
-pub fn matters_in_code(dialect: &Dialect, kind: RawKind, text: &[u8]) -> bool {
+/// Whether a statement might change the state, amid instructions.
+pub(super) fn matters_in_code(builder: &Builder, kind: RawKind, text: &[u8]) -> bool {
+    let dialect = builder.dialect;
     match kind {
+        // Behind a label, it may be another assembler's keyword.
+        RawKind::Instruction => !builder.is_listed,
         RawKind::Label => !dialect.labels.is_code(text),
         RawKind::Directive => {
             let directive = dialect.directives.get(text);

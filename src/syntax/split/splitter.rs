@@ -88,7 +88,7 @@ impl<'a> Splitter<'a> {
             } else {
                 in_lines.take(builder, &raw, text);
                 if in_lines.is_in_code() {
-                    scanner.skip_code(|kind, text| lines::matters_in_code(dialect, kind, text));
+                    scanner.skip_code(|kind, text| lines::matters_in_code(builder, kind, text));
                 }
             }
         }
