@@ -4,7 +4,7 @@
 //! calls, keep rare cases and calls out of it.
 
 use super::declared::Declarations;
-use super::literals::{is_plain_number, plain_number_length};
+use super::literals::is_plain_number;
 use super::scan::{
     NO_BREAK_SPACE, Raw, blank_length, character_end, comment_starts, string_end, word_end,
 };
@@ -122,8 +122,8 @@ impl<'a> Lexer<'a> {
         word_end(&self.dialect.syntax, self.text, at).min(end)
     }
 
-    /// Lexes the text from `at` to `end`. Signs, short numbers and plain registers make up most of it,
-    /// and all else is left to `word` and `other`.
+    /// Lexes the text from `at` to `end`. Signs, numbers and plain registers make up most of it, and
+    /// all else is left to `word` and `other`. A test holds those two against this loop.
     pub fn arguments(&mut self, mut at: usize, end: usize, words: WordMeaning) {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
         let (mut space, mut needs_context) = (Space::None, self.needs_context(words));
@@ -149,9 +149,8 @@ impl<'a> Lexer<'a> {
                 } else {
                     (at, space) = (self.word(words, space, at..end), Space::None);
                 }
-            } else if let length @ 1.. = plain_number_length(syntax, rest) {
-                self.tokens.push(Token { text: &rest[..length], kind: TokenKind::Number, space });
-                (at, space) = (at + length, Space::None);
+            } else if rest[0].is_ascii_digit() {
+                (at, space) = self.number(words, space, at..end);
             } else {
                 (at, space) = self.other(words, space, at..end);
             }
@@ -161,10 +160,15 @@ impl<'a> Lexer<'a> {
     }
 
     /// Lexes the number that starts `rest`. Gives the start of the next token and the space before it.
+    #[inline(always)]
     fn number(&mut self, words: WordMeaning, space: Space, rest: Range<usize>) -> (usize, Space) {
         let (text, start, end) =
             (&self.text[..rest.end], rest.start, self.word_end(rest.start, rest.end));
-        if let Some(next) = self.skip_zero_offset(words, space, text, start..end) {
+        if self.dialect.syntax.optional_zero
+            && words == WordMeaning::Registers
+            && matches!(&text[start..end], b"0" | b"0x0")
+            && let Some(next) = self.skip_zero_offset(space, text, end)
+        {
             return next;
         }
         self.has_names |= matches!(text[end - 1], b'f' | b'b');
@@ -173,47 +177,40 @@ impl<'a> Lexer<'a> {
         (end, Space::None)
     }
 
-    /// Leaves out `number` if it is an offset of zero, with its sign. Gives the start of the next
+    /// Leaves out the zero that ends at `end` if it is an offset, with its sign. Gives the start of the next
     /// token and the space before it. x86 needs such an offset only with some base registers, so it
     /// would give the register away.
+    #[inline(never)]
     fn skip_zero_offset(
         &mut self,
-        words: WordMeaning,
         space: Space,
         text: &[u8],
-        number: Range<usize>,
+        end: usize,
     ) -> Option<(usize, Space)> {
-        let syntax = &self.dialect.syntax;
-        let is_zero = matches!(&text[number.clone()], b"0" | b"0x0");
-        if !is_zero || !syntax.optional_zero || words != WordMeaning::Registers {
-            return None;
-        }
-        let rest = &text[number.end..];
+        let (syntax, rest) = (&self.dialect.syntax, &text[end..]);
         let blanks = rest.iter().take_while(|&&next| syntax.is(next, byte::SPACE)).count();
         match (&self.tokens.raw[..], *rest.get(blanks)?) {
             // `0(%rbp)` and `0[rbp]`
             ([.., last], next) if next == syntax.memory_bracket && blanks == 0 => {
                 let starts_operand =
                     last.is_word() || matches!(last.punct(), Some(b',' | b'*' | b':'));
-                starts_operand.then_some((number.end, space))
+                starts_operand.then_some((end, space))
             }
             // `[rbp+0]` and `[rbp+0+rax]`
             ([.., term, plus], b']' | b'+') if plus.is(b'+') && term.punct().is_none() => {
-                self.tokens.pop().map(|plus| (number.end + blanks, plus.space))
+                self.tokens.pop().map(|plus| (end + blanks, plus.space))
             }
             _ => None,
         }
     }
 
-    /// Lexes the number, string, comment or rare sign that starts `rest`. Gives the start of
+    /// Lexes the string, comment or rare sign that starts `rest`. Gives the start of
     /// the next token and the space before it.
     #[inline(never)]
     fn other(&mut self, words: WordMeaning, space: Space, rest: Range<usize>) -> (usize, Space) {
         let (syntax, text, at) = (&self.dialect.syntax, &self.text[..rest.end], rest.start);
         let first = text[at];
-        let (kind, end) = if first.is_ascii_digit() {
-            return self.number(words, space, rest);
-        } else if let length @ 1.. = blank_length(syntax, text, at) {
+        let (kind, end) = if let length @ 1.. = blank_length(syntax, text, at) {
             return (at + length, space.max(Space::Blank));
         } else if syntax.is(first, byte::WORD_START) {
             return (self.word(words, space, rest), Space::None);

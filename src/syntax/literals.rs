@@ -3,7 +3,7 @@
 use super::Source;
 use crate::bytes::ShortText;
 use crate::ir::{Statement, StatementKind, Token, TokenId, TokenKind};
-use crate::rules::dialect::{Syntax, byte};
+use crate::rules::dialect::Syntax;
 use tinyvec::ArrayVec;
 use typed_index_collections::TiSlice;
 
@@ -52,22 +52,6 @@ pub fn integer_value(text: &[u8]) -> Option<u64> {
 #[inline(always)]
 pub(super) fn is_plain_number(text: &[u8]) -> bool {
     matches!(text, [_] | [b'1'..=b'9', ..]) && text.len() < 5
-}
-
-/// The length of the number that starts `text`, if that is plain and no offset that may be left out.
-/// Zero for anything else.
-#[inline(always)]
-pub(super) fn plain_number_length(syntax: &Syntax, text: &[u8]) -> usize {
-    let is_whole = |rest: &[u8]| rest.first().is_none_or(|&next| !syntax.is(next, byte::WORD));
-    let (length, rest) = match text {
-        [b'0', rest @ ..] if !syntax.optional_zero => (1, rest),
-        [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', rest @ ..] => (4, rest),
-        [b'1'..=b'9', b'0'..=b'9', b'0'..=b'9', rest @ ..] => (3, rest),
-        [b'1'..=b'9', b'0'..=b'9', rest @ ..] => (2, rest),
-        [b'1'..=b'9', rest @ ..] => (1, rest),
-        _ => return 0,
-    };
-    if is_whole(rest) { length } else { 0 }
 }
 
 /// Gives each integer of `statement` its canonical spelling.

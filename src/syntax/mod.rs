@@ -6,7 +6,7 @@
 
 mod declared;
 mod document;
-mod lex;
+pub(crate) mod lex;
 mod literals;
 pub mod macros;
 mod parse;

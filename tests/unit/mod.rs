@@ -8,6 +8,7 @@ mod generated;
 mod globs;
 mod lanes;
 mod layers;
+mod lexer;
 mod manual;
 mod order_checker;
 mod parallel;
