@@ -104,6 +104,9 @@ variants:
     listing:
       dialect: x86+disassembled
       remark: '\s+##? '
+      bare_addresses:
+        - '^(?:(?:addr32|bnd|data16|rex\.W|[cd]s) +)*(?:j[a-z,]+|call|loop[a-z]*|xbegin)[lq]?\s+(0x[0-9a-f]+)$'
+        - &bare_remark '^\s+##? (0x[0-9a-f]+)$'
       padding:
         - '^(?:(?:data16|cs|ds) +)*nop[wlq]?\b'
         - '^xchg +%?ax, ?%?ax$'
@@ -120,9 +123,11 @@ variants:
         - {match: '^movl?\s+\S*\(%rip\), ?%(?:e..|r\d+d)$', bytes: 4}
         - {match: '^f.*rip|mm.*rip|rip.*mm', bytes: 16}
         - {match: '[(\[]%?rip', bytes: 8}
-      # A thread's variable, other than the stack protector's.
       unresolved:
+        # A thread's variable, other than the stack protector's.
         - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf)'}
+        # A distance for which no remark gave the address.
+        - {match: '[(\[]%?[re]ip\b'}
       # An immediate that is moved, compared or added, and then a displacement; in both syntaxes.
       absolute:
         - {match: '^((?:mov|movabs|push|cmp|add|sub)[lq]?\s+\$)(\d\w{4,})', number: 2, with: '$1{}'}
@@ -177,6 +182,7 @@ variants:
     listing:
       dialect: aarch64+disassembled
       remark: '\s+(?://|;) '
+      bare_addresses: ['^(?:bl|bc?(?:\.\w+)?|[ct]bn?z|adrp?|ldr|ldrsw|prfm)\s+(?:#?\w+, )*(0x[0-9a-f]+)$']
       padding: ['^nop$']
       filler: ['^udf\s+#0(?:x0)?$']
       calls: '^blr?\b'
@@ -190,7 +196,7 @@ variants:
         - {match: '^(?:ld|st)\w*\s+[sw]', bytes: 4}
         - {match: '^(?:ld|st)', bytes: 8}
       anchor_reach: 4096
-      unresolved: [{match: '^adrp'}, {match: '^mrs.*(?i:tpidr)'}]
+      unresolved: [{match: '^adr'}, {match: '^ldr\w*\s+\w+, [#\d]'}, {match: '^mrs.*(?i:tpidr)'}]
       halves: '^movk'
       relative_pointer: 1027
       relocations:
@@ -232,6 +238,9 @@ variants:
     listing:
       dialect: arm+disassembled
       remark: '\s+[@;] '
+      # A bare number in a remark may as well repeat an immediate.
+      bare_addresses:
+        - '^(?:bl?x?(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?(?:\.[nw])?\s+|cbn?z\s+\w+, )(0x[0-9a-f]+)$'
       padding: ['^nop(?:\.[nw])?(?:\s+\{0\})?$']
       calls: '^blx?\s'
       alignment: 4
@@ -324,6 +333,9 @@ variants:
     listing:
       dialect: riscv+disassembled
       remark: '\s+# '
+      bare_addresses:
+        - '^(?:c\.)?(?:j|jal|b(?:eq|ne|lt|ge|gt|le)[uz]?)\s+(?:\w+, ?)*(0x[0-9a-f]+)$'
+        - *bare_remark
       padding: ['^(?:c\.)?nop$']
       filler: ['^unimp$']
       calls: '^jalr?\s'

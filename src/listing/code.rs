@@ -107,7 +107,13 @@ pub fn read<'t>(
                 gap = Some(code.lines.len());
                 Role::Nothing
             }
-            Line::Other => Role::Other,
+            Line::Other => {
+                if let Some(last) = code.instructions.last_mut().filter(|it| it.target.is_none()) {
+                    last.target = Target::in_continued_remark(format, whole);
+                    last.printed_target = last.target.as_ref().map(|target| target.address);
+                }
+                Role::Other
+            }
             _ => Role::Nothing,
         };
         code.lines.push((whole, role));

@@ -9,7 +9,7 @@ use crate::{Error, Input, Result};
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 
-const WINDOW_LINES: usize = 1 << 10;
+const CHUNK_LINES: usize = 1 << 10;
 
 /// The listing of one file, or of one member of an archive.
 #[derive(Default)]
@@ -76,8 +76,8 @@ impl Unit {
     }
 
     /// Cuts `range` of the listing into pieces of whole lines that are cheap to hold in memory.
-    pub fn windows(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-        let starts = self.lines_in(range.clone()).iter().step_by(WINDOW_LINES).map(|line| line.0);
+    pub fn chunks(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let starts = self.lines_in(range.clone()).iter().step_by(CHUNK_LINES).map(|line| line.0);
         starts.clone().zip(starts.skip(1).chain([range.end])).map(|(start, end)| start..end)
     }
 

@@ -12,7 +12,7 @@ use crate::{Input, Result};
 #[derive(Clone, Copy)]
 pub struct Site {
     pub address: u64,
-    /// Of its line in the listing.
+    /// Where its line starts in the listing.
     pub offset: u64,
     pub flow: Flow,
     /// Control does not come to it from the instruction before. This is known only where something
@@ -39,19 +39,21 @@ impl Sites {
         let is_written =
             |it: &&Function| !format.generated.matches(unit.sections[it.section].name.as_bytes());
         for function in unit.functions.iter().filter(is_written) {
-            // Whether control cannot get past the instructions that come before `unjudged`.
+            // Whether control has ended is asked only where it is entered, and where a chunk's text
+            // is freed. The instructions since then wait in `pending`.
             let mut has_ended = true;
             // Without symbols, one function of the listing may be all the code of the program.
-            for window in unit.windows(function.range.clone()) {
-                let bytes = listing.read(window.clone())?;
-                let (text, mut unjudged) = (line::decoded(&bytes), Vec::new());
-                for (offset, whole, kind) in unit.lines(format, window, &text) {
+            for chunk in unit.chunks(function.range.clone()) {
+                let bytes = listing.read(chunk.clone())?;
+                let (text, mut pending) = (line::decoded(&bytes), Vec::new());
+                for (offset, whole, kind) in unit.lines(format, chunk, &text) {
                     if let Line::Instruction(columns) = kind
                         && !columns.text(whole).is_empty()
                     {
                         let is_entered = entered.contains(columns.address);
                         if is_entered {
-                            has_ended = ends_control(format, &mut unjudged).unwrap_or(has_ended);
+                            has_ended =
+                                stops_control(format, pending.drain(..)).unwrap_or(has_ended);
                         }
                         sites.push(Site {
                             address: columns.address,
@@ -59,10 +61,10 @@ impl Sites {
                             flow: flow(format, image, &columns, whole),
                             follows_end: is_entered && has_ended,
                         });
-                        unjudged.push(columns.statement(whole));
+                        pending.push(columns.statement(whole));
                     }
                 }
-                has_ended = ends_control(format, &mut unjudged).unwrap_or(has_ended);
+                has_ended = stops_control(format, pending.drain(..)).unwrap_or(has_ended);
             }
         }
         sites.sort_by_key(|site| site.address);
@@ -95,10 +97,13 @@ fn flow(format: &Format, image: &Image, columns: &Columns, line: &str) -> Flow {
     }
 }
 
-/// Whether control does not get past `code`, which is emptied. `None` if that is all padding.
-fn ends_control(format: &Format, code: &mut Vec<&str>) -> Option<bool> {
+/// Whether control does not get past `code`. `None` if that is all padding.
+fn stops_control<'t>(
+    format: &Format,
+    code: impl DoubleEndedIterator<Item = &'t str>,
+) -> Option<bool> {
     let is_padding = |text: &str| format.padding.matches(text) || format.filler.matches(text);
-    code.drain(..).rev().find_map(|text| {
+    code.rev().find_map(|text| {
         let ends = format.ends.matches(text);
         (ends || !is_padding(text)).then_some(ends)
     })

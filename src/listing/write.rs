@@ -122,7 +122,7 @@ struct Writer<'a, 'u, 'o> {
 
 /// A function, or one of its parts.
 struct Body {
-    /// Whole lines.
+    /// Each line with its newline. No statement holds one, since names are quoted.
     text: String,
     extent: Range<Place>,
     /// The statements of its tables of exception handlers.
@@ -240,6 +240,7 @@ impl<'u> Writer<'_, 'u, '_> {
 
         if !added.is_empty() && !self.out.listed.locations.is_empty() {
             // The parts stand on the last line, and come from other lines of source than that.
+            // That line is the last that starts with an instruction's label.
             let last = text.rfind("\n.").map_or(0, |end| text[..=end].matches('\n').count());
             self.out.listed.locations.push((self.out.next + last as u32, None));
         }
@@ -262,9 +263,10 @@ impl<'u> Writer<'_, 'u, '_> {
         }
         // Data without a label must not pass for a part of the last function.
         added.extend(self.places.image.map(|_| ".cfi_endproc".to_owned()));
-        let is_code = |line: &&str| !line.is_empty() && !line.starts_with('#');
-        if let Some(last) = text.rsplit('\n').find(is_code) {
-            let end = last.as_ptr().addr() + last.len() - text.as_ptr().addr();
+        let is_blank = |line: &&str| line.is_empty() || line.starts_with('#');
+        let blank_bytes: usize =
+            text.rsplit('\n').take_while(is_blank).map(|it| it.len() + 1).sum();
+        if let Some(end) = text.len().checked_sub(blank_bytes) {
             let separator = self.separator();
             text.insert_str(end, &String::from_iter(added.iter().flat_map(|it| [&*separator, it])));
         }
@@ -297,7 +299,7 @@ impl<'u> Writer<'_, 'u, '_> {
         let words = texts.flat_map(|text| text.split([' ', ',']));
         let mentioned: FxHashSet<&str> = words.filter(|word| word.starts_with('.')).collect();
         let mut first_line = self.out.next;
-        // The heading takes the line of the listing's own, if there is one.
+        // The listing's own heading, if it has one, gives an empty line, which this one fills.
         if !function.name.is_empty() {
             body.text += &self.heading(index);
             if !function.has_heading {

@@ -309,7 +309,7 @@ impl Compiler {
             is_assembly: listing.assembly.unwrap_or(false),
             separator: listing.separator.clone().unwrap_or_else(|| ";".into()),
             remark: self.any(&listing.remark),
-            address: self.any(&listing.address),
+            address: self.any(listing.address.iter().chain(&listing.bare_addresses)),
             padding: self.any(&listing.padding),
             filler: self.any(&listing.filler),
             undecoded: self.any(&listing.undecoded),

@@ -123,7 +123,8 @@ impl<'a> Lexer<'a> {
     }
 
     /// Lexes the text from `at` to `end`. Signs, numbers and plain registers make up most of it, and
-    /// all else is left to `word` and `other`. A test holds those two against this loop.
+    /// all else is left to `word` and `other`. A test checks that those two would lex the plain
+    /// signs and registers alike.
     pub fn arguments(&mut self, mut at: usize, end: usize, words: WordMeaning) {
         let (syntax, text) = (&self.dialect.syntax, &self.text[..end]);
         let (mut space, mut needs_context) = (Space::None, self.needs_context(words));
@@ -177,9 +178,9 @@ impl<'a> Lexer<'a> {
         (end, Space::None)
     }
 
-    /// Leaves out the zero that ends at `end` if it is an offset, with its sign. Gives the start of the next
-    /// token and the space before it. x86 needs such an offset only with some base registers, so it
-    /// would give the register away.
+    /// Leaves out the zero that ends at `end` if it is an offset, with its sign. Gives the start of
+    /// the next token and the space before it. x86 needs such an offset only with some base
+    /// registers, so it would give the register away.
     #[inline(never)]
     fn skip_zero_offset(
         &mut self,

@@ -117,6 +117,67 @@ fn a_number_that_follows_an_address_is_no_renaming() {
     assert_eq!(differing(&scratch), ["(layout)"]);
 }
 
+/// The listing is read in pieces, whose ends fall on each of these five lines in turn.
+#[test]
+fn a_tail_call_starts_a_function_only_where_control_has_ended() {
+    const COUNT: usize = 1100;
+    if !have(&["x86_64-linux-gnu-gcc"]) {
+        return;
+    }
+    let each = |line: fn(usize) -> String| (0..COUNT).map(line).collect::<String>();
+    let jumps = each(|n| format!("je start{n}\njs middle{n}\n"));
+    let targets = each(|n| format!("start{n}: inc %eax\nmiddle{n}: dec %edx\nret\nnop\nnop\n"));
+    let scratch = Scratch::new();
+    scratch.write("p.s", format!(".globl _start\n_start: call f\n{jumps}ret\nf: ret\n{targets}"));
+    scratch.run("x86_64-linux-gnu-gcc -nostdlib -static -s p.s -o a");
+    let (_, text, errors) = outcome(scratch.asmcanon().arg("a"));
+    let headings = text.lines().filter(|line| line.starts_with("sub_") && line.ends_with(':'));
+    assert_eq!(headings.count(), COUNT + 2, "{errors}");
+}
+
+#[test]
+fn a_program_without_any_symbol_has_its_addresses_named() {
+    let scratch = Scratch::new();
+    let program = format!("{PROGRAM} APART int puts(const char *s) {{ return ticks = *s; }}");
+    for target in targets().filter(|target| !target.starts_with("arm")) {
+        let command = format!("{target}-gcc -static -nostdlib -fno-builtin -Wl,-e,main -s");
+        link(&scratch, &command, &program, "a");
+        link(&scratch, &command, &edited(&program, "/* more */", MORE), "b");
+        assert_eq!(differing(&scratch).len(), 1, "{target}");
+        for (from, to) in SLIPS {
+            link(&scratch, &command, &edited(&edited(&program, "/* more */", MORE), from, to), "b");
+            assert!(differing(&scratch).len() > 1, "{target}: {to}");
+        }
+    }
+}
+
+/// llvm-objdump says what `movhps` shuffles, and only on the next line what it reads.
+#[test]
+fn a_constant_is_followed_through_a_second_remark_or_without_any() {
+    if !have(&["x86_64-linux-gnu-gcc", "llvm-objdump-19"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    for (output, padding, value) in [("a", 0, 1), ("b", 0, 2), ("moved", 64, 1)] {
+        scratch.write(
+            "p.s",
+            format!(
+                ".globl f\n.type f, @function\nf: movhps k(%rip), %xmm0\nret\n.size f, .-f\n\
+                 .section .rodata\n.zero {padding}\n.type k, @object\nk: .quad {value}\n.size k, 8\n"
+            ),
+        );
+        scratch.run(&format!("x86_64-linux-gnu-gcc -shared -Wl,-z,noexecstack p.s -o {output}"));
+    }
+    scratch.write("terse", "#!/bin/sh\nllvm-objdump-19 \"$@\" | sed 's/ *# .*//'\n");
+    scratch.run("chmod +x terse");
+    let status = |objdump: &str, other: &str| {
+        outcome(scratch.asmcanon().env("OBJDUMP", objdump).args(["diff", "-f", "f", "a", other])).0
+    };
+    assert_eq!(status("llvm-objdump-19", "b"), 1);
+    assert_eq!(status("llvm-objdump-19", "moved"), 0);
+    assert_eq!(status("./terse", "b"), 1);
+}
+
 #[test]
 fn the_order_of_linking_changes_no_function() {
     let scratch = Scratch::new();

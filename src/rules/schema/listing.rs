@@ -19,6 +19,8 @@ section!(Listing {
     remark: Option<String>,
     /// An address among the operands or in a remark. Groups: the address, its symbol.
     address: Option<String>,
+    /// The same without a symbol, as in a file that has none. Group: the address.
+    bare_addresses: Vec<String>,
     /// Instructions that do nothing.
     padding: Vec<String>,
     /// Instructions that are padding at the end of a function.

@@ -63,7 +63,7 @@ impl<'t> Scanner<'t> {
 
     /// Skips lines for the splitter while each is one plain instruction, or a label, directive or
     /// comment that `is_wanted` rejects. `is_wanted` gets the name of a label or a directive, and
-    /// the text of a comment. It is asked about an instruction only if that follows a label.
+    /// the text of a comment. It is asked about an instruction, without a text, only after a label.
     pub fn skip_code(&mut self, mut is_wanted: impl FnMut(RawKind, &'t [u8]) -> bool) {
         let text = self.text;
         while let Some(&[b'\n', first, second]) = text[self.at..].first_chunk() {

@@ -490,7 +490,7 @@ impl State {
 pub(super) fn matters_in_code(builder: &Builder, kind: RawKind, text: &[u8]) -> bool {
     let dialect = builder.dialect;
     match kind {
-        // Behind a label, it may be another assembler's keyword.
+        // `note_source` looks for another assembler's keyword behind a label, unless in a listing.
         RawKind::Instruction => !builder.is_listed,
         RawKind::Label => !dialect.labels.is_code(text),
         RawKind::Directive => {
