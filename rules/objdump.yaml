@@ -34,6 +34,7 @@ listing:
   generated: >-
     .plt .plt.got .plt.sec .iplt .eh_frame_hdr .sframe .relro_padding __TEXT,__stubs __TEXT,__stub_helper
     __TEXT,__unwind_info
+  indirect_sections: __DATA,__thread_vars
   address_tables: .got .got.plt .igot .igot.plt
   # Debug information, build ids, and what only other tools read.
   ignored_sections: >-
@@ -115,17 +116,19 @@ variants:
       jumps: '^(?:\w+ )?(?:j|loop|xbegin)'
       ends: '^(?:\w+ )?(?:jmp|ret|ud2|hlt)'
       accesses:
-        - {match: '^lea'}
+        - {match: '^(?:lea|f?x(?:save|rstor)|fn?(?:save|stenv)|fldenv|frstor|ldtilecfg|movdir64b)'}
         - {match: 'zmm.*rip|rip.*zmm', bytes: 64}
         - {match: 'ymm.*rip|rip.*ymm', bytes: 32}
         - {match: '^v?[a-oq-uw-z]\w*ss\s.*rip', bytes: 4}
         - {match: '^v?[a-oq-uw-z]\w*sd\s.*rip', bytes: 8}
         - {match: '^movl?\s+\S*\(%rip\), ?%(?:e..|r\d+d)$', bytes: 4}
-        - {match: '^f.*rip|mm.*rip|rip.*mm', bytes: 16}
+        # These may read more than their registers hold.
+        - {match: '^v(?:cvt|fpclass).*rip', bytes: 64}
+        - {match: '^(?:f|(?:lock )?cmpxchg16b).*rip|mm.*rip|rip.*mm', bytes: 16}
         - {match: '[(\[]%?rip', bytes: 8}
       unresolved:
         # A thread's variable, other than the stack protector's.
-        - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf)'}
+        - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf|0x58\b|0x2c\b)'}
         # A distance for which no remark gave the address.
         - {match: '[(\[]%?[re]ip\b'}
       # An immediate that is moved, compared or added, and then a displacement; in both syntaxes.
@@ -196,7 +199,12 @@ variants:
         - {match: '^(?:ld|st)\w*\s+[sw]', bytes: 4}
         - {match: '^(?:ld|st)', bytes: 8}
       anchor_reach: 4096
-      unresolved: [{match: '^adr'}, {match: '^ldr\w*\s+\w+, [#\d]'}, {match: '^mrs.*(?i:tpidr)'}]
+      unresolved:
+        - {match: '^adr'}
+        - {match: '^ldr\w*\s+\w+, [#\d]'}
+        # A thread's variables, in ELF and on Windows.
+        - {match: '^mrs.*(?i:tpidr)'}
+        - {match: '\[x18, #(?:88|0x58)\]'}
       halves: '^movk'
       relative_pointer: 1027
       relocations:
@@ -247,7 +255,11 @@ variants:
       jumps: '^(?:bl?x?(?:eq|ne|cs|hs|cc|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?(?:\.[nw])?|cbn?z)\s'
       ends: '^(?:bx?(?:\.[nw])?\s|(?:pop|ldm\w*)(?:\.w)?\s.*pc\})'
       anchor_reach: 4096
-      unresolved: [{match: '^add\s+\w+, pc(?:, \w+)?$'}, {match: '^ldr\s+\w+, \[pc, [a-z]'}, {match: '^mrc|__aeabi_read_tp'}]
+      unresolved:
+        - {match: '^add\S*\s.*, pc(?:, \w+)?$'}
+        # A load into `pc` is a switch.
+        - {match: '^ldr\S*\s+[^p]\w+, \[pc, [a-z]'}
+        - {match: '^mrc|__aeabi_read_tp'}
       halves: '^movt'
       absolute: [{match: '^(\.word\s+)(\w+)$', number: 2, with: '$1{}'}]
       absolute_pairs:

@@ -5,6 +5,7 @@
 //! are the same only if those numbers are equal too.
 
 use super::code::Instruction;
+use super::hidden_uses::numbers;
 use super::image::{MIN_ADDRESS, Role, Symbol};
 use super::line::{hexadecimal, number, symbol, with_addend};
 use super::places::{Access, Place, Places};
@@ -20,6 +21,8 @@ pub fn name_numbers(places: &mut Places, code: &mut [Instruction]) {
     let format = places.format;
     for instruction in code.iter_mut().filter(|one| !one.text.starts_with("undecoded")) {
         places.access = Access::Address;
+        let large = numbers(&instruction.text).filter(|&number| number >= MIN_ADDRESS);
+        large.for_each(|number| places.note_undershoot(number));
         for field in &format.absolute {
             let Some(found) = field.pattern.find(&instruction.text) else { continue };
             let value = field.number.and_then(|group| number(found.get(group)));

@@ -67,7 +67,14 @@ pub fn read<'t>(
     let mut code =
         Code { lines: Vec::with_capacity(count), instructions: Vec::with_capacity(count) };
     let mut gap: Option<usize> = None;
+    // The line above ends in a remark, which the next one may continue.
+    let mut is_in_remark = false;
     for (whole, kind) in lines {
+        is_in_remark = match &kind {
+            Line::Instruction(columns) => !columns.remark(whole).is_empty(),
+            Line::Other => is_in_remark && is_remark(format, whole),
+            _ => false,
+        };
         let role = match kind {
             Line::Instruction(columns)
                 if columns.text(whole).is_empty() && !code.instructions.is_empty() =>
@@ -108,10 +115,8 @@ pub fn read<'t>(
                 Role::Nothing
             }
             Line::Other => {
-                if let Some(last) = code.instructions.last_mut().filter(|it| it.target.is_none()) {
-                    last.target = Target::in_continued_remark(format, whole);
-                    last.printed_target = last.target.as_ref().map(|target| target.address);
-                }
+                let last = code.instructions.last_mut().filter(|_| is_in_remark);
+                last.into_iter().for_each(|last| last.continue_remark(format, whole));
                 Role::Other
             }
             _ => Role::Nothing,
@@ -121,6 +126,10 @@ pub fn read<'t>(
     code.drop_padding(format);
     code.instructions.iter_mut().for_each(|instruction| instruction.add_unprinted(format));
     code
+}
+
+fn is_remark(format: &Format, line: &str) -> bool {
+    format.remark.find(line).is_some_and(|found| found.before().is_empty())
 }
 
 fn relocations<'t>(format: &Format, text: &'t str) -> impl Iterator<Item = Relocation<'t>> {
@@ -172,6 +181,16 @@ impl<'t> Instruction<'t> {
             instruction.finish(format!("undecoded {}", line::quoted(shown.trim())));
         }
         instruction
+    }
+
+    /// llvm-objdump gives each of an instruction's remarks a line, and the address comes last.
+    fn continue_remark(&mut self, format: &Format, line: &'t str) {
+        if let Some(found) = format.address.find(line.trim_end()).filter(|_| self.target.is_none())
+            && let Some(address) = hexadecimal(found.get(1))
+        {
+            self.target = Some(Target { address, symbol: found.get(2), operand: None });
+            self.printed_target = Some(address);
+        }
     }
 
     fn extend(&mut self, encoding: &str) {

@@ -41,16 +41,6 @@ pub struct Target<'t> {
     pub operand: Option<Range<usize>>,
 }
 
-impl<'t> Target<'t> {
-    /// The address in `line`, if that holds nothing but a remark. llvm-objdump gives each of an
-    /// instruction's remarks a line, and the one with the address comes last.
-    pub fn in_continued_remark(format: &Format, line: &'t str) -> Option<Self> {
-        format.remark.find(line).filter(|found| found.before().is_empty())?;
-        let found = format.address.find(line.trim_end())?;
-        Some(Target { address: hexadecimal(found.get(1))?, symbol: found.get(2), operand: None })
-    }
-}
-
 fn part(line: &str, start: u32, end: u32) -> &str {
     line.get(start as usize..end as usize).unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use super::image::{Image, Pointer, PointerKind, Role, Section};
 use super::line::section_name;
 use super::output::Output;
 use super::places::{Access, Place, Places};
-use super::reach::{Lines, Use, Written};
+use super::reach::{Lines, Written};
 use std::ops::Range;
 
 /// A longer run of zeros is written as one line.
@@ -103,6 +103,7 @@ impl<'u> Writer<'_, 'u, '_> {
             }
             let written = self.object(section, start, end);
             self.lines.data.insert(start, Written { lines: first..self.out.next, ..written });
+            self.places.note_unsized(section, start);
             self.places.attribute_uses(self.out.next - 1);
         }
     }
@@ -168,6 +169,7 @@ impl<'u> Writer<'_, 'u, '_> {
                 end = end.max(start.address + shared_string(section, start.address).unwrap_or(0));
             }
         }
+        self.places.note_distances(section, start.address..end);
         let (mut at, first) = (start.address, self.out.next);
         for (&address, pointers) in section.pointers.range(start.address..end) {
             self.plain(section, at..address.max(at), false);
@@ -180,8 +182,12 @@ impl<'u> Writer<'_, 'u, '_> {
         Written {
             lines: 0..0,
             is_named: !is_constant,
-            is_whole: section.is_mergeable
-                || is_constant && ends_in_string && self.out.next == first + 1,
+            is_mergeable: section.is_mergeable,
+            is_string: is_constant
+                && !section.is_writable
+                && ends_in_string
+                && self.out.next == first + 1,
+            is_read_in_place,
             is_zero: !has_pointers
                 && stored(section, start.address..end).iter().all(|&byte| byte == 0),
         }
@@ -191,7 +197,7 @@ impl<'u> Writer<'_, 'u, '_> {
     fn plain(&mut self, section: &Section, range: Range<u64>, is_constant: bool) -> bool {
         let mut rest = stored(section, range.clone());
         let (unstored, mut is_string) = (range.end - range.start - rest.len() as u64, false);
-        self.note_addresses(section, range.clone());
+        self.places.note_words(section, range.start..range.start + rest.len() as u64);
         while !rest.is_empty() {
             let zeros = |bytes: &[u8]| bytes.iter().take_while(|&&byte| byte == 0).count();
             let text = rest.iter().take_while(|byte| is_text(byte)).count();
@@ -230,21 +236,6 @@ impl<'u> Writer<'_, 'u, '_> {
             self.out.statement(&format!(".zero {unstored}"));
         }
         is_string
-    }
-
-    /// In a file with fixed addresses, any word may be one.
-    fn note_addresses(&mut self, section: &Section, range: Range<u64>) {
-        let word = u64::from(self.image.word_bytes);
-        let end = range.start + stored(section, range.clone()).len() as u64;
-        let words = (range.start.next_multiple_of(word)..end).step_by(word as usize);
-        for value in
-            words.filter(|_| self.image.is_absolute).filter_map(|at| self.image.word(section, at))
-        {
-            let place = self.places.at_address(value);
-            if self.places.data(place).is_some() {
-                self.places.uses.push(Use::Address(place));
-            }
-        }
     }
 }
 

@@ -23,6 +23,7 @@ mod fatbin;
 mod fold;
 mod got;
 mod handlers;
+mod hidden_uses;
 mod image;
 mod line;
 mod names;

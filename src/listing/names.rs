@@ -9,6 +9,9 @@ use super::reach::Use;
 impl Places<'_> {
     /// `None` if nothing starts there, and it lies in no data that is written out.
     pub fn name(&mut self, place: Place) -> Option<String> {
+        if self.access == Access::Address {
+            self.note_undershoot(place.address);
+        }
         if let Some((start, name)) = self.code_name(place) {
             let is_function = |section: &image::Section| {
                 section.symbols_at(start.address).iter().any(|found| found.is_function)

@@ -30,7 +30,7 @@ pub fn join(places: &mut Places, section: usize, code: &mut [Instruction]) -> bo
 }
 
 fn follow(places: &mut Places, pairs: &Pairs, section: usize, code: &mut [Instruction]) {
-    let mut started = Started::new();
+    let (mut started, mut joined) = (Started::new(), Vec::new());
     let mut at_targets: FxHashMap<u64, Started> = FxHashMap::default();
     for index in 0..code.len() {
         started = at_targets.remove(&code[index].address).unwrap_or(started);
@@ -45,7 +45,9 @@ fn follow(places: &mut Places, pairs: &Pairs, section: usize, code: &mut [Instru
             let offset = second.number.map_or(Some(0), |group| number(found.get(group)));
             places.access = access(places.format, &text);
             let join = Join { pairs, second, section, first, index };
-            if let Some(name) = offset.and_then(|offset| join.name(places, code, offset)) {
+            if let Some(name) =
+                offset.and_then(|offset| join.name(places, code, offset, &mut joined))
+            {
                 code[index].resolve(
                     second
                         .with
@@ -72,6 +74,7 @@ fn follow(places: &mut Places, pairs: &Pairs, section: usize, code: &mut [Instru
             at_targets.entry(target.address).or_insert_with(|| started.clone());
         }
     }
+    places.note_shared_steps(&joined, code);
     // The symbol nearest to a page has nothing to do with it.
     for instruction in code.iter_mut().filter(|_| pairs.start == Start::Page) {
         if let Some(target) = instruction.target.as_ref().filter(|_| !instruction.is_done)
@@ -124,8 +127,14 @@ struct Join<'r> {
 }
 
 impl Join<'_> {
-    /// Names the address, and writes that name into the first step.
-    fn name(&self, places: &mut Places, code: &mut [Instruction], offset: i64) -> Option<String> {
+    /// Names the address, writes that name into the first step, and adds the address to `joined`.
+    fn name(
+        &self,
+        places: &mut Places,
+        code: &mut [Instruction],
+        offset: i64,
+        joined: &mut Vec<(Place, i64)>,
+    ) -> Option<String> {
         if self.pairs.start == Start::Literal {
             return self.literal(places, code);
         }
@@ -156,6 +165,7 @@ impl Join<'_> {
                 code[self.index].target.as_ref().filter(|target| target.address == address);
             places.annotated(self.section, address, remark.map_or("", |target| target.symbol))
         };
+        joined.push((places.at_address(address), offset));
         let first = &mut code[self.first];
         if !first.is_done {
             let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);

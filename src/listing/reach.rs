@@ -16,6 +16,8 @@ pub enum Use {
     Object(Place),
     /// So many bytes are read or written there.
     Bytes(Place, u64),
+    /// All that has a part in so many bytes from there, even past a symbol.
+    Span(Place, u64),
     /// Code may add any offset to it.
     Address(Place),
     Section(usize),
@@ -32,8 +34,12 @@ pub enum Use {
 pub struct Written {
     pub lines: Range<u32>,
     pub is_named: bool,
-    /// It is one string, or an entry that the linker may move. No offset leads out of it.
-    pub is_whole: bool,
+    /// The linker may move it, so no offset leads out of it.
+    pub is_mergeable: bool,
+    /// It looks like one string literal.
+    pub is_string: bool,
+    /// Code only loads it, and never takes its address.
+    pub is_read_in_place: bool,
     pub is_zero: bool,
 }
 
@@ -58,6 +64,7 @@ impl Lines {
                 let is_named = self.holder(*place).is_some_and(|(_, written)| written.is_named);
                 Vec::from_iter(self.spanning(*place, if is_named { 1 } else { *bytes }))
             }
+            Use::Span(place, bytes) => Vec::from_iter(self.spanning(*place, *bytes)),
             Use::Address(place) => Vec::from_iter(self.around(*place, anchor_reach)),
             Use::Section(section) => Vec::from_iter(whole(*section)),
             Use::Listed(names) => {
@@ -84,18 +91,22 @@ impl Lines {
 
     fn around(&self, place: Place, anchor_reach: u64) -> Option<Range<u32>> {
         let (&start, own) = self.holder(place)?;
-        if own.is_whole {
-            return Some(own.lines.clone());
-        }
         let last = Place { address: u64::MAX, ..place };
         let mut later = self.data.range(start..=last).skip(1).map(|(_, written)| written);
+        // A string may be the first field of a record. A compiler loads no later field of a constant
+        // record by itself, since it knows the value.
+        let is_other = |next: &Written| next.is_string || next.is_named || next.is_read_in_place;
+        let stands_alone = || later.clone().next().is_none_or(is_other);
+        if own.is_mergeable || own.is_string && stands_alone() {
+            return Some(own.lines.clone());
+        }
         let end = if own.is_named || own.is_zero {
             later.next().filter(|_| start != place || !own.is_named)
         } else {
             // An unnamed table ends at the next symbol, or with the next string. A long run of
             // constants is taken to go on to the end of the section, which keeps this quick.
             let mut run = later.take(MAX_RUN).take_while(|written| !written.is_named).enumerate();
-            match run.clone().find(|(_, written)| written.is_whole).or_else(|| run.by_ref().last())
+            match run.clone().find(|(_, written)| written.is_string).or_else(|| run.by_ref().last())
             {
                 Some((count, _)) if count + 1 == MAX_RUN => {
                     self.holder(last).map(|(_, written)| written)

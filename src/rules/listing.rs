@@ -47,6 +47,7 @@ pub struct Format {
     pub schedule: u64,
     pub generated: Globs,
     pub address_tables: Globs,
+    pub indirect_sections: Globs,
     pub ignored_sections: Globs,
     pub unread: Globs,
     unwinding: Vec<(Globs, Unwinding)>,
@@ -339,6 +340,7 @@ impl Compiler {
             schedule: listing.schedule.unwrap_or(0),
             generated: Globs::new(&listing.generated),
             address_tables: Globs::new(&listing.address_tables),
+            indirect_sections: Globs::new(&listing.indirect_sections),
             ignored_sections: Globs::new(&listing.ignored_sections),
             unread: Globs::new(&listing.unread),
             unwinding: listing

@@ -179,6 +179,18 @@ fn a_constant_is_followed_through_a_second_remark_or_without_any() {
 }
 
 #[test]
+fn a_comment_in_the_source_continues_no_remark() {
+    let listing = |offset: u32| {
+        format!(
+            "a:     file format elf64-littleriscv\n\nDisassembly of section .text:\n\n\
+             0000000000010024 <f>:\n   10024:\tlw\ta0,{offset}(gp)\n\t# 0x20000\n   10028:\tret\n"
+        )
+    };
+    let scratch = Scratch::new();
+    assert_ne!(scratch.canonical(listing(8), &[]), scratch.canonical(listing(16), &[]));
+}
+
+#[test]
 fn the_order_of_linking_changes_no_function() {
     let scratch = Scratch::new();
     for (name, factor) in [("one", "2.5"), ("two", "7.25")] {

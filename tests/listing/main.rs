@@ -5,6 +5,7 @@ mod support;
 
 mod bytes;
 mod containers;
+mod hidden_uses;
 mod linked;
 mod objdump;
 mod objects;

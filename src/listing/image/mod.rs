@@ -16,7 +16,7 @@ use crate::input::listed::Bytes;
 use crate::rules::glob::Globs;
 use crate::rules::listing::Format;
 pub use files::{Member, Outline, outline, read, sections_named, with_data_apart};
-use object::{Object, ObjectComdat, ObjectSection};
+use object::{BinaryFormat, Object, ObjectComdat, ObjectKind, ObjectSection};
 use object::{SectionFlags, SectionKind};
 pub use pointers::{MIN_ADDRESS, Pointer, PointerKind, Referent};
 use std::collections::BTreeMap;
@@ -27,6 +27,8 @@ pub struct Image {
     pub is_linked: bool,
     /// It is loaded at the addresses that it was linked for, so any number in it may be one.
     pub is_absolute: bool,
+    /// Only tables that are not decoded tell the loader which words of its data are pointers.
+    pub has_unknown_pointers: bool,
     pub is_little_endian: bool,
     pub word_bytes: u8,
     pub sections: Vec<Section>,
@@ -57,6 +59,7 @@ pub struct Section {
     pub role: Role,
     /// It is there when the program runs.
     pub is_loaded: bool,
+    pub is_writable: bool,
     /// The linker may merge and reorder its entries, so no code can rely on their neighbours.
     pub is_mergeable: bool,
     /// Only of data and of unwinding tables. Empty where all are zero.
@@ -94,9 +97,12 @@ fn full_name(section: &object::Section) -> String {
 
 impl Image {
     fn new(format: &Format, file: &object::File, bytes: &[u8]) -> object::Result<Image> {
+        let is_linked = file.kind() != ObjectKind::Relocatable;
         let mut image = Image {
-            is_linked: file.kind() != object::ObjectKind::Relocatable,
-            is_absolute: file.kind() == object::ObjectKind::Executable,
+            is_linked,
+            // A DLL too is linked for one address, and patched if it has to move.
+            is_absolute: file.kind() == ObjectKind::Executable || file.format() == BinaryFormat::Pe,
+            has_unknown_pointers: is_linked && file.format() != BinaryFormat::Elf,
             is_little_endian: file.is_little_endian(),
             word_bytes: if file.is_64() { 8 } else { 4 },
             ..Image::default()
@@ -192,6 +198,7 @@ impl Image {
             alignment: section.align().max(1),
             role,
             is_loaded,
+            is_writable: matches!(section.kind(), SectionKind::Data | SectionKind::Tls),
             is_mergeable: is_mergeable && !self.is_linked,
             ..Section::default()
         };

@@ -57,6 +57,8 @@ section!(Listing {
     generated: Words,
     /// Sections of a linked file that hold nothing but addresses.
     address_tables: Words,
+    /// Sections of a linked file whose entries lead to data in a way that only the loader knows.
+    indirect_sections: Words,
     /// Sections that have no effect on what runs.
     ignored_sections: Words,
     /// Sections that are not compared, with a warning.
