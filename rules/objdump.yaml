@@ -127,7 +127,7 @@ variants:
         - {match: '^(?:f|(?:lock )?cmpxchg16b).*rip|mm.*rip|rip.*mm', bytes: 16}
         - {match: '[(\[]%?rip', bytes: 8}
       unresolved:
-        # A thread's variable, other than the stack protector's.
+        # A thread's variable, other than the stack protector's. Windows has its table at 0x58 or 0x2c.
         - {match: '[fg]s:(?:[^0]|0x0\b|0\b|0xf|0x58\b|0x2c\b)'}
         # A distance for which no remark gave the address.
         - {match: '[(\[]%?[re]ip\b'}

@@ -6,7 +6,7 @@ use super::side::Side;
 use crate::pipeline::{Selector, two_functions};
 use crate::syntax::{FragmentId, FragmentKind};
 use crate::{Error, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// The fragments on the left and on the right. One side is empty for what was added or removed.
@@ -83,8 +83,27 @@ pub fn pairs(sides: &[Side; 2], patterns: &[String]) -> Result<Vec<Pair>> {
         all.retain(|fragment| forced.iter().all(|pair| !pair.fragments[side].contains(fragment)));
         Ok::<_, Error>(all)
     };
-    let others = by_name(sides, [with_data(0)?, with_data(1)?]);
+    let others = by_name(sides, with_each_others_variables(sides, [with_data(0)?, with_data(1)?]));
     Ok(forced.into_iter().chain(others).collect())
+}
+
+/// Variables without symbols are named by their first values, so equal ones differ only in a number.
+/// If each side had only the one that it uses, a store to another would pass for a renumbering.
+fn with_each_others_variables(
+    sides: &[Side; 2],
+    chosen: [Vec<FragmentId>; 2],
+) -> [Vec<FragmentId>; 2] {
+    [0, 1].map(|side| {
+        let (own, other) = (&sides[side], &sides[1 - side]);
+        let variables = chosen[1 - side].iter().filter(|&&id| other.is_variable(id));
+        let names: FxHashSet<&[u8]> = variables.map(|&id| other.name(id)).collect();
+        let mut all = own.module.map_or(Vec::new(), |module| module.kept());
+        all.retain(|&id| {
+            chosen[side].binary_search(&id).is_ok()
+                || own.is_variable(id) && names.contains(own.name(id))
+        });
+        all
+    })
 }
 
 fn matching(side: &Side, pattern: &str) -> Result<Vec<FragmentId>> {

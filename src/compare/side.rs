@@ -112,6 +112,13 @@ impl<'a, 'm> Side<'a, 'm> {
         self.module.map_or(b"", |module| module.canonical_name(index))
     }
 
+    /// Whether it is an object in a binary file that code can write.
+    pub fn is_variable(&self, index: FragmentId) -> bool {
+        let Fragment { kind, line, .. } = *self.fragment(index);
+        kind == FragmentKind::Data
+            && self.module.is_some_and(|it| it.input.listed.is_variable(line))
+    }
+
     /// The directives that say how its code is read, a line each.
     pub fn modes(&self, fragments: &[FragmentId]) -> Vec<&'a [u8]> {
         self.module

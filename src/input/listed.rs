@@ -18,6 +18,8 @@ pub(crate) struct Listed {
     pub warnings: Vec<String>,
     /// Functions and data that may be addressed from their neighbours, so that their order counts.
     pub ordered: Vec<Range<u32>>,
+    /// The data that code can write.
+    pub variables: Vec<Range<u32>>,
     /// A line, and lines of data that it may use without naming them. Sorted.
     pub reaches: Vec<(u32, Range<u32>)>,
     /// The line that sums up the addresses of all functions and data.
@@ -57,14 +59,22 @@ pub(crate) struct Bytes {
     pub digests: Vec<(String, u64)>,
 }
 
+fn is_among(sorted: &[Range<u32>], line: u32) -> bool {
+    let after = sorted.partition_point(|lines| lines.end <= line);
+    sorted.get(after).is_some_and(|lines| lines.contains(&line))
+}
+
 impl Listed {
     pub fn has_several_architectures(&self) -> bool {
         self.architectures.windows(2).any(|two| two[0].1 != two[1].1)
     }
 
     pub fn is_ordered(&self, line: u32) -> bool {
-        let after = self.ordered.partition_point(|lines| lines.end <= line);
-        self.ordered.get(after).is_some_and(|lines| lines.contains(&line))
+        is_among(&self.ordered, line)
+    }
+
+    pub fn is_variable(&self, line: u32) -> bool {
+        is_among(&self.variables, line)
     }
 
     pub fn reached_from(&self, lines: Range<u32>) -> impl Iterator<Item = &Range<u32>> {

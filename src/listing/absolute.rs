@@ -1,4 +1,4 @@
-//! Names the numbers that are addresses, in a program that is loaded where it was linked.
+//! Names the numbers that are addresses, in a file that is linked for fixed addresses.
 //!
 //! Nothing in such a file tells an address from another number, so this is a guess. It hides no
 //! change, because every number that gets a name also goes into the digest of the layout: two files

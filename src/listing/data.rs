@@ -62,6 +62,7 @@ impl<'u> Writer<'_, 'u, '_> {
             if !section.is_mergeable {
                 self.out.listed.ordered.push(first..self.out.next);
             }
+            self.out.listed.variables.extend(section.is_writable.then_some(first..self.out.next));
         }
     }
 
@@ -169,7 +170,7 @@ impl<'u> Writer<'_, 'u, '_> {
                 end = end.max(start.address + shared_string(section, start.address).unwrap_or(0));
             }
         }
-        self.places.note_distances(section, start.address..end);
+        self.places.note_distances(section, start, end);
         let (mut at, first) = (start.address, self.out.next);
         for (&address, pointers) in section.pointers.range(start.address..end) {
             self.plain(section, at..address.max(at), false);

@@ -1,7 +1,7 @@
-//! Finds data that a linked file may use without a name for it in the text.
+//! Finds data that a binary file may use without a name for it in the text.
 //!
-//! These guesses change no text. They only widen what `--function` takes in, so each errs towards
-//! a use.
+//! These guesses rename nothing. They widen what `--function` and the digest of the layout take in,
+//! so each errs towards a use.
 
 use super::code::Instruction;
 use super::image::{Role, Section};
@@ -14,7 +14,7 @@ use std::ops::Range;
 
 /// An index may be offset by so many bytes before a section's first object, as in `table[i - 3]`.
 const MAX_UNDERSHOOT: u64 = 1 << 8;
-/// The second steps that share a first one lie in one aligned object, and so this near each other.
+/// A compiler shares one `adrp` only among parts of one aligned object, which lie this near.
 const MAX_SHARED_DISTANCE: u64 = 1 << 6;
 
 /// The numbers in an instruction, without their signs.
@@ -39,31 +39,33 @@ impl Places<'_> {
             self.uses.push(Use::Everything);
         }
         let bytes = u64::from(image.word_bytes);
-        let words = (range.start.next_multiple_of(bytes)..range.end).step_by(bytes as usize);
+        let first = range.start.checked_next_multiple_of(bytes).unwrap_or(range.end);
+        let words = (first..range.end).step_by(bytes as usize);
         for word in words.filter_map(|at| image.word(section, at)) {
             self.note_if_data(word);
-            // Mach-O keeps instructions for the loader in a pointer's upper half.
+            // A chained fixup of Mach-O has its target in the lower half, and flags above it.
             if image.has_unknown_pointers {
                 self.note_if_data(section.address >> 32 << 32 | u64::from(word as u32));
             }
         }
     }
 
-    /// Notes where `object` leads, if it may be a table of distances from its start. clang makes
-    /// one of a `switch` that returns strings.
-    pub fn note_distances(&mut self, section: &Section, object: Range<u64>) {
-        let Some(image) = self.image.filter(|image| image.is_linked) else { return };
+    /// Notes where the object from `start` to `end` leads, if it may be a table of distances from
+    /// its start. clang makes one of a `switch` that returns strings.
+    pub fn note_distances(&mut self, section: &Section, start: Place, end: u64) {
         let target = |at: u64| {
-            let to = object.start.wrapping_add_signed(image.stored(section, at, ENTRY_BYTES)?);
+            let to = start.plus(self.image?.stored(section, at, ENTRY_BYTES)?);
+            // An assembler settles only the distances within a section.
+            let to = if self.is_linked { self.at_address(to.address) } else { to };
+            let holds = |data: &Section| (data.address..data.end()).contains(&to.address);
             // A small number would lead into the table itself.
-            let is_outside =
-                to < object.start || to - object.start > at - object.start + u64::from(ENTRY_BYTES);
-            self.data(self.at_address(to)).filter(|_| is_outside).map(|_| to)
+            let own = start.address..=at.saturating_add(ENTRY_BYTES.into());
+            (self.data(to).is_some_and(holds) && !own.contains(&to.address)).then_some(to)
         };
-        let targets: Vec<u64> =
-            object.clone().step_by(ENTRY_BYTES.into()).map_while(target).collect();
+        let entries = (start.address..end).step_by(ENTRY_BYTES.into());
+        let targets: Vec<Place> = entries.map_while(target).collect();
         if targets.len() > 1 {
-            targets.into_iter().for_each(|address| self.note_if_data(address));
+            self.uses.extend(targets.into_iter().map(Use::Address));
         }
     }
 
@@ -78,19 +80,25 @@ impl Places<'_> {
         self.uses.push(Use::Span(start, end.saturating_sub(start.address)));
     }
 
-    /// Notes the first object of each section that starts just after `address`.
+    /// Notes the first object of each data section that starts just after `address`.
     pub fn note_undershoot(&mut self, address: u64) {
         let Some(image) = self.image.filter(|image| image.is_linked) else { return };
-        for section in image.sections.iter().filter(|it| it.role == Role::Data && it.is_loaded) {
-            if (1..=MAX_UNDERSHOOT).contains(&section.address.wrapping_sub(address)) {
-                self.note_if_data(section.address);
-            }
+        let sections = image.sections_after(address);
+        let near = sections.take_while(|it| it.address - address <= MAX_UNDERSHOOT);
+        for section in near.filter(|it| it.role == Role::Data && it.size > 0) {
+            self.note_if_data(section.address);
         }
     }
 
     /// `joined` has the addresses that are built in two steps, each with the offset of its second.
-    /// Another second step may have kept its number, because its first was copied, spilled or left
-    /// on another path. So an address is widened if `code` has a number near that offset.
+    /// If `code` still has a number near such an offset, the neighbours of the address count too:
+    ///
+    /// ```text
+    /// adrp x1, t
+    /// ldr  x0, [x1, :lo12:t]     joined, with the offset 0x20
+    /// mov  x2, x1
+    /// ldr  x3, [x2, #0x28]       not joined, since the page was copied
+    /// ```
     pub fn note_shared_steps(&mut self, joined: &[(Place, i64)], code: &[Instruction]) {
         let plain = code.iter().filter(|one| !one.is_symbolic && !joined.is_empty());
         let left: BTreeSet<u64> = plain.flat_map(|one| numbers(&one.text)).collect();

@@ -81,12 +81,14 @@ pub fn with_addend(symbol: &str, addend: i64) -> String {
     if addend == 0 { symbol.to_owned() } else { format!("{symbol}{addend:+}") }
 }
 
-/// `name` as an assembler reads it. An ending such as `@plt` stays outside the quotes.
+/// `name` as an assembler reads it. An ending such as `@plt` stays outside the quotes. A name that
+/// MSVC has mangled starts with `?`, and its `@` signs are its own.
 pub fn symbol(name: &str) -> String {
     let is_plain = |text: &str, more: &str| {
         text.chars().all(|c| c.is_alphanumeric() || "_.$".contains(c) || more.contains(c))
     };
-    let ending = name.find('@').filter(|&at| at > 0 && is_plain(&name[at..], "@"));
+    let ending =
+        name.find('@').filter(|&at| at > 0 && !name.starts_with('?') && is_plain(&name[at..], "@"));
     let (name, ending) = name.split_at(ending.unwrap_or(name.len()));
     if is_plain(name, "") && name.starts_with(|c: char| !c.is_ascii_digit()) {
         format!("{name}{ending}")

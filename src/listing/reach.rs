@@ -93,8 +93,8 @@ impl Lines {
         let (&start, own) = self.holder(place)?;
         let last = Place { address: u64::MAX, ..place };
         let mut later = self.data.range(start..=last).skip(1).map(|(_, written)| written);
-        // A string may be the first field of a record. A compiler loads no later field of a constant
-        // record by itself, since it knows the value.
+        // A string may be the first field of a record that goes on in the next piece. A piece that
+        // is read in place is no such field: the compiler would have used its known value instead.
         let is_other = |next: &Written| next.is_string || next.is_named || next.is_read_in_place;
         let stands_alone = || later.clone().next().is_none_or(is_other);
         if own.is_mergeable || own.is_string && stands_alone() {

@@ -26,6 +26,7 @@ const CASES: &[(&str, Shape, usize, &str)] = &[
     ("nested PTX loops", ptx_nested_loops, 20_000, "stat a.s"),
     ("strings of one function", x86_strings, 30_000, "a.o"),
     ("jump tables of one function", x86_jump_tables, 10_000, "a.o"),
+    ("sections of a program", x86_sections, 10_000, "a.out"),
     ("unrelated PTX instructions", ptx_instructions, 100_000, "diff a.s b.s"),
     ("unrelated x86 instructions", x86_instructions, 100_000, "diff a.s b.s"),
     ("entries of a regenerated table", x86_table, 130_000, "diff a.s b.s"),
@@ -52,15 +53,18 @@ pub fn tenfold(scratch: &Scratch) -> Table {
         &["What grows", "Command", "Size", "A tenth", "All", "Growth", "Memory", "Warnings"],
     );
     for &(title, shape, size, arguments) in CASES {
-        let is_object = arguments.ends_with(".o");
-        if is_object && !have(&[ASSEMBLER]) {
+        let is_binary = matches!(arguments, "a.o" | "a.out");
+        if is_binary && !have(&[ASSEMBLER]) {
             continue;
         }
         let line: Vec<&str> = [BINARY].into_iter().chain(arguments.split(' ')).collect();
         let [tenth, all] = [size / 10, size].map(|size| {
             write_sides(scratch, shape, size);
-            if is_object {
+            if is_binary {
                 scratch.run(&format!("{ASSEMBLER} a.s -o a.o"));
+            }
+            if arguments == "a.out" {
+                scratch.run("x86_64-linux-gnu-ld a.o");
             }
             processor_seconds(scratch, 3, [&line])[0]
         });

@@ -230,3 +230,10 @@ pub fn amdgpu_masked_branches(size: usize, _: &mut Rng) -> String {
     };
     format!("k:\n{}\ts_endpgm\n", (0..size).map(branch).collect::<String>())
 }
+
+/// A program that takes the address of each of its many small sections.
+pub fn x86_sections(size: usize, _: &mut Rng) -> String {
+    let section = |n| format!("\t.section .d{n}, \"aw\"\nd{n}:\t.byte 1\n");
+    let uses: String = (0..size).map(|n| format!("\tleaq d{n}(%rip), %rax\n")).collect();
+    format!("\t.globl _start\n_start:\n{uses}\tret\n{}", (0..size).map(section).collect::<String>())
+}

@@ -1,4 +1,4 @@
-//! `--function` on a linked file shows a change in data that no instruction names.
+//! `--function` on a binary file shows a change in data that no instruction names.
 
 use crate::outcome;
 use crate::support::{Scratch, have};
@@ -98,6 +98,40 @@ fn a_dll_has_fixed_addresses() {
 #[test]
 fn a_table_of_distances_is_followed() {
     check("clang-19 -fPIE -pie", "f", &[STRINGS]);
+}
+
+#[test]
+fn in_objects_for_windows() {
+    check("clang-19 --target=x86_64-w64-mingw32 -c", "f", &[STRINGS]);
+    let mangled = r#"int z[] = {V}; int *t[] = {z, 0}; extern "C" int f(int i) { return *t[i]; }"#;
+    check("clang-19 --target=x86_64-windows-msvc -c -xc++", "f", &[mangled]);
+}
+
+#[test]
+fn variables_with_one_value_are_told_apart() {
+    let program = "#define GET(x) static volatile long x = 7; long get_##x(void) { return x; }
+        #define PASTE(x, y) x##y
+        #define NAMED(number) PASTE(v, number)
+        GET(v3) GET(v4) GET(v5) GET(v6)
+        void f(long value) { NAMED(V) = value; }";
+    check("x86_64-linux-gnu-gcc -fPIC -shared -s", "f", &[program]);
+}
+
+#[test]
+fn a_section_may_end_where_addresses_do() {
+    if !have(&["x86_64-linux-gnu-gcc"]) {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.write("p.s", ".globl _start\n_start: ret\n.section .rodata\n.byte 1, 2\n");
+    scratch.run("x86_64-linux-gnu-gcc -nostdlib -static p.s -o a");
+    let mut bytes = std::fs::read(scratch.path("a")).unwrap();
+    // In the section's header, the address follows the flags.
+    let header = [2u64, 0x40_2000].map(u64::to_le_bytes).concat();
+    let at = bytes.windows(16).rposition(|it| it == header).unwrap() + 8;
+    bytes[at..at + 8].copy_from_slice(&(u64::MAX - 2).to_le_bytes());
+    scratch.write("a", bytes);
+    assert!(outcome(scratch.asmcanon().arg("a")).1.contains(".byte 2"));
 }
 
 #[test]

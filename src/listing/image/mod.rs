@@ -25,13 +25,15 @@ pub use symbols::Symbol;
 #[derive(Default)]
 pub struct Image {
     pub is_linked: bool,
-    /// It is loaded at the addresses that it was linked for, so any number in it may be one.
+    /// It is linked for fixed addresses, so any number in it may be one.
     pub is_absolute: bool,
     /// Only tables that are not decoded tell the loader which words of its data are pointers.
     pub has_unknown_pointers: bool,
     pub is_little_endian: bool,
     pub word_bytes: u8,
     pub sections: Vec<Section>,
+    /// The indices of the loaded sections by their addresses, each with the highest end so far.
+    by_address: Vec<(usize, u64)>,
     /// Statements for what the headers tell the linker and the loader, and for symbols outside
     /// the sections. Each may end in an address.
     pub headers: Vec<(String, Option<u64>)>,
@@ -112,6 +114,7 @@ impl Image {
             image.sections.resize_with(section.index().0, Section::default);
             image.sections.push(image.section(format, file, &section)?);
         }
+        image.index_addresses();
         for group in file.comdats() {
             let signature = symbol(&text(group.name_bytes()));
             for index in group.sections() {
@@ -136,6 +139,17 @@ impl Image {
         pointers::find_unrelocated(&mut image, format);
         raw::add_digests(&mut image, file, bytes);
         Ok(image)
+    }
+
+    fn index_addresses(&mut self) {
+        let mut loaded: Vec<(usize, &Section)> =
+            self.sections.iter().enumerate().filter(|(_, section)| section.is_loaded).collect();
+        loaded.sort_by_key(|(_, section)| section.address);
+        let with_end = |end: &mut u64, (index, section): (usize, &Section)| {
+            *end = section.end().max(*end);
+            Some((index, *end))
+        };
+        self.by_address = loaded.into_iter().scan(0, with_end).collect();
     }
 
     pub fn sort_symbols(&mut self) {
@@ -198,7 +212,8 @@ impl Image {
             alignment: section.align().max(1),
             role,
             is_loaded,
-            is_writable: matches!(section.kind(), SectionKind::Data | SectionKind::Tls),
+            is_writable: matches!(section.kind(), SectionKind::Data | SectionKind::Tls)
+                || section.kind().is_bss(),
             is_mergeable: is_mergeable && !self.is_linked,
             ..Section::default()
         };
@@ -242,14 +257,23 @@ impl Image {
 
     /// The index of the loaded section that holds `address`, or else ends there.
     pub fn holder(&self, address: u64) -> Option<usize> {
-        let holding = self.sections.iter().enumerate().filter(|(_, section)| {
-            section.is_loaded && (section.address..=section.end()).contains(&address)
-        });
+        let earlier = self.by_address[..self.count_up_to(address)].iter().rev();
+        let near = earlier.take_while(|&&(_, end)| end >= address).map(|&(index, _)| index);
+        let holding = near.filter(|&index| self.sections[index].end() >= address);
         // Zeroed thread-local data takes up no addresses of its own.
         let rank = |section: &Section| {
             (address < section.end(), !section.flags.contains('T') || !section.bytes.is_empty())
         };
-        holding.max_by_key(|(_, section)| rank(section)).map(|(index, _)| index)
+        holding.max_by_key(|&index| (rank(&self.sections[index]), index))
+    }
+
+    /// The loaded sections that start above `address`, in order.
+    pub fn sections_after(&self, address: u64) -> impl Iterator<Item = &Section> {
+        self.by_address[self.count_up_to(address)..].iter().map(|&(index, _)| &self.sections[index])
+    }
+
+    fn count_up_to(&self, address: u64) -> usize {
+        self.by_address.partition_point(|&(index, _)| self.sections[index].address <= address)
     }
 }
 
