@@ -257,7 +257,8 @@ variants:
       anchor_reach: 4096
       unresolved:
         - {match: '^add\S*\s.*, pc(?:, \w+)?$'}
-        # A load into `pc` is a switch.
+        - {match: '^ldr\s+\w+, \[pc, [a-z]'}
+        # With a condition or a width too, unless it loads `pc`, as gcc's switches do.
         - {match: '^ldr\S*\s+[^p]\w+, \[pc, [a-z]'}
         - {match: '^mrc|__aeabi_read_tp'}
       halves: '^movt'
