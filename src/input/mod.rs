@@ -236,15 +236,10 @@ struct Reader<'a> {
 
 impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let start = self.at.min(self.input.len);
-        let length = (self.input.len - start).min(buffer.len() as u64) as usize;
-        match &self.input.store {
-            Store::Memory(bytes) => {
-                buffer[..length].copy_from_slice(&bytes[start as usize..][..length])
-            }
-            Store::File(file) => read_at(file, start, &mut buffer[..length])?,
-        }
-        self.at += length as u64;
-        Ok(length)
+        let range = self.at..self.at + buffer.len() as u64;
+        let bytes = self.input.read(range).map_err(io::Error::other)?;
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        self.at += bytes.len() as u64;
+        Ok(bytes.len())
     }
 }

@@ -5,9 +5,8 @@
 //! are the same only if those numbers are equal too.
 
 use super::code::Instruction;
-use super::hidden_uses::numbers;
 use super::image::{MIN_ADDRESS, Role, Symbol};
-use super::line::{hexadecimal, number, symbol, with_addend};
+use super::line::{hexadecimal, number, numerals, symbol, with_addend};
 use super::places::{Access, Place, Places};
 use crate::rules::listing::Field;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,8 +20,8 @@ pub fn name_numbers(places: &mut Places, code: &mut [Instruction]) {
     let format = places.format;
     for instruction in code.iter_mut().filter(|one| !one.text.starts_with("undecoded")) {
         places.access = Access::Address;
-        let large = numbers(&instruction.text).filter(|&number| number >= MIN_ADDRESS);
-        large.for_each(|number| places.note_undershoot(number));
+        let numbers = numerals(&instruction.text).filter_map(number).map(i64::cast_unsigned);
+        numbers.filter(|&value| value >= MIN_ADDRESS).for_each(|it| places.note_undershoot(it));
         for field in &format.absolute {
             let Some(found) = field.pattern.find(&instruction.text) else { continue };
             let value = field.number.and_then(|group| number(found.get(group)));
@@ -37,7 +36,7 @@ pub fn name_numbers(places: &mut Places, code: &mut [Instruction]) {
             continue;
         }
         // Any other number that could be an address stays, and what it would point to stands beside it.
-        let words = instruction.text.split(|c: char| !c.is_ascii_alphanumeric());
+        let words = numerals(&instruction.text);
         let numbers = words.filter(|word| word.starts_with("0x")).filter_map(hexadecimal);
         for place in numbers.map(|number| places.at_address(number)).collect::<Vec<Place>>() {
             if places.is_code(place) && format.masks.matches(&instruction.text) {

@@ -14,12 +14,11 @@ const MAX_CALL_DISTANCE: usize = 64;
 
 /// Gives whether some operand evidently waits for a relocation that the listing lacks.
 pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> bool {
-    let section = places.start(function).section;
+    let Place { section, address: start } = places.start(function);
     find_homes(places, section, code);
     let mut lacks_relocations = super::pairs::join(places, section, code);
     lacks_relocations |= super::counter::join(places, section, code);
     name_returns(places, section, code);
-    let start = places.start(function).address;
     for index in 0..code.len() {
         let (instruction, later) = code[index..].split_first_mut().expect("the index is in range");
         let has_address = !instruction.is_done && instruction.target.is_some();
@@ -27,15 +26,7 @@ pub fn fold(places: &mut Places, function: usize, code: &mut [Instruction]) -> b
             continue;
         }
         places.access = access(places.format, &instruction.text);
-        // Code that takes its own address may add any distance to it, as the large model does.
-        let is_own = |target: &Target| (start..=instruction.address).contains(&target.address);
-        if places.is_linked
-            && places.image.is_some()
-            && places.access == Access::Address
-            && instruction.target.as_ref().is_some_and(is_own)
-        {
-            places.uses.push(Use::Everything);
-        }
+        places.note_own_address(start, instruction);
         let mut unknown = Vec::new();
         for relocation in std::mem::take(&mut instruction.relocations) {
             if let Some(text) = relocated(places, instruction, &relocation, later.first_mut()) {

@@ -5,8 +5,8 @@
 
 use super::code::Instruction;
 use super::image::{Role, Section};
-use super::line::number;
-use super::places::{Place, Places};
+use super::line::{number, numerals};
+use super::places::{Access, Place, Places};
 use super::reach::Use;
 use super::tables::ENTRY_BYTES;
 use std::collections::BTreeSet;
@@ -17,17 +17,20 @@ const MAX_UNDERSHOOT: u64 = 1 << 8;
 /// A compiler shares one `adrp` only among parts of one aligned object, which lie this near.
 const MAX_SHARED_DISTANCE: u64 = 1 << 6;
 
-/// The numbers in an instruction, without their signs.
-pub fn numbers(text: &str) -> impl Iterator<Item = u64> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    let words = words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    words.filter_map(number).map(i64::cast_unsigned)
-}
-
 impl Places<'_> {
     fn note_if_data(&mut self, address: u64) {
         let place = self.at_address(address);
         self.uses.extend(self.data(place).map(|_| Use::Address(place)));
+    }
+
+    /// Notes all data if `instruction` takes an address between its function's `start` and itself.
+    /// Code may add any distance to that, as `-fPIC -mcmodel=large` does to find the GOT.
+    pub fn note_own_address(&mut self, start: u64, instruction: &Instruction) {
+        let target = instruction.target.as_ref().filter(|_| self.access == Access::Address);
+        let is_own = target.is_some_and(|it| (start..=instruction.address).contains(&it.address));
+        if is_own && self.image.is_some_and(|image| image.is_linked) {
+            self.uses.push(Use::Everything);
+        }
     }
 
     /// Notes the words in `range` that may be pointers, although no relocation says so.
@@ -99,13 +102,14 @@ impl Places<'_> {
     /// mov  x2, x1
     /// ldr  x3, [x2, #0x28]       not joined, since the page was copied
     /// ```
-    pub fn note_shared_steps(&mut self, joined: &[(Place, i64)], code: &[Instruction]) {
+    pub fn note_shared_steps(&mut self, joined: &[(u64, i64)], code: &[Instruction]) {
         let plain = code.iter().filter(|one| !one.is_symbolic && !joined.is_empty());
-        let left: BTreeSet<u64> = plain.flat_map(|one| numbers(&one.text)).collect();
-        for &(place, offset) in joined {
+        let numbers = plain.flat_map(|one| numerals(&one.text)).filter_map(number);
+        let left: BTreeSet<u64> = numbers.map(i64::cast_unsigned).collect();
+        for &(address, offset) in joined {
             let least = offset.unsigned_abs().saturating_sub(MAX_SHARED_DISTANCE);
             if left.range(least..).next().is_some_and(|it| it - least <= 2 * MAX_SHARED_DISTANCE) {
-                self.uses.extend(self.data(place).map(|_| Use::Address(place)));
+                self.note_if_data(address);
             }
         }
     }

@@ -70,6 +70,12 @@ pub fn number(text: &str) -> Option<i64> {
     Some(if text.contains('-') { value.wrapping_neg() } else { value })
 }
 
+/// The words of `text` that start with a digit, without their signs.
+pub fn numerals(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// Parts `symbol+0x10`.
 pub fn symbol_and_addend(text: &str) -> (&str, i64) {
     let sign = text.rfind(['+', '-']).filter(|&sign| text[sign + 1..].starts_with("0x"));

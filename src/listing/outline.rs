@@ -3,7 +3,6 @@
 use super::addresses::Addresses;
 use super::columns::Columns;
 use super::line::{self, Line};
-use crate::bytes::line_end;
 use crate::rules::listing::Format;
 use crate::{Error, Input, Result};
 use std::io::{BufRead, BufReader};
@@ -63,12 +62,11 @@ impl Unit {
         &self,
         format: &Format,
         range: Range<u64>,
-        mut text: &'t str,
+        text: &'t str,
     ) -> impl ExactSizeIterator<Item = (u64, &'t str, Line<'t>)> {
+        let mut lines = text.lines();
         self.lines_in(range).iter().map(move |(offset, columns)| {
-            let (line, rest) = text.split_at(line_end(text.as_bytes(), 0));
-            text = rest.get(1..).unwrap_or_default();
-            let line = line.strip_suffix('\r').unwrap_or(line);
+            let line = lines.next().unwrap_or_default();
             let kind =
                 columns.clone().map_or_else(|| line::classify(format, line), Line::Instruction);
             (*offset, line, kind)

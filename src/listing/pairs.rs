@@ -133,7 +133,7 @@ impl Join<'_> {
         places: &mut Places,
         code: &mut [Instruction],
         offset: i64,
-        joined: &mut Vec<(Place, i64)>,
+        joined: &mut Vec<(u64, i64)>,
     ) -> Option<String> {
         if self.pairs.start == Start::Literal {
             return self.literal(places, code);
@@ -165,7 +165,7 @@ impl Join<'_> {
                 code[self.index].target.as_ref().filter(|target| target.address == address);
             places.annotated(self.section, address, remark.map_or("", |target| target.symbol))
         };
-        joined.push((places.at_address(address), offset));
+        joined.push((address, offset));
         let first = &mut code[self.first];
         if !first.is_done {
             let text = field.pattern.find(&first.text)?.replaced(&field.with, &name);

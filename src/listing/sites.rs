@@ -67,19 +67,19 @@ impl Sites {
                 has_ended = stops_control(format, pending.drain(..)).unwrap_or(has_ended);
             }
         }
+        // Of overlaid sections, the last one counts.
+        sites.reverse();
         sites.sort_by_key(|site| site.address);
+        sites.dedup_by_key(|site| site.address);
         Ok(Sites(sites))
     }
 
-    /// Of overlaid sections, the last one counts.
     pub fn at(&self, address: u64) -> Option<&Site> {
-        let up_to = &self.0[..self.0.partition_point(|site| site.address <= address)];
-        up_to.last().filter(|site| site.address == address)
+        Some(&self.0[self.0.binary_search_by_key(&address, |site| site.address).ok()?])
     }
 
-    /// Each address once, as `at` gives it.
     pub fn iter(&self) -> impl Iterator<Item = &Site> {
-        self.0.chunk_by(|a, b| a.address == b.address).filter_map(<[Site]>::last)
+        self.0.iter()
     }
 }
 

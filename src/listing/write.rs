@@ -263,10 +263,10 @@ impl<'u> Writer<'_, 'u, '_> {
         }
         // Data without a label must not pass for a part of the last function.
         added.extend(self.places.image.map(|_| ".cfi_endproc".to_owned()));
-        let is_blank = |line: &&str| line.is_empty() || line.starts_with('#');
-        let blank_bytes: usize =
-            text.rsplit('\n').take_while(is_blank).map(|it| it.len() + 1).sum();
-        if let Some(end) = text.len().checked_sub(blank_bytes) {
+        let has_no_code = |line: &&str| line.is_empty() || line.starts_with('#');
+        let trailing_bytes: usize =
+            text.rsplit('\n').take_while(has_no_code).map(|it| it.len() + 1).sum();
+        if let Some(end) = text.len().checked_sub(trailing_bytes) {
             let separator = self.separator();
             text.insert_str(end, &String::from_iter(added.iter().flat_map(|it| [&*separator, it])));
         }

@@ -156,7 +156,7 @@ impl<'t> Found<'t> {
     /// The whole text, with `template` in place of the match.
     pub fn replaced(&self, template: &str, symbol: &str) -> String {
         let (text, found) = (self.text.as_bytes(), self.range(0));
-        self.between(&text[..found.start], template, symbol, &text[found.end..])
+        self.expanded_between(&text[..found.start], template, symbol, &text[found.end..])
     }
 
     /// As `expanded`, with the [numbers](super::numbers) of `template` too.
@@ -166,19 +166,22 @@ impl<'t> Found<'t> {
 
     /// `template` with the groups of the match, and `symbol`, filled in.
     pub fn expanded(&self, template: &str, symbol: &str) -> String {
-        self.between(b"", template, symbol, b"")
+        self.expanded_between(b"", template, symbol, b"")
     }
 
-    fn between(&self, before: &[u8], template: &str, symbol: &str, after: &[u8]) -> String {
+    fn expanded_between(
+        &self,
+        before: &[u8],
+        template: &str,
+        symbol: &str,
+        after: &[u8],
+    ) -> String {
         let mut new = Vec::with_capacity(self.text.len() + template.len() + symbol.len());
         new.extend_from_slice(before);
-        let mut rest = template.as_bytes();
-        while let Some(gap) = rest.windows(2).position(|two| two == b"{}") {
-            substitute(&rest[..gap], self.text.as_bytes(), &self.groups, &mut new);
-            new.extend_from_slice(symbol.as_bytes());
-            rest = &rest[gap + 2..];
+        for (position, part) in template.split("{}").enumerate() {
+            new.extend_from_slice(if position > 0 { symbol.as_bytes() } else { b"" });
+            substitute(part.as_bytes(), self.text.as_bytes(), &self.groups, &mut new);
         }
-        substitute(rest, self.text.as_bytes(), &self.groups, &mut new);
         new.extend_from_slice(after);
         String::from_utf8_lossy(&new).into_owned()
     }

@@ -27,12 +27,13 @@ pub struct Image {
     pub is_linked: bool,
     /// It is linked for fixed addresses, so any number in it may be one.
     pub is_absolute: bool,
-    /// Only tables that are not decoded tell the loader which words of its data are pointers.
+    /// Any word of its data may be a pointer, since the relocations for the loader are read only in ELF.
     pub has_unknown_pointers: bool,
     pub is_little_endian: bool,
     pub word_bytes: u8,
     pub sections: Vec<Section>,
-    /// The indices of the loaded sections by their addresses, each with the highest end so far.
+    /// The indices of the loaded sections, in the order of their addresses. Sections may overlap, so
+    /// each comes with the highest end up to it, which tells a backward search when to stop.
     by_address: Vec<(usize, u64)>,
     /// Statements for what the headers tell the linker and the loader, and for symbols outside
     /// the sections. Each may end in an address.
